@@ -1,0 +1,198 @@
+"""Versioned TOML files, checked against a schema, with messages that name the line and the mend."""
+
+import re
+import tomllib
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from rig.base.errors import InputError, suggest
+from rig.base.files import read_text, write_atomically
+
+Positive = Annotated[float, Field(gt=0, le=1e9)]
+NotNegative = Annotated[float, Field(ge=0, le=1e9)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Key = tuple[str | int, ...]
+
+
+class Section(BaseModel):
+    """A TOML table. An unknown key is an error, as it is nearly always a misspelling."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Document(Section):
+    """A whole file. One without `format` is taken as format 1."""
+
+    NEWEST_FORMAT: ClassVar[int] = 1
+    format: Annotated[int, Field(ge=1)] = 1
+
+
+class ConflictError(ValueError):
+    """Raised by a section's validator when its keys are good alone but not together."""
+
+    def __init__(self, key: str, problem: str, mend: str) -> None:
+        super().__init__(problem)
+        self.key, self.problem, self.mend = tuple(key.split(".")), problem, mend
+
+
+D = TypeVar("D", bound=Document)
+
+
+def read_document(path: Path, schema: type[D], overrides: Mapping[str, Any] | None = None) -> D:
+    """`overrides` maps dotted keys to values that take the place of the file's."""
+    text = read_text(path, limit_mb=16)
+    data = _parse(text, path)
+    overridden = [_override(data, key, value) for key, value in (overrides or {}).items()]
+    try:
+        return check_document(data, schema, path)
+    except _BadKeyError as error:
+        raise InputError(_place(error.key, path, text, overridden), *error.args[1:]) from None
+
+
+def check_document(data: Mapping[str, Any], schema: type[D], source: object) -> D:
+    refuse_newer(data.get("format", 1), schema.NEWEST_FORMAT, source)
+    try:
+        return schema.model_validate(data)
+    except ValidationError as failure:
+        # A misspelt key is also a missing one, and the misspelling is the news.
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        raise _BadKeyError(source, *_explain(error, schema)) from None
+
+
+def refuse_newer(version: object, newest: int, source: object) -> None:
+    if isinstance(version, int) and version > newest:
+        problem = f"is in format {version}, and this version reads up to {newest}"
+        raise InputError(source, problem, "Upgrade Apex Rig.")
+
+
+def write_document(path: Path, document: Document, heading: str = "") -> None:
+    comment = "".join(f"# {line}\n" for line in heading.splitlines())
+    write_atomically(path, comment + to_toml(document))
+
+
+def to_toml(document: Document) -> str:
+    return tomli_w.dumps(document.model_dump(mode="json", exclude_none=True))
+
+
+def parse_assignments(assignments: list[str]) -> dict[str, Any]:
+    """The values of `--set KEY=VALUE`, as TOML reads them. A bare word is text."""
+    values = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not (key and equals and value):
+            mend = "Write KEY=VALUE, such as chassis.mass_kg=650."
+            raise InputError(f"--set {assignment}", "is not an assignment", mend)
+        try:
+            values[key] = tomllib.loads(f"value = {value}")["value"]
+        except tomllib.TOMLDecodeError:
+            values[key] = value
+    return values
+
+
+class _BadKeyError(InputError):
+    def __init__(self, source: object, key: Key, problem: str, mend: str) -> None:
+        super().__init__(f"{source}, {_dotted(key)}", problem, mend)
+        self.key = key
+
+
+def _parse(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return _lower_keys(tomllib.loads(text), path)
+    except RecursionError:
+        raise InputError(path, "is nested too deeply", "Is it the right file?") from None
+    except ValueError as error:
+        problem, _, where = str(error).partition(" (at ")
+        number = re.search(r"line (\d+)", where)
+        line = text.split("\n")[int(number[1]) - 1] if number else ""
+        mend = "Write each line as key = value, with text in straight quotes."
+        if re.search(r"=\s*-?\d+,\d", line):
+            mend = "Write decimals with a point, not a comma."
+        place = f"{path}, {where.rstrip(')')}" if where else path
+        raise InputError(place, f"is not valid TOML ({problem.lower()})", mend) from None
+
+
+def _lower_keys(value: Any, path: Path) -> Any:
+    if isinstance(value, list):
+        return [_lower_keys(item, path) for item in value]
+    if not isinstance(value, dict):
+        return value
+    lowered = {}
+    for key, item in value.items():
+        if key.lower() in lowered:
+            raise InputError(f"{path}, {key}", "is given twice, in other letter case", "Keep one.")
+        lowered[key.lower()] = _lower_keys(item, path)
+    return lowered
+
+
+def _override(data: dict[str, Any], dotted: str, value: Any) -> Key:
+    *tables, last = key = tuple(dotted.lower().split("."))
+    for name in tables:
+        data = data.setdefault(name, {})
+        if not isinstance(data, dict):
+            raise InputError(f"--set {dotted}", f"'{name}' is not a table", f"Set {name} itself.")
+    data[last] = value
+    return key
+
+
+def _explain(error: Mapping[str, Any], schema: type[Section]) -> tuple[Key, str, str]:
+    key, cause = error["loc"], error.get("ctx", {}).get("error")
+    if isinstance(cause, ConflictError):
+        return key + cause.key, cause.problem, cause.mend
+    if error["type"] == "extra_forbidden":
+        return key, "is not a known key", suggest(key[-1], _keys_at(key[:-1], schema))
+    if error["type"] == "missing":
+        return key, "is missing", "Add it."
+    wanted = re.sub(r"^\w+ should", "It should", error["msg"]).partition(", unable")[0]
+    wanted = re.sub(r"a valid dictionary.*", "a table", wanted).replace(" after validation", "")
+    return key, f"{error['input']!r:.60} will not do", wanted.replace("tuple", "list") + "."
+
+
+def _keys_at(key: Key, section: type[Section]) -> list[str]:
+    for name in key:
+        if name in section.model_fields:
+            section = _section_in(section.model_fields[str(name)].annotation) or section
+    return list(section.model_fields)
+
+
+def _section_in(annotation: Any) -> type[Section] | None:
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(_section_in, typing.get_args(annotation))), None)
+
+
+def _place(key: Key, path: Path, text: str, overridden: list[Key]) -> str:
+    for flag in overridden:
+        if flag[: len(key)] == key[: len(flag)]:
+            return f"--set {_dotted(flag)}"
+    line = _line_of(key, text)
+    return f"{path}, line {line}, {_dotted(key)}" if line else f"{path}, {_dotted(key)}"
+
+
+def _line_of(key: Key, text: str) -> int:
+    """The line that sets the key, or failing that the nearest table that holds it; 0 if none."""
+    table: Key = ()
+    counts: dict[Key, int] = {}
+    best_depth = best_line = 0
+    for number, line in enumerate(text.lower().split("\n"), 1):
+        if header := re.match(r"\s*(\[\[?)\s*([a-z_][\w.]*)\s*\]", line):
+            here = table = tuple(header[2].split("."))
+            if header[1] == "[[":
+                counts[table] = counts.get(table, -1) + 1
+                here = table = (*table, counts[table])
+        elif assignment := re.match(r"\s*([\w.-]+)\s*=", line):
+            here = (*table, *assignment[1].split("."))
+        else:
+            continue
+        if key[: len(here)] == here and len(here) > best_depth:
+            best_depth, best_line = len(here), number
+    return best_line
+
+
+def _dotted(key: Key) -> str:
+    """Items of a list are counted from 1, as a reader of the file would."""
+    return "".join(f" #{part + 1}" if isinstance(part, int) else f".{part}" for part in key)[1:]

@@ -1,0 +1,34 @@
+"""The two ways a command fails without a traceback, and notices that fail nothing."""
+
+import difflib
+import sys
+from collections.abc import Iterable
+
+
+class InputError(Exception):
+    """The user gave us something that we cannot use. Exit status 2."""
+
+    def __init__(self, place: object, problem: str, mend: str) -> None:
+        super().__init__(place, problem, mend)
+        self.place, self.problem, self.mend = str(place), problem, mend
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.problem}. {self.mend}"
+
+
+class RigError(Exception):
+    """The input was good, but the run broke or a check failed. Exit status 1."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A mend for an unknown name: the nearest choice, or else all of them."""
+    known = sorted(choices)
+    longer = [choice for choice in known if choice.startswith(f"{word}_")]  # the unit left off
+    if near := longer or difflib.get_close_matches(word.lower(), known, n=1):
+        return f"Did you mean '{near[0]}'?"
+    return f"Choose from: {', '.join(known)}." if known else "There are none yet."
+
+
+def notice(text: str) -> None:
+    """One line on standard error, which `--json` leaves free."""
+    print(text, file=sys.stderr, flush=True)

@@ -1,0 +1,59 @@
+"""Reading text as people save it, and writing it so that a crash loses nothing."""
+
+import codecs
+import os
+from pathlib import Path
+
+from rig.base.errors import InputError
+
+MEGABYTE = 1 << 20
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit_mb * MEGABYTE + 1)
+    except OSError as error:
+        raise InputError(path, f"cannot be read ({error.strerror})", "Check the path.") from None
+    if len(data) > limit_mb * MEGABYTE:
+        raise InputError(path, f"is over the limit of {limit_mb} MB", "Is it the right file?")
+    return data
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    """UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    data = read_bytes(path, limit_mb)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", errors="replace")
+    elif b"\0" in data[:2]:
+        text = data.decode("utf-16-le" if data[0] else "utf-16-be", errors="replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(path, "is not a text file", "Save it as plain text, such as CSV or TOML.")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Leaves either the old file or the whole new one."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: OSError) -> InputError:
+    reason = os.strerror(error.errno) if error.errno else error
+    return InputError(path, f"cannot be written ({reason})", "Choose a place that can, with room.")

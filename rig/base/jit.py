@@ -1,0 +1,97 @@
+"""How our code is compiled.
+
+No `fastmath`: even fused multiply-adds make one function give other bits in another loop.
+"""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from rig.base import folders
+from rig.base.errors import notice
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGES = ("audio", "rig", "track", "vehicle")
+_KEEP_UNUSED_CACHE_S = 14 * 24 * 3600
+
+
+def jit(function: F) -> F:
+    """An entry point from Python. It cannot allocate, so it counts no references either."""
+    return numba.njit(cache=_CACHED, error_model="numpy", nogil=True, _nrt=False)(function)
+
+
+def inline(function: F) -> F:
+    """Part of a jitted function. Called from Python, it is plain Python."""
+    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+
+
+def subroutine(function: F) -> F:
+    """As `inline`, but left as a call: for code that is large, rare or used twice."""
+    return register_jitable(error_model="numpy", _nrt=False)(function)
+
+
+@inline
+def clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@inline
+def ramp(value: float, start: float, end: float) -> float:
+    """0 at `start`, 1 at `end`, and level beyond them."""
+    return clamp((value - start) / (end - start), 0.0, 1.0)
+
+
+class _Progress(event.Listener):  # type: ignore[misc]
+    """Says why a first start is slow."""
+
+    depth = 0
+
+    def on_start(self, started: Any) -> None:
+        module = started.data["dispatcher"].py_func.__module__
+        if self.depth == 0 and module.startswith(_PACKAGES):
+            notice(f"Compiling {module} (first start only)...")
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+
+
+def _source_hash() -> str:
+    """numba's own cache misses edits to a callee in another file, so hash all that is compiled."""
+    digest = hashlib.sha256(numba.__version__.encode())
+    root = Path(__file__).parents[2]
+    for path in sorted(path for name in _PACKAGES for path in (root / name).rglob("*.py")):
+        source = path.read_bytes()
+        if b"base.jit" in source or b"base.records" in source or b"numba" in source:
+            digest.update(source)
+    return digest.hexdigest()[:16]
+
+
+def _open_cache() -> bool:
+    """False when there is nowhere to write; every start then compiles afresh."""
+    folder = folders.cache() / "jit" / _source_hash()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        os.utime(folder)
+        for other in folder.parent.iterdir():
+            if time.time() - other.stat().st_mtime > _KEEP_UNUSED_CACHE_S:
+                shutil.rmtree(other, ignore_errors=True)
+    except OSError:
+        return False
+    numba.config.CACHE_DIR = str(folder)
+    return True
+
+
+_CACHED = _open_cache()
+event.register("numba:compile", _Progress())

@@ -1,0 +1,106 @@
+"""Moves a NamedTuple of floats between registers and memory, in compiled code.
+
+Every offset is a constant, which is what lets a loop over `load_lane` and `store_lane` vectorise.
+"""
+
+import itertools
+import typing
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from rig.base.records import Floats, layout
+
+T = TypeVar("T")
+LANES = 64
+
+
+def lanes(value: Any, blocks: int = 1) -> Floats:
+    """Copies of a value as `[block, field, lane]`."""
+    fields = np.array([value], layout(type(value))).view(np.float64)
+    return np.tile(fields[:, None], (blocks, 1, LANES))
+
+
+def _numba_type(declaration: Any) -> Any:
+    if declaration is float:
+        return types.float64
+    if typing.get_origin(declaration) is tuple:
+        return types.UniTuple(types.float64, len(typing.get_args(declaration)))
+    members = [_numba_type(hint) for hint in typing.get_type_hints(declaration).values()]
+    return types.BaseTuple.from_types(members, declaration)
+
+
+def _slots(builder: Any, start: Any, stride: int) -> Iterator[Any]:
+    doubles = builder.bitcast(start, ir.DoubleType().as_pointer())
+    for field in itertools.count():
+        yield builder.gep(doubles, [ir.IntType(64)(field * stride)], inbounds=True)
+
+
+def _lane_slots(context: Any, builder: Any, block_type: Any, block: Any, lane: Any) -> Any:
+    data = context.make_array(block_type)(context, builder, block).data
+    return _slots(builder, builder.gep(data, [lane], inbounds=True), LANES)
+
+
+def _read(context: Any, builder: Any, kind: Any, slots: Iterator[Any]) -> Any:
+    if not isinstance(kind, types.BaseTuple):
+        return builder.load(next(slots))
+    return context.make_tuple(builder, kind, [_read(context, builder, k, slots) for k in kind])
+
+
+def _write(context: Any, builder: Any, kind: Any, value: Any, slots: Iterator[Any]) -> None:
+    if not isinstance(kind, types.BaseTuple):
+        builder.store(context.cast(builder, value, kind, types.float64), next(slots))
+        return
+    for index, member in enumerate(kind):
+        _write(context, builder, member, builder.extract_value(value, index), slots)
+
+
+def _fits(record: Any, declaration: Any) -> bool:
+    return tuple(record.fields) == declaration._fields
+
+
+@intrinsic
+def _load(_: Any, declaration: Any, record: Any) -> Any:
+    kind = _numba_type(declaration.instance_class)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return _read(context, builder, kind, _slots(builder, arguments[1], 1))
+
+    return (kind(declaration, record), generate) if _fits(record, kind.instance_class) else None
+
+
+@intrinsic
+def _store(_: Any, record: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        _write(context, builder, value, arguments[1], _slots(builder, arguments[0], 1))
+
+    return (types.void(record, value), generate) if _fits(record, value.instance_class) else None
+
+
+@intrinsic
+def _load_lane(_: Any, declaration: Any, block: Any, lane: Any) -> Any:
+    kind = _numba_type(declaration.instance_class)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return _read(context, builder, kind, _lane_slots(context, builder, block, *arguments[1:]))
+
+    return kind(declaration, block, types.int64), generate
+
+
+@intrinsic
+def _store_lane(_: Any, block: Any, lane: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        slots = _lane_slots(context, builder, block, *arguments[:2])
+        _write(context, builder, value, arguments[2], slots)
+
+    return types.void(block, types.int64, value), generate
+
+
+load: Callable[[type[T], T], T] = _load
+store: Callable[[T, T], None] = _store
+load_lane: Callable[[type[T], Floats, int], T] = _load_lane
+store_lane: Callable[[Floats, int, Any], None] = _store_lane

@@ -1,0 +1,55 @@
+"""Memory layouts declared as annotated classes, so that names are checked and stated once.
+
+A plain class describes a mutable record in a NumPy array. A NamedTuple describes a value, which
+compiled code keeps in registers; `rig.base.packing` moves one to and from a record.
+"""
+
+import functools
+import typing
+from collections.abc import Iterator
+from typing import Any, Protocol, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+T = TypeVar("T")
+Floats = NDArray[np.float64]
+
+
+class Records(Protocol[T]):
+    """A structured array: an index gives a record, and a field's name gives a column."""
+
+    @overload
+    def __getitem__(self, index: int, /) -> T: ...
+    @overload
+    def __getitem__(self, index: str, /) -> NDArray[Any]: ...
+    @overload
+    def __getitem__(self, index: slice | NDArray[Any], /) -> "Records[T]": ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def __iter__(self) -> Iterator[T]: ...
+    def __len__(self) -> int: ...
+    def copy(self) -> "Records[T]": ...
+
+
+@functools.cache
+def layout(declaration: Any) -> np.dtype[Any]:
+    """`Annotated[float, "f4"]` picks a narrower type than the default of eight bytes."""
+    origin, arguments = typing.get_origin(declaration), typing.get_args(declaration)
+    if origin is typing.Annotated:
+        return np.dtype(arguments[1])
+    if origin is tuple:
+        return np.dtype((layout(arguments[0]), len(arguments)))
+    if declaration in (float, int, bool):
+        return np.dtype({float: "f8", int: "i8", bool: "?"}[declaration])
+    hints = typing.get_type_hints(declaration, include_extras=True)
+    fields = np.dtype([(name, layout(hint)) for name, hint in hints.items()], align=True)
+    return np.dtype((np.record, fields))
+
+
+def zeros(declaration: type[T], count: int) -> Records[T]:
+    return typing.cast(Records[T], np.zeros(count, layout(declaration)))
+
+
+def packed(*values: T) -> Records[T]:
+    """NamedTuples of one kind, as records."""
+    return typing.cast(Records[T], np.array(list(values), layout(type(values[0]))))

@@ -1,0 +1,1 @@
+"""Cars on a track: the tick, lap timing, the speed profile and the autopilot."""

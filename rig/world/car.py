@@ -1,0 +1,19 @@
+"""A car's whole file: the vehicle, and how it looks and sounds."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rig.base import folders
+from rig.base.documents import read_document
+from vehicle.spec import VehicleSpec
+
+DEFAULT_CAR = "f2000"
+
+
+class CarSpec(VehicleSpec):
+    pass
+
+
+def load_car(name_or_path: str | Path, overrides: Mapping[str, Any] | None = None) -> CarSpec:
+    return read_document(folders.find("cars", name_or_path, "--car"), CarSpec, overrides)

@@ -1,0 +1,54 @@
+"""ABS, traction control and overrun control.
+
+Each is a limit, which the step lands on exactly, so none chatters and none depends on the step.
+"""
+
+from typing import NamedTuple
+
+from rig.base.jit import inline
+from vehicle.spec import AidsSpec
+from vehicle.tyres import Slip, Tyre, reference_speed_mps
+
+NO_LIMIT = 1e12
+_ABS_FREE_BELOW_MPS = 1.0  # so that the brakes can hold a parked car
+
+
+class Aids(NamedTuple):
+    """The switches are 0 or 1."""
+
+    abs: float
+    traction_control: float
+    overrun_control: float
+    overrun_grip_share: float
+
+
+def build_aids(spec: AidsSpec) -> Aids:
+    switches = float(spec.abs), float(spec.traction_control), float(spec.overrun_control)
+    return Aids(*switches, spec.overrun_grip_share)
+
+
+@inline
+def spare_share(rear: Tyre, slip: Slip) -> float:
+    """What the aids may use of the rear tyres. A fixed slip target spins the car in a corner."""
+    cornering = abs(slip.tan) * (1 / rear.peak_slip_tan)
+    return max(1 - 1.7 * cornering, 0.12)
+
+
+@inline
+def abs_margin_mps(aids: Aids, slip_ratio: float, tread_mps: float, forward_mps: float) -> float:
+    """How much more the brake may slow the tread before it slips by `slip_ratio`."""
+    ahead_mps = tread_mps if forward_mps > 0 else -tread_mps
+    margin_mps = max(ahead_mps - abs(forward_mps) * (1 - slip_ratio), 0.0)
+    return margin_mps if aids.abs > 0 and abs(forward_mps) > _ABS_FREE_BELOW_MPS else NO_LIMIT
+
+
+@inline
+def traction_ceiling_mps(aids: Aids, slip_ratio: float, geared_way_mps: float) -> float:
+    """The fastest that the engine may drive the tread, in the direction of the gear."""
+    ceiling_mps = geared_way_mps + slip_ratio * reference_speed_mps(geared_way_mps)
+    return ceiling_mps if aids.traction_control > 0 else NO_LIMIT
+
+
+@inline
+def overrun_limit_n(aids: Aids, spare_grip_n: float) -> float:
+    return aids.overrun_grip_share * spare_grip_n if aids.overrun_control > 0 else NO_LIMIT

@@ -1,0 +1,106 @@
+"""Choosing a gear, by itself or by paddles."""
+
+from itertools import pairwise
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from rig.base.jit import inline
+from vehicle.aids import NO_LIMIT
+from vehicle.spec import MAX_GEARS, EngineSpec, GearboxSpec
+from vehicle.units import RADPS_PER_RPM
+
+PerGear = tuple[float, float, float, float, float, float, float, float]
+
+REVERSE = -1.0
+_CHANGE_DIRECTION_BELOW_MPS = 1.5
+_LATEST_SHIFT = 0.995  # of the redline, which the limiter lets the engine reach but not pass
+# These are shares of a shift point. Wheelspin alone does not shift up: road speed must be past the
+# point of shifting down, so the box cannot hunt.
+_HYSTERESIS = 0.02
+_DOWN_SHARE_COASTING = 0.93
+_DOWN_SHARE_UNDER_POWER = 0.83
+
+
+class Gearbox(NamedTuple):
+    ratios: PerGear  # with the differential
+    shift_up_mps: PerGear
+    reverse_ratio: float
+    efficiency: float
+    shift_time_s: float
+    paddles: float
+
+
+def build_gearbox(spec: GearboxSpec, engine: EngineSpec, radius_m: float) -> Gearbox:
+    ratios = [ratio * spec.differential_ratio for ratio in spec.ratios]
+    points = [
+        _best_shift_rpm(engine, high / low) * RADPS_PER_RPM * radius_m / low
+        for low, high in pairwise(ratios)
+    ]
+    return Gearbox(
+        ratios=_per_gear(ratios, ratios[-1]),
+        shift_up_mps=_per_gear(points, NO_LIMIT),
+        reverse_ratio=spec.reverse_ratio * spec.differential_ratio,
+        efficiency=spec.efficiency,
+        shift_time_s=spec.shift_time_s,
+        paddles=float(spec.paddles),
+    )
+
+
+def _per_gear(values: list[float], filler: float) -> PerGear:
+    return cast(PerGear, tuple(values + [filler] * (MAX_GEARS - len(values))))
+
+
+def _best_shift_rpm(engine: EngineSpec, drop: float) -> float:
+    """The last engine speed at which this gear still pulls harder than the next."""
+    rpm = np.linspace(engine.clutch_engaged_rpm, engine.redline_rpm * _LATEST_SHIFT, 500)
+    curve = engine.torque_polynomial_nm
+    stronger = np.polyval(curve, rpm) >= np.polyval(curve, rpm * drop) * drop
+    return float(rpm[stronger][-1] if stronger.any() else rpm[-1])
+
+
+@inline
+def for_gear(values: PerGear, gear: float, otherwise: float) -> float:
+    """A chain of selects, because indexing would stop a fleet from running in vector lanes."""
+    a, b, c, d, e, f, g, h = values
+    low = (a if gear < 2 else b) if gear < 3 else (c if gear < 4 else d)
+    high = (e if gear < 6 else f) if gear < 7 else (g if gear < 8 else h)
+    return otherwise if gear < 1 else (low if gear < 5 else high)
+
+
+@inline
+def overall_ratio(gearbox: Gearbox, gear: float) -> float:
+    return for_gear(gearbox.ratios, gear, -gearbox.reverse_ratio)
+
+
+@inline
+def gear_for_speed(gearbox: Gearbox, speed_mps: float) -> float:
+    gear = 1.0
+    for point_mps in gearbox.shift_up_mps:
+        gear += speed_mps > point_mps
+    return gear
+
+
+@inline
+def choose_gear(
+    gearbox: Gearbox, gear: float, road_mps: float, tread_mps: float, throttle: float, paddle: float
+) -> float:
+    up_mps = for_gear(gearbox.shift_up_mps, gear, NO_LIMIT)
+    down_mps = for_gear(gearbox.shift_up_mps, gear - 1, -NO_LIMIT)
+    fastest_mps = max(road_mps, tread_mps)
+    if gearbox.paddles > 0:
+        up = paddle > 0 and up_mps < NO_LIMIT
+        down = paddle < 0 and fastest_mps < down_mps  # or it would over-rev
+    else:
+        share = _DOWN_SHARE_COASTING + throttle * (_DOWN_SHARE_UNDER_POWER - _DOWN_SHARE_COASTING)
+        up = tread_mps > up_mps and road_mps > (share + _HYSTERESIS) * up_mps
+        down = fastest_mps < share * down_mps
+    return gear + (1.0 if up else 0.0) - (1.0 if down else 0.0)
+
+
+@inline
+def choose_direction(gear: float, road_mps: float, reverse: bool) -> float:
+    """The box waits until the car has all but stopped going the other way."""
+    if reverse:
+        return REVERSE if road_mps < _CHANGE_DIRECTION_BELOW_MPS else gear
+    return 1.0 if gear < 0 and road_mps > -_CHANGE_DIRECTION_BELOW_MPS else gear
