@@ -1,0 +1,1 @@
+"""The circuit: its file, geometry, surfaces, racing line and scenery."""

@@ -1,0 +1,41 @@
+"""A track, built and ready to drive on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rig.base import folders
+from rig.base.documents import read_document
+from rig.base.records import Records
+from track.centre_line import centre_line
+from track.importers import import_track
+from track.path import length_m
+from track.road import build_road
+from track.scenery.objects import Placed
+from track.scenery.placement import place_scenery
+from track.spec import TrackSpec
+from track.surfaces import RoadStation
+
+DEFAULT_TRACK = "highmoor"
+
+
+@dataclass(frozen=True, eq=False)
+class Circuit:
+    spec: TrackSpec
+    source: str  # for messages
+    road: Records[RoadStation]
+    scenery: list[Placed]
+
+    @property
+    def length_m(self) -> float:
+        return float(length_m(self.road))
+
+
+def load_circuit(name_or_path: str | Path) -> Circuit:
+    path = folders.find("tracks", name_or_path, "--track")
+    is_ours = path.suffix.lower() == ".toml"
+    return build_circuit(read_document(path, TrackSpec) if is_ours else import_track(path), path)
+
+
+def build_circuit(spec: TrackSpec, source: object) -> Circuit:
+    road = build_road(centre_line(spec, source), spec.scenery)
+    return Circuit(spec, str(source), road, place_scenery(spec.scenery, road, source))

@@ -1,0 +1,148 @@
+"""A closed curve sampled at even steps, and finding a point's place along it."""
+
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from rig.base.jit import clamp, inline
+from rig.base.records import Floats, Records, zeros
+
+SPACING_M = 1.0  # near enough: a whole number of steps must fill the lap
+
+
+class Station:
+    x_m: float
+    y_m: float
+    cos_heading: float
+    sin_heading: float
+    curvature_per_m: float
+    distance_m: float
+    step_m: float
+
+
+class Place(NamedTuple):
+    station: int
+    distance_m: float
+    left_m: float
+
+
+S = TypeVar("S", bound=Station)
+
+
+def steps_m(points: Floats) -> Floats:
+    """From each point to the next, and from the last to the first."""
+    return np.hypot(*(np.roll(points[:, :2], -1, axis=0) - points[:, :2]).T)
+
+
+def resample(points: Floats, spacing_m: float = SPACING_M) -> Floats:
+    """Even steps along a smooth loop through the points. Further columns are carried linearly."""
+    knots = np.append(0, np.cumsum(steps_m(points)))
+    closed = np.vstack([points, points[:1]])
+    fine = np.linspace(0, knots[-1], round(knots[-1] / spacing_m * 2) + 16)
+    along = np.append(0, np.cumsum(steps_m(_spline(knots, closed[:, :2], fine))[:-1]))
+    count = max(round(along[-1] / spacing_m), 8)
+    at = np.interp(np.linspace(0, along[-1], count, endpoint=False), along, fine)
+    carried = [np.interp(at, knots, column) for column in closed[:, 2:].T]
+    return np.column_stack([_spline(knots, closed[:, :2], at), *carried])
+
+
+def _spline(knots: Floats, values: Floats, at: Floats) -> Floats:
+    from scipy.interpolate import CubicSpline
+
+    return CubicSpline(knots, values, bc_type="periodic")(at)
+
+
+def turns_rad(points: Floats) -> Floats:
+    """The angle through which a polygon turns at each of its points."""
+    position = points[:, 0] + 1j * points[:, 1]
+    chords = np.roll(position, -1) - position
+    return np.angle(chords * np.roll(chords, 1).conj())
+
+
+def stations_along(points: Floats, kind: type[S]) -> Records[S]:
+    stations, steps = zeros(kind, len(points)), steps_m(points)
+    across = np.roll(points[:, :2], -1, axis=0) - np.roll(points[:, :2], 1, axis=0)
+    stations["x_m"], stations["y_m"] = points[:, :2].T
+    stations["cos_heading"], stations["sin_heading"] = across.T / np.hypot(*across.T)
+    stations["curvature_per_m"] = turns_rad(points) / steps
+    stations["distance_m"], stations["step_m"] = np.cumsum(steps) - steps, steps
+    return stations
+
+
+def beside(stations: Records[S], left_m: Floats | float = 0.0) -> Floats:
+    """Points at a distance to the left of each station."""
+    x_m = stations["x_m"] - left_m * stations["sin_heading"]
+    return np.column_stack([x_m, stations["y_m"] + left_m * stations["cos_heading"]])
+
+
+def smooth(values: Floats, sigma: float, order: int = 2) -> Floats:
+    """Low-pass filters a loop's columns. Order 2 is a Gaussian; 4 does not shrink curves."""
+    radians = np.fft.rfftfreq(len(values)) * 2 * np.pi
+    gain = np.exp(-((radians * sigma) ** order) / 2)
+    return np.fft.irfft(np.fft.rfft(values.T) * gain, len(values)).T
+
+
+def widen(values: Floats, behind: int, ahead: int) -> Floats:
+    """Spreads each peak of a loop over the stations behind it and ahead of it."""
+    padded = np.take(values, np.arange(-ahead, len(values) + behind), mode="wrap")
+    return np.lib.stride_tricks.sliding_window_view(padded, behind + ahead + 1).max(axis=1)
+
+
+def runs_of(mask: Any) -> list[tuple[int, int]]:
+    """The start and length of each stretch of a loop where `mask` holds."""
+    starts = np.flatnonzero(mask & ~np.roll(mask, 1))
+    ends = np.flatnonzero(mask & ~np.roll(mask, -1))
+    if len(ends) and ends[0] < starts[0]:
+        ends = np.append(ends[1:], ends[0] + len(mask))
+    return [(int(start), int(end - start + 1)) for start, end in zip(starts, ends)]
+
+
+@inline
+def length_m(path: Records[S]) -> float:
+    last = path[len(path) - 1]
+    return last.distance_m + last.step_m
+
+
+@inline
+def wrap(index: int, count: int) -> int:
+    """For an index less than a lap out of range. A remainder is far slower."""
+    return index - count if index >= count else index + count if index < 0 else index
+
+
+@inline
+def relative_m(station: Station, x_m: float, y_m: float) -> tuple[float, float]:
+    """How far a point is ahead of a station, and to its left."""
+    dx, dy = x_m - station.x_m, y_m - station.y_m
+    cosine, sine = station.cos_heading, station.sin_heading
+    return dx * cosine + dy * sine, dy * cosine - dx * sine
+
+
+@inline
+def locate(path: Records[S], index: int, x_m: float, y_m: float) -> Place:
+    """Walks from the last known station, so it keeps to its own branch at a crossover."""
+    count = len(path)
+    past_m, left_m = relative_m(path[index], x_m, y_m)
+    next_past_m, next_left_m = relative_m(path[wrap(index + 1, count)], x_m, y_m)
+    for _ in range(count):
+        if next_past_m >= 0:
+            index, past_m, left_m = wrap(index + 1, count), next_past_m, next_left_m
+            next_past_m, next_left_m = relative_m(path[wrap(index + 1, count)], x_m, y_m)
+        elif past_m < 0:
+            index, next_past_m, next_left_m = wrap(index - 1, count), past_m, left_m
+            past_m, left_m = relative_m(path[index], x_m, y_m)
+        else:
+            break
+    share = clamp(past_m / max(past_m - next_past_m, 1e-9), 0.0, 1.0)
+    distance_m = path[index].distance_m + share * path[index].step_m
+    return Place(index, distance_m, left_m + share * (next_left_m - left_m))
+
+
+@inline
+def nearest_station(path: Records[S], x_m: float, y_m: float) -> int:
+    """Searches the whole loop, to within a few stations."""
+    nearest, least = 0, np.inf
+    for index in range(0, len(path), 4):
+        squared = (path[index].x_m - x_m) ** 2 + (path[index].y_m - y_m) ** 2
+        if squared < least:
+            nearest, least = index, squared
+    return nearest

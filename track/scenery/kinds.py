@@ -1,0 +1,146 @@
+"""Every kind of scenery, as a few simple parts. The view draws the parts, and cars hit them.
+
+To add a kind, write one function here. Its x runs along the road, and its y away from it.
+"""
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import NamedTuple
+
+Colour = tuple[float, float, float]
+Size = tuple[float, float, float]
+
+
+class Material(IntEnum):
+    """What a crash sounds like."""
+
+    METAL = 1
+    CONCRETE = 2
+    WOOD = 3
+    CAR = 4
+
+
+class Part(NamedTuple):
+    shape: str  # box, wedge (rising along y), post, cone or ball
+    size_m: Size
+    colour: Colour
+    x_m: float = 0.0
+    y_m: float = 0.0
+    bottom_m: float = 0.0
+    texture: str = "plain"
+
+
+class Kind(NamedTuple):
+    parts: Callable[[float, float, float], list[Part]]
+    size_m: Size
+    material: Material
+    spans_road: bool
+
+
+KINDS: dict[str, Kind] = {}
+
+_WHITE, _GREY, _DARK = (1.0, 1.0, 1.0), (0.72, 0.72, 0.70), (0.16, 0.17, 0.20)
+_BARK, _RED = (0.33, 0.24, 0.17), (0.78, 0.12, 0.10)
+Builder = Callable[[float, float, float], list[Part]]
+
+
+def _kind(size_m: Size, material: Material, spans_road: bool = False) -> Callable[[Builder], None]:
+    def register(parts: Builder) -> None:
+        KINDS[parts.__name__] = Kind(parts, size_m, material, spans_road)
+
+    return register
+
+
+@_kind((9, 9, 12), Material.WOOD)
+def tree(length: float, width: float, height: float) -> list[Part]:
+    crown, leaves = (length, width, height * 0.78), (0.33, 0.50, 0.20)
+    return [
+        Part("post", (0.7, 0.7, height * 0.35), _BARK),
+        Part("ball", crown, leaves, bottom_m=height * 0.22, texture="leaves"),
+    ]
+
+
+@_kind((7, 7, 16), Material.WOOD)
+def pine(length: float, width: float, height: float) -> list[Part]:
+    low, high = (length, width, height * 0.6), (length * 0.7, width * 0.7, height * 0.55)
+    return [
+        Part("post", (0.6, 0.6, height * 0.2), _BARK),
+        Part("cone", low, (0.17, 0.36, 0.20), bottom_m=height * 0.16, texture="leaves"),
+        Part("cone", high, (0.20, 0.41, 0.22), bottom_m=height * 0.45, texture="leaves"),
+    ]
+
+
+@_kind((8, 0.4, 1.0), Material.METAL)
+def barrier(length: float, width: float, height: float) -> list[Part]:
+    return [Part("box", (length, width, height), _WHITE, texture="armco")]
+
+
+@_kind((8, 0.5, 1.15), Material.CONCRETE)
+def wall(length: float, width: float, height: float) -> list[Part]:
+    return [Part("box", (length, width, height), _WHITE, texture="hoarding")]
+
+
+@_kind((70, 16, 14), Material.CONCRETE)
+def grandstand(length: float, width: float, height: float) -> list[Part]:
+    back_m, base_m = width / 2 - 0.25, height * 0.14
+    posts = (-0.49, -0.17, 0.17, 0.49)
+    return [
+        Part("box", (length, width, base_m), _GREY),
+        Part("wedge", (length, width, height * 0.6), _WHITE, bottom_m=base_m, texture="crowd"),
+        Part("box", (length, 0.5, height), (0.45, 0.48, 0.54), y_m=back_m),
+        Part("box", (length + 2, width, 0.7), (0.92, 0.92, 0.94), bottom_m=height),
+        *(Part("post", (0.35, 0.35, height), _RED, at * length, -width * 0.42) for at in posts),
+    ]
+
+
+@_kind((110, 14, 9), Material.CONCRETE)
+def pits(length: float, width: float, height: float) -> list[Part]:
+    floor_m = height / 2
+    return [
+        Part("box", (length, width, floor_m), _WHITE, texture="garages"),
+        Part("box", (length, width - 2, floor_m), _WHITE, bottom_m=floor_m, texture="windows"),
+        Part("box", (length + 2, width + 2, 0.5), _RED, bottom_m=height),
+    ]
+
+
+@_kind((40, 40, 150), Material.CONCRETE)
+def skyscraper(length: float, width: float, height: float) -> list[Part]:
+    top = (length * 0.65, width * 0.65, height * 0.14)
+    return [
+        Part("box", (length, width, height * 0.86), (0.8, 0.86, 0.95), texture="windows"),
+        Part("box", top, (0.66, 0.72, 0.82), bottom_m=height * 0.86, texture="windows"),
+    ]
+
+
+@_kind((4, 40, 9), Material.CONCRETE, spans_road=True)
+def bridge(length: float, width: float, height: float) -> list[Part]:
+    deck_m = height * 0.3
+    return [
+        *(Part("box", (length, 2, height), _GREY, y_m=side * (width / 2 - 1)) for side in (1, -1)),
+        Part("box", (length, width - 4, deck_m), _WHITE, 0, 0, height - deck_m, "banner"),
+    ]
+
+
+@_kind((1, 30, 8), Material.METAL, spans_road=True)
+def gantry(length: float, width: float, height: float) -> list[Part]:
+    legs_m = width / 2 - 0.4
+    return [
+        *(Part("box", (length, 0.8, height), _DARK, y_m=side * legs_m) for side in (1, -1)),
+        Part("box", (length, width - 1.6, 1.5), _WHITE, bottom_m=height - 1.5, texture="chequer"),
+        Part("box", (length, 6.4, 1.4), (0.05, 0.05, 0.06), bottom_m=height - 2.9),
+    ]
+
+
+def _braking_board(metres: int) -> None:
+    def board(length: float, width: float, height: float) -> list[Part]:
+        face = (length, width, height * 0.5)
+        return [
+            Part("post", (0.15, 0.15, height * 0.5), _DARK),
+            Part("box", face, _WHITE, bottom_m=height * 0.5, texture=f"board_{metres}"),
+        ]
+
+    KINDS[f"board_{metres}"] = Kind(board, (0.1, 2.2, 3.0), Material.WOOD, False)
+
+
+for _metres in (50, 100, 150):
+    _braking_board(_metres)
