@@ -34,16 +34,19 @@ class Records(Protocol[T]):
 @functools.cache
 def layout(declaration: Any) -> np.dtype[Any]:
     """`Annotated[float, "f4"]` picks a narrower type than the default of eight bytes."""
+    return np.dtype((np.record, _dtype(declaration)))
+
+
+def _dtype(declaration: Any) -> np.dtype[Any]:
     origin, arguments = typing.get_origin(declaration), typing.get_args(declaration)
     if origin is typing.Annotated:
         return np.dtype(arguments[1])
     if origin is tuple:
-        return np.dtype((layout(arguments[0]), len(arguments)))
+        return np.dtype((_dtype(arguments[0]), len(arguments)))
     if declaration in (float, int, bool):
         return np.dtype({float: "f8", int: "i8", bool: "?"}[declaration])
     hints = typing.get_type_hints(declaration, include_extras=True)
-    fields = np.dtype([(name, layout(hint)) for name, hint in hints.items()], align=True)
-    return np.dtype((np.record, fields))
+    return np.dtype([(name, _dtype(hint)) for name, hint in hints.items()], align=True)
 
 
 def zeros(declaration: type[T], count: int) -> Records[T]:

@@ -1,0 +1,150 @@
+"""A simulated driver. It works the same three controls as a person, a hundred times a second."""
+
+import math
+
+from rig.base.jit import clamp, inline, subroutine
+from rig.base.packing import store
+from rig.world.racecraft import choose_lane
+from rig.world.state import Damage, Entrant, World
+from track.path import wrap
+from track.surfaces import Surface
+from vehicle.aids import overrun_limit_n
+from vehicle.engine import full_torque_nm
+from vehicle.gearbox import overall_ratio
+from vehicle.model import Model, axle_loads_n
+from vehicle.state import Controls
+from vehicle.tyres import grip_n
+from vehicle.units import STEP_S
+
+DECIDE_EVERY_TICKS = 10
+DECISION_S = DECIDE_EVERY_TICKS * STEP_S
+
+_PREVIEW_S = 0.09  # tyres and yaw take this long to answer the wheel
+_LANE_GAIN_PER_S, _COURSE_GAIN_PER_S, _SPEED_GAIN_PER_S = 1.6, 5.0, 5.0
+_RECOVERY_MPS = 7.0
+_BACKS_OUT_AFTER_S, _BACKS_OUT_FOR_S, _GIVES_UP_AFTER_S = 4.0, 2.0, 12.0
+
+
+def planned_shares(car: Model) -> tuple[float, float]:
+    """How much of the grip it plans to use, in corners and in braking."""
+    cornering, braking = 0.965, 0.96
+    if not (car.aids.abs and car.aids.traction_control and car.aids.overrun_control):
+        cornering, braking = 0.93, 0.78
+    # The more load a car moves, the sooner its tail steps out.
+    pitching = min(car.chassis.transfer_kg / car.chassis.mass_kg, 0.3)
+    return cornering * (1 - 0.35 * pitching), braking * (1 - 0.9 * pitching)
+
+
+@subroutine
+def decide(world: World, index: int) -> None:
+    car, model, line = world.cars[index], world.model[0], world.line
+    pilot, body = car.pilot, car.state.body
+    here = line[pilot.line_station]
+    speed_mps = max(math.hypot(body.vx_mps, body.vy_mps), 1.0)
+    askew_rad = math.atan2(
+        body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading,
+        body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading,
+    )
+    side_slip_rad = math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
+    traffic_mps = choose_lane(world, index, DECISION_S)
+
+    # Aim across the track at a rate set by the error, and turn the car's course towards that aim.
+    ahead = wrap(pilot.line_station + int(speed_mps * _PREVIEW_S + 1), len(line))
+    bend = line[ahead].curvature_per_m
+    bend /= max(1 - bend * pilot.lane_m, 0.5)
+    error_m = pilot.left_of_line_m - pilot.lane_m
+    most_aim_rad = min(5 / speed_mps, 0.6)
+    aim_rad = clamp(-error_m * _LANE_GAIN_PER_S / max(speed_mps, 8.0), -most_aim_rad, most_aim_rad)
+    course_gain = min(_COURSE_GAIN_PER_S, speed_mps / 3)
+    turn_radps = speed_mps * bend + course_gain * (aim_rad - askew_rad - side_slip_rad)
+    steer_rad = _steer(model, car, turn_radps)
+
+    planned_mps, next_mps = world.planned_mps[ahead], world.planned_mps[wrap(ahead + 1, len(line))]
+    wide_m = max(-error_m if bend > 0 else error_m, 0.0)
+    care = pilot.pace / (1 + 0.018 * abs(pilot.lane_m) + 0.03 * max(wide_m - 0.4, 0.0))
+    wanted_mps = planned_mps * care
+    slowing_mps2 = min(next_mps**2 - planned_mps**2, 0.0) / (2 * here.step_m) * care**2
+    if abs(askew_rad) > 0.7 or car.surface_rear >= Surface.GRASS.value:
+        wanted_mps = min(wanted_mps, _RECOVERY_MPS * (1.0 if abs(askew_rad) > 0.7 else 2.5))
+    pull_mps2 = min(
+        slowing_mps2 + _SPEED_GAIN_PER_S * (wanted_mps - body.vx_mps),
+        _SPEED_GAIN_PER_S * (traffic_mps - body.vx_mps),
+    )
+    throttle, brake = _pedals(model, car, pull_mps2)
+    throttle = min(throttle, pilot.pace**3)
+
+    _mind_progress(car, world.rules[0].tick < world.rules[0].green_tick or traffic_mps < 1)
+    if 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S:
+        backing = car.state.gear < 0 and body.vx_mps > -4
+        controls = Controls(-steer_rad, 0.15 * backing, 0.3 * (not backing), 0.0, 1.0)
+    elif body.vx_mps < -1 or abs(side_slip_rad) > 0.6:  # spinning: stop first
+        controls = Controls(0.0, 0.0, 1.0, 0.0, 0.0)
+    else:
+        controls = Controls(steer_rad, throttle, brake, _paddle(model, car), 0.0)
+    store(pilot.controls, controls)
+
+
+@inline
+def _steer(model: Model, car: Entrant, turn_radps: float) -> float:
+    """Points the front wheels along their travel, plus the slip angle that the turn needs."""
+    chassis, tyre, body = model.chassis, model.front, car.state.body
+    speed_mps, wheelbase_m = max(body.vx_mps, 2.0), chassis.cg_to_front_m + chassis.cg_to_rear_m
+    front_n = grip_n(tyre, axle_loads_n(model, speed_mps, car.state.transfer_ax_mps2)[0])
+    most_radps = (front_n + 1) * wheelbase_m / (chassis.cg_to_rear_m * chassis.mass_kg * speed_mps)
+    share = clamp(turn_radps / most_radps, -0.995, 0.995)
+    slip_tan = math.tan(math.asin(share) / tyre.curve[0]) / tyre.stiffness_factor
+    turn_radps = share * most_radps
+    travel_tan = (body.vy_mps + chassis.cg_to_front_m * turn_radps) / speed_mps
+    damping_rad = (turn_radps - body.yaw_rate_radps) * (0.1 + 0.3 * wheelbase_m / speed_mps)
+    steer_rad = math.atan(travel_tan) + slip_tan * tyre.peak_slip_tan + damping_rad
+    return clamp(steer_rad, -chassis.lock_rad, chassis.lock_rad)
+
+
+@inline
+def _pedals(model: Model, car: Entrant, pull_mps2: float) -> tuple[float, float]:
+    chassis, engine, state, acting = model.chassis, model.engine, car.state, car.readings
+    radius_m = chassis.wheel_radius_m
+    force_n = chassis.mass_kg * pull_mps2 + model.aero.drag_kg_per_m * state.body.vx_mps**2
+    force_n += chassis.rolling_resistance * (acting.front.load_n + acting.rear.load_n)
+    n_per_nm = abs(overall_ratio(model.gearbox, state.gear)) / radius_m
+    full_n = full_torque_nm(engine, state.engine_radps) * n_per_nm * model.gearbox.efficiency
+    closed_n = engine.braking_nm_per_radps * state.engine_radps * n_per_nm
+
+    # Without the aids, and beyond what they do, it asks no more than the tyres have to spare.
+    front_n, rear_n = grip_n(model.front, acting.front.load_n), grip_n(model.rear, acting.rear.load_n)
+    calm = clamp(4.0 - 4.0 * abs(acting.rear.slip.tan) / model.rear.peak_slip_tan, 0.1, 1.0)
+    spare_n = math.sqrt(max(rear_n**2 - acting.rear.left_n**2, 0.02 * rear_n**2)) * calm
+    most_n = spare_n * (1.6 if model.aids.traction_control else 0.9)
+    most_overrun_n = min(closed_n, overrun_limit_n(model.aids, rear_n))
+    hard = force_n < -most_overrun_n and most_overrun_n < 0.6 * spare_n
+    drive_n = -most_overrun_n if hard else clamp(force_n, -min(0.3 * spare_n, closed_n), most_n)
+
+    coasting = (drive_n + closed_n) / (full_n + closed_n * engine.braking_fade_per_throttle)
+    throttle = 0.0 if hard else clamp(max(coasting, drive_n / full_n), 0.0, 1.0)
+    front_nm, rear_nm = model.brakes.front_torque_nm + 1, model.brakes.rear_torque_nm + 1
+    brake = clamp((drive_n - force_n) * radius_m / (front_nm + rear_nm), 0.0, 1.0) * calm
+    if not model.aids.abs:
+        spare_front_n = math.sqrt(max(front_n**2 - acting.front.left_n**2, 0.0))
+        spare_rear_n = max(spare_n + min(drive_n, 0.0), 0.0)
+        brake = min(brake, 0.97 * radius_m * min(spare_front_n / front_nm, spare_rear_n / rear_nm))
+    return throttle, brake
+
+
+@inline
+def _paddle(model: Model, car: Entrant) -> float:
+    gear, speed_mps = int(car.state.gear), car.state.body.vx_mps
+    if not model.gearbox.paddles or gear < 1:
+        return 0.0
+    if speed_mps > 0.96 * model.gearbox.shift_up_mps[gear - 1]:
+        return 1.0
+    return -1.0 if gear > 1 and speed_mps < 0.88 * model.gearbox.shift_up_mps[gear - 2] else 0.0
+
+
+@inline
+def _mind_progress(car: Entrant, queueing: bool) -> None:
+    pilot = car.pilot
+    if car.timing.progress_m > pilot.best_progress_m + 2:
+        pilot.best_progress_m, pilot.waiting_s = car.timing.progress_m, 0.0
+    pilot.waiting_s += DECISION_S * (0.25 if queueing else 1.0)
+    rolled = car.crash.damage == Damage.ROLLED.value
+    pilot.wants_reset = pilot.waiting_s > (_BACKS_OUT_AFTER_S if rolled else _GIVES_UP_AFTER_S)

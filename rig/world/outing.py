@@ -1,0 +1,123 @@
+"""What to drive, where and against whom, and the world that this makes."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.records import Records, packed, zeros
+from rig.world.autopilot import planned_shares
+from rig.world.car import CarSpec
+from rig.world.collisions import reach_m
+from rig.world.speed_profile import SpeedProfile
+from rig.world.state import Entrant, Rules, World
+from rig.world.timing import wait_for_the_line
+from track.circuit import Circuit
+from track.grid import grid_slot
+from track.path import locate
+from track.racing_line import LineStation, racing_line
+from track.scenery.solids import build_solids
+from vehicle.model import Model, build_model
+from vehicle.state import Ground, rolling_state
+from vehicle.units import STEP_S
+
+Mode = Literal["practice", "time-trial", "race"]
+
+LIGHTS_S = 5.0  # one more comes on each second, and all go out a seeded moment later
+_EDGE_GAP_M = 0.1
+_RIVAL_PACE = (0.93, 0.99)
+
+
+@dataclass(frozen=True, eq=False)
+class Outing:
+    car: CarSpec
+    circuit: Circuit
+    mode: Mode = "practice"
+    opponents: int = 0
+    laps: int | None = None
+    seconds: float | None = None
+    seed: int = 0
+    autopilot: bool = False
+
+    @functools.cached_property
+    def model(self) -> Model:
+        return build_model(self.car)
+
+    @functools.cached_property
+    def line(self) -> Records[LineStation]:
+        """The racing line for this car. Refuses a circuit that is too small for it."""
+        chassis, road = self.car.chassis, self.circuit.road
+        mend = "If it is a scale model, enlarge it with `rig track import --scale` or `--width`."
+        widths_m = road["edge_m"].sum(axis=1)
+        if widths_m.min() < chassis.width_m + 1:
+            where = f"{widths_m.min():.1f} m wide, {road['distance_m'][widths_m.argmin()]:.0f} m in"
+            problem = f"is only {where}: too narrow for a car of {chassis.width_m:g} m"
+            raise InputError(self.circuit.source, problem, mend)
+        line = racing_line(road, chassis.width_m / 2 + _EDGE_GAP_M)
+        bends = np.abs(line["curvature_per_m"])
+        least_m = chassis.wheelbase_m / math.tan(math.radians(chassis.steering_lock_deg))
+        if 1 / bends.max() < least_m:
+            where = f"{1 / bends.max():.1f} m radius, {line['distance_m'][bends.argmax()]:.0f} m in"
+            problem = f"has a corner of {where}: the car turns no tighter than {least_m:.1f} m"
+            raise InputError(self.circuit.source, problem, mend)
+        return line
+
+    @property
+    def green_s(self) -> float:
+        held_s = LIGHTS_S + np.random.default_rng([self.seed, 1]).uniform(0.3, 1.3)
+        return round(held_s, 2) if self.mode == "race" else 0.0
+
+    def ideal_lap_s(self) -> float:
+        return SpeedProfile(self.model, self.line, *self._grip_shares(1, 1)).ideal_lap_s()
+
+    def world(self) -> World:
+        spec = self.circuit.spec
+        shares = self._grip_shares(*planned_shares(self.model))
+        return World(
+            rules=self._rules(),
+            model=packed(self.model),
+            cars=self._grid(),
+            grounds=packed(*(Ground(surface.grip, surface.drag) for _, surface in spec.surfaces)),
+            road=self.circuit.road,
+            line=self.line,
+            planned_mps=SpeedProfile(self.model, self.line, *shares).ceiling_mps(),
+            solids=build_solids(self.circuit.scenery, reach_m(self.model.chassis)),
+        )
+
+    def _grip_shares(self, cornering: float, braking: float) -> tuple[float, float]:
+        grip = self.circuit.spec.surfaces.asphalt.grip
+        return cornering * grip, braking * grip
+
+    def _rules(self) -> Records[Rules]:
+        table = zeros(Rules, 1)
+        rules, lap_m = table[0], self.circuit.length_m
+        rules.last_tick = max(round(self.seconds / STEP_S), 1) - 1 if self.seconds else -1
+        rules.green_tick = round(self.green_s / STEP_S)
+        rules.laps, rules.autopilot = self.laps or 0, self.autopilot
+        rules.wait_for_field = self.mode == "race"
+        first, second = self.circuit.spec.sector_ends
+        rules.sector_ends_m = first * lap_m, second * lap_m
+        return table
+
+    def _grid(self) -> Records[Entrant]:
+        """The driver starts last."""
+        road, cars = self.circuit.road, zeros(Entrant, self.opponents + 1)
+        paces = np.random.default_rng(self.seed).uniform(*_RIVAL_PACE, self.opponents)
+        for car, slot, pace in zip(cars, np.roll(range(len(cars)), 1), [1.0, *paces]):
+            station, x_m, y_m, yaw_rad = grid_slot(road, slot, self.car.chassis.length_m)
+            if station < len(road) / 2:
+                problem = f"is too short for a grid of {len(cars)}"
+                raise InputError(self.circuit.source, problem, "Use fewer --opponents.")
+            car.following = rolling_state(self.model, x_m, y_m, yaw_rad, 0.0)
+            car.station, car.distance_m, car.left_m = locate(road, station, x_m, y_m)
+            car.height_m = road[station].height_m
+            wait_for_the_line(car.timing, self.circuit.length_m - car.distance_m)
+            hint = int(np.abs(self.line["road_station"] - station).argmin())
+            pilot = car.pilot
+            pilot.line_station, _, pilot.left_of_line_m = locate(self.line, hint, x_m, y_m)
+            pilot.pace, pilot.lane_m = pace, pilot.left_of_line_m
+            pilot.best_progress_m = car.timing.progress_m
+        return cars

@@ -1,0 +1,115 @@
+"""Writes the world onto a tape."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from rig.base.jit import inline, subroutine
+from rig.base.records import Records
+from rig.world.channels import TICKS_PER_SIGHTING, Row, Sighting
+from rig.world.state import Entrant, Inputs
+from rig.world.tape import Tape
+from vehicle.units import RADPS_PER_RPM, STEP_S
+
+
+@subroutine
+def publish(tape: Tape, cars: Records[Entrant], inputs: Inputs, tick: int, radius_m: float) -> None:
+    if tick % TICKS_PER_SIGHTING == 0 and len(cars) > 1:
+        for index in range(len(cars)):
+            sighting = tape.sightings[(tape.written[1] + index) % len(tape.sightings)]
+            _write_common(sighting, cars, index, tick)
+            timing = cars[index].timing
+            sighting.car = index
+            sighting.best_lap_s, sighting.finish_s = timing.best_lap_s, timing.finish_s
+        _release()
+        tape.written[1] += len(cars)
+    row = tape.rows[tape.written[0] % len(tape.rows)]
+    _write_common(row, cars, 0, tick)
+    _write_driver(row, cars[0], inputs, radius_m)
+    row.state_hash = _hash(cars)
+    _release()
+    tape.written[0] += 1
+
+
+@inline
+def _write_common(into: Row | Sighting, cars: Records[Entrant], index: int, tick: int) -> None:
+    car = cars[index]
+    body, acting, crash = car.state.body, car.readings, car.crash
+    into.tick, into.jumps = tick, car.jumps
+    into.x_m, into.y_m, into.height_m = body.x_m, body.y_m, car.height_m
+    into.yaw_rad, into.roll_rad = body.yaw_rad, crash.roll_rad
+    into.vx_mps, into.vy_mps, into.yaw_rate_radps = body.vx_mps, body.vy_mps, body.yaw_rate_radps
+    into.steer_rad, into.throttle = car.controls.steer_rad, car.controls.throttle
+    into.brake, into.gear = car.controls.brake, int(car.state.gear)
+    into.engine_rpm = car.state.engine_radps / RADPS_PER_RPM
+    into.engine_torque_nm = acting.engine_torque_nm
+    into.combined_slip_front = math.sqrt(acting.front.slip_in_peaks_squared)
+    into.combined_slip_rear = math.sqrt(acting.rear.slip_in_peaks_squared)
+    into.surface_front, into.surface_rear = car.surface_front, car.surface_rear
+    into.impacts, into.impact_mps = crash.impacts, crash.impact_mps
+    into.impact_material = crash.material
+    into.laps_done, into.position = car.timing.laps_done, _position(cars, index)
+
+
+@inline
+def _write_driver(row: Row, car: Entrant, inputs: Inputs, radius_m: float) -> None:
+    state, acting, timing = car.state, car.readings, car.timing
+    row.time_s = row.tick / round(1 / STEP_S)
+    row.ax_mps2, row.ay_mps2 = acting.ax_mps2, acting.ay_mps2
+    way = -1.0 if state.body.vx_mps < 0 else 1.0
+    row.slip_ratio_front = acting.front.slip.ratio * way
+    row.slip_ratio_rear = acting.rear.slip.ratio * way
+    row.slip_angle_front_rad = math.atan(acting.front.slip.tan)
+    row.slip_angle_rear_rad = math.atan(acting.rear.slip.tan)
+    row.load_front_n, row.load_rear_n = acting.front.load_n, acting.rear.load_n
+    row.brake_temp_front_c, row.brake_temp_rear_c = state.front.disc_temp_c, state.rear.disc_temp_c
+    row.wheel_speed_front_mps = state.front.spin_radps * radius_m
+    row.wheel_speed_rear_mps = state.rear.spin_radps * radius_m
+    row.aligning_torque_nm, row.shifting = acting.aligning_torque_nm, state.shift_left_s > 0
+    row.abs_active, row.power_held_back = int(acting.abs_active), int(acting.power_held_back)
+    row.paddle, row.reverse = int(car.controls.paddle), int(car.controls.reverse)
+    row.reset, row.stalled = car.was_reset, inputs.stalled
+    row.lap, row.distance_m, row.left_m = timing.lap, car.distance_m, car.left_m
+    row.lap_time_s = row.time_s - timing.started_s if timing.lap else 0.0
+    row.lap_valid, row.last_lap_s = timing.valid, timing.last_lap_s
+    row.sector_1_s = timing.sector_ends_s[0]
+    row.sector_2_s = max(timing.sector_ends_s[1] - timing.sector_ends_s[0], 0.0)
+    row.impact_bearing_rad, row.scrape_mps = car.crash.bearing_rad, car.crash.scrape_mps
+    row.audio_on, row.audio_faults = inputs.audio_on, inputs.audio_faults
+    row.force_nm, row.late_us = inputs.force_nm, inputs.late_us
+
+
+@inline
+def _position(cars: Records[Entrant], index: int) -> int:
+    position, mine = 1, _standing(cars[index])
+    for other in range(len(cars)):
+        position += (_standing(cars[other]), -other) > (mine, -index)
+    return position
+
+
+@inline
+def _standing(car: Entrant) -> float:
+    """Finishers rank by when they finished, ahead of all who have not."""
+    return 1e10 - car.timing.finish_s if car.timing.finish_s else car.timing.progress_m
+
+
+@inline
+def _hash(cars: Records[Entrant]) -> int:
+    """FNV-1a over whole words. Whatever else differs reaches these within a tick or two."""
+    digest = np.uint64(0xCBF29CE484222325)
+    for index in range(len(cars)):
+        state = cars[index].following
+        body = state.body
+        motion = body.vx_mps, body.vy_mps, body.yaw_rate_radps, state.engine_radps
+        for value in (body.x_m, body.y_m, state.front.spin_radps, state.rear.spin_radps) + motion:
+            digest = (digest ^ np.float64(value).view(np.uint64)) * np.uint64(0x100000001B3)
+    return int((digest ^ (digest >> np.uint64(32))) & np.uint64(0xFFFFFFFF))
+
+
+@intrinsic
+def _release(_: Any) -> Any:
+    """Another process must never see a count before the rows that it counts."""
+    return types.void(), lambda _context, builder, *_: builder.fence("release") and None

@@ -1,0 +1,113 @@
+"""Everything that a tick reads and changes."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from rig.base.records import Floats, Records
+from track.racing_line import LineStation
+from track.scenery.solids import Solids
+from track.surfaces import RoadStation
+from vehicle.model import Model
+from vehicle.state import Controls, Ground, Readings, State
+
+
+class Inputs:
+    """What the world is told on a tick. All of it is recorded."""
+
+    steer_rad: float
+    throttle: float
+    brake: float
+    paddle: int
+    reverse: bool
+    reset: bool
+    stalled: bool
+    # Notes for the recording, which change nothing in the world
+    audio_on: bool
+    audio_faults: int
+    force_nm: float
+    late_us: float
+
+
+class Timing:
+    lap: int
+    laps_done: int
+    started_s: float
+    covered_m: float  # how far round the car has come without missing any part
+    valid: bool
+    sector_ends_s: tuple[float, float]  # from the start of the lap
+    last_lap_s: float
+    best_lap_s: float
+    progress_m: float  # from the start line, over all laps
+    finish_s: float
+
+
+class Damage(IntEnum):
+    NONE = 0
+    STOPPING = 1
+    ROLLED = 2
+
+
+class Crash:
+    damage: int
+    roll_rad: float
+    impacts: int
+    since_impact_ticks: int
+    impact_mps: float
+    bearing_rad: float
+    material: int
+    scrape_mps: float
+    ghost_ticks: int  # after a reset, other cars pass through it
+
+
+class Pilot:
+    """A simulated driver's mind."""
+
+    pace: float  # a share of the planned cornering speed
+    line_station: int
+    left_of_line_m: float
+    lane_m: float  # where it means to be, to the left of the racing line
+    passing_side: int
+    best_progress_m: float
+    waiting_s: float  # since it last made progress
+    wants_reset: bool
+    controls: Controls
+
+
+class Entrant:
+    state: State
+    following: State  # after this tick's step
+    controls: Controls
+    readings: Readings
+    was_reset: bool
+    jumps: int
+    station: int
+    distance_m: float
+    left_m: float
+    height_m: float
+    surface_front: int
+    surface_rear: int
+    timing: Timing
+    crash: Crash
+    pilot: Pilot
+
+
+class Rules:
+    tick: int  # the next to be made
+    last_tick: int
+    green_tick: int  # cars are held on the grid until then
+    laps: int  # 0 for no limit
+    wait_for_field: bool  # go on until the rivals have finished too
+    autopilot: bool
+    over: bool
+    sector_ends_m: tuple[float, float]
+
+
+class World(NamedTuple):
+    rules: Records[Rules]  # just one
+    model: Records[Model]  # just one, which every car shares
+    cars: Records[Entrant]  # the driver's is the first
+    grounds: Records[Ground]  # by surface
+    road: Records[RoadStation]
+    line: Records[LineStation]
+    planned_mps: Floats  # at each station of the line
+    solids: Solids

@@ -1,0 +1,51 @@
+"""Laps and sectors. Crossings are interpolated within a tick."""
+
+from rig.base.jit import inline
+from rig.world.state import Rules, Timing
+from vehicle.units import STEP_S
+
+_MOST_SKIPPED_M = 60.0  # the centre line rushes past a car that cuts inside a hairpin
+_NEVER = -1e9
+
+
+@inline
+def time_lap(timing: Timing, rules: Rules, before_m: float, now_m: float, lap_m: float) -> None:
+    moved_m = now_m - before_m
+    if moved_m < -lap_m / 2:
+        moved_m += lap_m
+        _cross_line(timing, rules, _passed_s(rules, now_m, moved_m), lap_m)
+    elif moved_m > lap_m / 2:
+        moved_m -= lap_m
+        timing.covered_m = _NEVER  # it went back over the line
+    timing.progress_m += moved_m
+    if timing.covered_m < now_m < timing.covered_m + _MOST_SKIPPED_M:
+        for sector in range(2):
+            beyond_m = now_m - rules.sector_ends_m[sector]
+            if beyond_m >= 0 and timing.sector_ends_s[sector] == 0:
+                passed_s = _passed_s(rules, beyond_m, moved_m)
+                timing.sector_ends_s[sector] = passed_s - timing.started_s  # type: ignore[index]
+        timing.covered_m = now_m
+
+
+@inline
+def _passed_s(rules: Rules, beyond_m: float, moved_m: float) -> float:
+    return (rules.tick - min(beyond_m / max(moved_m, 1e-9), 1.0)) * STEP_S
+
+
+@inline
+def _cross_line(timing: Timing, rules: Rules, crossed_s: float, lap_m: float) -> None:
+    """A lap that was not driven all the way round starts again, under the same number."""
+    if timing.covered_m > lap_m - _MOST_SKIPPED_M and timing.finish_s == 0:
+        timing.laps_done += 1
+        timing.last_lap_s = crossed_s - timing.started_s
+        if timing.valid and not 0 < timing.best_lap_s < timing.last_lap_s:
+            timing.best_lap_s = timing.last_lap_s
+        if timing.laps_done == rules.laps:
+            timing.finish_s = crossed_s
+    timing.lap = timing.laps_done + 1
+    timing.started_s, timing.covered_m, timing.valid = crossed_s, 0.0, True
+    timing.sector_ends_s[0] = timing.sector_ends_s[1] = 0.0  # type: ignore[index]
+
+
+def wait_for_the_line(timing: Timing, behind_m: float) -> None:
+    timing.covered_m, timing.progress_m, timing.valid = _NEVER, -behind_m, True
