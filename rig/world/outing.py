@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -69,6 +69,14 @@ class Outing:
     def green_s(self) -> float:
         held_s = LIGHTS_S + np.random.default_rng([self.seed, 1]).uniform(0.3, 1.3)
         return round(held_s, 2) if self.mode == "race" else 0.0
+
+    def facts(self) -> dict[str, Any]:
+        """All of it, with the car and the track in full, for a run's manifest."""
+        plain = ("mode", "opponents", "laps", "seconds", "seed", "autopilot")
+        return {name: getattr(self, name) for name in plain} | {
+            "car": self.car.model_dump(mode="json"),
+            "track": self.circuit.spec.model_dump(mode="json", exclude_none=True),
+        }
 
     def ideal_lap_s(self) -> float:
         return SpeedProfile(self.model, self.line, *self._grip_shares(1, 1)).ideal_lap_s()

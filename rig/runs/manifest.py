@@ -1,0 +1,64 @@
+"""A run's folder, and `run.json`: everything needed to know what was driven."""
+
+import itertools
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import rig
+from rig.base import folders
+from rig.base.documents import refuse_newer
+from rig.base.errors import InputError
+from rig.base.files import read_text, unwritable, write_atomically
+
+FORMAT = 1
+MANIFEST = "run.json"
+
+
+def refuse_used_folder(out: Path | None) -> None:
+    if out and (out / MANIFEST).exists():
+        raise InputError(f"--out {out}", "already holds a run", "Name another folder.")
+
+
+def create_run(out: Path | None, title: str, facts: dict[str, Any]) -> Path:
+    """Claims `out`, or a dated folder among the user's runs. If it is taken, adds -2, -3..."""
+    now = datetime.now().astimezone()
+    first = (out or folders.home() / "runs" / f"{now:%Y%m%d-%H%M%S}-{folders.slug(title)}").resolve()
+    for number in itertools.count(1):
+        folder = first if number == 1 else first.with_name(f"{first.name}-{number}")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            if _claim(folder / MANIFEST):
+                break
+        except OSError as error:
+            raise unwritable(folder, error) from None
+    made = {"format": FORMAT, "version": rig.__version__, "started": now.isoformat("T", "seconds")}
+    write_manifest(folder, made | facts)
+    return folder
+
+
+def _claim(path: Path) -> bool:
+    """Two rigs may want one name at once, and only one can create the file."""
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
+
+
+def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in manifest.items())
+    write_atomically(folder / MANIFEST, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(folder, f"is not a run: it has no {MANIFEST}", "Give a run's folder.")
+    try:
+        manifest = json.loads(read_text(path, limit_mb=64))
+        refuse_newer(manifest["format"], FORMAT, path)
+    except (ValueError, KeyError, TypeError):
+        raise InputError(path, "is damaged", "Restore it from a copy.") from None
+    return manifest
