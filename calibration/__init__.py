@@ -1,0 +1,1 @@
+"""Wheels, pedals and gamepads: reading them, their profiles, the wizard and force feedback."""

@@ -1,0 +1,167 @@
+"""A profile, joined to the devices that are attached now."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from calibration.device import HAT_DIRECTIONS, Device
+from calibration.profile import Button, Identity, Pedal, Profile, Steering
+from calibration.shaping import hand_rad, pedal_shape, shape, stick_share
+from rig.base.errors import InputError
+
+_HALF_WAY = 0.02  # a reading this near zero may only mean that the device has said nothing yet
+_TELLING_MOVEMENT = 0.2
+
+
+class Choice(NamedTuple):
+    """A profile, and where it came from."""
+
+    name: str
+    profile: Profile
+    path: Path | None = None  # none for a preset
+
+    def __str__(self) -> str:
+        return f"the {self.name} preset" if self.path is None else f"profile '{self.name}'"
+
+
+class Hands(NamedTuple):
+    hand_rad: float = 0.0  # a wheel's angle
+    stick: float = 0.0
+    throttle: float = 0.0
+    brake: float = 0.0
+
+
+def candidates(identity: Identity, devices: Sequence[Device]) -> list[Device]:
+    """By USB id and serial number. Names differ between systems, so they only break ties."""
+    same = [
+        device
+        for device in devices
+        if device.usb_id == identity.usb_id.lower()
+        and (device.serial == identity.serial or not (device.serial and identity.serial))
+    ]
+    return [device for device in same if device.name == identity.name.strip()] or same
+
+
+def missing(profile: Profile, devices: Sequence[Device]) -> list[Identity]:
+    wanted = profile.measured.devices.values()
+    return [one for one, count in Counter(wanted).items() if len(candidates(one, devices)) < count]
+
+
+class Binding:
+    """Every device of the profile must be attached. Alike ones wait to be told apart."""
+
+    def __init__(self, choice: Choice, devices: Sequence[Device]) -> None:
+        self.choice, self._measured = choice, choice.profile.measured
+        self._open = {
+            role: candidates(identity, devices) for role, identity in self._measured.devices.items()
+        }
+        self.devices: dict[str, Device] = {}
+        self._check_controls()
+        self._before = {device: (device.axes.copy(), device.presses.copy()) for device in devices}
+        self._presses: dict[str, int] = {}
+        self._settle()
+        preferences = choice.profile.preferences
+        self._throttle = pedal_shape(self._measured.throttle, preferences.throttle)
+        self._brake = pedal_shape(self._measured.brake, preferences.brake)
+
+    @property
+    def wheel(self) -> Device | None:
+        return self.devices.get(self._measured.steering.device)
+
+    @property
+    def question(self) -> str:
+        """What the driver must do before alike devices can be told apart, if anything."""
+        if not self._open:
+            return ""
+        name, _ = self._asked()
+        return f"Two devices are alike. Move the {name.replace('buttons.', 'button for ')}."
+
+    def raw(self, control: Steering | Pedal) -> float | None:
+        device = self.devices.get(control.device)
+        return device.axes[control.axis] if device else None
+
+    def read(self) -> Hands:
+        if self._open:
+            self._listen_for_answer()
+            return Hands()
+        measured, steering = self._measured, self._measured.steering
+        raw = self.raw(steering)
+        if raw is None or (abs(raw) > 0.99 and not self._has_moved(steering)):
+            raw = steering.centre
+        return Hands(
+            hand_rad(steering, raw),
+            0.0 if steering.rotation_deg else stick_share(steering, raw),
+            shape(self._travel(measured.throttle), *self._throttle),
+            shape(self._travel(measured.brake), *self._brake),
+        )
+
+    def pressed(self) -> list[str]:
+        """The actions, and the hat's directions, pressed since the last call."""
+        counts = {
+            action: device.presses[at.button]
+            for action, at in self._measured.buttons.items()
+            if (device := self.devices.get(at.device))
+        }
+        if (wheel := self.wheel) and wheel.hats:
+            taken = {at.button for at in self._measured.buttons.values()}
+            for button, direction in enumerate(HAT_DIRECTIONS, wheel.buttons):
+                if button not in taken:
+                    counts[direction] = wheel.presses[button]
+        before, self._presses = self._presses, counts
+        return [action for action, count in counts.items() if count > before.get(action, count)]
+
+    def _has_moved(self, control: Steering | Pedal) -> bool:
+        return self.devices[control.device].moved[control.axis]
+
+    def _travel(self, pedal: Pedal) -> float:
+        """Until a device first reports, its axes read half way, or all read their minimum."""
+        raw = self.raw(pedal)
+        if raw is None:
+            return 0.0
+        if not self._has_moved(pedal):
+            other = self._measured.brake if pedal is self._measured.throttle else self._measured.throttle
+            other_raw = self.raw(other) if other.device == pedal.device else None
+            if abs(raw) < _HALF_WAY or other_raw is None or other.travel(other_raw) > 0.1:
+                return 0.0
+        return pedal.travel(raw)
+
+    def _asked(self) -> tuple[str, Steering | Pedal | Button]:
+        return next(item for item in self._measured.controls().items() if item[1].device in self._open)
+
+    def _listen_for_answer(self) -> None:
+        _, control = self._asked()
+        for device in self._open[control.device]:
+            axes, presses = self._before[device]
+            if isinstance(control, Button):
+                answered = device.presses[control.button] > presses[control.button]
+            else:
+                now, then = device.axes[control.axis], axes[control.axis]
+                axes[control.axis] = now if then is None else then
+                answered = abs((now or 0) - (axes[control.axis] or 0)) > _TELLING_MOVEMENT
+            if answered:
+                self._open[control.device] = [device]
+                self._settle()
+                return
+
+    def _settle(self) -> None:
+        """Binds each role that has one candidate left, which may leave one for another."""
+        used = {control.device for control in self._measured.controls().values()}
+        self._open = {role: alike for role, alike in self._open.items() if role in used}
+        while role := next((role for role, alike in self._open.items() if len(alike) == 1), None):
+            self.devices[role] = taken = self._open.pop(role)[0]
+            for alike in self._open.values():
+                if taken in alike and len(alike) > 1:
+                    alike.remove(taken)
+
+    def _check_controls(self) -> None:
+        for name, control in self._measured.controls().items():
+            is_button = isinstance(control, Button)
+            kind, kinds = ("button", "buttons") if is_button else ("axis", "axes")
+            index, alike = getattr(control, kind), self._open[control.device]
+            counts = [len(device.presses if is_button else device.axes) for device in alike]
+            if index >= max(counts):
+                place = f"{self.choice.path or self.choice}, measured.{name}.{kind}"
+                problem = f"is {index}, but {alike[0].name} has {max(counts)} {kinds}, from 0"
+                raise InputError(place, problem, "Run `rig calibrate` to measure it again.")
+            alike[:] = [device for device, count in zip(alike, counts) if index < count]

@@ -1,0 +1,72 @@
+"""Why a device may be missing, and how well one that is there reports."""
+
+import os
+import statistics
+import sys
+from collections import deque
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from calibration import evdev
+from calibration.device import Device
+from calibration.presets import wrong_mode
+
+_WINDOW_S = 1.0
+
+
+def advice(devices: Sequence[Device]) -> list[str]:
+    lines = [mend for device in devices if (mend := wrong_mode(device))]
+    if locked := sum(not _can_open(str(node)) for node in evdev.nodes()):
+        lines.append(
+            f"{locked} input devices are closed to you, as keyboards always are. If a wheel or pedals"
+            " are missing, or give no force: `sudo usermod -aG input $USER`, then log in again."
+        )
+    if not devices:
+        lines.append("Check the wheel's power supply and cable, and that its switch is on PC or PS3.")
+        if sys.platform == "linux" and not evdev.nodes():
+            lines.append(f"{evdev.NODES} is empty. In a container or under WSL, pass the device in.")
+    return lines
+
+
+def _can_open(path: str) -> bool:
+    try:
+        os.close(os.open(path, os.O_RDWR))
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return True
+
+
+class AxisQuality(NamedTuple):
+    steps: int | None  # over the whole range, judged from the smallest change yet seen
+    noise: float  # from the lowest reading to the highest, over the last second
+
+
+class Monitor:
+    """Sample it faster than the device reports."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self._changes: deque[tuple[float, list[float | None]]] = deque([(0.0, device.axes.copy())])
+        self._least_change = [2.0] * len(device.axes)
+
+    def sample(self, now_s: float) -> None:
+        before = self._changes[-1][1]
+        if self.device.axes != before:
+            for axis, (old, new) in enumerate(zip(before, self.device.axes)):
+                if old is not None and new is not None and old != new:
+                    self._least_change[axis] = min(self._least_change[axis], abs(new - old))
+            self._changes.append((now_s, self.device.axes.copy()))
+        while len(self._changes) > 1 and self._changes[0][0] < now_s - _WINDOW_S:
+            self._changes.popleft()
+
+    @property
+    def report_hz(self) -> float | None:
+        """Devices report only changes, so this is known only while something moves."""
+        gaps_s = [later - earlier for (earlier, _), (later, _) in pairwise(self._changes)]
+        return 1 / max(statistics.median(gaps_s), 1e-4) if len(gaps_s) > 4 else None
+
+    def quality(self, axis: int) -> AxisQuality:
+        values = [raw for _, axes in self._changes if (raw := axes[axis]) is not None] or [0.0]
+        least = self._least_change[axis]
+        return AxisQuality(round(2 / least) + 1 if least < 2 else None, max(values) - min(values))

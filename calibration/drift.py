@@ -1,0 +1,75 @@
+"""Today's measurements against a profile's, and the log of such checks."""
+
+import json
+from datetime import datetime
+from typing import NamedTuple
+
+from calibration.binding import Choice
+from calibration.profile import PEDALS, Measured
+from calibration.shaping import hand_rad, pedal_shape
+from rig.base import folders
+from rig.base.files import unwritable
+
+_MOST_TRAVEL_SHARE, _MOST_NOISE_SHARE = 0.02, 0.01
+_LOAD_CELL_SHARE = 0.15  # a foot cannot repeat a force as a stop repeats a position
+_MOST_CENTRE_RAD, _MOST_STICK_SHARE = 0.05, 0.04
+
+
+class Finding(NamedTuple):
+    """`change` and `limit` are shares of the control's travel."""
+
+    control: str
+    quantity: str
+    profile: float
+    today: float
+    change: float
+    limit: float
+
+    @property
+    def drifted(self) -> bool:
+        return self.change > self.limit
+
+
+def compare(choice: Choice, today: Measured) -> list[Finding]:
+    stored, findings = choice.profile.measured, []
+    for name, then in stored.axes().items():
+        now = today.axes()[name]
+        if name in PEDALS:
+            pedal = getattr(stored, name)
+            span = abs(pedal.full - pedal.rest)
+            dead_zone = pedal_shape(pedal, getattr(choice.profile.preferences, name))[0]
+            by_force = name == "brake" and abs(pedal.full) < 0.9
+            full = _LOAD_CELL_SHARE if by_force else _MOST_TRAVEL_SHARE
+            limits = {"rest": max(dead_zone, 0.005), "full": full}
+        else:
+            wheel = stored.steering
+            span, rotation_rad = abs(wheel.right - wheel.left), abs(2 * hand_rad(wheel, wheel.left))
+            centre = _MOST_CENTRE_RAD / rotation_rad if rotation_rad else _MOST_STICK_SHARE
+            limits = {"left": _MOST_TRAVEL_SHARE, "centre": centre, "right": _MOST_TRAVEL_SHARE}
+        same_place = (stored.devices[then.device], then.axis) == (today.devices[now.device], now.axis)
+        findings.append(Finding(name, "axis", then.axis, now.axis, float(not same_place), 0.0))
+        for quantity, limit in limits.items():
+            old, new = getattr(then, quantity), getattr(now, quantity)
+            findings.append(Finding(name, quantity, old, new, abs(new - old) / span, limit))
+        grown = max(now.noise - then.noise, 0.0) / span
+        findings.append(Finding(name, "noise", then.noise, now.noise, grown, _MOST_NOISE_SHARE))
+    return findings
+
+
+def log_check(choice: Choice, findings: list[Finding]) -> dict[str, object]:
+    """Adds a line to `checks.jsonl` beside the profiles, and returns it."""
+    entry = {
+        "format": 1,
+        "checked": datetime.now().astimezone().isoformat("T", "seconds"),
+        "profile": choice.name,
+        "drifted": any(finding.drifted for finding in findings),
+        "findings": [finding._asdict() | {"drifted": finding.drifted} for finding in findings],
+    }
+    path = folders.home() / "profiles" / "checks.jsonl"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a", encoding="utf-8") as log:
+            log.write(json.dumps(entry) + "\n")
+    except OSError as error:
+        raise unwritable(path, error) from None
+    return entry

@@ -1,0 +1,125 @@
+"""Every attached controller, as it comes and goes. Make it and poll it on one thread."""
+
+import ctypes
+import time
+from typing import Any
+
+from calibration import evdev
+from calibration.device import HAT_DIRECTIONS, Device, Motor
+from rig.base.sdl import last_error, sdl2
+from rig.base.errors import RigError
+
+_SEARCH_EVERY_S = 1.0
+
+
+class Hub:
+    def __init__(self) -> None:
+        if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_JOYSTICK) != 0:
+            raise RigError(f"SDL cannot read controllers: {last_error()}")
+        self._joysticks: dict[int, tuple[Any, Device]] = {}
+        self._paths: dict[int, str] = {}
+        self._hats: dict[tuple[int, int], int] = {}
+        self._boxes: list[evdev.PedalBox] = []
+        self._finder, self._next_search_s = evdev.Finder(), 0.0
+        self._event = sdl2.SDL_Event()
+        self.devices: list[Device] = []
+        self.poll()
+
+    def poll(self) -> bool:
+        """Brings every reading up to date. True if a device came or went."""
+        changed = False
+        while sdl2.SDL_PollEvent(self._event):
+            changed |= self._handle(self._event)
+        if (now_s := time.monotonic()) > self._next_search_s:
+            self._next_search_s = now_s + _SEARCH_EVERY_S
+            in_use = {*self._paths.values(), *(box.device.key for box in self._boxes)}
+            found = self._finder.new_boxes(in_use)
+            self._boxes += found
+            changed |= bool(found)
+        for box in [box for box in self._boxes if not box.poll()]:
+            box.close()
+            self._boxes.remove(box)
+            changed = True
+        if changed:
+            self.devices = [device for _, device in self._joysticks.values()]
+            listed = self._paths.values()
+            self.devices += [box.device for box in self._boxes if box.device.key not in listed]
+        return changed
+
+    def joystick_of(self, device: Device) -> Any:
+        return next((handle for handle, own in self._joysticks.values() if own is device), None)
+
+    def close(self) -> None:
+        for box in self._boxes:
+            box.close()
+        sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_JOYSTICK)
+
+    def _handle(self, event: Any) -> bool:
+        kind, which = event.type, event.jdevice.which
+        if kind == sdl2.SDL_JOYDEVICEADDED:
+            return self._open(which)
+        if not sdl2.SDL_JOYAXISMOTION <= kind <= sdl2.SDL_JOYDEVICEREMOVED:
+            return False
+        joystick, device = self._joysticks.get(which, (None, None))
+        if device is None:
+            return False
+        if kind == sdl2.SDL_JOYAXISMOTION:
+            # SDL sends a first reading only together with the first real movement.
+            device.set_axis(event.jaxis.axis, _unit(event.jaxis.value))
+        elif kind == sdl2.SDL_JOYBUTTONDOWN:
+            device.presses[event.jbutton.button] += 1
+        elif kind == sdl2.SDL_JOYHATMOTION:
+            hat, held = event.jhat.hat, event.jhat.value
+            pressed, self._hats[which, hat] = held & ~self._hats.get((which, hat), 0), held
+            for bit in range(len(HAT_DIRECTIONS)):
+                device.presses[device.buttons + len(HAT_DIRECTIONS) * hat + bit] += pressed >> bit & 1
+        elif kind == sdl2.SDL_JOYDEVICEREMOVED:
+            sdl2.SDL_JoystickClose(joystick)
+            del self._joysticks[which], self._paths[which]
+            return True
+        return False
+
+    def _open(self, index: int) -> bool:
+        joystick = sdl2.SDL_JoystickOpen(index)
+        if not joystick or (instance := sdl2.SDL_JoystickInstanceID(joystick)) in self._joysticks:
+            return False
+        sdl2.SDL_JoystickUpdate()
+        axes, hats = sdl2.SDL_JoystickNumAxes(joystick), sdl2.SDL_JoystickNumHats(joystick)
+        vendor, product = sdl2.SDL_JoystickGetVendor(joystick), sdl2.SDL_JoystickGetProduct(joystick)
+        device = Device(
+            key=f"sdl{instance}",
+            name=_text(sdl2.SDL_JoystickName(joystick)),
+            usb_id=f"{vendor:04x}:{product:04x}",
+            serial=_text(sdl2.SDL_JoystickGetSerial(joystick)),
+            is_gamepad=sdl2.SDL_JoystickGetType(joystick) == sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER,
+            motor=_motor_of(joystick),
+            hats=hats,
+            axes=[_first_reading(joystick, axis) for axis in range(axes)],
+            moved=[False] * axes,
+            presses=[0] * (sdl2.SDL_JoystickNumButtons(joystick) + len(HAT_DIRECTIONS) * hats),
+        )
+        self._joysticks[instance] = joystick, device
+        self._paths[instance] = _text(sdl2.SDL_JoystickPath(joystick))
+        return True
+
+
+def _first_reading(joystick: Any, axis: int) -> float | None:
+    value = ctypes.c_int16()
+    known = sdl2.SDL_JoystickGetAxisInitialState(joystick, axis, ctypes.byref(value))
+    return _unit(value.value) if known else None
+
+
+def _motor_of(joystick: Any) -> Motor:
+    """Found without opening the motor, which would reset a wheel that another program drives."""
+    if sdl2.SDL_JoystickHasRumble(joystick):
+        if sdl2.SDL_JoystickGetType(joystick) == sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER:
+            return "rumble"
+    return "force" if sdl2.SDL_JoystickIsHaptic(joystick) == 1 else "none"
+
+
+def _unit(value: int) -> float:
+    return (value + 0.5) / 32767.5
+
+
+def _text(raw: bytes | None) -> str:
+    return (raw or b"").decode(errors="replace").strip()

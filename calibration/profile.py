@@ -1,0 +1,146 @@
+"""A profile's file: what was measured of the devices, and apart from it, what the driver likes."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from calibration.device import Device
+from rig.base.documents import ConflictError, Document, Fraction, Section
+from rig.base.errors import suggest
+
+PedalName = Literal["throttle", "brake"]
+Action = Literal["shift_up", "shift_down", "pause", "reset", "reverse", "camera", "audio"]
+PEDALS: tuple[PedalName, ...] = get_args(PedalName)
+ACTIONS: tuple[Action, ...] = get_args(Action)
+
+Reading = Annotated[float, Field(ge=-1, le=1)]
+Index = Annotated[int, Field(ge=0)]
+Noise = Annotated[float, Field(ge=0, le=2)]
+LEAST_TRAVEL = 0.05
+LEAST_DEAD_ZONE = 0.002
+
+
+class Identity(Section):
+    usb_id: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$")]
+    name: str = ""
+    serial: str = ""
+
+    @classmethod
+    def of(cls, device: Device) -> Self:
+        return cls(usb_id=device.usb_id, name=device.name, serial=device.serial)
+
+    def __str__(self) -> str:
+        return self.name or self.usb_id
+
+
+class Steering(Section):
+    device: str
+    axis: Index
+    left: Reading = -1.0
+    centre: Reading = 0.0
+    right: Reading = 1.0
+    rotation_deg: Annotated[float, Field(ge=30, le=4000)] | None = None  # none for a stick
+    noise: Noise = 0.0
+
+    @model_validator(mode="after")
+    def _has_travel(self) -> Self:
+        if (self.centre - self.left) * (self.right - self.centre) < LEAST_TRAVEL**2:
+            mend = "Run `rig calibrate --only steering`."
+            raise ConflictError("centre", "does not lie between left and right", mend)
+        return self
+
+
+class Pedal(Section):
+    device: str
+    axis: Index
+    rest: Reading
+    full: Reading
+    noise: Noise = 0.0
+
+    @model_validator(mode="after")
+    def _has_travel(self) -> Self:
+        if abs(self.full - self.rest) < LEAST_TRAVEL:
+            raise ConflictError("full", "is too near rest", "Run `rig calibrate` again.")
+        return self
+
+    def travel(self, raw: float) -> float:
+        return (raw - self.rest) / (self.full - self.rest)
+
+    @property
+    def suggested_dead_zone(self) -> float:
+        return min(max(1.5 * self.noise / abs(self.full - self.rest), LEAST_DEAD_ZONE), 0.2)
+
+
+class Button(Section):
+    device: str
+    button: Index
+
+
+class Base(Section):
+    """The steering device's motor."""
+
+    peak_torque_nm: Annotated[float, Field(ge=0.5, le=50)] | None = None
+    reversed: bool = False  # a positive level turns it to the right
+
+
+class Measured(Section):
+    devices: dict[str, Identity]
+    steering: Steering
+    throttle: Pedal
+    brake: Pedal
+    buttons: dict[str, Button] = Field(default_factory=dict)
+    base: Base = Base()
+
+    def axes(self) -> dict[str, Steering | Pedal]:
+        return {"steering": self.steering, "throttle": self.throttle, "brake": self.brake}
+
+    def controls(self) -> dict[str, Steering | Pedal | Button]:
+        return self.axes() | {f"buttons.{action}": at for action, at in self.buttons.items()}
+
+    @model_validator(mode="after")
+    def _names_what_exists(self) -> Self:
+        for action in self.buttons.keys() - ACTIONS:
+            raise ConflictError(f"buttons.{action}", "is not an action", suggest(action, ACTIONS))
+        for key, control in self.controls().items():
+            if control.device not in self.devices:
+                problem = f"'{control.device}' is not among the devices"
+                raise ConflictError(f"{key}.device", problem, suggest(control.device, self.devices))
+        return self
+
+
+class PedalFeel(Section):
+    """Where a dead zone or saturation is left out, the measured noise sets it."""
+
+    dead_zone: Annotated[float, Field(ge=0, le=0.25)] | None = None
+    saturation: Annotated[float, Field(ge=0.3, le=1)] | None = None
+    curve: Annotated[float, Field(ge=0.3, le=3)] = 1.0
+
+
+class SteeringFeel(Section):
+    ratio: Annotated[float, Field(ge=2, le=40)] | None = None  # left out, the car's own
+    dead_zone: Annotated[float, Field(ge=0, le=0.25)] | None = None
+    curve: Annotated[float, Field(ge=0.3, le=3)] | None = None
+
+
+class ForceFeel(Section):
+    gain: Annotated[float, Field(ge=0, le=2)] = 1.0
+    cap_nm: Annotated[float, Field(ge=0, le=50)] = 3.0
+    minimum: Annotated[float, Field(ge=0, le=0.3)] = 0.0
+    smoothing_ms: Annotated[float, Field(ge=0, le=50)] = 4.0
+    damping: Fraction = 0.2
+    kerbs: Fraction = 0.5
+    impacts: Fraction = 0.7
+    invert: bool = False
+    rate_hz: Annotated[float, Field(ge=50, le=1000)] = 200.0
+
+
+class Preferences(Section):
+    steering: SteeringFeel = SteeringFeel()
+    throttle: PedalFeel = PedalFeel()
+    brake: PedalFeel = PedalFeel()
+    force: ForceFeel = ForceFeel()
+
+
+class Profile(Document):
+    measured: Measured
+    preferences: Preferences = Preferences()

@@ -1,0 +1,282 @@
+"""The steps of calibration, for any front end: feed it readings, and show its prompt.
+
+Each step is a generator that yields once for every reading until it has what it needs.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from calibration.binding import Binding
+from calibration.device import Device
+from calibration.force import UNKNOWN_PEAK_NM
+from calibration.gestures import LEAST_MOVEMENT, Axes, AxisKey, Hold
+from calibration.presets import presets_for
+from calibration.profile import (
+    ACTIONS,
+    PEDALS,
+    Base,
+    Button,
+    Identity,
+    Measured,
+    Pedal,
+    Preferences,
+    Profile,
+    Steering,
+)
+from calibration.shaping import hand_rad
+
+T = TypeVar("T")
+Step = Generator[None, None, T]
+
+CONTROLS = ("steering", *PEDALS, *ACTIONS, "force")
+_HOLD_S, _DOUBTFUL_HOLD_S = 0.7, 2.0
+_NUDGE_MOST_NM, _NUDGE_MOST_LEVEL, _NUDGE_S, _NUDGE_SEEN_RAD = 1.5, 0.4, 2.0, 0.04
+_BUTTON_USES = {
+    "shift_up": "shifting up",
+    "shift_down": "shifting down",
+    "pause": "pause and the menu",
+    "reset": "putting the car back on the track",
+    "reverse": "reverse",
+    "camera": "changing the camera, and choosing in menus",
+    "audio": "switching the sound",
+}
+
+
+class Prompt(NamedTuple):
+    control: str
+    text: str
+    hint: str = ""
+    wants_number: bool = False
+
+
+class _UnpluggedError(Exception):
+    pass
+
+
+class Wizard:
+    """With `before`, a step that is left out keeps its measurements; preferences always stay."""
+
+    def __init__(self, controls: Sequence[str] = CONTROLS, before: Binding | None = None) -> None:
+        self.controls = controls
+        self.prompt = Prompt("", "")
+        self.progress = 0.0  # of the present hold
+        self.nudge: tuple[str, float] | None = None  # a device's key, and the level for its motor
+        self.remarks: list[str] = []
+        self.result: Profile | None = None
+        self.watched: AxisKey | None = None
+        # What is known so far. Here `device` holds a device's key; roles are named at the end.
+        self.found: dict[str, Any] = {}
+        self._base, self._preferences = Base(), Preferences()
+        self._axes, self._devices = Axes(), dict[str, Device]()
+        self._answer: str | None = None
+        if before:
+            profile = before.choice.profile
+            self._base, self._preferences = profile.measured.base, profile.preferences
+            for name, control in profile.measured.controls().items():
+                if device := before.devices.get(control.device):
+                    moved = control.model_copy(update={"device": device.key})
+                    self.found[name.removeprefix("buttons.")] = moved
+        self._steps = self._run()
+
+    def update(self, now_s: float, devices: Sequence[Device]) -> None:
+        self._devices = {device.key: device for device in devices}
+        self._axes.add(now_s, devices)
+        next(self._steps, None)
+
+    def answer(self, text: str = "") -> None:
+        """Enter was pressed, after typing `text`. That skips a step that can be skipped."""
+        self._answer = text
+
+    def raw(self, control: Steering | Pedal) -> float | None:
+        device = self._devices.get(control.device)
+        return device.axes[control.axis] if device else None
+
+    def _run(self) -> Step[None]:
+        todo = list(self.controls)
+        for name in todo:
+            self.found.pop(name, None)
+        while True:
+            # Whatever was on a device that has gone must be found again.
+            lost = [name for name, at in self.found.items() if at.device not in self._devices]
+            for name in lost:
+                del self.found[name]
+            needed = {*todo, *lost, *({"steering", *PEDALS} - self.found.keys())}
+            todo = [name for name in CONTROLS if name in needed]
+            if not todo:
+                break
+            try:
+                yield from self._step(todo[0])
+                todo.pop(0)
+            except _UnpluggedError:
+                self.remarks.append("A device was unplugged. Plug it in again.")
+            self.nudge = self.watched = None
+        self.result = self._profile()
+
+    def _step(self, name: str) -> Step[None]:
+        if name == "steering":
+            self.found[name] = yield from self._steering()
+        elif name in PEDALS:
+            self.found[name] = yield from self._pedal(name)
+        elif name == "force":
+            yield from self._force()
+        elif button := (yield from self._button(name)):
+            self.found[name] = button
+
+    def _ask(self, control: str, text: str, hint: str = "", wants_number: bool = False) -> None:
+        self.prompt, self.progress = Prompt(control, text, hint, wants_number), 0.0
+        self._answer = None
+        self._axes.mark()
+
+    def _wait(self, *keys: str) -> Step[None]:
+        yield
+        if not self._devices.keys() >= set(keys):
+            raise _UnpluggedError
+
+    def _find(self, free: Callable[[AxisKey], bool], to_an_end: bool) -> Step[tuple[AxisKey, Hold]]:
+        """The axis that was moved furthest, once it is held still."""
+        axes = self._axes
+        while True:
+            yield
+            key = max(filter(free, axes.keys()), key=lambda k: abs(axes.movement(k)), default=None)
+            self.watched, self.progress = None, 0.0
+            if key and (moved := abs(axes.movement(key))) >= LEAST_MOVEMENT:
+                # Short of its end, a wheel may only be pausing between two handfuls.
+                doubtful = to_an_end and abs(axes.value(key)) < 0.9
+                hold_s = _DOUBTFUL_HOLD_S if doubtful else _HOLD_S
+                self.watched, self.progress = key, axes.stillness(key, 0.02 + 0.05 * moved, hold_s)
+                if self.progress == 1:
+                    return key, axes.hold(key, _HOLD_S / 2)
+
+    def _settle(
+        self, key: AxisKey, hold_s: Callable[[float], float], tolerance: float, can_skip: bool = False
+    ) -> Step[Hold | None]:
+        """Waits for a known axis to be still. `hold_s` is 0 for a reading that will not do."""
+        while not (can_skip and self._answer is not None):
+            yield from self._wait(key[0])
+            needed_s = hold_s(self._axes.value(key))
+            self.progress = self._axes.stillness(key, tolerance, needed_s) if needed_s else 0.0
+            if self.progress == 1:
+                return self._axes.hold(key, _HOLD_S * 0.7)
+        return None
+
+    def _steering(self) -> Step[Steering]:
+        pedals = {(at.device, at.axis) for name, at in self.found.items() if name in PEDALS}
+        self._ask("steering", "Turn the wheel all the way LEFT, and hold it", "Or push the stick.")
+        key, left = yield from self._find(lambda key: key not in pedals, to_an_end=True)
+
+        def at_right(raw: float) -> float:
+            if abs(raw - left.value) < 1.2 * max(abs(left.value), LEAST_MOVEMENT):
+                return 0.0
+            return _HOLD_S if abs(raw) > 0.9 else _DOUBTFUL_HOLD_S
+
+        self._ask("steering", "Now all the way RIGHT, and hold it")
+        right = yield from self._settle(key, at_right, 0.04)
+        assert right
+        middle, span = (left.value + right.value) / 2, right.value - left.value
+        self._ask("steering", "Set it straight ahead, and let go")
+        centre = yield from self._settle(key, lambda x: 1.0 * (abs((x - middle) / span) < 0.12), 0.02)
+        assert centre
+
+        rotation_deg = None
+        if not self._devices[key[0]].is_gamepad:
+            hint = "So that the top of the rim is at three o'clock. On a stick, press Enter."
+            self._ask("steering", "Turn it a QUARTER TURN to the right, and hold it", hint)
+            turned = yield from self._settle(
+                key, lambda raw: 1.2 * ((raw - centre.value) / span > 0.025), 0.015, can_skip=True
+            )
+            if turned:
+                rotation_deg = round(90 * span / (turned.value - centre.value), 1)
+        ends = {"left": left.value, "centre": centre.value, "right": right.value}
+        return Steering(device=key[0], axis=key[1], rotation_deg=rotation_deg, noise=centre.noise, **ends)
+
+    def _pedal(self, name: str) -> Step[Pedal]:
+        steering, other = self.found["steering"], self.found.get(PEDALS[name == "throttle"])
+
+        def free(key: AxisKey) -> bool:
+            if other and key == (other.device, other.axis):  # combined pedals pull opposite ways
+                return other.travel(self._axes.value(key)) < -0.2
+            return key != (steering.device, steering.axis)
+
+        hint = "On a load cell, as hard as you want full braking to be." if name == "brake" else ""
+        self._ask(name, f"Press the {name.upper()} all the way, and hold it", hint)
+        key, full = yield from self._find(free, to_an_end=False)
+        least = max(0.6 * abs(self._axes.movement(key)), LEAST_MOVEMENT * 0.75)
+        self._ask(name, f"Let go of the {name}")
+        rest = yield from self._settle(key, lambda x: _HOLD_S * (abs(x - full.value) > least), 0.06)
+        assert rest
+        return Pedal(device=key[0], axis=key[1], rest=rest.value, full=full.value, noise=rest.noise)
+
+    def _button(self, action: str) -> Step[Button | None]:
+        taken = {(at.device, at.button) for at in self.found.values() if isinstance(at, Button)}
+        before = {key: device.presses.copy() for key, device in self._devices.items()}
+        if not any(before.values()):
+            return None
+        hint = "To skip it, tap the brake or press Enter."
+        self._ask(action, f"Press the button for {_BUTTON_USES[action]}", hint)
+        brake, braked = self.found["brake"], False
+        while self._answer is None:
+            yield from self._wait(brake.device)
+            for key, device in self._devices.items():
+                for index, (now, then) in enumerate(zip(device.presses, before.get(key, ()))):
+                    if now > then and (key, index) not in taken:
+                        return Button(device=key, button=index)
+            travel = brake.travel(self.raw(brake) or 0.0)
+            if braked and travel < 0.1:
+                break
+            braked |= travel > 0.4
+        return None
+
+    def _force(self) -> Step[None]:
+        steering = self.found["steering"]
+        device = self._devices[steering.device]
+        if device.motor != "force" or steering.rotation_deg is None:
+            self._base = Base()
+            return
+        known = (preset.peak_torque_nm for preset in presets_for(device))
+        peak_nm = yield from self._peak_torque(self._base.peak_torque_nm or next(known, None))
+        key = steering.device, steering.axis
+        self._ask("force", "Set the wheel straight, and take your hands off", "It will turn a little.")
+        yield from self._settle(key, lambda raw: 1.5 * (abs(hand_rad(steering, raw)) < 0.8), 0.005)
+
+        self._ask("force", "Hands off: finding which way the motor turns")
+        most = min(_NUDGE_MOST_NM / (peak_nm or UNKNOWN_PEAK_NM), _NUDGE_MOST_LEVEL)
+        started_s, start_rad, turned_rad = self._axes.now_s, hand_rad(steering, self._axes.value(key)), 0.0
+        while self.progress < 1 and abs(turned_rad) < _NUDGE_SEEN_RAD:
+            self.nudge = device.key, most * self.progress
+            yield from self._wait(device.key)
+            self.progress = min((self._axes.now_s - started_s) / _NUDGE_S, 1.0)
+            turned_rad = hand_rad(steering, self._axes.value(key)) - start_rad
+        if abs(turned_rad) < _NUDGE_SEEN_RAD:
+            mend = "If it pulls away from the centre as you drive, invert the force."
+            self.remarks.append(f"The wheel did not move, so its direction is a guess. {mend}")
+        self._base = Base(peak_torque_nm=peak_nm, reversed=turned_rad <= -_NUDGE_SEEN_RAD)
+
+    def _peak_torque(self, known_nm: float | None) -> Step[float | None]:
+        assumed = f"{known_nm:g}" if known_nm else f"{UNKNOWN_PEAK_NM:g}, which is safe but faint"
+        hint = f"Enter alone takes {assumed}."
+        while True:
+            self._ask("force", "Type the base's peak torque in N·m", hint, wants_number=True)
+            while self._answer is None:
+                yield
+            try:
+                typed = self._answer.strip().replace(",", ".")
+                return Base(peak_torque_nm=float(typed) if typed else known_nm).peak_torque_nm
+            except ValueError:
+                hint = f"It must be a number from 0.5 to 50. Enter alone takes {assumed}."
+
+    def _profile(self) -> Profile:
+        roles: dict[str, str] = {}
+        for name in filter(self.found.__contains__, CONTROLS):
+            role = "wheel" if name == "steering" else "pedals" if name in PEDALS else "buttons"
+            roles.setdefault(self.found[name].device, name if role in roles.values() else role)
+        controls = {
+            name: control.model_copy(update={"device": roles[control.device]})
+            for name, control in self.found.items()
+        }
+        measured = Measured(
+            devices={role: Identity.of(self._devices[key]) for key, role in roles.items()},
+            buttons={name: controls.pop(name) for name in ACTIONS if name in controls},
+            base=self._base,
+            **controls,
+        )
+        return Profile(measured=measured, preferences=self._preferences)
