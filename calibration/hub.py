@@ -30,7 +30,7 @@ class Hub:
         changed = False
         while sdl2.SDL_PollEvent(self._event):
             changed |= self._handle(self._event)
-        if (now_s := time.monotonic()) > self._next_search_s:
+        if (now_s := time.perf_counter()) > self._next_search_s:
             self._next_search_s = now_s + _SEARCH_EVERY_S
             in_use = {*self._paths.values(), *(box.device.key for box in self._boxes)}
             found = self._finder.new_boxes(in_use)

@@ -34,7 +34,7 @@ class Motor:
 
     def push(self, level: float) -> None:
         """From −1 to 1. Never blocks; only the newest level is sent."""
-        self._command = level, time.monotonic()
+        self._command = level, time.perf_counter()
         self._wake.set()
 
     def release(self) -> None:
@@ -85,15 +85,15 @@ class Motor:
     def _send(self, share: float, given_s: float) -> None:
         # A level past 16 bits would wrap, and reverse the force. NaN fails both tests and gives 0.
         level = round(min(max(share, -1), 1) * _FULL_LEVEL) if share < 0 or share > 0 else 0
-        due = time.monotonic() - self._started_s >= _RESTART_EVERY_S
+        due = time.perf_counter() - self._started_s >= _RESTART_EVERY_S
         if self._effect_id < 0:  # a pad that SDL drives itself, which queues the call
             sdl2.SDL_JoystickRumble(self._joystick, 2 * abs(level), abs(level), EFFECT_MS)
             return
         if level != self._level and not self._upload(level):
             self.problem = f"it stopped taking commands ({last_error()})"
             self._stop()
-        elif due and not self._must_stop and time.monotonic() - given_s < _STALE_AFTER_S:
-            self._started_s = time.monotonic()
+        elif due and not self._must_stop and time.perf_counter() - given_s < _STALE_AFTER_S:
+            self._started_s = time.perf_counter()
             sdl2.SDL_HapticRunEffect(self._haptic, self._effect_id, 1)
 
     def _upload(self, level: int) -> bool:

@@ -6,7 +6,7 @@ compiled code keeps in registers; `rig.base.packing` moves one to and from a rec
 
 import functools
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, TypeVar, overload
 
 import numpy as np
@@ -56,3 +56,11 @@ def zeros(declaration: type[T], count: int) -> Records[T]:
 def packed(*values: T) -> Records[T]:
     """NamedTuples of one kind, as records."""
     return typing.cast(Records[T], np.array(list(values), layout(type(values[0]))))
+
+
+def overlay(declaration: type[T], memory: Any) -> Sequence[T]:
+    """The same records through ctypes, whose fields Python reads twenty times faster."""
+    record = np.ctypeslib.as_ctypes_type(layout(declaration))
+    memory = np.frombuffer(memory, np.uint8)
+    count = len(memory) // layout(declaration).itemsize
+    return typing.cast(Sequence[T], (record * count).from_buffer(memory))

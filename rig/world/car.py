@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from audio.spec import SoundSpec
 from rig.base import folders
 from rig.base.documents import read_document
 from vehicle.spec import VehicleSpec
@@ -12,7 +13,8 @@ DEFAULT_CAR = "f2000"
 
 
 class CarSpec(VehicleSpec):
-    pass
+    body: Literal["formula", "saloon"] = "formula"
+    sound: SoundSpec = SoundSpec()
 
 
 def load_car(name_or_path: str | Path, overrides: Mapping[str, Any] | None = None) -> CarSpec:

@@ -13,8 +13,8 @@ class Row:
     """The driver's car, on every tick."""
 
     time_s: Annotated[float, "f8", "Since the run began; pauses take no time"]
-    x_m: Annotated[float, "f4", "Centre of gravity, in the track file's coordinates"]
-    y_m: Annotated[float, "f4", "Likewise"]
+    x_m: Annotated[float, "f8", "Centre of gravity, in the track file's coordinates"]
+    y_m: Annotated[float, "f8", "Likewise"]
     yaw_rad: Annotated[float, "f4", "To the left from +x; it counts whole turns"]
     vx_mps: Annotated[float, "f4", "Forward"]
     vy_mps: Annotated[float, "f4", "To the car's left"]
@@ -80,8 +80,8 @@ class Sighting:
 
     tick: Annotated[int, "i8"]
     car: Annotated[int, "i1", "0 is the driver's"]
-    x_m: Annotated[float, "f4"]
-    y_m: Annotated[float, "f4"]
+    x_m: Annotated[float, "f8"]
+    y_m: Annotated[float, "f8"]
     height_m: Annotated[float, "f4"]
     yaw_rad: Annotated[float, "f4"]
     roll_rad: Annotated[float, "f4"]

@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from rig.base.records import Records, packed, zeros
 from rig.world.autopilot import planned_shares
 from rig.world.car import CarSpec
 from rig.world.collisions import reach_m
+from rig.world.modes import Mode
 from rig.world.speed_profile import SpeedProfile
 from rig.world.state import Entrant, Rules, World
 from rig.world.timing import wait_for_the_line
@@ -24,9 +25,7 @@ from vehicle.model import Model, build_model
 from vehicle.state import Ground, rolling_state
 from vehicle.units import STEP_S
 
-Mode = Literal["practice", "time-trial", "race"]
-
-LIGHTS_S = 5.0  # one more comes on each second, and all go out a seeded moment later
+LIGHTS = 5  # one more comes on each second, and all go out a seeded moment later
 _EDGE_GAP_M = 0.1
 _RIVAL_PACE = (0.93, 0.99)
 
@@ -65,10 +64,13 @@ class Outing:
             raise InputError(self.circuit.source, problem, mend)
         return line
 
-    @property
+    @functools.cached_property
     def green_s(self) -> float:
-        held_s = LIGHTS_S + np.random.default_rng([self.seed, 1]).uniform(0.3, 1.3)
+        held_s = LIGHTS + np.random.default_rng([self.seed, 1]).uniform(0.3, 1.3)
         return round(held_s, 2) if self.mode == "race" else 0.0
+
+    def lights_lit(self, time_s: float) -> int:
+        return min(int(time_s), LIGHTS) if time_s < self.green_s else 0
 
     def facts(self) -> dict[str, Any]:
         """All of it, with the car and the track in full, for a run's manifest."""

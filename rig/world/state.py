@@ -3,9 +3,11 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from rig.base.records import Floats, Records
+import numpy as np
+
+from rig.base.records import Floats, Records, zeros
 from track.racing_line import LineStation
-from track.scenery.solids import Solids
+from track.scenery.solids import Solid, Solids
 from track.surfaces import RoadStation
 from vehicle.model import Model
 from vehicle.state import Controls, Ground, Readings, State
@@ -111,3 +113,10 @@ class World(NamedTuple):
     line: Records[LineStation]
     planned_mps: Floats  # at each station of the line
     solids: Solids
+
+
+def empty_world() -> World:
+    """Of the right types, so that the tick can be compiled before there is anything to drive."""
+    one, none = (zeros(Rules, 1), zeros(Model, 1), zeros(Entrant, 1)), np.zeros(0, np.int32)
+    track = zeros(Ground, 0), zeros(RoadStation, 0), zeros(LineStation, 0), np.zeros(0)
+    return World(*one, *track, Solids(zeros(Solid, 0), none, none))

@@ -63,3 +63,9 @@ class Reader(Generic[T]):
 
 def readers(tape: Tape) -> tuple[Reader[Row], Reader[Sighting]]:
     return Reader(tape.rows, tape.written[:1]), Reader(tape.sightings, tape.written[1:])
+
+
+def newest_field(tape: Tape, cars: int) -> Records[Sighting]:
+    """Every car's latest sighting; none for a car alone."""
+    written = int(tape.written[1])
+    return copy_range(tape.sightings, written - (cars if cars > 1 else 0), written)

@@ -1,0 +1,163 @@
+"""An engine: a pulse at each firing angle of the crank, through pipes whose resonances stay put.
+
+Each pulse is a Gaussian at its exact time, wide enough to leave nothing above half the sample
+rate. A Doppler ratio scales time itself here, so nothing is resampled afterwards.
+"""
+
+import math
+from typing import NamedTuple
+
+from audio.dsp import (
+    BLOCK,
+    RATE_HZ,
+    Noise,
+    Resonator,
+    Tuning,
+    band_pass,
+    chance,
+    follow,
+    lag,
+    tuning,
+    turn,
+    white,
+)
+from audio.heard import HeardCar
+from audio.spec import SoundSpec
+from rig.base.jit import inline, ramp, subroutine
+from rig.base.records import Floats
+
+_PULSE_SAMPLES = 1.5
+_LIMITER_HZ = 22.0
+_SECOND_BANK_DETUNE = 1.06
+
+
+class EngineSound(NamedTuple):
+    cylinders: float
+    banks: float
+    exhaust_hz: tuple[float, float, float]
+    intake_hz: float
+    unevenness: float
+    roughness: float
+    crackle: float
+    whine: float
+    whine_hz_per_mps: float
+    loudness: float
+    redline_rpm: float
+
+
+class Bank:
+    blowdown: float
+    first: Resonator
+    second: Resonator
+    third: Resonator
+
+
+class EngineVoice:
+    noise: Noise
+    rpm: float
+    load: float
+    crank: float  # the share of the time between two firings; the pulse is at a half
+    cylinder: int
+    strength: float
+    left: Bank
+    right: Bank
+    intake: Resonator
+    pop: Resonator
+    mean: float
+    gear: int
+    blip: float
+    unburnt: float  # fuel left in the pipes, which crackles
+    bang: float
+    limiter_phase: float
+    whine_phase: float
+    whine: float
+
+
+def engine_sound(spec: SoundSpec, redline_rpm: float) -> EngineSound:
+    pipes = spec.exhaust_resonances_hz, spec.intake_resonance_hz
+    character = spec.unevenness, spec.roughness, spec.crackle
+    whine = spec.gear_whine, spec.gear_whine_hz_per_mps
+    layout = spec.cylinders, spec.banks
+    return EngineSound(*layout, *pipes, *character, *whine, spec.loudness, redline_rpm)
+
+
+@subroutine
+def render_engine(
+    voice: EngineVoice, sound: EngineSound, car: HeardCar, doppler: float, out: Floats
+) -> None:
+    """Adds a block to `out`."""
+    if 0 < car.gear < voice.gear:
+        voice.blip = 1.0
+    elif car.gear > voice.gear > 0:
+        voice.bang = 0.8 * sound.crackle * voice.load  # the cut of an upshift
+    voice.gear, voice.blip = car.gear, follow(voice.blip, 0.0, lag(0.09 / BLOCK))
+    load = max(0.0 if car.shifting else car.throttle * (0.85 if car.held_back else 1), voice.blip)
+    revs = car.rpm / sound.redline_rpm
+    on_limiter = car.held_back and revs > 0.997
+    voice.unburnt = max(follow(voice.unburnt, 0.0, lag(0.7 / BLOCK)), voice.load)
+    pops_per_s = 30 * sound.crackle * voice.unburnt * ramp(revs, 0.4, 0.7) * (load < 0.06)
+
+    low_hz, middle_hz, high_hz = sound.exhaust_hz
+    detuned = doppler * _SECOND_BANK_DETUNE
+    left = tuning(low_hz * doppler, 2), tuning(middle_hz * doppler, 3), tuning(high_hz * doppler, 3)
+    right = tuning(low_hz * detuned, 2), tuning(middle_hz * detuned, 3), tuning(high_hz * detuned, 3)
+    intake, pop = tuning(sound.intake_hz * doppler, 2.5), tuning(low_hz * 0.7 * doppler, 0.9)
+    speed_mps = math.hypot(car.east_mps, car.north_mps)
+    whine = 0.012 * sound.whine * ramp(speed_mps, 1, 25) * (not car.shifting)
+    rpm_step, load_lag, mean_lag = (car.rpm - voice.rpm) / BLOCK, lag(0.004), lag(0.012)
+    bang_lag = lag(0.011)
+
+    for sample in range(BLOCK):
+        voice.rpm += rpm_step
+        voice.limiter_phase = turn(voice.limiter_phase, _LIMITER_HZ)
+        cut = on_limiter and voice.limiter_phase < 0.3
+        voice.load = follow(voice.load, 0.45 * load if cut else load, load_lag)
+        per_sample = max(voice.rpm, 100.0) / 120 * sound.cylinders * doppler / RATE_HZ
+        pulse = _fire(voice, sound, per_sample)
+
+        # Blowdown lasts a fixed angle of the crank, and is sharper under load.
+        decay = min(math.tau * per_sample * (0.55 + 1.1 * voice.load), 0.9)
+        on_right = sound.banks > 1 and voice.cylinder % 2 == 1
+        exhaust = _pipe(voice.left, left, 0.0 if on_right else pulse, decay)
+        exhaust += _pipe(voice.right, right, pulse if on_right else 0.0, decay)
+        voice.mean += mean_lag * (exhaust - voice.mean)
+        gulp = (voice.left.blowdown + voice.right.blowdown) * (1 + 0.3 * white(voice.noise))
+        roar = 0.8 * voice.load * band_pass(voice.intake, intake, gulp)
+        level = (0.036 + 0.034 * voice.load) * (0.5 + 0.5 * voice.rpm / sound.redline_rpm)
+
+        if chance(voice.noise, pops_per_s):
+            voice.bang = 0.55 + 0.45 * white(voice.noise)
+        voice.bang = follow(voice.bang, 0.0, bang_lag)
+        crack = 0.9 * band_pass(voice.pop, pop, voice.bang * white(voice.noise))
+
+        voice.whine = follow(voice.whine, whine, load_lag)
+        voice.whine_phase = turn(voice.whine_phase, sound.whine_hz_per_mps * speed_mps * doppler)
+        gears = voice.whine * math.sin(math.tau * voice.whine_phase)
+        out[sample] += sound.loudness * (level * (exhaust - voice.mean + roar) + crack + gears)
+
+
+@inline
+def _fire(voice: EngineVoice, sound: EngineSound, per_sample: float) -> float:
+    """The pulse train, whose mean is about 1 at any speed."""
+    voice.crank += per_sample
+    if voice.crank >= 1:
+        voice.crank -= 1
+        voice.cylinder = (voice.cylinder + 1) % int(sound.cylinders)
+        # No two cylinders are alike, nor the two banks, nor two cycles.
+        own = 0.3 * math.sin(7.3 * voice.cylinder**2 + 1) + 0.7 * (1 - 2 * (voice.cylinder % 2))
+        wander = sound.roughness * (0.3 - 0.2 * voice.load) * white(voice.noise)
+        voice.strength = 1 + 0.7 * sound.unevenness * own + wander
+    widths = (voice.crank - 0.5) / (per_sample * _PULSE_SAMPLES)
+    if abs(widths) > 6:
+        return 0.0
+    area = per_sample * _PULSE_SAMPLES * math.sqrt(math.tau)
+    return voice.strength * math.exp(-widths * widths / 2) / area
+
+
+@inline
+def _pipe(bank: Bank, tunings: tuple[Tuning, Tuning, Tuning], pulse: float, decay: float) -> float:
+    bank.blowdown += decay * (pulse + 1e-20 - bank.blowdown)
+    ringing = 0.6 * band_pass(bank.first, tunings[0], bank.blowdown)
+    ringing += 1.2 * band_pass(bank.second, tunings[1], bank.blowdown)
+    ringing += 1.0 * band_pass(bank.third, tunings[2], bank.blowdown)
+    return 0.8 * bank.blowdown + ringing

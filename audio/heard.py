@@ -1,0 +1,41 @@
+"""What the synthesisers are told, once a block."""
+
+ASPHALT, KERB, GRASS, GRAVEL = range(4)
+METAL, CONCRETE, WOOD, CAR = range(1, 5)
+
+
+class HeardAxle:
+    combined_slip: float  # 1 at the limit of grip
+    slip_ratio: float
+    surface: int
+
+
+class HeardCar:
+    x_m: float
+    y_m: float
+    east_mps: float
+    north_mps: float
+    rpm: float
+    throttle: float
+    gear: int
+    shifting: bool
+    held_back: bool
+    front: HeardAxle
+    rear: HeardAxle
+    impacts: int
+    impact_mps: float
+    impact_material: int
+    impact_bearing_rad: float
+    scrape_mps: float
+
+
+class Listener:
+    x_m: float
+    y_m: float
+    yaw_rad: float
+    aboard: bool  # in the first car; otherwise standing still
+    cars: int
+    audible: bool
+    passing_left: float  # how much scenery is close by, from 0 to about 1
+    passing_right: float
+    overhead: float  # 1 under a bridge

@@ -1,0 +1,233 @@
+"""Every cue, as a few mono channels, each with the direction that OpenAL should play it from."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from audio.air import ECHO_SAMPLES, AirVoice, render_echo, render_wind
+from audio.crashes import CrashVoice, render_crash
+from audio.dsp import BLOCK, BLOCK_S, RATE_HZ, follow, lag
+from audio.engine import EngineSound, EngineVoice, engine_sound, render_engine
+from audio.heard import HeardCar, Listener
+from audio.spec import CUES, AudioSettings, SoundSpec
+from audio.tyres import FRONT_SQUEAL_HZ, REAR_SQUEAL_HZ, TyreVoice, render_slip, render_surface
+from rig.base.jit import clamp, inline, jit, subroutine
+from rig.base.records import Floats, Records, packed, zeros
+
+SOUND_MPS = 343.3
+MOST_CARS, DISTANT_VOICES = 20, 6
+ENGINE, FRONT, REAR, CRASH, LEFT_EAR, RIGHT_EAR, FIRST_DISTANT = range(7)
+CHANNELS = FIRST_DISTANT + DISTANT_VOICES
+
+_CEILING = 0.55  # for all channels together, which leaves room for a head's resonances
+_FULL_LEVEL_M = 7.0
+_FADE_S = 0.08
+_NOBODY = -1
+
+
+class Levels(NamedTuple):
+    engine: float
+    tyres: float
+    road: float
+    wind: float
+    rivals: float
+    scenery: float
+    crashes: float
+    volume: float
+
+
+class CarVoice:
+    engine: EngineVoice
+    front: TyreVoice
+    rear: TyreVoice
+    crash: CrashVoice
+    car: int
+    fade: float
+    gain: float
+    muffled: float
+
+
+class Desk:
+    left: AirVoice
+    right: AirVoice
+    echo_at: int
+    engine_level: float
+    volume: float
+    peak: float
+
+
+class _Memory(NamedTuple):
+    sound: Records[EngineSound]
+    levels: Records[Levels]
+    desk: Records[Desk]
+    voices: Records[CarVoice]  # the listener's own car, then the distant ones
+    echo: Floats
+    work: Floats
+
+
+class Mixer:
+    """Fill in `cars` and `listener`, call `render`, and play `samples` from `bearings_rad`."""
+
+    def __init__(self, spec: SoundSpec, redline_rpm: float, settings: AudioSettings) -> None:
+        self.cars, self.listener = zeros(HeardCar, MOST_CARS), zeros(Listener, 1)
+        self.samples = np.zeros((CHANNELS, BLOCK), np.float32)
+        self.bearings_rad = np.zeros(CHANNELS)  # 0 is ahead, and positive to the left
+        self.bearings_rad[[ENGINE, REAR, LEFT_EAR, RIGHT_EAR]] = np.radians([180, 180, 80, -80])
+        voices, desk = zeros(CarVoice, 1 + DISTANT_VOICES), zeros(Desk, 1)
+        voices["car"] = _NOBODY
+        rng = np.random.default_rng(0)
+        for part in (*(voices[n] for n in ("engine", "front", "rear", "crash")), desk["left"]):
+            part["noise"]["seed"] = rng.integers(1 << 32, size=len(part))
+        sound, buffers = packed(engine_sound(spec, redline_rpm)), np.zeros((CHANNELS, BLOCK))
+        self._memory = _Memory(sound, zeros(Levels, 1), desk, voices, np.zeros(ECHO_SAMPLES), buffers)
+        self.configure(settings)
+
+    def configure(self, settings: AudioSettings) -> None:
+        cues = (getattr(settings.cues, name) for name in CUES)
+        self._memory.levels[0] = (*(cue.on * cue.level for cue in cues), settings.volume)
+
+    def render(self) -> None:
+        _render(self._memory, self.cars, self.listener, self.bearings_rad, self.samples)
+
+
+@jit
+def _render(
+    memory: _Memory,
+    cars: Records[HeardCar],
+    listeners: Records[Listener],
+    bearings_rad: Floats,
+    samples: NDArray[np.float32],
+) -> None:
+    listener = listeners[0]
+    memory.work.fill(0.0)
+    if listener.aboard:
+        _render_own_car(memory, cars[0], listener)
+        bearings_rad[CRASH] = cars[0].impact_bearing_rad
+    else:
+        memory.voices[0].car = _NOBODY
+    for slot in range(DISTANT_VOICES):
+        voice = memory.voices[1 + slot]
+        if voice.fade == 0:
+            _give_voice(memory.voices, voice, cars, listener)
+        if voice.car != _NOBODY:
+            channel = FIRST_DISTANT + slot
+            bearings_rad[channel] = _render_distant(memory, voice, cars, listener, memory.work[channel])
+    _limit(memory.desk[0], memory.levels[0].volume * listener.audible, memory.work, samples)
+
+
+@subroutine
+def _render_own_car(memory: _Memory, car: HeardCar, listener: Listener) -> None:
+    voice, levels, desk, work = memory.voices[0], memory.levels[0], memory.desk[0], memory.work
+    if voice.car == _NOBODY:
+        _take_up(voice, 0, car)
+    speed_mps, level_lag = math.hypot(car.east_mps, car.north_mps), lag(0.01)
+    render_engine(voice.engine, memory.sound[0], car, 1.0, work[ENGINE])
+    for sample in range(BLOCK):
+        desk.engine_level = follow(desk.engine_level, levels.engine, level_lag)
+        work[ENGINE, sample] *= desk.engine_level
+        memory.echo[desk.echo_at + sample] = work[ENGINE, sample]
+    _render_axles(voice, car, levels, 1.0, work[FRONT], work[REAR])
+    render_crash(voice.crash, car, levels.crashes, work[CRASH])
+    for ear, channel, passing, delay_s in (
+        (desk.left, LEFT_EAR, listener.passing_left, 0.031),
+        (desk.right, RIGHT_EAR, listener.passing_right, 0.038),
+    ):
+        render_wind(ear, speed_mps, levels.wind, levels.scenery * passing, work[channel])
+        echo = levels.scenery * (listener.overhead + 0.25 * passing)
+        render_echo(ear, memory.echo, desk.echo_at, int(delay_s * RATE_HZ), echo, work[channel])
+    desk.echo_at = (desk.echo_at + BLOCK) % ECHO_SAMPLES
+
+
+@subroutine
+def _render_axles(
+    voice: CarVoice, car: HeardCar, levels: Levels, doppler: float, front: Floats, rear: Floats
+) -> None:
+    speed_mps = math.hypot(car.east_mps, car.north_mps)
+    render_slip(voice.front, car.front, speed_mps, FRONT_SQUEAL_HZ * doppler, levels.tyres, front)
+    render_slip(voice.rear, car.rear, speed_mps, REAR_SQUEAL_HZ * doppler, levels.tyres, rear)
+    render_surface(voice.front, car.front, speed_mps * doppler, levels.road, front)
+    render_surface(voice.rear, car.rear, speed_mps * doppler, levels.road, rear)
+
+
+@inline
+def _take_up(voice: CarVoice, index: int, car: HeardCar) -> None:
+    """Without replaying the car's last shift or crash."""
+    voice.car, voice.crash.impacts = index, car.impacts
+    voice.engine.rpm, voice.engine.gear = car.rpm, car.gear
+
+
+@inline
+def _distance_m(car: HeardCar, listener: Listener) -> float:
+    return math.sqrt((car.x_m - listener.x_m) ** 2 + (car.y_m - listener.y_m) ** 2)
+
+
+@subroutine
+def _nearer_cars(index: int, cars: Records[HeardCar], listener: Listener) -> int:
+    """How many are nearer; all of them, for a car that is not heard from outside."""
+    if not int(listener.aboard) <= index < listener.cars:
+        return MOST_CARS
+    own_m, nearer = _distance_m(cars[index], listener), 0
+    for other in range(int(listener.aboard), listener.cars):
+        nearer += _distance_m(cars[other], listener) < own_m
+    return nearer
+
+
+@subroutine
+def _give_voice(
+    voices: Records[CarVoice], voice: CarVoice, cars: Records[HeardCar], listener: Listener
+) -> None:
+    voice.car = _NOBODY
+    for index in range(listener.cars):
+        taken = False
+        for slot in range(1, len(voices)):
+            taken |= voices[slot].car == index
+        if not taken and _nearer_cars(index, cars, listener) < DISTANT_VOICES:
+            _take_up(voice, index, cars[index])
+            return
+
+
+@subroutine
+def _render_distant(
+    memory: _Memory, voice: CarVoice, cars: Records[HeardCar], listener: Listener, out: Floats
+) -> float:
+    """Returns its bearing. A car that is no longer among the nearest fades out first."""
+    car, levels = cars[voice.car], memory.levels[0]
+    is_near = _nearer_cars(voice.car, cars, listener) < DISTANT_VOICES
+    voice.fade = clamp(voice.fade + BLOCK_S / _FADE_S * (1 if is_near else -1), 0.0, 1.0)
+    distance_m = max(_distance_m(car, listener), 0.1)
+    east, north = (car.x_m - listener.x_m) / distance_m, (car.y_m - listener.y_m) / distance_m
+    towards_mps = (cars[0].east_mps * east + cars[0].north_mps * north) * listener.aboard
+    away_mps = car.east_mps * east + car.north_mps * north
+    doppler = clamp((SOUND_MPS + towards_mps) / max(SOUND_MPS + away_mps, 1.0), 0.4, 2.0)
+
+    render_engine(voice.engine, memory.sound[0], car, doppler, out)
+    _render_axles(voice, car, levels, doppler, out, out)
+    render_crash(voice.crash, car, levels.crashes, out)
+    level = levels.engine if voice.car == 0 else levels.rivals
+    gain = 1.4 * level * voice.fade * _FULL_LEVEL_M / math.hypot(distance_m, _FULL_LEVEL_M)
+    # Air absorbs in proportion to distance and to the square of frequency.
+    muffling = lag(math.sqrt(1 + distance_m / 5) / (math.tau * 16_000))
+    for sample in range(BLOCK):
+        voice.muffled += muffling * (out[sample] - voice.muffled)
+        out[sample] = voice.muffled * (voice.gain + (gain - voice.gain) * (sample + 1) / BLOCK)
+    voice.gain = gain
+    return math.atan2(north, east) - listener.yaw_rad
+
+
+@subroutine
+def _limit(desk: Desk, volume: float, work: Floats, samples: NDArray[np.float32]) -> None:
+    """One gain for all channels, so that their sum stays under the ceiling however it is panned."""
+    volume_lag, release = lag(0.005), lag(0.25)
+    for sample in range(BLOCK):
+        desk.volume = follow(desk.volume, volume, volume_lag)
+        total = 0.0
+        for channel in range(CHANNELS):
+            total += abs(work[channel, sample])
+        finite = math.isfinite(total)
+        peak = total * desk.volume if finite else 0.0
+        desk.peak = max(peak, desk.peak - release * desk.peak, _CEILING)
+        gain = desk.volume * _CEILING / desk.peak
+        for channel in range(CHANNELS):
+            samples[channel, sample] = work[channel, sample] * gain if finite else 0.0

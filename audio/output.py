@@ -1,0 +1,188 @@
+"""OpenAL: a device or its loopback, and one streaming source for each channel of the mix."""
+
+import contextlib
+import ctypes
+import functools
+import math
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from audio.dsp import BLOCK, RATE_HZ
+from rig.base import folders
+from rig.base.errors import RigError
+from rig.base.records import Floats
+
+# From OpenAL Soft's alext.h
+_MONO_FLOAT32, _CONNECTED, _ALL_DEVICES, _HRTF = 0x10010, 0x313, 0x1013, 0x1992
+_FORMAT_CHANNELS, _FORMAT_TYPE, _FLOAT, _DEVICE_LATENCY = 0x1990, 0x1991, 0x1406, 0x1601
+_LAYOUTS = {2: 0x1501, 4: 0x1503, 6: 0x1504, 8: 0x1506}
+
+MOST_QUEUED = 8
+
+
+class NoSoundError(RigError):
+    pass
+
+
+@functools.cache
+def _library() -> tuple[Any, Any]:
+    os.environ.setdefault("ALSOFT_CONF", str(folders.shipped("openal") / "alsoft.conf"))
+    os.environ.setdefault("ALSOFT_LOGLEVEL", "0")
+    try:
+        from openal import al, alc
+    except Exception as error:  # it raises a class of its own, which only the failed import defines
+        mend = "install libopenal1 (Debian, Ubuntu) or openal-soft (Homebrew and others)"
+        raise NoSoundError(f"the OpenAL library is missing; {mend}") from error
+    return al, alc
+
+
+@contextlib.contextmanager
+def _hushed() -> Iterator[None]:
+    """ALSA prints a page of complaints about each card that is not there."""
+    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+        os.close(nowhere)
+
+
+def _extension(name: bytes, result: Any, *arguments: Any) -> Any:
+    address = _library()[1].alcGetProcAddress(None, name)
+    if not address:
+        raise NoSoundError(f"this OpenAL has no {name.decode()}; install OpenAL Soft")
+    return ctypes.CFUNCTYPE(result, *arguments)(address)
+
+
+def device_names() -> list[str]:
+    # The list is one string after another, which PyOpenAL's own binding would cut at the first.
+    get_string = _extension(b"alcGetString", ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
+    with _hushed():
+        address, names = get_string(None, _ALL_DEVICES), []
+    while address and (name := ctypes.string_at(address)):
+        names.append(name.decode(errors="replace"))
+        address += len(name) + 1
+    return names
+
+
+class Output:
+    """All sources are fed and drained in step."""
+
+    def __init__(self, channels: int, device: Any, attributes: list[int]) -> None:
+        al, alc = self._al, self._alc = _library()
+        self._device, listed = device, (ctypes.c_int * (len(attributes) + 1))(*attributes)
+        try:
+            self._context = alc.alcCreateContext(device, listed)
+        except alc.ALCError:
+            self._context = None
+        if not self._context:
+            alc.alcCloseDevice(device)
+            raise NoSoundError("the sound device will not start")
+        alc.alcMakeContextCurrent(self._context)
+        al.alDistanceModel(al.AL_NONE)  # the mixer has applied distance and Doppler
+        self._sources = (ctypes.c_uint * channels)()
+        al.alGenSources(channels, self._sources)
+        self._buffers = [(ctypes.c_uint * channels)() for _ in range(MOST_QUEUED)]
+        for buffers in self._buffers:
+            al.alGenBuffers(channels, buffers)
+        self._bearings_rad = [math.inf] * channels
+        self._integer, self._spent = ctypes.c_int(), (ctypes.c_uint * MOST_QUEUED)()
+        self.blocks_fed = self.blocks_played = 0
+
+    @classmethod
+    def to_device(cls, channels: int, name: str, headphones: bool) -> "Output":
+        """Speakers take the layout that the system reports, surround included."""
+        alc = _library()[1]
+        with _hushed():
+            try:
+                device = alc.alcOpenDevice(name.encode() or None)
+            except alc.ALCError:
+                device = None
+            if not device:
+                raise NoSoundError(f"'{name}' is not there" if name else "there is no sound device")
+            return cls(channels, device, [alc.ALC_FREQUENCY, RATE_HZ, _HRTF, headphones])
+
+    @property
+    def connected(self) -> bool:
+        self._alc.alcGetIntegerv(self._device, _CONNECTED, 1, self._integer)
+        return bool(self._integer.value)
+
+    @property
+    def playing(self) -> bool:
+        return self._ask(self._sources[0], self._al.AL_SOURCE_STATE) == self._al.AL_PLAYING
+
+    @property
+    def device_latency_s(self) -> float:
+        pointer, nanoseconds = ctypes.c_void_p, ctypes.c_int64()
+        get = _extension(b"alcGetInteger64vSOFT", None, pointer, ctypes.c_int, ctypes.c_int, pointer)
+        get(self._device, _DEVICE_LATENCY, 1, ctypes.byref(nanoseconds))
+        return nanoseconds.value / 1e9
+
+    def queued(self) -> int:
+        """Takes back the blocks that have been played, and says how many are left."""
+        spent = MOST_QUEUED
+        for source in self._sources:
+            if spent:
+                spent = min(spent, self._ask(source, self._al.AL_BUFFERS_PROCESSED))
+        if spent:
+            for source in self._sources:
+                self._al.alSourceUnqueueBuffers(source, spent, self._spent)
+        self.blocks_played += spent
+        return self.blocks_fed - self.blocks_played
+
+    def feed(self, samples: NDArray[np.float32], bearings_rad: Floats) -> None:
+        al, buffers = self._al, self._buffers[self.blocks_fed % MOST_QUEUED]
+        address, size = samples.ctypes.data, samples.strides[0]
+        for channel, (source, bearing_rad) in enumerate(zip(self._sources, bearings_rad.tolist())):
+            al.alBufferData(buffers[channel], _MONO_FLOAT32, address + channel * size, size, RATE_HZ)
+            al.alSourceQueueBuffers(source, 1, ctypes.c_uint(buffers[channel]))
+            if bearing_rad != self._bearings_rad[channel] and math.isfinite(bearing_rad):
+                self._bearings_rad[channel] = bearing_rad
+                right, behind = -math.sin(bearing_rad), -math.cos(bearing_rad)
+                al.alSource3f(source, al.AL_POSITION, right, 0.0, behind)
+        self.blocks_fed += 1
+
+    def stop(self) -> None:
+        self._al.alSourceStopv(len(self._sources), self._sources)
+
+    def play(self) -> None:
+        self._al.alSourcePlayv(len(self._sources), self._sources)
+
+    def close(self) -> None:
+        with contextlib.suppress(self._alc.ALCError), _hushed():
+            self._alc.alcMakeContextCurrent(None)
+            self._alc.alcDestroyContext(self._context)
+            self._alc.alcCloseDevice(self._device)
+
+    def _ask(self, source: int, question: int) -> int:
+        self._al.alGetSourcei(source, question, self._integer)
+        return self._integer.value
+
+
+class Loopback(Output):
+    """OpenAL's real mix, rendered to an array as fast as it is asked for."""
+
+    def __init__(self, channels: int, headphones: bool = False, speakers: int = 2) -> None:
+        pointer = ctypes.c_void_p
+        device = _extension(b"alcLoopbackOpenDeviceSOFT", pointer, ctypes.c_char_p)(None)
+        self._render = _extension(b"alcRenderSamplesSOFT", None, pointer, pointer, ctypes.c_int)
+        self._speakers = speakers
+        layout = [_FORMAT_CHANNELS, _LAYOUTS[speakers], _FORMAT_TYPE, _FLOAT, _HRTF, headphones]
+        super().__init__(channels, device, [_library()[1].ALC_FREQUENCY, RATE_HZ, *layout])
+
+    def pass_through(self, samples: NDArray[np.float32], bearings_rad: Floats) -> NDArray[np.float32]:
+        """Returns the block before this one: a source stops unless it has another queued."""
+        if not self.blocks_fed:
+            self.feed(np.zeros_like(samples), bearings_rad)
+            self.play()
+        self.queued()
+        self.feed(samples, bearings_rad)
+        mixed = np.empty((BLOCK, self._speakers), np.float32)
+        self._render(self._device, mixed.ctypes.data, BLOCK)
+        return mixed

@@ -1,0 +1,49 @@
+"""The `[sound]` table of a car's file, and the listener's settings."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from rig.base.documents import Fraction, Section
+
+Cue = Literal["engine", "tyres", "road", "wind", "rivals", "scenery", "crashes"]
+CUES: tuple[Cue, ...] = get_args(Cue)
+Hertz = Annotated[float, Field(ge=30, le=8000)]
+
+
+class SoundSpec(Section):
+    """A four-stroke engine. The defaults are a racing V10."""
+
+    cylinders: Annotated[int, Field(ge=1, le=16)] = 10
+    banks: Annotated[int, Field(ge=1, le=2)] = 2
+    exhaust_resonances_hz: tuple[Hertz, Hertz, Hertz] = (780.0, 1900.0, 3700.0)
+    intake_resonance_hz: Hertz = 1250.0
+    unevenness: Fraction = 0.5
+    roughness: Fraction = 0.4
+    crackle: Fraction = 0.7
+    gear_whine: Fraction = 0.6
+    gear_whine_hz_per_mps: Annotated[float, Field(ge=1, le=80)] = 34.0
+    loudness: Fraction = 1.0
+
+
+class CueSettings(Section):
+    on: bool = True
+    level: Annotated[float, Field(ge=0, le=2)] = 1.0
+
+
+class Cues(Section):
+    engine: CueSettings = CueSettings()
+    tyres: CueSettings = CueSettings()
+    road: CueSettings = CueSettings()
+    wind: CueSettings = CueSettings()
+    rivals: CueSettings = CueSettings()
+    scenery: CueSettings = CueSettings()
+    crashes: CueSettings = CueSettings()
+
+
+class AudioSettings(Section):
+    on: bool = True
+    device: str = ""  # the system's default
+    headphones: bool = False
+    volume: Fraction = 0.8
+    cues: Cues = Cues()

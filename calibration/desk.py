@@ -1,0 +1,156 @@
+"""The driver's controllers for a whole visit: which profile is in use, hot-plugging and force."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from calibration.binding import Binding, Choice, Hands, missing
+from calibration.device import Device
+from calibration.force import Feel, ForceLaw, level_of
+from calibration.hub import Hub
+from calibration.library import bind_best, saved_profiles
+from calibration.motor import Motor
+from calibration.presets import presets_for, wrong_mode
+from rig.base.errors import InputError
+
+_RETRY_PRESET_S = 0.2
+
+
+class Status(NamedTuple):
+    choice: Choice | None
+    controls: str
+    force: str
+    unknown: str  # the name of a device that nothing describes
+
+
+class Desk:
+    """Without `wanted`, the best profile or preset for what is attached is used."""
+
+    def __init__(self, wanted: Choice | None, tell: Callable[[str], None]) -> None:
+        self.hub, self._tell = Hub(), tell
+        self._wanted, self._complaints = wanted, set[str]()
+        self._saved = [] if wanted else saved_profiles(self._complain)
+        self.binding: Binding | None = None
+        self.awaited: Choice | None = None  # it was in use when a device was unplugged
+        self.law: ForceLaw | None = None
+        self._motor: Motor | None = None
+        self._retry_s = 0.0
+        if wanted and not missing(wanted.profile, self.hub.devices):
+            Binding(wanted, self.hub.devices)  # a profile that was asked for must fit
+        self._rebind()
+
+    def poll(self) -> Hands:
+        changed = self.hub.poll()
+        if changed or (not self.binding and self.hub.devices and time.perf_counter() > self._retry_s):
+            self._rebind()
+        if not self.binding:
+            return Hands()
+        hands = self.binding.read()
+        if not self._motor and self.binding.wheel:
+            self._attach_motor(self.binding.wheel)
+        return hands
+
+    def use(self, choice: Choice) -> None:
+        """A profile that was just made or changed. It becomes the first to be tried."""
+        self._wanted, self.awaited = self._wanted and choice, None
+        self._saved = [choice, *(other for other in self._saved if other.path != choice.path)]
+        self._rebind()
+
+    def stop_waiting(self) -> None:
+        if self.awaited:
+            self.awaited = None
+            self._rebind()
+
+    def status(self) -> Status:
+        binding, devices = self.binding, self.hub.devices
+        if binding:
+            problem = self._motor.problem if self._motor else ""
+            controls = binding.question or f"Using {binding.choice}."
+            return Status(binding.choice, controls, problem and f"No force feedback: {problem}.", "")
+        if awaited := self.awaited or self._wanted:
+            names = " and ".join(map(str, missing(awaited.profile, devices))) or "its devices"
+            return Status(None, f"Waiting for {names}, for {awaited}.", "", "")
+        if not (devices := [device for device in devices if device.axes]):
+            return Status(None, "No wheel found: drive with the arrow keys.", "", "")
+        device = devices[0]
+        if presets_for(device) and not any(device.moved):
+            return Status(None, f"Turn the {device.name} to wake it, feet off the pedals.", "", "")
+        text = wrong_mode(device) or f"{device.name} is not calibrated: run `rig calibrate`."
+        return Status(None, text, "", device.name)
+
+    @property
+    def force_period_s(self) -> float:
+        return 1 / self.binding.choice.profile.preferences.force.rate_hz if self.binding else 1.0
+
+    def push_force(self, feel: Feel, dt_s: float) -> float:
+        """Returns the torque asked of the motor."""
+        if not (self.binding and self._motor and self._motor.device is self.binding.wheel):
+            return 0.0
+        profile = self.binding.choice.profile
+        base, settings = profile.measured.base, profile.preferences.force
+        self.law = self.law or ForceLaw(base, settings)
+        self.law.update(feel, dt_s)
+        if self._motor.rumbles:
+            self._motor.push(self.law.rumble)
+        elif profile.measured.steering.rotation_deg and not self._motor.problem:
+            self._motor.push(level_of(self.law.torque_nm, base, settings))
+            return self.law.torque_nm
+        return 0.0
+
+    def cut_force(self) -> None:
+        self.law = None
+        if self._motor:
+            self._motor.release()
+
+    def nudge(self, nudge: tuple[str, float] | None) -> None:
+        """The wizard's gentle push, on a device that need not be bound."""
+        device = next((one for one in self.hub.devices if nudge and one.key == nudge[0]), None)
+        if nudge and device:
+            self._attach_motor(device).push(nudge[1])
+        else:
+            self.cut_force()
+
+    def close(self) -> None:
+        self._drop_motor()
+        self.hub.close()
+
+    def _rebind(self) -> None:
+        devices, before = self.hub.devices, self.binding
+        self._retry_s = time.perf_counter() + _RETRY_PRESET_S
+        if before and missing(before.choice.profile, devices):
+            self.awaited = before.choice
+        only = self.awaited or self._wanted
+        try:
+            if only:
+                found = None if missing(only.profile, devices) else Binding(only, devices)
+            else:
+                found = bind_best(self._saved, devices, self._complain)
+        except InputError as error:
+            found = None
+            self._complain(str(error))
+        intact = before and all(device in devices for device in before.devices.values())
+        if found and before and intact and found.choice == before.choice:
+            return
+        if found or before:
+            self.cut_force()
+            if not (found and self._motor and self._motor.device is found.wheel):
+                self._drop_motor()
+        elif self._motor and self._motor.device not in devices:
+            self._drop_motor()
+        self.binding, self.awaited = found, None if found else self.awaited
+
+    def _attach_motor(self, device: Device) -> Motor:
+        if not (self._motor and self._motor.device is device):
+            self._drop_motor()
+        self._motor = self._motor or Motor(device, self.hub.joystick_of(device))
+        return self._motor
+
+    def _drop_motor(self) -> None:
+        if self._motor:
+            self._motor.close()
+        self._motor = None
+
+    def _complain(self, text: str) -> None:
+        if text not in self._complaints:
+            self._complaints.add(text)
+            self._tell(text)

@@ -1,0 +1,1 @@
+"""The rig in real time: its processes, their clock and what they share."""

@@ -1,0 +1,25 @@
+"""Keeping to a fixed period. `now_s` reads the same in every process."""
+
+import gc
+import os
+import time
+
+now_s = time.perf_counter
+
+
+def sleep_until(deadline_s: float) -> float:
+    """Returns the time on waking."""
+    if (left_s := deadline_s - now_s()) > 0:
+        time.sleep(left_s)
+    return now_s()
+
+
+def ask_for_real_time(priority: int) -> bool:
+    """Threads made after this inherit it. Most systems refuse an ordinary user."""
+    gc.collect()
+    gc.freeze()  # so that a collection has only the few new objects to look at
+    try:
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
+    except (AttributeError, OSError):
+        return False
+    return True

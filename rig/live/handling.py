@@ -1,0 +1,56 @@
+"""The car, as the controls and the force feedback need to know it."""
+
+import math
+
+from calibration.force import Feel
+from calibration.steering import Rack
+from rig.world.channels import Row
+from vehicle.model import Model, axle_loads_n
+from vehicle.tyres import Slip, aligning_torque_nm, grip_n, tyre_force
+
+_ROUGHNESS = (0.0, 1.0, 0.3, 0.6)  # by surface
+_FULL_FORCE_SHARE_OF_TOP_SPEED = 0.75
+
+
+class Handling:
+    def __init__(self, car: Model, steering_ratio: float) -> None:
+        self._car, chassis = car, car.chassis
+        self.rack = Rack(
+            lock_rad=chassis.lock_rad,
+            ratio=steering_ratio,
+            useful_rad=tuple(self._useful_rad(speed_mps) for speed_mps in range(130)),
+            slide_from_rad=0.6 * car.rear.peak_slip_tan,
+        )
+        top_mps = car.engine.redline_radps * chassis.wheel_radius_m / car.gearbox.ratios[-1]
+        most_n = self._front_grip_n(_FULL_FORCE_SHARE_OF_TOP_SPEED * top_mps)
+        slips = (Slip(0.0, -car.front.peak_slip_tan * step / 20) for step in range(21))
+        trails_m = chassis.pneumatic_trail_m, chassis.mechanical_trail_m
+        torques_nm = (aligning_torque_nm(tyre_force(car.front, s, most_n), *trails_m) for s in slips)
+        self._full_nm = max(*map(abs, torques_nm), 1e-6)
+        slope = car.front.stiffness_factor * car.front.curve[0] / car.front.peak_slip_tan
+        self._stiffness_per_n = slope * sum(trails_m) / self._full_nm
+
+    def feel(self, row: Row, hand_rad: float, ratio: float, new_impact: bool) -> Feel:
+        speed_mps = math.hypot(row.vx_mps, row.vy_mps)
+        slip = max(row.combined_slip_front, row.combined_slip_rear)
+        return Feel(
+            aligning_share=row.aligning_torque_nm / self._full_nm,
+            stiffness_per_rad=self._stiffness_per_n * self._front_grip_n(speed_mps) / ratio,
+            hand_rad=hand_rad,
+            hand_lock_rad=self.rack.lock_rad * ratio,
+            speed_mps=speed_mps,
+            roughness=_ROUGHNESS[row.surface_front],
+            slide=min(max(slip - 1, 0.0), 1.0),
+            impact_mps=math.copysign(row.impact_mps, row.impact_bearing_rad) * new_impact,
+        )
+
+    def _front_grip_n(self, speed_mps: float) -> float:
+        return grip_n(self._car.front, axle_loads_n(self._car, speed_mps, 0.0)[0])
+
+    def _useful_rad(self, speed_mps: float) -> float:
+        """The turn's own angle at the limit of grip, and more for a car that understeers."""
+        car, chassis = self._car, self._car.chassis
+        wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
+        most_mps2 = self._front_grip_n(speed_mps) * wheelbase_m / chassis.cg_to_rear_m / chassis.mass_kg
+        understeer_rad = 2 * max(car.front.peak_slip_tan - car.rear.peak_slip_tan, 0.0)
+        return min(wheelbase_m * most_mps2 / max(speed_mps, 1) ** 2 + understeer_rad, chassis.lock_rad)

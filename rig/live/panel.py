@@ -1,0 +1,54 @@
+"""Small live values in shared memory. Each has one writer, so none needs a lock."""
+
+from enum import IntEnum
+from typing import Annotated, Any
+
+import numpy as np
+
+LATE_BIN_US, LATE_BINS = 5, 4000
+# What the wheel's buttons ask of the window
+SIGNALS = ("pause", "camera", "audio", "shift_up", "shift_down", "up", "down", "left", "right")
+
+
+class Halt(IntEnum):
+    """Why there are no ticks."""
+
+    READY = 0
+    NONE = 1
+    PAUSED = 2
+    STALLED = 3
+    UNPLUGGED = 4
+    OVER = 5
+
+
+class Panel:
+    # Written by the physics
+    halt: int
+    epoch_s: float  # when tick 0 would have been due, had there been no pause
+    ticked_s: float  # when the newest tick was made
+    hand_rad: float
+    stick: float
+    throttle: float
+    brake: float
+    clipping: float
+    signals: Annotated[Any, f"({len(SIGNALS)},)i8"]  # how many of each so far
+    late_counts: Annotated[Any, f"({LATE_BINS},)i8"]
+    late_max_us: float
+    realtime_priority: bool
+    # Written by the window
+    keys: Annotated[Any, "(4,)?"]
+    keys_at_s: float
+    trackside: bool
+    post: Annotated[Any, "(3,)f8"]
+    sound_check_at_s: float
+    # Written by the audio
+    audio_on: bool
+    audio_underruns: int
+    audio_losses: int
+
+
+def late_p99_us(panel: Panel) -> float:
+    """To the top of its bin."""
+    total = np.cumsum(np.frombuffer(panel.late_counts, np.int64))
+    top = int(np.searchsorted(total, 0.99 * total[-1])) + 1
+    return panel.late_max_us if top >= LATE_BINS else min(top * LATE_BIN_US, panel.late_max_us)

@@ -1,0 +1,188 @@
+"""A visit to the live rig, as the window sees it: runs, pauses, controllers and notices."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from audio.spec import AudioSettings
+from rig.base.errors import InputError, RigError, notice
+from rig.live.clock import now_s
+from rig.live.crew import Crew
+from rig.live.panel import Halt, late_p99_us
+from rig.runs.laps import Lap
+from rig.runs.manifest import create_run, read_manifest, write_manifest
+
+if TYPE_CHECKING:  # the processes start before anything slow is imported
+    from calibration.binding import Binding, Choice
+    from calibration.desk import Status
+    from calibration.device import Device
+    from rig.world.outing import Outing
+    from rig.world.state import World
+
+
+class Session:
+    def __init__(self, profile: Choice | None, audio: AudioSettings, out: Path | None) -> None:
+        self._crew = Crew(physics=(profile,), speaker=(audio,), recorder=())
+        self.tape, self.panel = self._crew.tape, self._crew.panel
+        self._out, self._audio = out, audio
+        self.outing: Outing | None = None
+        self.first_row: int | None = None  # where this run begins on the tape, once it is loaded
+        self.folders: list[Path] = []
+        self.laps: list[Lap] = []  # of the last run, once the session is closed
+        self.notices: list[tuple[float, str]] = []
+        self.status: Status | None = None
+        self.survey: tuple[list[Device], Binding | None] | None = None
+        self.audio_devices: list[str] = []
+        self.broken = ""
+        self._folder: Path | None = None
+        self._steps, self._wall_s, self._started_s = 0, 0.0, 0.0
+        self._unsent: tuple[Any, ...] | None = None
+        self._first_sighting, self._speaker_ready, self._surveying = 0, False, False
+        self._solids: Any = None
+        self._profile: Choice | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self.first_row is not None and (self._speaker_ready or not self._audio.on)
+
+    @property
+    def halt(self) -> Halt:
+        return Halt.READY if self.first_row is None else Halt(self.panel.halt)
+
+    @property
+    def ticks(self) -> int:
+        return 0 if self.first_row is None else int(self.tape.written[0]) - self.first_row
+
+    def poll(self, wait_s: float = 0.0) -> None:
+        self._crew.serve(self, wait_s)
+        self._send_when_heard()
+
+    def load(self, outing: Outing) -> World:
+        """Puts the cars on the grid. The run, and its folder, begin with `resume`."""
+        from rig.live.handling import Handling
+
+        world = outing.world()
+        self._note_end_of_run()
+        self.outing, self.first_row, self._folder = outing, None, None
+        self._solids = world.solids.all
+        self._unsent = world, Handling(outing.model, outing.car.chassis.steering_ratio)
+        self._send_when_heard()
+        return world
+
+    def resume(self) -> None:
+        assert self.outing
+        assert self.first_row is not None
+        if not self._folder:
+            facts = {"command": "drive", **self.outing.facts(), "audio": self._audio.model_dump()}
+            self._folder = create_run(self._out, self.outing.circuit.spec.name, facts | {"profiles": []})
+            self.folders.append(self._folder)
+            self._crew.send("recorder", "begin", self._folder, self.first_row, self._first_sighting)
+            self._profile, self._started_s = None, now_s()
+        self._record_profile()
+        self._crew.send("physics", "resume")
+
+    def act(self, action: str) -> None:
+        if self.status:
+            self._crew.send("physics", "act", action)
+
+    def use_profile(self, choice: Choice) -> None:
+        self._crew.send("physics", "use", choice)
+
+    def ask_for_survey(self, nudge: tuple[str, float] | None = None) -> None:
+        """`survey` soon holds every device's raw readings."""
+        if not self._surveying:
+            self._surveying = True
+            self._crew.send("physics", "survey", nudge)
+
+    def configure_audio(self, settings: AudioSettings) -> None:
+        self._audio = settings
+        self._crew.send("speaker", "configure", settings)
+
+    def list_audio_devices(self) -> None:
+        self._crew.send("speaker", "list_devices")
+
+    def close(self) -> None:
+        self._crew.close(self)
+        self._note_end_of_run()
+
+    def summary(self) -> dict[str, Any]:
+        """Of the last run, but for the timing figures, which cover the visit."""
+        panel = self.panel
+        return {
+            "run": str(self.folders[-1]) if self.folders else None,
+            "runs": [str(folder) for folder in self.folders],
+            "steps": self._steps,
+            "wall_s": self._wall_s,
+            "laps": [lap._asdict() for lap in self.laps],
+            "late_p99_us": round(late_p99_us(panel), 1),
+            "late_max_us": round(panel.late_max_us, 1),
+            "audio_underruns": panel.audio_underruns,
+            "realtime_priority": panel.realtime_priority,
+        }
+
+    # Messages from the other processes
+
+    def notice(self, text: str) -> None:
+        notice(text)
+        self.notices = [*self.notices[-3:], (now_s(), text)]
+
+    def failed(self, error: InputError | RigError) -> None:
+        raise error
+
+    def loaded(self, first_row: int, first_sighting: int) -> None:
+        self.first_row, self._first_sighting = first_row, first_sighting
+
+    def speaker_ready(self) -> None:
+        self._speaker_ready = True
+
+    def status_changed(self, status: Status) -> None:
+        before, self.status = self.status, status
+        if self.outing and self.outing.autopilot:
+            return
+        if not before or status.controls != before.controls:
+            is_preset = status.choice and not status.choice.path
+            self.notice(status.controls + (" Check it under Controls." if is_preset else ""))
+        if status.force and not (before and status.force == before.force):
+            self.notice(status.force)
+        self._record_profile()
+
+    def surveyed(self, devices: list[Device], binding: Binding | None) -> None:
+        self.survey, self._surveying = (devices, binding), False
+
+    def audio_devices_listed(self, names: list[str]) -> None:
+        self.audio_devices = names
+
+    def recorded(self, laps: list[Lap]) -> None:
+        self.laps = laps
+
+    def recording_broke(self, text: str) -> None:
+        self.broken = text
+        self.notice(text)
+
+    def _send_when_heard(self) -> None:
+        """A large message would block us while its reader is still compiling."""
+        if self._unsent and self.status:
+            self._crew.send("physics", "load", *self._unsent)
+            self._unsent = None
+        if self.outing and self._speaker_ready and self._solids is not None and self.first_row is not None:
+            car, cars = self.outing.car, self.outing.opponents + 1
+            sound = car.sound, car.engine.redline_rpm, self._solids
+            self._crew.send("speaker", "load", *sound, cars, self.first_row)
+            self._solids = None
+
+    def _note_end_of_run(self) -> None:
+        if self._folder:
+            self._steps, self._wall_s = self.ticks, max(self.panel.ticked_s - self._started_s, 0)
+
+    def _record_profile(self) -> None:
+        choice = self.status.choice if self.status else None
+        if self._folder and choice and choice != self._profile:
+            self._profile, profile = choice, choice.profile.model_dump(exclude_none=True)
+            entry = {"from_tick": self.ticks, "name": choice.name, "preset": not choice.path}
+            try:
+                manifest = read_manifest(self._folder)
+                manifest["profiles"].append(entry | {"profile": profile})
+                write_manifest(self._folder, manifest)
+            except InputError as error:
+                self.recording_broke(str(error))

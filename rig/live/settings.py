@@ -1,0 +1,86 @@
+"""What the menus remember."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import Field
+
+from audio.spec import AudioSettings
+from rig.base import folders
+from rig.base.documents import Document, Section, read_document, write_document
+from rig.world.modes import Mode
+
+S = TypeVar("S", bound=Section)
+Quality = Literal["auto", "low", "high"]
+CameraName = Literal["cockpit", "chase", "trackside"]
+
+
+class DrivingSettings(Section):
+    """For a visit that begins at the menu. Flags, not these, set up `rig drive`."""
+
+    track: str = "highmoor"
+    car: str = "f2000"
+    mode: Mode = "practice"
+    opponents: Annotated[int, Field(ge=0, le=19)] = 0
+    race_laps: Annotated[int, Field(ge=1, le=200)] = 3
+    abs: bool = True
+    traction_control: bool = True
+    overrun_control: bool = True
+    paddles: bool = False
+
+
+class DisplaySettings(Section):
+    quality: Quality = "auto"
+    full_screen: bool = False
+    camera: CameraName = "cockpit"
+    units: Literal["km/h", "mph"] = "km/h"
+    true_to_life: bool = False  # take the field of view from the screen's size and distance
+    field_of_view_deg: Annotated[float, Field(ge=15, le=90)] = 50.0  # from top to bottom
+    screen_width_cm: Annotated[float, Field(ge=20, le=400)] = 60.0
+    eye_distance_cm: Annotated[float, Field(ge=20, le=400)] = 60.0
+    three_screens: bool = False
+    side_screen_angle_deg: Annotated[float, Field(ge=0, le=90)] = 45.0
+
+
+class HudSettings(Section):
+    speed_and_gear: bool = True
+    shift_lights: bool = True
+    pedals: bool = True
+    lap_times: bool = True
+    delta: bool = True
+    sectors: bool = True
+    map: bool = True
+    position: bool = True
+    grip: bool = True
+    force: bool = True
+    timing_overlay: bool = False
+
+
+class Settings(Document):
+    driving: DrivingSettings = DrivingSettings()
+    display: DisplaySettings = DisplaySettings()
+    hud: HudSettings = HudSettings()
+    audio: AudioSettings = AudioSettings()
+
+
+def _path() -> Path:
+    return folders.home() / "settings.toml"
+
+
+def load_settings() -> Settings:
+    return read_document(_path(), Settings) if _path().is_file() else Settings()
+
+
+def save_settings(settings: Settings) -> None:
+    write_document(_path(), settings, "Apex Rig's menus write this file.")
+
+
+def value_at(section: Section, dotted: str) -> Any:
+    name, _, rest = dotted.partition(".")
+    return value_at(getattr(section, name), rest) if rest else getattr(section, name)
+
+
+def changed(section: S, dotted: str, value: Any) -> S:
+    name, _, rest = dotted.partition(".")
+    inner = changed(getattr(section, name), rest, value) if rest else value
+    return section.model_copy(update={name: inner})

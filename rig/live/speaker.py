@@ -1,0 +1,75 @@
+"""The process that turns the newest row into sound."""
+
+import contextlib
+import time
+
+from audio.mixer import Mixer
+from audio.output import NoSoundError, device_names
+from audio.player import Player
+from audio.spec import AudioSettings, SoundSpec
+from rig.base.records import Records, zeros
+from rig.live.child import Link
+from rig.live.clock import ask_for_real_time, now_s
+from rig.live.panel import Halt
+from rig.sound.check import SoundCheck
+from rig.sound.schedule import LENGTH_S
+from rig.sound.soundscape import Soundscape
+from rig.world.tape import newest_field
+from track.scenery.solids import Solid
+
+_PRIORITY = 15
+_PUMP_S = 0.0015
+_FROZEN_AFTER_S = 0.15
+
+
+def main(link: Link, settings: AudioSettings) -> None:
+    speaker = Speaker(link, settings)
+    speaker.next_block()  # compiles, at ordinary priority
+    # Without priority a short queue would run dry whenever the picture is busy.
+    player = Player(3 if ask_for_real_time(_PRIORITY) else 5, link.tell)
+    link.send("speaker_ready")
+    with contextlib.closing(player):
+        while True:
+            link.serve(speaker)
+            player.configure(speaker.settings)
+            for _ in range(8):
+                player.pump(speaker.next_block)
+                time.sleep(_PUMP_S if player.output else 0.01)
+            link.panel.audio_on = speaker.settings.on and player.output is not None
+            link.panel.audio_underruns, link.panel.audio_losses = player.underruns, player.losses
+
+
+class Speaker:
+    def __init__(self, link: Link, settings: AudioSettings) -> None:
+        self._link, self.settings = link, settings
+        self._check: SoundCheck | None = None
+        self._written, self._written_s = 0, 0.0
+        self.load(SoundSpec(), 1.0, zeros(Solid, 0), 1, 0)
+
+    def load(
+        self, sound: SoundSpec, redline_rpm: float, solids: Records[Solid], cars: int, first_row: int
+    ) -> None:
+        self._engine, self._cars, self._first_row = (sound, redline_rpm), cars, first_row
+        self._soundscape = Soundscape(sound, redline_rpm, solids, self.settings)
+
+    def configure(self, settings: AudioSettings) -> None:
+        self.settings = settings
+        self._soundscape.mixer.configure(settings)
+
+    def list_devices(self) -> None:
+        with contextlib.suppress(NoSoundError):
+            self._link.send("audio_devices_listed", device_names())
+
+    def next_block(self) -> Mixer:
+        tape, panel, time_s = self._link.tape, self._link.panel, now_s()
+        if panel.sound_check_at_s and time_s - panel.sound_check_at_s < LENGTH_S:
+            self._check = self._check or SoundCheck(*self._engine, self.settings)
+            return self._check.render(time_s - panel.sound_check_at_s)
+        self._check = None
+        if (written := int(tape.written[0])) != self._written:
+            self._written, self._written_s = written, time_s
+        ticking = panel.halt == Halt.NONE and time_s - self._written_s < _FROZEN_AFTER_S
+        audible = ticking and self.settings.on and written > self._first_row
+        newest, post = (written - 1) % len(tape.rows), tuple(panel.post) if panel.trackside else None
+        field = newest_field(tape, self._cars)
+        return self._soundscape.render(tape.rows[newest : newest + 1], field, post, audible)

@@ -1,0 +1,34 @@
+"""The sound check: each cue alone, from the left and then from the right."""
+
+import math
+
+from audio.heard import KERB, METAL
+from audio.mixer import Mixer
+from audio.spec import AudioSettings, Cues, CueSettings, SoundSpec
+from rig.sound.schedule import STEP_S, check_step
+
+
+class SoundCheck:
+    def __init__(self, sound: SoundSpec, redline_rpm: float, settings: AudioSettings) -> None:
+        self._mixer, self._settings = Mixer(sound, redline_rpm, settings), settings
+        self._redline_rpm, self._cue = redline_rpm, ""
+
+    def render(self, elapsed_s: float) -> Mixer:
+        mixer, (cue, side) = self._mixer, check_step(elapsed_s)
+        if cue != self._cue:
+            alone = {name: CueSettings(on=name == cue, level=own.level) for name, own in self._settings.cues}
+            mixer.configure(self._settings.model_copy(update={"cues": Cues(**alone)}))
+            self._cue = cue
+        steps, share = divmod(elapsed_s / STEP_S, 1)
+        swell = math.sin(math.pi * share)
+        listener, car, rival = mixer.listener[0], mixer.cars[0], mixer.cars[1]
+        listener.aboard, listener.cars, listener.audible = True, 2, share < 0.85
+        listener.passing_left = swell**2
+        car.east_mps, car.throttle, car.rpm = 70, 1, self._redline_rpm * (0.5 + 0.4 * share)
+        car.front.combined_slip, car.front.surface = 2.5 * share, KERB
+        car.impacts, car.impact_mps, car.impact_material = int(steps) + (share > 0.1), 12, METAL
+        rival.x_m, rival.y_m, rival.east_mps = 60 * (share - 0.4), 4, 70 + 60 / STEP_S
+        rival.throttle, rival.rpm = 1, 0.9 * self._redline_rpm
+        mixer.render()
+        mixer.bearings_rad[:] = math.pi / 2 if side == "left" else -math.pi / 2
+        return mixer

@@ -1,0 +1,91 @@
+"""Tells the mixer what the cars are doing, and what scenery they are passing."""
+
+import math
+
+from audio.heard import HeardCar, Listener
+from audio.mixer import Mixer
+from audio.spec import AudioSettings, SoundSpec
+from rig.base.jit import clamp, inline, jit
+from rig.base.records import Records
+from rig.world.channels import Row, Sighting
+from track.scenery.solids import Solid
+from vehicle.units import STEP_S
+
+_EARSHOT_M = 22.0
+
+
+class Soundscape:
+    def __init__(
+        self, sound: SoundSpec, redline_rpm: float, solids: Records[Solid], settings: AudioSettings
+    ) -> None:
+        self.mixer, self._solids = Mixer(sound, redline_rpm, settings), solids
+
+    def render(
+        self,
+        row: Records[Row],
+        field: Records[Sighting],
+        post: tuple[float, float, float] | None = None,
+        audible: bool = True,
+    ) -> Mixer:
+        """One block. `post` is a trackside listener's x, y and heading; without it, the cockpit."""
+        mixer = self.mixer
+        mixer.listener[0] = (*(post or (0, 0, 0)), post is None, max(len(field), 1), audible, 0, 0, 0)
+        _listen(row, field, self._solids, mixer.cars, mixer.listener)
+        mixer.render()
+        return mixer
+
+
+@jit
+def _listen(
+    rows: Records[Row],
+    field: Records[Sighting],
+    solids: Records[Solid],
+    cars: Records[HeardCar],
+    listeners: Records[Listener],
+) -> None:
+    row, own, listener = rows[0], cars[0], listeners[0]
+    _hear(own, row, 0.0)
+    own.shifting, own.held_back = row.shifting > 0, row.power_held_back > 0
+    own.front.slip_ratio, own.rear.slip_ratio = row.slip_ratio_front, row.slip_ratio_rear
+    own.impact_bearing_rad, own.scrape_mps = row.impact_bearing_rad, row.scrape_mps
+    for index in range(1, len(field)):
+        _hear(cars[index], field[index], (row.tick - field[index].tick) * STEP_S)
+        cars[index].shifting = field[index].throttle > 0.5 and field[index].engine_torque_nm <= 0
+    if listener.aboard:
+        listener.x_m, listener.y_m, listener.yaw_rad = row.x_m, row.y_m, row.yaw_rad
+        _sense_scenery(listener, row.height_m, solids)
+
+
+@inline
+def _hear(car: HeardCar, seen: Row | Sighting, age_s: float) -> None:
+    cosine, sine = math.cos(seen.yaw_rad), math.sin(seen.yaw_rad)
+    car.east_mps = seen.vx_mps * cosine - seen.vy_mps * sine
+    car.north_mps = seen.vx_mps * sine + seen.vy_mps * cosine
+    car.x_m, car.y_m = seen.x_m + car.east_mps * age_s, seen.y_m + car.north_mps * age_s
+    car.rpm, car.throttle, car.gear = seen.engine_rpm, seen.throttle, seen.gear
+    car.front.combined_slip, car.front.surface = seen.combined_slip_front, seen.surface_front
+    car.rear.combined_slip, car.rear.surface = seen.combined_slip_rear, seen.surface_rear
+    car.impacts, car.impact_mps = seen.impacts, seen.impact_mps
+    car.impact_material = seen.impact_material
+
+
+@inline
+def _sense_scenery(listener: Listener, height_m: float, solids: Records[Solid]) -> None:
+    cosine, sine = math.cos(listener.yaw_rad), math.sin(listener.yaw_rad)
+    for index in range(len(solids)):
+        solid = solids[index]
+        dx, dy = solid.x_m - listener.x_m, solid.y_m - listener.y_m
+        if dx * dx + dy * dy > (solid.reach_m + _EARSHOT_M) ** 2:
+            continue
+        along_m = max(abs(dx * solid.cos_yaw + dy * solid.sin_yaw) - solid.half_length_m, 0.0)
+        across_m = max(abs(dy * solid.cos_yaw - dx * solid.sin_yaw) - solid.half_width_m, 0.0)
+        gap_m = math.hypot(along_m, across_m)
+        if solid.bottom_m > height_m + 4 and solid.rounding_m == 0:
+            listener.overhead = max(listener.overhead, 1 - gap_m / 10)
+        else:  # a tall thing is heard from further off than a low one
+            range_m = clamp(3 * (solid.top_m - solid.bottom_m), 4.0, _EARSHOT_M)
+            nearness = max(1 - gap_m / range_m, 0.0)
+            if dy * cosine - dx * sine > 0:
+                listener.passing_left = max(listener.passing_left, nearness)
+            else:
+                listener.passing_right = max(listener.passing_right, nearness)

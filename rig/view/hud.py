@@ -1,0 +1,181 @@
+"""What is drawn over the road while driving. Each part can be hidden."""
+
+import math
+
+import numpy as np
+
+from rig.live.settings import Settings
+from rig.runs.laps import lap_clock
+from rig.view.canvas import AMBER, BLUE, FAINT, GREEN, GREY, PANEL, PURPLE, RED, WHITE, Canvas, colour
+from rig.view.lap_board import LapBoard
+from rig.view.scene.liveries import LIVERIES, car_name
+from rig.view.scene.scene import Moment
+from rig.view.track_map import TrackMap
+from rig.world.channels import Row
+from rig.world.outing import LIGHTS, Outing
+from vehicle.units import GRAVITY_MPS2
+
+CAR_COLOURS = [colour(*paint) for paint, _ in LIVERIES]
+_MARGIN, _ROUND = 18, 8
+_PER_MPS = {"km/h": 3.6, "mph": 3600 / 1609.344}
+_SHIFT_LIGHTS = (GREEN,) * 4 + (RED,) * 4 + (BLUE,) * 4
+_LAST_LAP_SHOWN_S = 5.0
+
+
+class Hud:
+    def __init__(self, canvas: Canvas, outing: Outing, board: LapBoard) -> None:
+        self._canvas, self._outing, self._board = canvas, outing, board
+        self._map = TrackMap(outing.circuit.road)
+
+    def draw(self, moment: Moment, settings: Settings, clipping: float = 0.0) -> None:
+        row, shown = moment.row, settings.hud
+        if shown.lap_times:
+            self._lap_times(row)
+        if shown.sectors:
+            self._sectors(row, _MARGIN + 136 * shown.lap_times)
+        if shown.position and len(moment.cars) > 1:
+            self._positions(moment, _MARGIN + 136 * shown.lap_times + 40 * shown.sectors)
+        if shown.shift_lights:
+            self._shift_lights(row)
+        if shown.delta:
+            self._delta(row)
+        if shown.map:
+            self._track(moment)
+        if shown.speed_and_gear:
+            self._speed_and_gear(row, settings.display.units)
+        if shown.pedals:
+            self._pedals(row)
+        if shown.grip:
+            self._grip(row)
+        if shown.force and row.force_nm:
+            self._force(row, clipping)
+        self._start_lights(row)
+
+    def overlay(self, lines: list[tuple[str, str]]) -> None:
+        canvas, x = self._canvas, self._canvas.width - _MARGIN - 250
+        canvas.box(x, 210, 250, 16 + 22 * len(lines), PANEL, _ROUND)
+        for number, (label, value) in enumerate(lines):
+            canvas.text(x + 12, 218 + 22 * number, label, 18, GREY)
+            canvas.text(x + 238, 218 + 22 * number, value, 18, align=1)
+
+    def _lap_times(self, row: Row) -> None:
+        canvas, board, x, y = self._canvas, self._board, _MARGIN + 14, _MARGIN + 8
+        canvas.box(_MARGIN, _MARGIN, 228, 130, PANEL, _ROUND)
+        laps = self._outing.laps
+        lap = f"LAP {min(row.lap, laps)} / {laps}" if laps else f"LAP {row.lap}"
+        canvas.text(x, y, lap if row.lap else "TO THE LINE", 18, GREY)
+        if not row.lap_valid and row.lap:
+            canvas.text(x + 200, y, "INVALID", 18, RED, align=1)
+        canvas.text(x, y + 20, lap_clock(row.lap_time_s), 46, WHITE if row.lap_valid else GREY, heavy=True)
+        last = board.laps[row.laps_done - 1] if 0 < row.laps_done <= len(board.laps) else None
+        for down, label, time_s, ink in (
+            (70, "LAST", last and last.time_s, WHITE if not last or last.valid else RED),
+            (93, "BEST", board.best and board.best.time_s, PURPLE),
+        ):
+            canvas.text(x, y + down + 1, label, 18, GREY)
+            canvas.text(x + 200, y + down, lap_clock(time_s) if time_s else "–", 20, ink, align=1)
+
+    def _sectors(self, row: Row, y: float) -> None:
+        times_s, best = (row.sector_1_s, row.sector_2_s, 0.0), self._board.best
+        if 0 < row.laps_done <= len(self._board.laps) and row.lap_time_s < _LAST_LAP_SHOWN_S:
+            times_s, best = self._board.laps[row.laps_done - 1].sectors_s, self._board.best_before_last
+        for sector, time_s in enumerate(times_s):
+            x = _MARGIN + 77.5 * sector
+            self._canvas.box(x, y, 73, 32, PANEL, 5)
+            ink = GREY if not time_s else AMBER if best and time_s > best.sectors_s[sector] else GREEN
+            self._canvas.text(x + 36, y + 6, f"{time_s:.2f}" if time_s else f"S{sector + 1}", 19, ink, 0.5)
+
+    def _positions(self, moment: Moment, y: float) -> None:
+        canvas, order = self._canvas, np.argsort(moment.cars["position"]).tolist()
+        mine = order.index(0)
+        first = max(min(mine - 2, len(order) - 5), 0)
+        near = order[first : first + 5]
+        canvas.box(_MARGIN, y, 150, 52 + 23 * len(near), PANEL, _ROUND)
+        canvas.text(_MARGIN + 14, y + 4, f"P{mine + 1}", 38, heavy=True)
+        canvas.text(_MARGIN + 136, y + 16, f"of {len(order)}", 19, GREY, align=1)
+        for number, car in enumerate(near):
+            down, ink = y + 45 + 23 * number, GREY if car else WHITE
+            canvas.text(_MARGIN + 34, down, str(first + number + 1), 18, ink, align=1)
+            canvas.box(_MARGIN + 42, down + 2, 5, 15, CAR_COLOURS[car])
+            canvas.text(_MARGIN + 56, down, car_name(car), 18, ink)
+
+    def _shift_lights(self, row: Row) -> None:
+        canvas, count = self._canvas, len(_SHIFT_LIGHTS)
+        lit = (row.engine_rpm / self._outing.car.engine.redline_rpm - 0.7) / 0.28 * count
+        x = canvas.width / 2 - 13 * count
+        canvas.box(x - 6, _MARGIN, 26 * count + 12, 26, PANEL, _ROUND)
+        for number, ink in enumerate(_SHIFT_LIGHTS):
+            canvas.box(x + 26 * number + 3, _MARGIN + 7, 20, 12, ink if number < lit else FAINT)
+
+    def _delta(self, row: Row) -> None:
+        if (delta_s := self._board.delta_s(row)) is not None:
+            canvas, middle, ink = self._canvas, self._canvas.width / 2, RED if delta_s > 0 else GREEN
+            canvas.box(middle - 60, _MARGIN + 32, 120, 42, PANEL, _ROUND)
+            canvas.text(middle, _MARGIN + 34, f"{delta_s:+.2f}", 30, ink, 0.5, heavy=True)
+            reach = 52 * min(abs(delta_s), 1.0)
+            canvas.box(middle - reach * (delta_s > 0), _MARGIN + 66, reach, 4, ink)
+
+    def _track(self, moment: Moment) -> None:
+        canvas, x = self._canvas, self._canvas.width - _MARGIN - 180
+        canvas.box(x, _MARGIN, 180, 180, PANEL, _ROUND)
+        square = x + 14, _MARGIN + 14, 152
+        self._map.draw(canvas, *square)
+        places = np.column_stack([moment.cars["x_m"], moment.cars["y_m"]])
+        own, *rivals = np.clip(self._map.fit(places, *square), (x, _MARGIN), (x + 180, _MARGIN + 180)).tolist()
+        for (across, down), ink in zip(rivals, CAR_COLOURS[1:]):
+            canvas.box(across - 3.5, down - 3.5, 7, 7, ink)
+        canvas.dot(own[0], own[1], 7, WHITE)
+        canvas.dot(own[0], own[1], 5, RED)
+
+    def _speed_and_gear(self, row: Row, units: str) -> None:
+        canvas, x, y = self._canvas, self._canvas.width - _MARGIN - 228, self._canvas.height - _MARGIN - 116
+        canvas.box(x, y, 228, 116, PANEL, _ROUND)
+        canvas.text(x + 38, y - 2, "R" if row.gear < 0 else str(row.gear), 84, AMBER, 0.5, heavy=True)
+        speed = math.hypot(row.vx_mps, row.vy_mps) * _PER_MPS[units]
+        canvas.text(x + 212, y + 2, f"{speed:.0f}", 62, align=1, heavy=True)
+        canvas.text(x + 212, y + 58, units, 18, GREY, align=1)
+        revs = row.engine_rpm / self._outing.car.engine.redline_rpm
+        canvas.bar(x + 14, y + 81, 200, 7, revs, RED if revs > 0.96 else WHITE)
+        canvas.text(x + 214, y + 91, f"{round(row.engine_rpm, -2):,.0f} rpm", 18, GREY, align=1)
+        aids = self._outing.car.aids
+        for across, name, fitted, acting in (
+            (14, "ABS", aids.abs, row.abs_active),
+            (56, "TC", aids.traction_control, row.power_held_back and revs < 0.99),
+        ):
+            if fitted:
+                canvas.text(x + across, y + 91, name, 18, AMBER if acting else FAINT)
+
+    def _pedals(self, row: Row) -> None:
+        canvas, x, y = self._canvas, self._canvas.width - _MARGIN - 290, self._canvas.height - _MARGIN - 116
+        canvas.box(x, y, 56, 116, PANEL, _ROUND)
+        canvas.bar(x + 11, y + 12, 14, 92, row.brake, RED)
+        canvas.bar(x + 31, y + 12, 14, 92, row.throttle, GREEN)
+
+    def _grip(self, row: Row) -> None:
+        """The acceleration, in rings 2 g apart, and how near each axle is to its limit."""
+        canvas, x, y = self._canvas, _MARGIN, self._canvas.height - _MARGIN - 116
+        canvas.box(x, y, 180, 116, PANEL, _ROUND)
+        for radius in (23, 46):
+            canvas.ring(x + 60, y + 58, radius, FAINT)
+        pull = complex(-row.ay_mps2, -row.ax_mps2) / GRAVITY_MPS2 * 11.5
+        pull *= min(52 / (abs(pull) + 1e-9), 1)
+        canvas.dot(x + 60 + pull.real, y + 58 + pull.imag, 5, AMBER)
+        for across, name, slip in ((122, "F", row.combined_slip_front), (148, "R", row.combined_slip_rear)):
+            canvas.bar(x + across, y + 12, 16, 74, slip / 1.5, GREEN if slip < 0.7 else AMBER if slip < 1.15 else RED)
+            canvas.box(x + across - 2, y + 36, 20, 2, WHITE)
+            canvas.text(x + across + 8, y + 90, name, 18, GREY, 0.5)
+
+    def _force(self, row: Row, clipping: float) -> None:
+        canvas, x, y = self._canvas, _MARGIN, self._canvas.height - _MARGIN - 168
+        canvas.box(x, y, 180, 46, PANEL, _ROUND)
+        canvas.text(x + 12, y + 6, f"{abs(row.force_nm):.1f} N·m", 18)
+        canvas.text(x + 168, y + 6, f"clip {clipping:.0%}", 18, RED if clipping > 0.05 else GREY, align=1)
+        canvas.bar(x + 12, y + 31, 156, 6, clipping, RED)
+
+    def _start_lights(self, row: Row) -> None:
+        if row.time_s < self._outing.green_s:
+            canvas, x = self._canvas, self._canvas.width / 2 - 32 * LIGHTS
+            canvas.box(x - 8, 110, 64 * LIGHTS + 16, 76, PANEL, 12)
+            for number in range(LIGHTS):
+                lit = number < self._outing.lights_lit(row.time_s)
+                canvas.dot(x + 32 + 64 * number, 148, 25, RED if lit else FAINT)

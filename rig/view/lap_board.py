@@ -1,0 +1,80 @@
+"""The driver's laps as they happen, against the best so far."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.records import Floats, Records
+from rig.runs.bests import TRACED, BestLap, best_path, read_best, write_best
+from rig.runs.laps import Lap, LapCounter, lap_clock
+from rig.world.channels import Row
+from rig.world.outing import Outing
+
+_TRACE_EVERY_TICKS = 50
+
+
+class LapBoard:
+    """With `tell`, the best is the driver's personal best, and is kept."""
+
+    def __init__(self, outing: Outing, tell: Callable[[str], None] | None = None) -> None:
+        self._outing, self._tell = outing, tell
+        self._path = best_path(outing) if tell else None
+        self._counter, self._trace = LapCounter(), list[tuple[int, list[float]]]()
+        self._columns: Floats = np.zeros((len(TRACED), 0))
+        self.best: BestLap | None = None
+        self.best_before_last: BestLap | None = None
+        try:
+            self._set_best(read_best(self._path) if self._path else None)
+        except InputError as error:
+            self._path = None  # it may be a newer version's, so leave it alone
+            self._say(str(error))
+
+    @property
+    def laps(self) -> list[Lap]:
+        return self._counter.laps
+
+    def add(self, rows: Records[Row]) -> None:
+        for index in np.flatnonzero(rows["tick"] % _TRACE_EVERY_TICKS == 0).tolist():
+            row = rows[index]
+            self._trace.append((int(row.tick), [float(getattr(row, name)) for name in TRACED]))
+        for lap in self._counter.add(rows):
+            start_tick = lap.end_tick - round(lap.time_s * 1000)
+            trace = [values for tick, values in self._trace if start_tick < tick < lap.end_tick]
+            self._trace = [entry for entry in self._trace if entry[0] >= lap.end_tick]
+            self.best_before_last = self.best
+            if lap.valid and trace and not (self.best and self.best.time_s <= lap.time_s):
+                self._keep(lap, trace)
+
+    def delta_s(self, row: Row) -> float | None:
+        if not (self.best and row.lap):
+            return None
+        distances_m = np.append(0, self._columns[1]), self._outing.circuit.length_m
+        times_s = np.append(0, self._columns[0]), self.best.time_s
+        return row.lap_time_s - float(np.interp(row.distance_m, np.append(*distances_m), np.append(*times_s)))
+
+    def ghost(self, row: Row) -> tuple[float, ...] | None:
+        if not (self.best and row.lap and row.lap_time_s < self.best.time_s):
+            return None
+        return tuple(np.interp(row.lap_time_s, self._columns[0], c) for c in self._columns[2:])
+
+    def _keep(self, lap: Lap, trace: list[list[float]]) -> None:
+        names = {"track": self._outing.circuit.spec.name, "car": self._outing.car.name}
+        best = BestLap.model_validate(names | {"time_s": lap.time_s, "sectors_s": lap.sectors_s, "trace": trace})
+        self._set_best(best)
+        if self._path:
+            self._say(f"Personal best: {lap_clock(lap.time_s)}")
+            try:
+                write_best(self._path, best)
+            except InputError as error:
+                self._say(str(error))
+
+    def _set_best(self, best: BestLap | None) -> None:
+        self.best = best
+        if best:
+            self._columns = np.array(best.trace).T.copy()
+            self._columns[1] = np.maximum.accumulate(self._columns[1])  # a spin may go backwards
+
+    def _say(self, text: str) -> None:
+        if self._tell:
+            self._tell(text)

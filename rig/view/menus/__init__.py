@@ -1,0 +1,1 @@
+"""The menus, worked by the wheel, the keyboard or the mouse."""

@@ -1,0 +1,123 @@
+"""Where the eye is, and what each screen shows from there."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rig.base.records import Floats, Records
+from rig.live.settings import CameraName, DisplaySettings
+from rig.world.channels import Row
+from track.path import beside, smooth
+from track.surfaces import LEFT, RIGHT, RoadStation
+
+_NEAR_M, _FAR_M = 0.12, 9000.0
+_POST_EVERY_STATIONS, _POST_HEIGHT_M = 170, 5.5
+
+
+class Camera(NamedTuple):
+    eye: tuple[float, float, float]
+    yaw_rad: float
+    pitch_rad: float  # upwards
+    zoom: float = 1.0
+
+
+class View(NamedTuple):
+    viewport: tuple[int, int, int, int]
+    eye: tuple[float, float, float]
+    matrix: Floats
+    planes: Floats  # that give a point's distance inside the left edge and the right, and ahead
+    sight: float  # scales how far things are drawn
+
+
+class Director:
+    """Coordinates are from the scene's origin."""
+
+    def __init__(self, road: Records[RoadStation], origin: Floats, eye_m: tuple[float, ...]) -> None:
+        self._origin, self._eye_m = origin, eye_m
+        picked = np.arange(_POST_EVERY_STATIONS // 2, len(road), _POST_EVERY_STATIONS)
+        posts, turning_left = road[picked], smooth(road["curvature_per_m"], 60)[picked] > 0
+        outside_m = np.where(turning_left, -posts["run_off_m"][:, RIGHT], posts["run_off_m"][:, LEFT])
+        heights_m = posts["height_m"] + _POST_HEIGHT_M
+        self._posts = np.column_stack([beside(posts, outside_m) - origin, heights_m]).tolist()
+        self._chase_yaw_rad, self._time_s, self._jumps = 0.0, 0.0, -1
+
+    def aim(self, name: CameraName, car: Row) -> Camera:
+        x_m, y_m, z_m = car.x_m - self._origin[0], car.y_m - self._origin[1], car.height_m
+        self._swing_chase(car)
+        if name == "trackside":
+            eye = self._posts[min(int(car.distance_m) // _POST_EVERY_STATIONS, len(self._posts) - 1)]
+            away_m = math.hypot(x_m - eye[0], y_m - eye[1])
+            yaw_rad, pitch_rad = math.atan2(y_m - eye[1], x_m - eye[0]), math.atan2(z_m + 1 - eye[2], away_m)
+            return Camera(tuple(eye), yaw_rad, pitch_rad, zoom=max(away_m / 17, 1.0))
+        if name == "chase" or car.roll_rad:  # nobody wants to see a rollover from inside
+            yaw_rad, behind_m = self._chase_yaw_rad, 6.4 + abs(car.vx_mps) / 90
+            eye = x_m - behind_m * math.cos(yaw_rad), y_m - behind_m * math.sin(yaw_rad)
+            return Camera((*eye, z_m + 1.1 + 1.2 * self._eye_m[2]), yaw_rad, -0.1)
+        ahead_m, left_m, up_m = self._eye_m
+        cosine, sine = math.cos(car.yaw_rad), math.sin(car.yaw_rad)
+        x_m, y_m = x_m + ahead_m * cosine - left_m * sine, y_m + ahead_m * sine + left_m * cosine
+        return Camera((x_m, y_m, z_m + up_m), car.yaw_rad, -0.075)
+
+    def _swing_chase(self, car: Row) -> None:
+        elapsed_s, self._time_s = car.time_s - self._time_s, car.time_s
+        follows = car.jumps == self._jumps and 0 <= elapsed_s < 0.5
+        share = 1 - math.exp(-elapsed_s / 0.14) if follows else 1.0
+        self._chase_yaw_rad += share * (car.yaw_rad - self._chase_yaw_rad)
+        self._jumps = car.jumps
+
+
+def screens(camera: Camera, display: DisplaySettings, size: tuple[int, int], sight: float) -> list[View]:
+    """One view, or three on screens that are hinged at their edges. A wider screen shows more."""
+    count = 3 if display.three_screens else 1
+    width, height = max(size[0] // count, 1), size[1]
+    if display.true_to_life:
+        half_width = display.screen_width_cm / 2 / display.eye_distance_cm
+    else:
+        half_width = math.tan(math.radians(display.field_of_view_deg) / 2) * width / height
+    half_width /= camera.zoom
+    angle_rad, views = math.radians(display.side_screen_angle_deg) / camera.zoom, []
+    for index, side in enumerate((1, 0, -1) if count == 3 else (0,)):
+        # In a side screen's own frame: how far off its plane is, and how far out its hinge.
+        cosine, sine = math.cos(side * angle_rad), math.sin(abs(side) * angle_rad)
+        distance, hinge = cosine + half_width * sine, half_width * cosine - sine
+        centre = -side * (hinge + half_width)
+        edges = (centre - half_width) / distance, (centre + half_width) / distance
+        top = half_width * height / width / distance
+        viewport = index * width, 0, size[0] - index * width if index == count - 1 else width, height
+        views.append(view_from(camera, viewport, edges, top, sight, side * angle_rad))
+    return views
+
+
+def view_from(
+    camera: Camera,
+    viewport: tuple[int, int, int, int],
+    edges: tuple[float, float],
+    top: float,
+    sight: float,
+    turn_rad: float = 0.0,
+) -> View:
+    """`edges` and `top` are tangents of angles from the axis. `turn_rad` turns the head left."""
+    cos_yaw, sin_yaw = math.cos(camera.yaw_rad), math.sin(camera.yaw_rad)
+    cos_pitch, sin_pitch = math.cos(camera.pitch_rad), math.sin(camera.pitch_rad)
+    axes = (
+        (sin_yaw, -cos_yaw, 0.0),
+        (-cos_yaw * sin_pitch, -sin_yaw * sin_pitch, cos_pitch),
+        (cos_yaw * cos_pitch, sin_yaw * cos_pitch, sin_pitch),
+    )
+    x_m, y_m, z_m = camera.eye
+    placed = np.array([(x, y, z, -x * x_m - y * y_m - z * z_m) for x, y, z in axes] + [(0, 0, 0, 1)])
+    cosine, sine = math.cos(turn_rad), math.sin(turn_rad)
+    turned = np.array([(cosine, 0, sine, 0), (0, 1, 0, 0), (-sine, 0, cosine, 0), (0, 0, 0, 1)]) @ placed
+    (left, right), depth_m = edges, _FAR_M - _NEAR_M
+    left_norm, right_norm = math.hypot(1, left), math.hypot(1, right)
+    rows = np.array([
+        (2 / (right - left), 0, -(right + left) / (right - left), 0),
+        (0, 1 / top, 0, 0),
+        (0, 0, (_FAR_M + _NEAR_M) / depth_m, -2 * _FAR_M * _NEAR_M / depth_m),
+        (0, 0, 1, 0),
+        (1 / left_norm, 0, -left / left_norm, 0),
+        (-1 / right_norm, 0, right / right_norm, 0),
+        (0, 0, 1, 0),
+    ]) @ turned  # fmt: skip
+    return View(viewport, camera.eye, rows[:4], rows[4:], sight)

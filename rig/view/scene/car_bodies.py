@@ -1,0 +1,149 @@
+"""The two bodies, modelled at their own size and then stretched to fit a car's file."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rig.base.records import Floats
+from rig.view.scene.car_parts import (
+    CARBON,
+    GLASS,
+    PAINT,
+    TRIM,
+    Point,
+    Role,
+    box,
+    jointed,
+    loft,
+    mirror,
+    mirrored,
+    steering_wheel,
+    tube,
+    wheel,
+    wing,
+)
+from rig.world.car import CarSpec
+
+
+class _Body(NamedTuple):
+    parts: Callable[[bool], list[Floats]]
+    axles_m: tuple[float, float]
+    width_m: float
+    tyre_widths_m: tuple[float, float]
+    eye_m: Point
+
+
+def _formula(fine: bool) -> list[Floats]:
+    sides = 16 if fine else 6
+    # fmt: off
+    nose = [(2.58, 0.04, 0.27, 0.32), (2.4, 0.10, 0.25, 0.39), (1.8, 0.16, 0.24, 0.52),
+            (1.1, 0.23, 0.14, 0.62), (0.62, 0.28, 0.08, 0.665), (0.58, 0.28, 0.08, 0.66)]
+    cover = [(-0.2, 0.12, 0.45, 0.93), (-0.3, 0.21, 0.1, 0.99), (-0.7, 0.24, 0.1, 0.87),
+             (-1.3, 0.14, 0.12, 0.6), (-1.85, 0.06, 0.25, 0.42)]
+    pod = [(0.5, 0.17, 0.16, 0.48), (0.25, 0.22, 0.08, 0.54), (-0.4, 0.22, 0.08, 0.5),
+           (-0.9, 0.1, 0.08, 0.34)]
+    rail = [(0.75, 0.03, 0.4, 0.6), (0.5, 0.05, 0.3, 0.645), (0.0, 0.07, 0.3, 0.68),
+            (-0.45, 0.07, 0.3, 0.7)]
+    # fmt: on
+    parts = [
+        loft(nose, PAINT, sides, stripe=True),
+        jointed(loft(cover, PAINT, sides, squareness=2.4, stripe=True), Role.OUTSIDE_ONLY),
+        mirrored(loft(pod, PAINT, sides, 0.47, squareness=4)),
+        box((-1.2, 0.9), (-0.62, 0.62), (0.04, 0.08), CARBON),
+        box((-0.3, 0.57), (-0.27, 0.27), (0.08, 0.45), CARBON),
+        wing([(2.55, 0.09), (2.35, 0.09), (2.2, 0.14), (2.12, 0.23)], 0.7, TRIM),
+        wing([(-1.55, 0.74), (-1.72, 0.74), (-1.86, 0.8), (-1.94, 0.92)], 0.5, TRIM),
+        mirrored(box((2.1, 2.58), (0.69, 0.71), (0.06, 0.27), PAINT)),
+        mirrored(box((-1.98, -1.45), (0.49, 0.51), (0.36, 0.94), PAINT)),
+    ]
+    if not fine:
+        return parts
+    arcs = np.linspace(0.15, np.pi - 0.15, 7)
+    helmet = [(0.13 * np.cos(a), 0.12 * np.sin(a), 0.76 - 0.125 * np.sin(a), 0.76 + 0.125 * np.sin(a)) for a in arcs]
+    arms = [
+        tube([(axle_m + spread_m, 0.12, inner_m), (axle_m, 0.62, outer_m)], 0.014, CARBON)
+        for axle_m in (1.75, -1.32)
+        for spread_m in (0.16, -0.32)
+        for inner_m, outer_m in ((0.45, 0.44), (0.28, 0.24))
+    ]
+    return [
+        *parts,
+        mirrored(np.concatenate(arms)),
+        mirrored(loft(rail, PAINT, 10, 0.26)),
+        mirrored(box((0.49, 0.505), (0.35, 0.6), (0.24, 0.43), CARBON)),
+        mirrored(box((2.25, 2.42), (0.06, 0.075), (0.09, 0.3), CARBON)),
+        mirrored(tube([(0.8, 0.22, 0.58), (0.83, 0.37, 0.68)], 0.009, CARBON)),
+        wing([(-1.62, 0.42), (-1.8, 0.44), (-1.92, 0.52)], 0.5, CARBON),
+        box((-1.8, -1.2), (-0.36, 0.36), (0.06, 0.24), CARBON),
+        box((-1.9, -1.84), (-0.04, 0.04), (0.27, 0.35), (1, 0.15, 0.1, 0)),
+        loft([(0.575, 0.24, 0.4, 0.645), (0.56, 0.24, 0.4, 0.645)], CARBON, sides),
+        jointed(loft(helmet, TRIM, 10, squareness=2), Role.OUTSIDE_ONLY),
+        jointed(box((0.05, 0.132), (-0.085, 0.085), (0.755, 0.8), GLASS), Role.OUTSIDE_ONLY),
+        steering_wheel((0.47, 0, 0.635), 0.13, 0.09),
+        mirror((0.8, 0.43, 0.715), 0.075, 0.031, (1.0, 0.45)),
+        mirror((0.8, -0.43, 0.715), 0.075, 0.031, (0.55, 0.0)),
+    ]
+
+
+def _saloon(fine: bool) -> list[Floats]:
+    sides = 20 if fine else 8
+    # fmt: off
+    shell = [(2.1, 0.58, 0.3, 0.62), (1.95, 0.72, 0.2, 0.74), (1.2, 0.77, 0.18, 0.86),
+             (0.65, 0.77, 0.18, 0.92), (0.5, 0.77, 0.18, 0.78), (-1.5, 0.77, 0.18, 0.82),
+             (-1.7, 0.77, 0.2, 0.96), (-2.3, 0.74, 0.24, 0.94), (-2.38, 0.66, 0.32, 0.86)]
+    cabin = [(0.8, 0.68, 0.7, 0.9), (0.1, 0.68, 0.7, 1.36), (-1.1, 0.68, 0.7, 1.36),
+             (-1.8, 0.66, 0.7, 0.95)]
+    roof = [(0.12, 0.55, 1.35, 1.38), (-0.4, 0.62, 1.33, 1.42), (-1.15, 0.55, 1.33, 1.39)]
+    # fmt: on
+    parts = [
+        loft(shell, PAINT, sides, squareness=6),
+        jointed(loft(cabin, GLASS, sides, squareness=6), Role.OUTSIDE_ONLY),
+        jointed(loft(roof, PAINT, sides, squareness=4), Role.OUTSIDE_ONLY),
+        mirrored(box((-2.39, -2.3), (0.36, 0.64), (0.7, 0.8), (0.5, 0.03, 0.03, 1))),
+        mirrored(box((2.0, 2.11), (0.3, 0.55), (0.53, 0.62), (1, 1, 0.9, 1))),
+    ]
+    if not fine:
+        return parts
+    return [
+        *parts,
+        mirrored(tube([(0.78, 0.68, 0.86), (0.1, 0.6, 1.36), (-1.1, 0.6, 1.35), (-1.8, 0.66, 0.93)], 0.03, PAINT)),
+        loft([(0.72, 0.66, 0.7, 0.93), (0.4, 0.66, 0.6, 0.97), (0.32, 0.66, 0.6, 0.92)], CARBON, sides, squareness=8),
+        steering_wheel((0.22, 0.33, 0.86), 0.17, 0.17),
+        mirror((0.62, 0.88, 0.99), 0.085, 0.045, (1.0, 0.55)),
+        mirror((0.62, -0.88, 0.99), 0.085, 0.045, (0.45, 0.0)),
+        mirror((0.3, 0.0, 1.3), 0.1, 0.025, (0.95, 0.05)),
+    ]
+
+
+_BODIES = {
+    "formula": _Body(_formula, (1.75, -1.32), 1.8, (0.32, 0.38), (0.0, 0.0, 0.87)),
+    "saloon": _Body(_saloon, (1.16, -1.42), 1.61, (0.21, 0.21), (-0.35, 0.33, 1.17)),
+}
+
+
+def _fit(car: CarSpec) -> tuple[Floats, Floats]:
+    """The stretch and shift that put the body's axles on the car's."""
+    body, chassis = _BODIES[car.body], car.chassis
+    lengthwise = chassis.wheelbase_m / (body.axles_m[0] - body.axles_m[1])
+    shift_m = chassis.cg_to_front_m - body.axles_m[0] * lengthwise
+    return np.array([lengthwise, chassis.width_m / body.width_m, 1]), np.array([shift_m, 0, 0])
+
+
+def eye_m(car: CarSpec) -> tuple[float, ...]:
+    stretch, shift_m = _fit(car)
+    return tuple((_BODIES[car.body].eye_m * stretch + shift_m).tolist())
+
+
+def car_vertices(car: CarSpec, fine: bool) -> Floats:
+    body, chassis, radius_m = _BODIES[car.body], car.chassis, car.tyres.rolling_radius_m
+    vertices, (stretch, shift_m) = np.concatenate(body.parts(fine)), _fit(car)
+    vertices[:, :3] = vertices[:, :3] * stretch + shift_m
+    turning = vertices[:, 13] == Role.STEERING_WHEEL
+    vertices[turning, 10:13] = vertices[turning, 10:13] * stretch + shift_m
+    axles = (chassis.cg_to_front_m, Role.FRONT_WHEEL), (-chassis.cg_to_rear_m, Role.REAR_WHEEL)
+    wheels = [
+        wheel((x_m, (chassis.width_m - width_m) / 2, radius_m), radius_m, width_m, role, 20 if fine else 8)
+        for (x_m, role), width_m in zip(axles, body.tyre_widths_m)
+    ]
+    return np.concatenate([vertices, *map(mirrored, wheels)])

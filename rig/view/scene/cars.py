@@ -1,0 +1,74 @@
+"""The cars on the card: their bodies, near and far, and their shadows."""
+
+import numpy as np
+
+from rig.base.records import Floats, Records
+from rig.view.scene.cameras import View
+from rig.view.scene.car_bodies import car_vertices
+from rig.view.scene.car_parts import WIDTHS
+from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
+from rig.view.scene.gl import Mesh
+from rig.view.scene.liveries import LIVERIES
+from rig.view.scene.road_mesh import MARK_HEIGHT_M
+from rig.view.scene.textures import LAYERS
+from rig.view.scene.triangles import SUN
+from rig.world.car import CarSpec
+from rig.world.channels import Sighting
+
+_INSTANCE_WIDTHS = (4, 4, 4, 4)
+_GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
+_MOST_WHEEL_TURN_RAD = 0.27  # in a frame; any faster and the spokes seem to go backwards
+_SEEN_WITHIN_M = 700.0
+
+
+class Cars:
+    def __init__(self, car: CarSpec, origin: Floats, fine: bool) -> None:
+        self._car, self._origin, self._near_m = car, origin, 90.0 if fine else 22.0
+        self._near, self._far = (Mesh(car_vertices(car, near), WIDTHS, _INSTANCE_WIDTHS) for near in (True, False))
+        self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
+        self._looks = np.array([(0,) * 8 + (*paint, 1, *trim, 0) for paint, trim in LIVERIES], np.float32)
+        self._instances, self._ghost = self._looks[:0], self._looks[:0]
+        self._time_s = 0.0
+
+    def place(self, cars: Records[Sighting], ghost: tuple[float, ...] | None, time_s: float) -> None:
+        """`ghost` is an x, y, height and yaw."""
+        instances = self._instances = self._looks[: len(cars)]
+        chassis = self._car.chassis
+        instances[:, 0], instances[:, 1] = cars["x_m"] - self._origin[0], cars["y_m"] - self._origin[1]
+        instances[:, 2], instances[:, 3] = cars["height_m"], cars["yaw_rad"]
+        instances[:, 4], instances[:, 5] = cars["roll_rad"], cars["steer_rad"]
+        turned_rad = cars["vx_mps"] * ((time_s - self._time_s) / self._car.tyres.rolling_radius_m)
+        instances[:, 6] += np.minimum(np.maximum(turned_rad, -_MOST_WHEEL_TURN_RAD), _MOST_WHEEL_TURN_RAD)
+        instances[:, 7], self._time_s = cars["steer_rad"] * chassis.steering_ratio, time_s
+        self._ghost = self._looks[:0]
+        if ghost:
+            x_m, y_m = ghost[:2] - self._origin
+            self._ghost = np.array([(x_m, y_m, *ghost[2:], 0, 0, 0, 0, *_GHOST_LOOK)], np.float32)
+
+        shadows = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32)
+        shadows[:, :3] = instances[:, :3] + (*(-0.3 * SUN[:2]), 2 * MARK_HEIGHT_M)
+        shadows[:, 3:11] = chassis.length_m * 0.6, chassis.width_m * 0.66, 0, LAYERS["slab"], 0, 0, 0.02, 0.62
+        shadows[:, 5] = instances[:, 3]
+        self._shadows.vertices.replace(sprite_vertices(shadows))
+
+    def draw(self, view: View, aboard: bool, own: bool = True) -> None:
+        self._instances[0, 15] = aboard
+        instances = self._instances[0 if own else 1 :]
+        left_m, right_m, ahead_m = view.planes[:, :3] @ instances[:, :3].T + view.planes[:, 3:]
+        seen = np.minimum(np.minimum(left_m, right_m), ahead_m) > -self._car.chassis.length_m
+        seen &= ahead_m < _SEEN_WITHIN_M * view.sight
+        near = ahead_m < self._near_m * view.matrix[1, :3].dot(view.matrix[1, :3]) ** 0.5 / 2 * own
+        self._near.draw_instances(instances[seen & near])
+        self._far.draw_instances(instances[seen & ~near])
+
+    def draw_ghost(self, view: View) -> None:
+        """Not while the camera is inside it."""
+        if len(self._ghost) and np.linalg.norm(self._ghost[0, :3] - view.eye) > 3.5:
+            self._near.draw_instances(self._ghost)
+
+    def draw_shadows(self) -> None:
+        self._shadows.draw(6 * len(self._instances))
+
+    def delete(self) -> None:
+        for mesh in (self._near, self._far, self._shadows):
+            mesh.delete()

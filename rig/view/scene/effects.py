@@ -1,0 +1,101 @@
+"""Skid marks, tyre smoke and dust: laid once into rings on the card, which then ages them."""
+
+import math
+
+import numpy as np
+
+from rig.base.records import Floats, Records
+from rig.view.scene.gl import Mesh
+from rig.view.scene.road_mesh import MARK_HEIGHT_M
+from rig.view.scene.textures import LAYERS
+from rig.world.channels import Sighting
+from track.surfaces import Surface
+from vehicle.spec import ChassisSpec
+
+SPRITE_WIDTHS = (3, 4, 4, 4)
+Sprite = tuple[float, ...]
+
+_SKID_FROM_SLIP = 1.5
+_PUFF_EVERY_S = 0.04
+_DUST = {Surface.GRASS: (0.45, 0.45, 0.28), Surface.GRAVEL: (0.78, 0.7, 0.54)}
+_RUTS = {Surface.GRASS: (0.2, 0.2, 0.08), Surface.GRAVEL: (0.4, 0.34, 0.24)}
+
+
+def sprite_vertices(sprites: list[Sprite] | Floats) -> Floats:
+    return np.repeat(np.asarray(sprites, np.float32), 6, axis=0)
+
+
+class _Ring:
+    def __init__(self, capacity: int) -> None:
+        self.mesh = Mesh(np.zeros((6 * capacity, sum(SPRITE_WIDTHS))), SPRITE_WIDTHS)
+        self._capacity, self._next, self.filled = capacity, 0, 0
+
+    def add(self, sprites: list[Sprite]) -> None:
+        if sprites := sprites[: self._capacity]:
+            if self._next + len(sprites) > self._capacity:
+                self._next = 0
+            vertices = sprite_vertices(sprites)
+            self.mesh.vertices.write(vertices, 6 * self._next * vertices.strides[0])
+            self._next += len(sprites)
+            self.filled = max(self.filled, self._next)
+
+    def clear(self) -> None:
+        self._next = self.filled = 0
+
+    def draw(self) -> None:
+        if self.filled:
+            self.mesh.draw(6 * self.filled)
+
+
+class Effects:
+    def __init__(self, chassis: ChassisSpec, origin: Floats, fine: bool) -> None:
+        self._axles_m = {"front": chassis.cg_to_front_m, "rear": -chassis.cg_to_rear_m}
+        self._track_m, self._origin = chassis.width_m / 2 - 0.17, complex(*origin)
+        self.marks, self.smoke = _Ring(6000 if fine else 800), _Ring(400 if fine else 60)
+        self._tyres: dict[tuple[int, str, int, int], complex] = {}
+        self._time_s = self._puffed_s = 0.0
+
+    def update(self, cars: Records[Sighting], time_s: float) -> None:
+        if time_s < self._time_s:
+            self.marks.clear()
+            self.smoke.clear()
+        elapsed_s, self._time_s = time_s - self._time_s, time_s
+        if not elapsed_s:
+            return
+        puffing = abs(time_s - self._puffed_s) >= _PUFF_EVERY_S
+        self._puffed_s = time_s if puffing else self._puffed_s
+        before, self._tyres = self._tyres if 0 < elapsed_s < 0.3 else {}, {}
+        marks, smoke = list[Sprite](), list[Sprite]()
+        for axle, ahead_m in self._axles_m.items():
+            slips, surfaces = cars[f"combined_slip_{axle}"], cars[f"surface_{axle}"]
+            for index in np.flatnonzero((slips > _SKID_FROM_SLIP) | (surfaces > Surface.KERB)).tolist():
+                car, surface = cars[index], Surface(surfaces[index])
+                strength = 0.7 if surface in _DUST else min((slips[index] - 1) / 4, 1.0)
+                heading = complex(math.cos(car.yaw_rad), math.sin(car.yaw_rad))
+                for side in (1, -1) if not car.roll_rad else ():
+                    at = complex(car.x_m, car.y_m) - self._origin
+                    at += heading * complex(ahead_m, side * self._track_m)
+                    key = index, axle, side, int(car.jumps)
+                    self._tyres[key], moved = at, at - before.get(key, at)
+                    if abs(moved) > 0.02:
+                        marks.append(_mark(at, moved, car.height_m, surface, strength))
+                    if puffing and (abs(moved) > 3 * elapsed_s or slips[index] > 4):
+                        smoke.append(_puff(at, car.height_m, surface, strength, time_s))
+        self.marks.add(marks)
+        self.smoke.add(smoke)
+
+    def delete(self) -> None:
+        self.marks.mesh.delete()
+        self.smoke.mesh.delete()
+
+
+def _mark(end: complex, moved: complex, height_m: float, surface: Surface, strength: float) -> Sprite:
+    middle, heading_rad = end - moved / 2, math.atan2(moved.imag, moved.real)
+    shape = abs(moved) / 2, 0.15, heading_rad, LAYERS["plain"]
+    colour = *_RUTS.get(surface, (0.02, 0.02, 0.02)), 0.6 * strength
+    return middle.real, middle.imag, height_m + MARK_HEIGHT_M, *shape, *colour, 0, 0, 0, 0
+
+
+def _puff(at: complex, height_m: float, surface: Surface, strength: float, time_s: float) -> Sprite:
+    colour = *_DUST.get(surface, (0.92, 0.92, 0.94)), 0.5 * strength
+    return at.real, at.imag, height_m + 0.3, 0.35, 0.35, 0, LAYERS["puff"], *colour, time_s, 1.6, 1.4, 1

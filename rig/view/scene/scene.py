@@ -1,0 +1,160 @@
+"""Draws one moment of an outing."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from OpenGL import GL
+
+from rig.base.records import Records
+from rig.live.settings import CameraName, DisplaySettings
+from rig.view.scene import gl
+from rig.view.scene.cameras import Camera, Director, View, screens, view_from
+from rig.view.scene.car_bodies import eye_m
+from rig.view.scene.cars import Cars
+from rig.view.scene.chunks import Chunks
+from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
+from rig.view.scene.road_mesh import painted_marks, road_triangles
+from rig.view.scene.scenery_mesh import scenery_triangles, shadow_triangles
+from rig.view.scene.textures import LAYERS, TEXTURES, paint_all
+from rig.view.scene.triangles import SUN, WIDTHS, quads, rings
+from rig.world.channels import Row, Sighting
+from rig.world.outing import LIGHTS, Outing
+from track.scenery.objects import parts_of
+
+_FOG_PER_M = 1 / 1700
+_GRASS_M = TEXTURES["grass"].width_m
+
+
+class Moment(NamedTuple):
+    row: Row
+    cars: Records[Sighting]  # the driver's first, all brought to the row's time
+    ghost: tuple[float, ...] | None = None
+
+
+class Scene:
+    def __init__(self, outing: Outing, fine: bool, software: bool) -> None:
+        self.outing, self.fine = outing, fine
+        road = outing.circuit.road
+        # Coordinates may be millions of metres, and the card has only single precision.
+        self.origin = origin = np.array([road[0].x_m, road[0].y_m])
+        self._director = Director(road, origin, eye_m(outing.car))
+        self._programs = {name: gl.program(name, fine) for name in ("ground", "car", "sky", "sprite")}
+        self._shift = GL.glGetUniformLocation(self._programs["ground"], "shift")
+        # Anisotropic filtering takes seconds a frame in software.
+        self._textures = gl.texture_array(paint_all(), fine, anisotropic=fine and not software)
+        self._uniforms = np.array([0] * 20 + [*SUN, _FOG_PER_M], np.float32)
+        self._frame = gl.Buffer(self._uniforms, GL.GL_UNIFORM_BUFFER)
+        self._mirror = gl.Target((640, 150) if fine else (200, 48))
+        self._smoothed: list[gl.Target] = []
+
+        parts = parts_of(outing.circuit.scenery)
+        scenery, heights_m = scenery_triangles(parts, origin, fine)
+        surface = road_triangles(road, outing.line, origin)
+        sight_m = np.select([heights_m > 35, heights_m > 3.5], [8000, 1500], 700)
+        self._solid = Chunks(np.concatenate([scenery, surface]), np.append(sight_m, [1500] * len(surface)))
+        marks = [painted_marks(road, outing.car.chassis.length_m, origin)]
+        self._marks = Chunks(np.concatenate(marks + [shadow_triangles(parts, origin)] * fine), 450)
+        lawn = rings([0, 30, 120, 500, 2000, 8500], [-0.04] * 6, 12)
+        self._lawn = gl.Mesh(quads(lawn, lawn[..., :2] / _GRASS_M, "grass", (0.93,) * 3, (0, 0, 1)), WIDTHS)
+        dome = rings([1, 1, 0], [-0.05, 0.5, 1], 8)
+        self._sky = gl.Mesh(quads(dome, 0, "clouds", (1, 1, 1), -dome.mean(axis=1)), WIDTHS)
+        self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
+        self._cars, self._effects = Cars(outing.car, origin, fine), Effects(outing.car.chassis, origin, fine)
+
+    def follow(self, moment: Moment, camera: CameraName) -> Camera:
+        """Moves everything on, without drawing it."""
+        self._cars.place(moment.cars, moment.ghost, moment.row.time_s)
+        self._effects.update(moment.cars, moment.row.time_s)
+        return self._director.aim(camera, moment.row)
+
+    def draw(self, moment: Moment, display: DisplaySettings, size: tuple[int, int]) -> Camera:
+        camera = self.follow(moment, display.camera)
+        aboard = display.camera == "cockpit" and not moment.row.roll_rad
+        self._uniforms[19] = moment.row.time_s
+        GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, self._frame.name)
+        GL.glBindTexture(GL.GL_TEXTURE_2D_ARRAY, self._textures)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        GL.glBlendFunc(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA)
+        if aboard:
+            GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
+            _clear(self._mirror.name)
+            behind = Camera(camera.eye, camera.yaw_rad + math.pi, 0.0)
+            sight = 0.3 if self.fine else 0.08
+            self._draw_view(view_from(behind, (0, 0, *self._mirror.size), (-0.6, 0.6), 0.14, sight), None)
+        targets = self._targets(size)
+        _clear(targets[0].name if targets else 0)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._mirror.texture)
+        for view in screens(camera, display, size, 1.0 if self.fine else 0.36):
+            self._draw_view(view, aboard)
+        if targets:  # by way of a plain buffer, since the window's format may not match
+            targets[0].copy_to(targets[1].name)
+            targets[1].copy_to(0)
+        return camera
+
+    def delete(self) -> None:
+        meshes = self._solid, self._marks, self._lawn, self._sky, self._lamps
+        for owner in (*meshes, self._cars, self._effects, self._frame, self._mirror, *self._smoothed):
+            owner.delete()
+        for program in self._programs.values():
+            GL.glDeleteProgram(program)
+        GL.glDeleteTextures([self._textures])
+
+    def _draw_view(self, view: View, aboard: bool | None) -> None:
+        """`aboard` is None in the mirror. Each pass fills only what the ones before have left."""
+        GL.glViewport(*view.viewport)
+        self._uniforms[:16], self._uniforms[16:19] = view.matrix.T.flat, view.eye
+        self._frame.replace(self._uniforms)
+        GL.glUseProgram(self._programs["car"])
+        self._cars.draw(view, bool(aboard), own=aboard is not None)
+        GL.glEnable(GL.GL_CULL_FACE)
+        GL.glUseProgram(self._programs["ground"])
+        self._solid.draw(view)
+        GL.glUniform2f(self._shift, view.eye[0] // _GRASS_M * _GRASS_M, view.eye[1] // _GRASS_M * _GRASS_M)
+        self._lawn.draw()
+        GL.glUniform2f(self._shift, 0, 0)
+        GL.glDisable(GL.GL_CULL_FACE)
+        GL.glUseProgram(self._programs["sky"])
+        GL.glEnable(GL.GL_DEPTH_CLAMP)
+        self._sky.draw()
+        GL.glDisable(GL.GL_DEPTH_CLAMP)
+        if aboard is not None:
+            self._draw_see_through(view)
+
+    def _draw_see_through(self, view: View) -> None:
+        GL.glEnable(GL.GL_BLEND)
+        GL.glDepthMask(False)
+        GL.glUseProgram(self._programs["ground"])
+        self._marks.draw(view)
+        GL.glUseProgram(self._programs["sprite"])
+        self._effects.marks.draw()
+        self._cars.draw_shadows()
+        self._effects.smoke.draw()
+        self._lamps.draw(min(6 * self.outing.lights_lit(float(self._uniforms[19])), self._lamps.count))
+        GL.glDepthMask(True)
+        GL.glUseProgram(self._programs["car"])
+        self._cars.draw_ghost(view)
+        GL.glDisable(GL.GL_BLEND)
+
+    def _targets(self, size: tuple[int, int]) -> list[gl.Target]:
+        if self.fine and not (self._smoothed and self._smoothed[0].size == size):
+            for target in self._smoothed:
+                target.delete()
+            self._smoothed = [gl.Target(size, samples=4), gl.Target(size)]
+        return self._smoothed
+
+    def _start_lamps(self) -> np.ndarray:
+        gantry = next((one for one in self.outing.circuit.scenery if one.kind == "gantry"), None)
+        if gantry is None:
+            return np.zeros(0)
+        heading = complex(math.cos(gantry.yaw_rad), math.sin(gantry.yaw_rad))
+        centre, z_m = complex(gantry.x_m, gantry.y_m) - complex(*self.origin), gantry.base_m + gantry.size_m[2] - 2.2
+        spots = (centre + heading * complex(-gantry.size_m[0] / 2 - 0.3, 2.4 - 1.2 * n) for n in range(LIGHTS))
+        look = 0.55, 0.55, 0, LAYERS["disc"], 1, 0.1, 0.05, 1, 0, 0, 0, 1
+        return sprite_vertices([(at.real, at.imag, z_m, *look) for at in spots])
+
+
+def _clear(framebuffer: int) -> None:
+    GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+    GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)

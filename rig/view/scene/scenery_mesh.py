@@ -1,0 +1,104 @@
+"""Scenery's parts as lit, textured triangles, and the shadows that they cast."""
+
+import numpy as np
+
+from rig.base.records import Floats
+from rig.view.scene.road_mesh import MARK_HEIGHT_M
+from rig.view.scene.textures import LAYERS, TEXTURES
+from rig.view.scene.triangles import NONE, SUN, Triangles, quads, rings, sunlight, vertices
+from track.scenery.objects import Parts
+
+_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+
+
+def _unit_shapes(fine: bool) -> dict[str, Floats]:
+    """Each fills x and y from −½ to ½ and z from 0 to 1, and is wound to be seen from outside."""
+    corner = np.sqrt(0.5)
+    box = rings([0, corner, corner, 0], [0, 0, 1, 1], 4) @ [[corner, corner, 0], [-corner, corner, 0], [0, 0, 1]]
+    wedge = box.copy()
+    wedge[..., 2] *= wedge[..., 1] + 0.5
+    crown = ([0, 0.42, 0.52, 0.34, 0], [0, 0.16, 0.5, 0.84, 1], 7)
+    shapes = {
+        "box": box,
+        "wedge": wedge,
+        "post": rings([0.5, 0.5], [0, 1], 5 if fine else 3),
+        "cone": rings([0, 0.5, 0], [0.05, 0, 1], 8) if fine else rings([0.55, 0], [0, 1], 5),
+        "ball": rings(*crown) if fine else rings([0, 0.55, 0.42, 0], [0, 0.25, 0.75, 1], 5),
+    }
+    made = {}
+    for name, faces in shapes.items():
+        triangles = faces[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, 3)
+        made[name] = triangles[np.linalg.norm(_normals(triangles), axis=-1) > 1e-9]
+    # A box needs only two triangles on top and two beneath.
+    flat = np.abs(_normals(made["box"])[:, 2]) > 1e-9
+    lid = np.column_stack([_SQUARE, np.ones(4)])[[[0, 1, 2], [0, 2, 3]]]
+    made["box"] = np.concatenate([made["box"][~flat], lid, lid[:, ::-1] * [1, 1, 0]])
+    return made
+
+
+def _normals(triangles: Floats) -> Floats:
+    first = triangles[..., 0, :]
+    return np.cross(triangles[..., 1, :] - first, triangles[..., 2, :] - first)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def _turned(points: Floats, yaw_rad: Floats) -> Floats:
+    flat = (points[..., 0] + 1j * points[..., 1]) * np.exp(1j * yaw_rad)
+    return np.stack(np.broadcast_arrays(flat.real, flat.imag, points[..., 2]), axis=-1)
+
+
+def scenery_triangles(parts: Parts, origin: Floats, fine: bool) -> tuple[Triangles, Floats]:
+    """Also returns, for each triangle, the height of its part: tall things are seen from afar."""
+    made, heights_m = [NONE], [np.zeros(0)]
+    tint = 0.85 + 0.3 * np.random.default_rng(0).random((len(parts.owner), 3)) * [1, 0.6, 0.5]
+    colours = parts.colour * np.where((parts.texture == "leaves")[:, None], tint[parts.owner], 1)
+    for shape, unit in _unit_shapes(fine).items():
+        for texture in np.unique(parts.texture[parts.shape == shape]):
+            chosen = np.flatnonzero((parts.shape == shape) & (parts.texture == texture))
+            size_m, yaw_rad = parts.size_m[chosen, None, None], parts.yaw_rad[chosen, None, None]
+            local = unit * size_m
+            faces = _unit(_normals(unit)[:, None] / size_m)
+            round_normals = _unit(unit - [0, 0, 0.4 if shape == "ball" else -0.3])
+            normals = round_normals[None] if shape in ("ball", "cone") else faces
+            light = sunlight(_turned(normals, yaw_rad))
+            if texture == "leaves":
+                light = light * (0.75 + 0.5 * unit[..., 2])
+            bottom_m = (parts.base_m + parts.above_base_m)[chosen]
+            foot = np.column_stack([parts.centre_m[chosen] - origin, bottom_m])[:, None, None]
+            level = (np.abs(faces[..., 2]) > 0.999) & (shape == "box")
+            layer = np.where(level, LAYERS["plain"], LAYERS[texture])
+            colour = np.minimum(colours[chosen, None, None] * light[..., None], 1)
+            colour = colour * np.where(level & (texture != "plain"), 0.7, 1)[..., None]
+            uv = _wrap_texture(texture, local, faces, size_m)
+            made.append(vertices(_turned(local, yaw_rad) + foot, uv, layer, colour).reshape(-1, *NONE.shape[1:]))
+            heights_m.append(np.repeat(parts.size_m[chosen, 2] + parts.above_base_m[chosen], len(unit)))
+    return np.concatenate(made), np.concatenate(heights_m)
+
+
+def _wrap_texture(texture: str, local: Floats, faces: Floats, size_m: Floats) -> Floats:
+    """Upright and the right way round on each side, in whole repeats."""
+    _, width_m, height_m = TEXTURES[texture]
+    right = _unit(np.cross([0, 0, 1], faces))
+    face_m = np.maximum((np.abs(right) * size_m).sum(axis=-1), 1e-6)
+    repeats = np.maximum(np.round(face_m / width_m), 1) if width_m else 1
+    across = ((local * right).sum(axis=-1) / face_m + 0.5) * repeats
+    return np.stack([across, local[..., 2] / (height_m or size_m[..., 2])], axis=-1)
+
+
+def shadow_triangles(parts: Parts, origin: Floats) -> Triangles:
+    """Of crowns, roofs and bridges: each one's footprint, moved along the sun's rays."""
+    made = [NONE]
+    raised = (parts.above_base_m > 2) & (parts.above_base_m < 30) & (parts.base_m == 0)
+    for texture, shapes in (("disc", ("ball", "cone")), ("slab", ("box",))):
+        chosen = np.flatnonzero(raised & np.isin(parts.shape, shapes))
+        size_m = parts.size_m[chosen]
+        fall_m = (parts.above_base_m[chosen] + size_m[:, 2] * 0.3)[:, None] * SUN[:2] / SUN[2]
+        outline = np.pad(_SQUARE * (1.15 * size_m[:, None, :2]), ((0, 0), (0, 0), (0, 1)))
+        corners = _turned(outline, parts.yaw_rad[chosen, None])
+        corners[..., :2] += (parts.centre_m[chosen] - origin - fall_m)[:, None]
+        corners[..., 2] = MARK_HEIGHT_M
+        made.append(quads(corners, _SQUARE + 0.5, texture, (0.02, 0.04, 0.08, 0.4), (0, 0, 1)))
+    return np.concatenate(made)

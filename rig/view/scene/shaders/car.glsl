@@ -1,0 +1,71 @@
+// The roles are those of `Role` in car_parts.py.
+const int FRONT_WHEEL = 1, REAR_WHEEL = 2, STEERING_WHEEL = 3, OUTSIDE_ONLY = 4, MIRROR = 5;
+
+#ifdef VERTEX
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 finish;  // a colour and its gloss; a negative red asks for paint
+layout(location = 3) in vec4 joint;   // the pivot, or a mirror's u and v; and the role
+layout(location = 4) in vec4 place;   // for each car: x, y, z and yaw
+layout(location = 5) in vec4 angles;  // roll, steering, the wheels' turn, and the rim's
+layout(location = 6) in vec4 paint;   // and opacity
+layout(location = 7) in vec4 trim;    // and 1 if the camera is aboard
+out vec3 facing;
+out vec3 from_eye;
+out vec4 surface;
+out vec4 glass;  // u, v, 1 on a live mirror, and opacity
+
+mat2 turn(float angle) {
+    return mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
+}
+
+void main() {
+    int role = int(joint.w);
+    bool aboard = trim.w > 0.0;
+    vec3 p = position, n = normal;
+    if (role >= FRONT_WHEEL && role <= STEERING_WHEEL) {
+        p -= joint.xyz;
+        if (role == STEERING_WHEEL) {
+            p.yz = turn(-angles.w) * p.yz;
+            n.yz = turn(-angles.w) * n.yz;
+        } else {
+            mat2 steering = turn(role == FRONT_WHEEL ? angles.y : 0.0);
+            p.zx = turn(angles.z) * p.zx;
+            n.zx = turn(angles.z) * n.zx;
+            p.xy = steering * p.xy;
+            n.xy = steering * n.xy;
+        }
+        p += joint.xyz;
+    }
+    p.yz = turn(angles.x) * (p.yz - vec2(0.0, 0.5)) + vec2(0.0, 0.5 + 0.7 * abs(sin(angles.x)));
+    n.yz = turn(angles.x) * n.yz;
+    vec3 world = place.xyz + vec3(turn(place.w) * p.xy, p.z);
+    gl_Position = aboard && role == OUTSIDE_ONLY ? vec4(0, 0, 2, 1) : view_projection * vec4(world, 1);
+    facing = vec3(turn(place.w) * n.xy, n.z);
+    from_eye = world - eye;
+    surface = vec4(finish.r >= 0.0 ? finish.rgb : finish.r > -1.5 ? paint.rgb : trim.rgb, finish.a);
+    glass = vec4(joint.xy, aboard && role == MIRROR, paint.a);
+}
+#else
+uniform sampler2D rear_view;
+in vec3 facing;
+in vec3 from_eye;
+in vec4 surface;
+in vec4 glass;
+out vec4 pixel;
+
+void main() {
+    float distance_m = length(from_eye);
+    vec3 look = from_eye / distance_m, n = normalize(facing);
+    n = faceforward(n, look, n);
+    vec3 colour = surface.rgb * (0.52 + 0.16 * n.z + 0.5 * max(dot(n, sun), 0.0));
+    vec3 bounce = reflect(look, n);
+    float grazing = 1.0 + dot(n, look), off_sun = 1.0 - dot(bounce, sun);
+    vec3 around = bounce.z > 0.0 ? sky_colour(bounce.z) : vec3(0.16);
+    grazing *= grazing;
+    colour = mix(colour, around, surface.a * (0.04 + 0.3 * grazing * grazing));
+    colour += surface.a * 0.008 / (off_sun + 0.012);
+    if (glass.z > 0.5) colour = textureLod(rear_view, glass.xy, 0.0).rgb;
+    pixel = vec4(fogged(colour, distance_m), glass.w);
+}
+#endif

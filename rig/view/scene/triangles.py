@@ -1,0 +1,46 @@
+"""Fixed geometry as `[triangle, corner, value]`, the values being x y z, u v layer, r g b a."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rig.base.records import Floats
+from rig.view.scene.textures import LAYERS
+
+Triangles = NDArray[np.float32]
+WIDTHS = (3, 3, 4)
+SUN = np.array([0.35, -0.62, 0.70]) / np.linalg.norm([0.35, -0.62, 0.70])
+NONE: Triangles = np.zeros((0, 3, sum(WIDTHS)), np.float32)
+
+
+def vertices(points: Floats, uv: ArrayLike, layer: ArrayLike, colour: ArrayLike) -> Triangles:
+    """Each argument broadcasts against the points. A colour may leave out its alpha."""
+    colour = np.asarray(colour)
+    made = np.ones((*points.shape[:-1], sum(WIDTHS)), np.float32)
+    made[..., :3], made[..., 3:5], made[..., 5] = points, uv, layer
+    made[..., 6 : 6 + colour.shape[-1]] = colour
+    return made
+
+
+def quads(corners: Floats, uv: ArrayLike, texture: str, colour: ArrayLike, facing: ArrayLike) -> Triangles:
+    """From `[quad, corner, xyz]`, wound to be seen from the side that `facing` points to."""
+    made = vertices(corners, uv, LAYERS[texture], colour)
+    normal = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+    towards = (normal * facing).sum(axis=1)
+    made[towards < 0] = made[towards < 0, ::-1]
+    return made[np.abs(towards) > 1e-6][:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, sum(WIDTHS))
+
+
+def sunlight(normals: Floats) -> Floats:
+    return 0.62 + 0.08 * normals[..., 2] + 0.42 * np.maximum(normals @ SUN, 0)
+
+
+def rings(radii: ArrayLike, heights: ArrayLike, sides: int) -> Floats:
+    """The quads of a surface turned about z."""
+    angles = np.linspace(0, 2 * np.pi, sides + 1)
+    radius, height = np.asarray(radii)[:, None], np.asarray(heights)[:, None]
+    return grid_quads(np.dstack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), height)))
+
+
+def grid_quads(grid: Floats) -> Floats:
+    corners = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2)
+    return corners.reshape(-1, 4, grid.shape[2])

@@ -1,0 +1,151 @@
+"""An SDL window with an OpenGL 3.3 core context, and what is typed and clicked in it.
+
+Nothing may import OpenGL until a window exists: PyOpenGL's platform must follow SDL's driver.
+"""
+
+import ctypes
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.base.errors import RigError
+from rig.base.files import unwritable
+from rig.base.sdl import last_error, sdl2
+from rig.live.clock import now_s, sleep_until
+
+FRAME_S = 1 / 60
+_DRIVING_KEYS = (("LEFT", "A"), ("RIGHT", "D"), ("UP", "W"), ("DOWN", "S"))
+
+
+@dataclass
+class Events:
+    """Since the last frame. Keys go by SDL's names for them, in lower case."""
+
+    keys: list[str] = field(default_factory=list)
+    repeats: list[str] = field(default_factory=list)  # of keys that are held
+    text: str = ""
+    pointer: tuple[float, float] | None = None  # in pixels, if it moved or clicked
+    clicked: bool = False
+    scrolled: int = 0
+    closed: bool = False
+
+
+def has_display() -> bool:
+    if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) != 0:
+        return False
+    driver = sdl2.SDL_GetCurrentVideoDriver()
+    sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)
+    return driver not in (b"offscreen", b"dummy")
+
+
+class Window:
+    def __init__(self, size: tuple[int, int], offscreen: bool) -> None:
+        if offscreen and sys.platform == "linux":  # elsewhere a hidden window does the job
+            os.environ["SDL_VIDEODRIVER"] = "offscreen"
+        if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) != 0:
+            raise RigError(f"SDL cannot start its video driver: {last_error()}")
+        if sys.platform == "linux":
+            is_x11 = sdl2.SDL_GetCurrentVideoDriver() == b"x11"
+            os.environ["PYOPENGL_PLATFORM"] = "glx" if is_x11 else "egl"
+        for attribute, value in (
+            (sdl2.SDL_GL_CONTEXT_MAJOR_VERSION, 3),
+            (sdl2.SDL_GL_CONTEXT_MINOR_VERSION, 3),
+            (sdl2.SDL_GL_CONTEXT_PROFILE_MASK, sdl2.SDL_GL_CONTEXT_PROFILE_CORE),
+            (sdl2.SDL_GL_CONTEXT_FLAGS, sdl2.SDL_GL_CONTEXT_FORWARD_COMPATIBLE_FLAG),
+            *((bits, 8) for bits in (sdl2.SDL_GL_RED_SIZE, sdl2.SDL_GL_GREEN_SIZE, sdl2.SDL_GL_BLUE_SIZE)),
+            (sdl2.SDL_GL_DEPTH_SIZE, 24),
+        ):
+            sdl2.SDL_GL_SetAttribute(attribute, value)
+        flags = sdl2.SDL_WINDOW_OPENGL | sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
+        flags |= sdl2.SDL_WINDOW_HIDDEN if offscreen else 0
+        centred = sdl2.SDL_WINDOWPOS_CENTERED
+        self._window = sdl2.SDL_CreateWindow(b"Apex Rig", centred, centred, *size, flags)
+        self._context = self._window and sdl2.SDL_GL_CreateContext(self._window)
+        if not self._context:
+            mend = "Update the graphics driver; on Debian or Ubuntu, install libgl1-mesa-dri libegl1."
+            raise RigError(f"There is no OpenGL 3.3 here ({last_error()}). {mend}")
+        from OpenGL import GL
+
+        self._gl, self.offscreen = GL, offscreen
+        self.renderer = GL.glGetString(GL.GL_RENDERER).decode(errors="replace")
+        self.is_software = any(word in self.renderer.lower() for word in ("llvmpipe", "soft", "swift"))
+        synced = not (offscreen or self.is_software) and sdl2.SDL_GL_SetSwapInterval(1) == 0
+        self._period_s, self._due_s = FRAME_S / 4 if synced else FRAME_S, now_s()
+        self._event, self._full_screen = sdl2.SDL_Event(), False
+        self._held = sdl2.SDL_GetKeyboardState(None)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In pixels, of which a dense screen has more than the window has points."""
+        return self._measure(sdl2.SDL_GL_GetDrawableSize)
+
+    def events(self) -> Events:
+        events, event = Events(), self._event
+        while sdl2.SDL_PollEvent(event):
+            if event.type == sdl2.SDL_QUIT:
+                events.closed = True
+            elif event.type == sdl2.SDL_KEYDOWN:
+                name = sdl2.SDL_GetKeyName(event.key.keysym.sym).decode().lower()
+                (events.repeats if event.key.repeat else events.keys).append(name)
+            elif event.type == sdl2.SDL_TEXTINPUT:
+                events.text += event.text.text.decode(errors="ignore")
+            elif event.type == sdl2.SDL_MOUSEWHEEL:
+                events.scrolled += event.wheel.y
+            elif event.type in (sdl2.SDL_MOUSEMOTION, sdl2.SDL_MOUSEBUTTONDOWN):
+                density = self.size[0] / self._measure(sdl2.SDL_GetWindowSize)[0]
+                events.pointer = event.motion.x * density, event.motion.y * density
+                events.clicked |= event.type == sdl2.SDL_MOUSEBUTTONDOWN and event.button.button == 1
+        return events
+
+    def driving_keys(self) -> list[bool]:
+        """Left, right, throttle and brake, by their place on the keyboard."""
+        return [
+            any(self._held[getattr(sdl2, f"SDL_SCANCODE_{key}")] for key in keys)
+            for keys in _DRIVING_KEYS
+        ]
+
+    def set_full_screen(self, wanted: bool) -> None:
+        if wanted != self._full_screen and not self.offscreen:
+            self._full_screen = wanted
+            sdl2.SDL_SetWindowFullscreen(self._window, sdl2.SDL_WINDOW_FULLSCREEN_DESKTOP * wanted)
+
+    def show_pointer(self, shown: bool) -> None:
+        sdl2.SDL_ShowCursor(shown)
+
+    def show_frame(self) -> None:
+        """Waits for the frame's turn, since vertical sync is often refused."""
+        if self.offscreen:
+            self._gl.glFinish()  # or a frame that nobody sees might never be drawn
+        sdl2.SDL_GL_SwapWindow(self._window)
+        self._due_s = max(self._due_s + self._period_s, now_s() - self._period_s)
+        sleep_until(self._due_s)
+
+    def pixels(self) -> NDArray[np.uint8]:
+        """The frame being drawn, as rows of RGB from the top."""
+        gl, (width, height) = self._gl, self.size
+        data = gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
+        return np.frombuffer(data, np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
+
+    def save_screenshot(self, path: Path) -> None:
+        from PIL import Image
+
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(self.pixels()).save(path, quality=90)
+        except OSError as error:
+            raise unwritable(path, error) from None
+
+    def close(self) -> None:
+        sdl2.SDL_GL_DeleteContext(self._context)
+        sdl2.SDL_DestroyWindow(self._window)
+        sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)
+
+    def _measure(self, ask: Callable[..., None]) -> tuple[int, int]:
+        width, height = ctypes.c_int(), ctypes.c_int()
+        ask(self._window, width, height)
+        return max(width.value, 1), max(height.value, 1)

@@ -1,0 +1,6 @@
+"""Apart from `outing`, so that a command's flags can name them without loading the compiler."""
+
+from typing import Literal
+
+Mode = Literal["practice", "time-trial", "race"]
+MOST_OPPONENTS = 19
