@@ -31,7 +31,9 @@ def render_wind(
         voice.whoosh = follow(voice.whoosh, whoosh_gain * pressure**0.75, level_lag)
         voice.gust += gust_lag * (white(voice.noise) - voice.gust)
         hiss = white(voice.noise)
-        wind = 0.3 * band_pass(voice.buffet, buffet, hiss) + 0.07 * band_pass(voice.rush, rush, hiss)
+        wind = 0.3 * band_pass(voice.buffet, buffet, hiss) + 0.07 * band_pass(
+            voice.rush, rush, hiss
+        )
         whoosh = 0.7 * band_pass(voice.sweep, sweep, hiss)
         out[sample] += voice.wind * wind * (1 + 25 * voice.gust) + voice.whoosh * whoosh
 

@@ -100,7 +100,11 @@ def render_engine(
     low_hz, middle_hz, high_hz = sound.exhaust_hz
     detuned = doppler * _SECOND_BANK_DETUNE
     left = tuning(low_hz * doppler, 2), tuning(middle_hz * doppler, 3), tuning(high_hz * doppler, 3)
-    right = tuning(low_hz * detuned, 2), tuning(middle_hz * detuned, 3), tuning(high_hz * detuned, 3)
+    right = (
+        tuning(low_hz * detuned, 2),
+        tuning(middle_hz * detuned, 3),
+        tuning(high_hz * detuned, 3),
+    )
     intake, pop = tuning(sound.intake_hz * doppler, 2.5), tuning(low_hz * 0.7 * doppler, 0.9)
     speed_mps = math.hypot(car.east_mps, car.north_mps)
     whine = 0.012 * sound.whine * ramp(speed_mps, 1, 25) * (not car.shifting)

@@ -81,7 +81,9 @@ class Mixer:
         for part in (*(voices[n] for n in ("engine", "front", "rear", "crash")), desk["left"]):
             part["noise"]["seed"] = rng.integers(1 << 32, size=len(part))
         sound, buffers = packed(engine_sound(spec, redline_rpm)), np.zeros((CHANNELS, BLOCK))
-        self._memory = _Memory(sound, zeros(Levels, 1), desk, voices, np.zeros(ECHO_SAMPLES), buffers)
+        self._memory = _Memory(
+            sound, zeros(Levels, 1), desk, voices, np.zeros(ECHO_SAMPLES), buffers
+        )
         self.configure(settings)
 
     def configure(self, settings: AudioSettings) -> None:
@@ -113,7 +115,9 @@ def _render(
             _give_voice(memory.voices, voice, cars, listener)
         if voice.car != _NOBODY:
             channel = FIRST_DISTANT + slot
-            bearings_rad[channel] = _render_distant(memory, voice, cars, listener, memory.work[channel])
+            bearings_rad[channel] = _render_distant(
+                memory, voice, cars, listener, memory.work[channel]
+            )
     _limit(memory.desk[0], memory.levels[0].volume * listener.audible, memory.work, samples)
 
 

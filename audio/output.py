@@ -120,7 +120,9 @@ class Output:
     @property
     def device_latency_s(self) -> float:
         pointer, nanoseconds = ctypes.c_void_p, ctypes.c_int64()
-        get = _extension(b"alcGetInteger64vSOFT", None, pointer, ctypes.c_int, ctypes.c_int, pointer)
+        get = _extension(
+            b"alcGetInteger64vSOFT", None, pointer, ctypes.c_int, ctypes.c_int, pointer
+        )
         get(self._device, _DEVICE_LATENCY, 1, ctypes.byref(nanoseconds))
         return nanoseconds.value / 1e9
 
@@ -140,7 +142,9 @@ class Output:
         al, buffers = self._al, self._buffers[self.blocks_fed % MOST_QUEUED]
         address, size = samples.ctypes.data, samples.strides[0]
         for channel, (source, bearing_rad) in enumerate(zip(self._sources, bearings_rad.tolist())):
-            al.alBufferData(buffers[channel], _MONO_FLOAT32, address + channel * size, size, RATE_HZ)
+            al.alBufferData(
+                buffers[channel], _MONO_FLOAT32, address + channel * size, size, RATE_HZ
+            )
             al.alSourceQueueBuffers(source, 1, ctypes.c_uint(buffers[channel]))
             if bearing_rad != self._bearings_rad[channel] and math.isfinite(bearing_rad):
                 self._bearings_rad[channel] = bearing_rad
@@ -176,7 +180,9 @@ class Loopback(Output):
         layout = [_FORMAT_CHANNELS, _LAYOUTS[speakers], _FORMAT_TYPE, _FLOAT, _HRTF, headphones]
         super().__init__(channels, device, [_library()[1].ALC_FREQUENCY, RATE_HZ, *layout])
 
-    def pass_through(self, samples: NDArray[np.float32], bearings_rad: Floats) -> NDArray[np.float32]:
+    def pass_through(
+        self, samples: NDArray[np.float32], bearings_rad: Floats
+    ) -> NDArray[np.float32]:
         """Returns the block before this one: a source stops unless it has another queued."""
         if not self.blocks_fed:
             self.feed(np.zeros_like(samples), bearings_rad)

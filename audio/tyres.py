@@ -57,7 +57,9 @@ def render_slip(
         voice.phase = turn(voice.phase, squeal_hz * voice.pitch * (1 + (0.7 + lock) * voice.wobble))
         voice.flutter_phase = turn(voice.flutter_phase, 27.0)
         angle = math.tau * voice.phase
-        tone = math.sin(angle) + 0.4 * math.sin(2 * angle) + (0.12 + 0.3 * lock) * math.sin(3 * angle)
+        tone = (
+            math.sin(angle) + 0.4 * math.sin(2 * angle) + (0.12 + 0.3 * lock) * math.sin(3 * angle)
+        )
         tone *= 1 + 5 * voice.wobble + 0.5 * spin * math.sin(math.tau * voice.flutter_phase)
         hiss = band_pass(voice.scrub_band, band, white(voice.noise))
         out[sample] += 2 * voice.scrub * hiss + voice.squeal * tone

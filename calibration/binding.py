@@ -120,14 +120,20 @@ class Binding:
         if raw is None:
             return 0.0
         if not self._has_moved(pedal):
-            other = self._measured.brake if pedal is self._measured.throttle else self._measured.throttle
+            other = (
+                self._measured.brake
+                if pedal is self._measured.throttle
+                else self._measured.throttle
+            )
             other_raw = self.raw(other) if other.device == pedal.device else None
             if abs(raw) < _HALF_WAY or other_raw is None or other.travel(other_raw) > 0.1:
                 return 0.0
         return pedal.travel(raw)
 
     def _asked(self) -> tuple[str, Steering | Pedal | Button]:
-        return next(item for item in self._measured.controls().items() if item[1].device in self._open)
+        return next(
+            item for item in self._measured.controls().items() if item[1].device in self._open
+        )
 
     def _listen_for_answer(self) -> None:
         _, control = self._asked()

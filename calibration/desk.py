@@ -26,8 +26,10 @@ class Status(NamedTuple):
 class Desk:
     """Without `wanted`, the best profile or preset for what is attached is used."""
 
-    def __init__(self, wanted: Choice | None, tell: Callable[[str], None]) -> None:
-        self.hub, self._tell = Hub(), tell
+    def __init__(
+        self, wanted: Choice | None, tell: Callable[[str], None], force: bool = True
+    ) -> None:
+        self.hub, self._tell, self._force = Hub(), tell, force
         self._wanted, self._complaints = wanted, set[str]()
         self._saved = [] if wanted else saved_profiles(self._complain)
         self.binding: Binding | None = None
@@ -41,12 +43,14 @@ class Desk:
 
     def poll(self) -> Hands:
         changed = self.hub.poll()
-        if changed or (not self.binding and self.hub.devices and time.perf_counter() > self._retry_s):
+        if changed or (
+            not self.binding and self.hub.devices and time.perf_counter() > self._retry_s
+        ):
             self._rebind()
         if not self.binding:
             return Hands()
         hands = self.binding.read()
-        if not self._motor and self.binding.wheel:
+        if self._force and not self._motor and self.binding.wheel:
             self._attach_motor(self.binding.wheel)
         return hands
 
@@ -66,7 +70,9 @@ class Desk:
         if binding:
             problem = self._motor.problem if self._motor else ""
             controls = binding.question or f"Using {binding.choice}."
-            return Status(binding.choice, controls, problem and f"No force feedback: {problem}.", "")
+            return Status(
+                binding.choice, controls, problem and f"No force feedback: {problem}.", ""
+            )
         if awaited := self.awaited or self._wanted:
             names = " and ".join(map(str, missing(awaited.profile, devices))) or "its devices"
             return Status(None, f"Waiting for {names}, for {awaited}.", "", "")

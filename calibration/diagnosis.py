@@ -23,9 +23,13 @@ def advice(devices: Sequence[Device]) -> list[str]:
             " are missing, or give no force: `sudo usermod -aG input $USER`, then log in again."
         )
     if not devices:
-        lines.append("Check the wheel's power supply and cable, and that its switch is on PC or PS3.")
+        lines.append(
+            "Check the wheel's power supply and cable, and that its switch is on PC or PS3."
+        )
         if sys.platform == "linux" and not evdev.nodes():
-            lines.append(f"{evdev.NODES} is empty. In a container or under WSL, pass the device in.")
+            lines.append(
+                f"{evdev.NODES} is empty. In a container or under WSL, pass the device in."
+            )
     return lines
 
 

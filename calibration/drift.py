@@ -46,7 +46,10 @@ def compare(choice: Choice, today: Measured) -> list[Finding]:
             span, rotation_rad = abs(wheel.right - wheel.left), abs(2 * hand_rad(wheel, wheel.left))
             centre = _MOST_CENTRE_RAD / rotation_rad if rotation_rad else _MOST_STICK_SHARE
             limits = {"left": _MOST_TRAVEL_SHARE, "centre": centre, "right": _MOST_TRAVEL_SHARE}
-        same_place = (stored.devices[then.device], then.axis) == (today.devices[now.device], now.axis)
+        same_place = (stored.devices[then.device], then.axis) == (
+            today.devices[now.device],
+            now.axis,
+        )
         findings.append(Finding(name, "axis", then.axis, now.axis, float(not same_place), 0.0))
         for quantity, limit in limits.items():
             old, new = getattr(then, quantity), getattr(now, quantity)

@@ -78,7 +78,11 @@ def _open_box(path: Path) -> PedalBox | None:
         on_usb = struct.unpack("4H", _ask(descriptor, _GET_ID, 8))[0] == _USB
         axes, is_sensor = _bits(descriptor, _GET_AXES), _bits(descriptor, _GET_PROPERTIES)
         codes = [code for code in range(_PLAIN_AXES) if axes >> code & 1]
-        if on_usb and codes and not (_bits(descriptor, _GET_KEYS) or is_sensor >> _ACCELEROMETER & 1):
+        if (
+            on_usb
+            and codes
+            and not (_bits(descriptor, _GET_KEYS) or is_sensor >> _ACCELEROMETER & 1)
+        ):
             return PedalBox(path, descriptor, codes)
     os.close(descriptor)
     return None

@@ -30,7 +30,9 @@ class Axes:
 
     def add(self, now_s: float, devices: Sequence[Device]) -> None:
         self.now_s = now_s
-        readings = {(d.key, n): raw for d in devices for n, raw in enumerate(d.axes) if raw is not None}
+        readings = {
+            (d.key, n): raw for d in devices for n, raw in enumerate(d.axes) if raw is not None
+        }
         for gone in self._past.keys() - readings.keys():
             del self._past[gone], self._marks[gone]
         for key, raw in readings.items():

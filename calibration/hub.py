@@ -6,8 +6,8 @@ from typing import Any
 
 from calibration import evdev
 from calibration.device import HAT_DIRECTIONS, Device, Motor
-from rig.base.sdl import last_error, sdl2
 from rig.base.errors import RigError
+from rig.base.sdl import last_error, sdl2
 
 _SEARCH_EVERY_S = 1.0
 
@@ -72,7 +72,9 @@ class Hub:
             hat, held = event.jhat.hat, event.jhat.value
             pressed, self._hats[which, hat] = held & ~self._hats.get((which, hat), 0), held
             for bit in range(len(HAT_DIRECTIONS)):
-                device.presses[device.buttons + len(HAT_DIRECTIONS) * hat + bit] += pressed >> bit & 1
+                device.presses[device.buttons + len(HAT_DIRECTIONS) * hat + bit] += (
+                    pressed >> bit & 1
+                )
         elif kind == sdl2.SDL_JOYDEVICEREMOVED:
             sdl2.SDL_JoystickClose(joystick)
             del self._joysticks[which], self._paths[which]
@@ -85,7 +87,10 @@ class Hub:
             return False
         sdl2.SDL_JoystickUpdate()
         axes, hats = sdl2.SDL_JoystickNumAxes(joystick), sdl2.SDL_JoystickNumHats(joystick)
-        vendor, product = sdl2.SDL_JoystickGetVendor(joystick), sdl2.SDL_JoystickGetProduct(joystick)
+        vendor, product = (
+            sdl2.SDL_JoystickGetVendor(joystick),
+            sdl2.SDL_JoystickGetProduct(joystick),
+        )
         device = Device(
             key=f"sdl{instance}",
             name=_text(sdl2.SDL_JoystickName(joystick)),

@@ -56,8 +56,13 @@ class _UnpluggedError(Exception):
 class Wizard:
     """With `before`, a step that is left out keeps its measurements; preferences always stay."""
 
-    def __init__(self, controls: Sequence[str] = CONTROLS, before: Binding | None = None) -> None:
-        self.controls = controls
+    def __init__(
+        self,
+        controls: Sequence[str] = CONTROLS,
+        before: Binding | None = None,
+        measures_rotation: bool = True,
+    ) -> None:
+        self.controls, self._measures_rotation = controls, measures_rotation
         self.prompt = Prompt("", "")
         self.progress = 0.0  # of the present hold
         self.nudge: tuple[str, float] | None = None  # a device's key, and the level for its motor
@@ -148,7 +153,11 @@ class Wizard:
                     return key, axes.hold(key, _HOLD_S / 2)
 
     def _settle(
-        self, key: AxisKey, hold_s: Callable[[float], float], tolerance: float, can_skip: bool = False
+        self,
+        key: AxisKey,
+        hold_s: Callable[[float], float],
+        tolerance: float,
+        can_skip: bool = False,
     ) -> Step[Hold | None]:
         """Waits for a known axis to be still. `hold_s` is 0 for a reading that will not do."""
         while not (can_skip and self._answer is not None):
@@ -174,11 +183,13 @@ class Wizard:
         assert right
         middle, span = (left.value + right.value) / 2, right.value - left.value
         self._ask("steering", "Set it straight ahead, and let go")
-        centre = yield from self._settle(key, lambda x: 1.0 * (abs((x - middle) / span) < 0.12), 0.02)
+        centre = yield from self._settle(
+            key, lambda x: 1.0 * (abs((x - middle) / span) < 0.12), 0.02
+        )
         assert centre
 
         rotation_deg = None
-        if not self._devices[key[0]].is_gamepad:
+        if self._measures_rotation and not self._devices[key[0]].is_gamepad:
             hint = "So that the top of the rim is at three o'clock. On a stick, press Enter."
             self._ask("steering", "Turn it a QUARTER TURN to the right, and hold it", hint)
             turned = yield from self._settle(
@@ -187,7 +198,9 @@ class Wizard:
             if turned:
                 rotation_deg = round(90 * span / (turned.value - centre.value), 1)
         ends = {"left": left.value, "centre": centre.value, "right": right.value}
-        return Steering(device=key[0], axis=key[1], rotation_deg=rotation_deg, noise=centre.noise, **ends)
+        return Steering(
+            device=key[0], axis=key[1], rotation_deg=rotation_deg, noise=centre.noise, **ends
+        )
 
     def _pedal(self, name: str) -> Step[Pedal]:
         steering, other = self.found["steering"], self.found.get(PEDALS[name == "throttle"])
@@ -235,12 +248,18 @@ class Wizard:
         known = (preset.peak_torque_nm for preset in presets_for(device))
         peak_nm = yield from self._peak_torque(self._base.peak_torque_nm or next(known, None))
         key = steering.device, steering.axis
-        self._ask("force", "Set the wheel straight, and take your hands off", "It will turn a little.")
+        self._ask(
+            "force", "Set the wheel straight, and take your hands off", "It will turn a little."
+        )
         yield from self._settle(key, lambda raw: 1.5 * (abs(hand_rad(steering, raw)) < 0.8), 0.005)
 
         self._ask("force", "Hands off: finding which way the motor turns")
         most = min(_NUDGE_MOST_NM / (peak_nm or UNKNOWN_PEAK_NM), _NUDGE_MOST_LEVEL)
-        started_s, start_rad, turned_rad = self._axes.now_s, hand_rad(steering, self._axes.value(key)), 0.0
+        started_s, start_rad, turned_rad = (
+            self._axes.now_s,
+            hand_rad(steering, self._axes.value(key)),
+            0.0,
+        )
         while self.progress < 1 and abs(turned_rad) < _NUDGE_SEEN_RAD:
             self.nudge = device.key, most * self.progress
             yield from self._wait(device.key)

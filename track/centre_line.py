@@ -33,7 +33,9 @@ def close_loop(points: Floats, source: object) -> Floats:
     if gap_m > 1.5 * np.median(steps):
         if gap_m >= _MOST_GAP_SHARE * sum(steps):
             problem = f"is an open road: its ends are {gap_m:.0f} m apart, after {sum(steps):.0f} m"
-            raise InputError(source, problem, "Give the whole circuit, to within 2 % of its length.")
+            raise InputError(
+                source, problem, "Give the whole circuit, to within 2 % of its length."
+            )
         notice(f"{source}: closed a gap of {gap_m:.0f} m between its ends.")
     # A recording often runs on past its start, and the loop must not double back there.
     ahead = points[1, :2] - points[0, :2]

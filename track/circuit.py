@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import tomli_w
+
 from rig.base import folders
 from rig.base.documents import read_document
 from rig.base.records import Records
@@ -34,6 +36,15 @@ def load_circuit(name_or_path: str | Path) -> Circuit:
     path = folders.find("tracks", name_or_path, "--track")
     is_ours = path.suffix.lower() == ".toml"
     return build_circuit(read_document(path, TrackSpec) if is_ours else import_track(path), path)
+
+
+def track_text(spec: TrackSpec) -> str:
+    """An imported track's file, with a point on each line."""
+    head = tomli_w.dumps({"format": spec.format, "name": spec.name, "credit": spec.credit})
+    points = "".join(f"    {list(point)},\n" for point in spec.centre_line_m)
+    return (
+        f"{head}# x, y, and the width to the right and to the left\ncentre_line_m = [\n{points}]\n"
+    )
 
 
 def build_circuit(spec: TrackSpec, source: object) -> Circuit:

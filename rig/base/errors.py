@@ -1,8 +1,10 @@
 """The two ways a command fails without a traceback, and notices that fail nothing."""
 
+import contextlib
 import difflib
+import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class InputError(Exception):
@@ -31,4 +33,19 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 def notice(text: str) -> None:
     """One line on standard error, which `--json` leaves free."""
-    print(text, file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # a closed terminal must not stop the tidying up
+        print(printable(text), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """A name from a file must not be able to command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", "?", text)
+
+
+@contextlib.contextmanager
+def needs_extra(extra: str, feature: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        mend = f"Install Apex Rig with its extra, as in `pip install '.[{extra}]'`."
+        raise InputError(feature, f"needs the package {error.name}", mend) from None

@@ -1,7 +1,9 @@
 """Reading text as people save it, and writing it so that a crash loses nothing."""
 
 import codecs
+import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from rig.base.errors import InputError
@@ -37,21 +39,26 @@ def read_text(path: Path, limit_mb: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Leaves either the old file or the whole new one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+@contextlib.contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """Somewhere to write that then takes `path`'s place, leaving the old file or the whole new one."""
+    draft = path.parent / f".{os.getpid()}.draft{path.suffix.lower()}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
+            yield draft
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from None
+
+
+def write_atomically(path: Path, text: str) -> None:
+    with drafted(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def unwritable(path: Path, error: OSError) -> InputError:

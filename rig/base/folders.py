@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import datetime
 from pathlib import Path
 
 import platformdirs
@@ -42,6 +43,10 @@ def find(kind: str, name_or_path: str | Path, flag: str) -> Path:
     if path.suffix or len(path.parts) > 1:
         raise InputError(path, "there is no such file", f"Check the path given to {flag}.")
     raise InputError(f"{flag} {name_or_path}", "there is none of that name", suggest(name, named))
+
+
+def dated(kind: str, title: str) -> Path:
+    return home() / kind / f"{datetime.now():%Y%m%d-%H%M%S}-{slug(title)}"
 
 
 def slug(text: str) -> str:

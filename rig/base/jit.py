@@ -4,6 +4,7 @@ No `fastmath`: even fused multiply-adds make one function give other bits in ano
 """
 
 import hashlib
+import multiprocessing
 import os
 import shutil
 import tempfile
@@ -52,13 +53,17 @@ def ramp(value: float, start: float, end: float) -> float:
 
 
 class _Progress(event.Listener):  # type: ignore[misc]
-    """Says why a first start is slow."""
+    """Says why a first start is slow. The main process speaks for its helpers."""
 
     depth = 0
 
     def on_start(self, started: Any) -> None:
         module = started.data["dispatcher"].py_func.__module__
-        if self.depth == 0 and module.startswith(_PACKAGES):
+        if (
+            self.depth == 0
+            and module.startswith(_PACKAGES)
+            and not multiprocessing.parent_process()
+        ):
             notice(f"Compiling {module} (first start only)...")
         self.depth += 1
 

@@ -76,7 +76,9 @@ def read_table(
     # Between commas, a quoted "1,234" is more likely to be over a thousand than a decimal.
     grouped = delimiter == "," and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", c) for c in commas)
     points = any("." in cell for cells in columns.values() for cell in cells)
-    return Table(path, [line for line, _ in body], columns, bool(commas) and not (grouped or points))
+    return Table(
+        path, [line for line, _ in body], columns, bool(commas) and not (grouped or points)
+    )
 
 
 def _find_header(

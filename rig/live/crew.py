@@ -15,7 +15,12 @@ from rig.live import child
 from rig.live.panel import Panel
 from rig.world.tape import TAPE_BYTES, tape_in
 
-_PATIENCE_S = {"physics": 1.0, "speaker": 0.5, "recorder": 10.0}  # in the order that they end
+_PATIENCE_S = {
+    "physics": 1.0,
+    "speaker": 0.5,
+    "broadcaster": 0.5,
+    "recorder": 10.0,
+}  # in the order that they end
 
 
 class Crew:
@@ -32,7 +37,9 @@ class Crew:
             for name, own in arguments.items():
                 self._pipes[name], theirs = context.Pipe()
                 everything = f"rig.live.{name}", theirs, *memory, *own
-                self._processes[name] = context.Process(target=child.run, args=everything, name=name)
+                self._processes[name] = context.Process(
+                    target=child.run, args=everything, name=name
+                )
                 self._processes[name].start()
                 theirs.close()
         finally:

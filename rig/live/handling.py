@@ -25,7 +25,9 @@ class Handling:
         most_n = self._front_grip_n(_FULL_FORCE_SHARE_OF_TOP_SPEED * top_mps)
         slips = (Slip(0.0, -car.front.peak_slip_tan * step / 20) for step in range(21))
         trails_m = chassis.pneumatic_trail_m, chassis.mechanical_trail_m
-        torques_nm = (aligning_torque_nm(tyre_force(car.front, s, most_n), *trails_m) for s in slips)
+        torques_nm = (
+            aligning_torque_nm(tyre_force(car.front, s, most_n), *trails_m) for s in slips
+        )
         self._full_nm = max(*map(abs, torques_nm), 1e-6)
         slope = car.front.stiffness_factor * car.front.curve[0] / car.front.peak_slip_tan
         self._stiffness_per_n = slope * sum(trails_m) / self._full_nm
@@ -51,6 +53,10 @@ class Handling:
         """The turn's own angle at the limit of grip, and more for a car that understeers."""
         car, chassis = self._car, self._car.chassis
         wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
-        most_mps2 = self._front_grip_n(speed_mps) * wheelbase_m / chassis.cg_to_rear_m / chassis.mass_kg
+        most_mps2 = (
+            self._front_grip_n(speed_mps) * wheelbase_m / chassis.cg_to_rear_m / chassis.mass_kg
+        )
         understeer_rad = 2 * max(car.front.peak_slip_tan - car.rear.peak_slip_tan, 0.0)
-        return min(wheelbase_m * most_mps2 / max(speed_mps, 1) ** 2 + understeer_rad, chassis.lock_rad)
+        return min(
+            wheelbase_m * most_mps2 / max(speed_mps, 1) ** 2 + understeer_rad, chassis.lock_rad
+        )

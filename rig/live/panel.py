@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from rig.live.clock import now_s
+
 LATE_BIN_US, LATE_BINS = 5, 4000
 # What the wheel's buttons ask of the window
 SIGNALS = ("pause", "camera", "audio", "shift_up", "shift_down", "up", "down", "left", "right")
@@ -19,6 +21,14 @@ class Halt(IntEnum):
     STALLED = 3
     UNPLUGGED = 4
     OVER = 5
+
+
+REASONS = {
+    Halt.PAUSED: "Paused.",
+    Halt.STALLED: "The machine stalled, so the rig paused. This lap is flagged.",
+    Halt.UNPLUGGED: "A controller was unplugged. Plug it in again, or resume with the keyboard.",
+}
+_FROZEN_AFTER_S = 0.15
 
 
 class Panel:
@@ -45,6 +55,10 @@ class Panel:
     audio_on: bool
     audio_underruns: int
     audio_losses: int
+
+
+def is_ticking(panel: Panel) -> bool:
+    return panel.halt == Halt.NONE and now_s() - panel.ticked_s < _FROZEN_AFTER_S
 
 
 def late_p99_us(panel: Panel) -> float:

@@ -6,6 +6,9 @@ from calibration.binding import Binding, Choice, Hands
 from calibration.desk import Desk, Status
 from calibration.steering import Keys, Mixer
 from rig.base.records import overlay, zeros
+from rig.link.controller import ControlLoop
+from rig.link.seat import Seat
+from rig.link.spec import Controller
 from rig.live.child import Link
 from rig.live.clock import ask_for_real_time, now_s, sleep_until
 from rig.live.handling import Handling
@@ -22,18 +25,24 @@ _HOUSEKEEPING_S = 0.008
 _PRIORITY = 20
 
 
-def main(link: Link, wanted: Choice | None) -> None:
+def main(link: Link, wanted: Choice | None, controller: Controller | None) -> None:
     advance(empty_world(), zeros(Inputs, 1), 0, link.tape, True)  # compiles, at ordinary priority
     link.panel.realtime_priority = ask_for_real_time(_PRIORITY)
-    with contextlib.closing(Desk(wanted, link.tell)) as desk:
-        Physics(link, desk).run()
+    with contextlib.ExitStack() as stack:
+        loop = controller and stack.enter_context(
+            contextlib.closing(ControlLoop(controller, False))
+        )
+        if loop:
+            stack.callback(link.send, "controller_counted", loop.counts)
+        Physics(link, stack.enter_context(contextlib.closing(Desk(wanted, link.tell))), loop).run()
 
 
 class Physics:
     """Its public methods are the messages that it takes."""
 
-    def __init__(self, link: Link, desk: Desk) -> None:
-        self._link, self._panel, self._desk = link, link.panel, desk
+    def __init__(self, link: Link, desk: Desk, loop: ControlLoop | None) -> None:
+        self._link, self._panel, self._desk, self._loop = link, link.panel, desk, loop
+        self._seat: Seat | None = None
         self._rows = overlay(Row, link.tape.rows)
         self._input_array = zeros(Inputs, 1)
         self._inputs = overlay(Inputs, self._input_array)[0]
@@ -63,13 +72,13 @@ class Physics:
                 self._report_status()
                 self._link.serve(self)
 
-    def load(self, world: World, handling: Handling) -> None:
+    def load(self, world: World, handling: Handling, autopilot: bool) -> None:
         self._halt(Halt.READY)
         self._world, self._handling, self._mixer = world, handling, None
         self._input_array[:] = zeros(Inputs, 1)
         self._row = overlay(Row, zeros(Row, 1))[0]
         self._tick = self._force_tick = self._impacts = 0
-        self._by_hand = not world.rules[0].autopilot
+        self._by_hand, self._seat = not autopilot, self._loop and Seat(self._loop, world, autopilot)
         self._link.send("loaded", *self._link.tape.written.tolist())
 
     def resume(self) -> None:
@@ -125,11 +134,15 @@ class Physics:
         inputs.steer_rad, inputs.throttle, inputs.brake = controls
         inputs.audio_on, inputs.late_us = panel.audio_on, late_us
         inputs.audio_faults = panel.audio_underruns + panel.audio_losses
+        if self._seat:
+            self._seat.before_tick(self._tick, inputs)
         if not advance(self._world, self._input_array, 1, tape, True):
             self._halt(Halt.OVER)
             return
         inputs.paddle, inputs.reset, inputs.stalled = 0, False, False
         self._row = self._rows[(int(tape.written[0]) - 1) % len(self._rows)]
+        if self._seat:
+            self._seat.after_tick(self._row)
         self._tick, panel.ticked_s = self._tick + 1, woke_s
         panel.late_counts[min(int(max(late_us, 0) / LATE_BIN_US), LATE_BINS - 1)] += 1
         panel.late_max_us = max(panel.late_max_us, late_us)

@@ -15,6 +15,7 @@ _LOW_DISK_MB = 500
 
 def main(link: Link) -> None:
     recorder = Recorder(link)
+    link.send("started", "recorder")
     try:
         while True:
             # Counted before the pipe is read, so that no row of a new run is taken for the old.
@@ -49,7 +50,9 @@ class Recorder:
             return
         lost = self._rows.lost
         try:
-            self._writer.write(self._rows.read(rows_written), self._sightings.read(sightings_written))
+            self._writer.write(
+                self._rows.read(rows_written), self._sightings.read(sightings_written)
+            )
             free_mb = shutil.disk_usage(self._writer.folder).free // MEGABYTE
         except (RigError, OSError) as error:
             self._link.send("recording_broke", str(error))

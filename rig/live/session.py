@@ -10,6 +10,7 @@ from rig.base.errors import InputError, RigError, notice
 from rig.live.clock import now_s
 from rig.live.crew import Crew
 from rig.live.panel import Halt, late_p99_us
+from rig.live.settings import Settings
 from rig.runs.laps import Lap
 from rig.runs.manifest import create_run, read_manifest, write_manifest
 
@@ -17,15 +18,31 @@ if TYPE_CHECKING:  # the processes start before anything slow is imported
     from calibration.binding import Binding, Choice
     from calibration.desk import Status
     from calibration.device import Device
+    from rig.link.spec import Controller
     from rig.world.outing import Outing
     from rig.world.state import World
 
+_OBEYS_WITHIN_S = 0.1
+
 
 class Session:
-    def __init__(self, profile: Choice | None, audio: AudioSettings, out: Path | None) -> None:
-        self._crew = Crew(physics=(profile,), speaker=(audio,), recorder=())
+    def __init__(
+        self,
+        profile: Choice | None,
+        settings: Settings,
+        out: Path | None,
+        controller: Controller | None,
+    ) -> None:
+        audio, telemetry = settings.audio, settings.telemetry
+        helpers: dict[str, tuple[Any, ...]] = {"speaker": (audio,), "recorder": ()}
+        if telemetry.outgauge or telemetry.outsim:
+            helpers["broadcaster"] = (telemetry,)
+        self._crew, self._starting = Crew(physics=(profile, controller), **helpers), set(helpers)
+        self._broadcasts, self.ending = "broadcaster" in helpers, False
+        self._facts: dict[str, Any] = {}
+        self._counts: dict[str, Any] = {}
         self.tape, self.panel = self._crew.tape, self._crew.panel
-        self._out, self._audio = out, audio
+        self.out, self._audio = out, audio
         self.outing: Outing | None = None
         self.first_row: int | None = None  # where this run begins on the tape, once it is loaded
         self.folders: list[Path] = []
@@ -38,13 +55,22 @@ class Session:
         self._folder: Path | None = None
         self._steps, self._wall_s, self._started_s = 0, 0.0, 0.0
         self._unsent: tuple[Any, ...] | None = None
-        self._first_sighting, self._speaker_ready, self._surveying = 0, False, False
+        self._first_sighting, self._loads_unanswered, self._surveying = 0, 0, False
         self._solids: Any = None
         self._profile: Choice | None = None
 
     @property
     def ready(self) -> bool:
-        return self.first_row is not None and (self._speaker_ready or not self._audio.on)
+        awaited = self._starting - (set() if self._audio.on else {"speaker"})
+        return self.first_row is not None and not awaited
+
+    @property
+    def compiling(self) -> bool:
+        return not self.status or ("speaker" in self._starting and self._audio.on)
+
+    @property
+    def bound(self) -> bool:
+        return bool(self.status and self.status.choice)
 
     @property
     def halt(self) -> Halt:
@@ -58,15 +84,25 @@ class Session:
         self._crew.serve(self, wait_s)
         self._send_when_heard()
 
-    def load(self, outing: Outing) -> World:
+    def ask_to_end(self) -> None:
+        self.ending = True
+
+    def load(self, outing: Outing, facts: dict[str, Any]) -> World:
         """Puts the cars on the grid. The run, and its folder, begin with `resume`."""
+        from rig.link.telemetry import subject_of
         from rig.live.handling import Handling
 
         world = outing.world()
         self._note_end_of_run()
         self.outing, self.first_row, self._folder = outing, None, None
-        self._solids = world.solids.all
-        self._unsent = world, Handling(outing.model, outing.car.chassis.steering_ratio)
+        self._solids, self._facts = world.solids.all, facts
+        self._unsent = (
+            world,
+            Handling(outing.model, outing.car.chassis.steering_ratio),
+            outing.autopilot,
+        )
+        if self._broadcasts:
+            self._crew.send("broadcaster", "load", subject_of(outing))
         self._send_when_heard()
         return world
 
@@ -75,12 +111,18 @@ class Session:
         assert self.first_row is not None
         if not self._folder:
             facts = {"command": "drive", **self.outing.facts(), "audio": self._audio.model_dump()}
-            self._folder = create_run(self._out, self.outing.circuit.spec.name, facts | {"profiles": []})
+            self._folder = create_run(
+                self.out, self.outing.circuit.spec.name, facts | self._facts | {"profiles": []}
+            )
             self.folders.append(self._folder)
             self._crew.send("recorder", "begin", self._folder, self.first_row, self._first_sighting)
             self._profile, self._started_s = None, now_s()
         self._record_profile()
         self._crew.send("physics", "resume")
+        # Until the physics obeys, the window would take it for a fresh pause.
+        deadline_s = now_s() + _OBEYS_WITHIN_S
+        while self.halt not in (Halt.NONE, Halt.OVER) and now_s() < deadline_s:
+            self.poll(0.001)
 
     def act(self, action: str) -> None:
         if self.status:
@@ -119,6 +161,7 @@ class Session:
             "late_max_us": round(panel.late_max_us, 1),
             "audio_underruns": panel.audio_underruns,
             "realtime_priority": panel.realtime_priority,
+            **self._counts,
         }
 
     # Messages from the other processes
@@ -131,10 +174,15 @@ class Session:
         raise error
 
     def loaded(self, first_row: int, first_sighting: int) -> None:
-        self.first_row, self._first_sighting = first_row, first_sighting
+        self._loads_unanswered -= 1
+        if not (self._loads_unanswered or self._unsent):
+            self.first_row, self._first_sighting = first_row, first_sighting
 
-    def speaker_ready(self) -> None:
-        self._speaker_ready = True
+    def started(self, name: str) -> None:
+        self._starting.remove(name)
+
+    def controller_counted(self, counts: dict[str, int]) -> None:
+        self._counts = {"controller": counts}
 
     def status_changed(self, status: Status) -> None:
         before, self.status = self.status, status
@@ -164,8 +212,13 @@ class Session:
         """A large message would block us while its reader is still compiling."""
         if self._unsent and self.status:
             self._crew.send("physics", "load", *self._unsent)
-            self._unsent = None
-        if self.outing and self._speaker_ready and self._solids is not None and self.first_row is not None:
+            self._unsent, self._loads_unanswered = None, self._loads_unanswered + 1
+        if (
+            self.outing
+            and "speaker" not in self._starting
+            and self._solids is not None
+            and self.first_row is not None
+        ):
             car, cars = self.outing.car, self.outing.opponents + 1
             sound = car.sound, car.engine.redline_rpm, self._solids
             self._crew.send("speaker", "load", *sound, cars, self.first_row)

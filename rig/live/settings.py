@@ -8,6 +8,7 @@ from pydantic import Field
 from audio.spec import AudioSettings
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document, write_document
+from rig.link.spec import TelemetrySettings
 from rig.world.modes import Mode
 
 S = TypeVar("S", bound=Section)
@@ -61,6 +62,7 @@ class Settings(Document):
     display: DisplaySettings = DisplaySettings()
     hud: HudSettings = HudSettings()
     audio: AudioSettings = AudioSettings()
+    telemetry: TelemetrySettings = TelemetrySettings()
 
 
 def _path() -> Path:

@@ -10,7 +10,7 @@ from audio.spec import AudioSettings, SoundSpec
 from rig.base.records import Records, zeros
 from rig.live.child import Link
 from rig.live.clock import ask_for_real_time, now_s
-from rig.live.panel import Halt
+from rig.live.panel import is_ticking
 from rig.sound.check import SoundCheck
 from rig.sound.schedule import LENGTH_S
 from rig.sound.soundscape import Soundscape
@@ -19,7 +19,6 @@ from track.scenery.solids import Solid
 
 _PRIORITY = 15
 _PUMP_S = 0.0015
-_FROZEN_AFTER_S = 0.15
 
 
 def main(link: Link, settings: AudioSettings) -> None:
@@ -27,7 +26,7 @@ def main(link: Link, settings: AudioSettings) -> None:
     speaker.next_block()  # compiles, at ordinary priority
     # Without priority a short queue would run dry whenever the picture is busy.
     player = Player(3 if ask_for_real_time(_PRIORITY) else 5, link.tell)
-    link.send("speaker_ready")
+    link.send("started", "speaker")
     with contextlib.closing(player):
         while True:
             link.serve(speaker)
@@ -43,11 +42,15 @@ class Speaker:
     def __init__(self, link: Link, settings: AudioSettings) -> None:
         self._link, self.settings = link, settings
         self._check: SoundCheck | None = None
-        self._written, self._written_s = 0, 0.0
         self.load(SoundSpec(), 1.0, zeros(Solid, 0), 1, 0)
 
     def load(
-        self, sound: SoundSpec, redline_rpm: float, solids: Records[Solid], cars: int, first_row: int
+        self,
+        sound: SoundSpec,
+        redline_rpm: float,
+        solids: Records[Solid],
+        cars: int,
+        first_row: int,
     ) -> None:
         self._engine, self._cars, self._first_row = (sound, redline_rpm), cars, first_row
         self._soundscape = Soundscape(sound, redline_rpm, solids, self.settings)
@@ -66,10 +69,11 @@ class Speaker:
             self._check = self._check or SoundCheck(*self._engine, self.settings)
             return self._check.render(time_s - panel.sound_check_at_s)
         self._check = None
-        if (written := int(tape.written[0])) != self._written:
-            self._written, self._written_s = written, time_s
-        ticking = panel.halt == Halt.NONE and time_s - self._written_s < _FROZEN_AFTER_S
-        audible = ticking and self.settings.on and written > self._first_row
-        newest, post = (written - 1) % len(tape.rows), tuple(panel.post) if panel.trackside else None
+        written = int(tape.written[0])
+        audible = is_ticking(panel) and self.settings.on and written > self._first_row
+        newest, post = (
+            (written - 1) % len(tape.rows),
+            tuple(panel.post) if panel.trackside else None,
+        )
         field = newest_field(tape, self._cars)
         return self._soundscape.render(tape.rows[newest : newest + 1], field, post, audible)

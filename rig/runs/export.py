@@ -1,16 +1,16 @@
 """A run's channels, for other programs."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from rig.base.errors import InputError
-from rig.base.files import unwritable
+from rig.base.errors import InputError, needs_extra
+from rig.base.files import drafted
 from rig.runs.recording import Recording
-from rig.world.channels import Row, meanings
+from rig.runs.streams import as_array
+from rig.world.channels import Row, meanings, unit_of
 
 TICK_RATE_HZ = 1000
 
@@ -22,18 +22,10 @@ def export(run: Recording, path: Path, rate_hz: float = TICK_RATE_HZ) -> int:
         raise InputError(path, "is not a format that we write", f"End it in {', '.join(_WRITERS)}.")
     table = run.table.select([name for name in meanings(Row) if name in run.table.column_names])
     if rate_hz < TICK_RATE_HZ:
-        periods = np.floor(table["tick"].to_numpy() * rate_hz / TICK_RATE_HZ + 1e-9)
+        periods = np.floor(run.channel("tick") * rate_hz / TICK_RATE_HZ + 1e-9)
         table = table.take(np.flatnonzero(np.diff(periods, prepend=-1)))
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            write(table, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise unwritable(path, error) from None
+    with drafted(path) as draft:
+        write(table, draft)
     return table.num_rows
 
 
@@ -51,4 +43,22 @@ def _write_parquet(table: Any, path: Path) -> None:
     parquet.write_table(table, path)
 
 
-_WRITERS: dict[str, Callable[[Any, Path], None]] = {".csv": _write_csv, ".parquet": _write_parquet}
+def _write_mdf(table: Any, path: Path) -> None:
+    with needs_extra("mdf", "an .mf4 file"):
+        import asammdf
+
+    time_s, notes = as_array(table["time_s"]), meanings(Row)
+    signals = [
+        asammdf.Signal(as_array(table[name]), time_s, unit_of(name), name, comment=notes[name])
+        for name in table.column_names
+    ]
+    with asammdf.MDF(version="4.10") as file:
+        file.append(signals, common_timebase=True)
+        file.save(path, overwrite=True)
+
+
+_WRITERS: dict[str, Callable[[Any, Path], None]] = {
+    ".csv": _write_csv,
+    ".parquet": _write_parquet,
+    ".mf4": _write_mdf,
+}

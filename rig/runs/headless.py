@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rig.base.errors import RigError
-from rig.base.records import zeros
+from rig.base.records import overlay, zeros
+from rig.link.controller import ControlLoop
+from rig.link.seat import Seat
 from rig.runs.laps import Lap
 from rig.runs.manifest import create_run
 from rig.runs.writer import RunWriter
 from rig.world.car import CarSpec
-from rig.world.open_loop import OpenLoop
+from rig.world.channels import Row
+from rig.world.open_loop import OpenLoop, Script
 from rig.world.outing import Outing
-from rig.world.state import Inputs, World
+from rig.world.state import Inputs
 from rig.world.tape import Tape, readers, tape_in
 from rig.world.tick import advance
 from vehicle.units import STEP_S
@@ -34,36 +37,66 @@ class Outcome(NamedTuple):
         return {"run": str(self.folder), "steps": self.steps, "wall_s": self.wall_s, "laps": laps}
 
 
-def run_laps(outing: Outing, out: Path | None) -> tuple[Outcome, World]:
-    world, idle = outing.world(), zeros(Inputs, 1)
+def run_laps(outing: Outing, out: Path | None, controller: ControlLoop | None = None) -> Outcome:
+    world, inputs, tape = outing.world(), zeros(Inputs, 1), tape_in()
     patience_ticks = (_MOST_IDEAL_LAPS_PER_LAP * outing.ideal_lap_s() + 600) / STEP_S
     folder = create_run(out, outing.circuit.spec.name, {"command": "lap", **outing.facts()})
+    seat = controller and Seat(controller, world, autopilot=True)
+    rows, given = overlay(Row, tape.rows), overlay(Inputs, inputs)[0]
 
-    def make(ticks: int, tape: Tape) -> int:
-        done = world.cars[0].timing.laps_done
-        if outing.seconds is None and world.rules[0].tick > patience_ticks * (done + 1):
-            raise RigError(f"The autopilot cannot finish lap {done + 1} in this car; see {folder}.")
-        return advance(world, idle, ticks, tape, True)
+    def make(ticks: int) -> int:
+        done, first = world.cars[0].timing.laps_done, int(world.rules[0].tick)
+        if outing.seconds is None and first > patience_ticks * (done + 1):
+            raise RigError(f"The car cannot finish lap {done + 1}; {folder} shows how far it got.")
+        if not (seat and ticks):
+            return advance(world, inputs, ticks, tape, True)
+        for tick in range(first, first + ticks):
+            seat.before_tick(tick, given)
+            if not advance(world, inputs, 1, tape, True):
+                return tick - first
+            seat.after_tick(rows[tick % len(rows)])
+        return ticks
 
-    return _record(folder, make), world
+    return _record(folder, make, tape)
 
 
-def run_open_loop(car: CarSpec, inputs: Path, speed_mps: float, out: Path | None) -> Outcome:
-    loop = OpenLoop(car, inputs, speed_mps)
+def run_open_loop(
+    car: CarSpec,
+    script: Script,
+    speed_mps: float,
+    out: Path | None,
+    controller: ControlLoop | None = None,
+) -> Outcome:
+    loop, tape = OpenLoop(car, speed_mps), tape_in()
     facts = {"command": "simulate", "speed_mps": speed_mps, "car": car.model_dump(mode="json")}
-    return _record(create_run(out, inputs.stem, facts), loop.advance)
+    rows = overlay(Row, tape.rows)
+    if controller:
+        controller.begin(None, script.lock_rad)
+
+    def make(ticks: int) -> int:
+        controls = script.controls(loop.tick, loop.tick + ticks)
+        if not (controller and ticks):
+            return loop.drive(controls, tape)
+        for index, (steer_rad, throttle, brake, *others) in enumerate(controls.tolist()):
+            tick, driver = loop.tick, (steer_rad, throttle, brake)
+            controls[index] = (*controller.controls(tick, driver), *others)
+            loop.drive(controls[index : index + 1], tape)
+            controller.report(rows[tick % len(rows)], driver)
+        return len(controls)
+
+    return _record(create_run(out, script.name, facts), make, tape)
 
 
-def _record(folder: Path, make: Callable[[int, Tape], int]) -> Outcome:
-    tape = tape_in()
+def _record(folder: Path, make: Callable[[int], int], tape: Tape) -> Outcome:
     rows, sightings = readers(tape)
-    make(0, tape)  # compiles, off the clock
-    wall_s = 0.0
+    make(0)  # compiles, off the clock
+    wall_s, made = 0.0, 1
     with contextlib.closing(RunWriter(folder)) as writer:
-        while True:
+        while made:
             started_s = time.perf_counter()
-            made = make(_BATCH_TICKS, tape)
-            wall_s += time.perf_counter() - started_s
-            if not made:
-                return Outcome(folder, rows.position, wall_s, writer.laps)
-            writer.write(rows.read(), sightings.read())
+            try:
+                made = make(_BATCH_TICKS)
+                wall_s += time.perf_counter() - started_s
+            finally:  # an interrupted run keeps what it made
+                writer.write(rows.read(), sightings.read())
+    return Outcome(folder, rows.position, wall_s, writer.laps)

@@ -39,7 +39,9 @@ class LapCounter:
             start_tick = row.tick - round(time_s * 1000)
             stalled = bool(((stalls >= start_tick) & (stalls < row.tick)).any())
             valid = bool(last.lap_valid)
-            self.laps.append(Lap(int(row.laps_done), time_s, valid, sectors_s, stalled, int(row.tick)))
+            self.laps.append(
+                Lap(int(row.laps_done), time_s, valid, sectors_s, stalled, int(row.tick))
+            )
         self._previous, self._stalled_tick = rows[-1:].copy()[0], int(stalls[-1])
         return self.laps[known:]
 

@@ -13,7 +13,7 @@ from rig.base.errors import InputError
 from rig.base.files import read_text, unwritable, write_atomically
 
 FORMAT = 1
-MANIFEST = "run.json"
+MANIFEST, LAPS = "run.json", "laps.json"
 
 
 def refuse_used_folder(out: Path | None) -> None:
@@ -24,7 +24,7 @@ def refuse_used_folder(out: Path | None) -> None:
 def create_run(out: Path | None, title: str, facts: dict[str, Any]) -> Path:
     """Claims `out`, or a dated folder among the user's runs. If it is taken, adds -2, -3..."""
     now = datetime.now().astimezone()
-    first = (out or folders.home() / "runs" / f"{now:%Y%m%d-%H%M%S}-{folders.slug(title)}").resolve()
+    first = (out or folders.dated("runs", title)).resolve()
     for number in itertools.count(1):
         folder = first if number == 1 else first.with_name(f"{first.name}-{number}")
         try:

@@ -1,14 +1,20 @@
-"""Opens a run."""
+"""Opens a run. Nothing is read from the disk until it is asked for."""
 
 import functools
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from rig.base import folders
+from rig.base.errors import InputError
 from rig.base.records import Records, layout, zeros
-from rig.runs.manifest import read_manifest
-from rig.runs.streams import DRIVER, FIELD, read_stream
-from rig.world.channels import Row, Sighting
+from rig.runs.laps import Lap, LapCounter
+from rig.runs.manifest import MANIFEST, read_manifest
+from rig.runs.results import Standing, standings
+from rig.runs.streams import DRIVER, FIELD, as_array, read_stream
+from rig.world.channels import TICKS_PER_SIGHTING, Row, Sighting
 
 T = TypeVar("T")
 
@@ -18,6 +24,8 @@ class Recording:
         given = Path(name_or_path).expanduser()
         named = folders.home() / "runs" / given
         self.folder = named if not given.exists() and named.exists() else given
+        if self.folder.name in (MANIFEST, DRIVER):
+            self.folder = self.folder.parent
         self.manifest = read_manifest(self.folder)
 
     @functools.cached_property
@@ -25,18 +33,56 @@ class Recording:
         """The driver's channels as they were stored: an Arrow table, mapped from the disk."""
         return read_stream(self.folder / DRIVER, Row)
 
-    @functools.cached_property
-    def rows(self) -> Records[Row]:
-        return _as_records(self.table, Row)
+    def __len__(self) -> int:
+        return self.table.num_rows
+
+    def refuse_empty(self) -> None:
+        if not len(self):
+            raise InputError(self.folder, "holds no ticks", "Choose another run.")
+
+    def channel(self, name: str) -> NDArray[Any]:
+        return as_array(self.table.column(name))
+
+    def rows(self, start: int = 0, stop: int | None = None) -> Records[Row]:
+        return _as_records(self.table[start:stop], Row)
+
+    def outline(self, every_ticks: int) -> Records[Row]:
+        """A few rows, among them all that are needed to count the laps."""
+        wanted = (self.channel("tick") % every_ticks == 0) | (self.channel("stalled") > 0)
+        changes = np.flatnonzero(np.diff(self.channel("laps_done")))
+        wanted[changes] = wanted[changes + 1] = True
+        return _as_records(self.table, Row, wanted)
 
     @functools.cached_property
-    def sightings(self) -> Records[Sighting]:
-        return _as_records(read_stream(self.folder / FIELD, Sighting), Sighting)
+    def laps(self) -> list[Lap]:
+        return LapCounter().add(self.outline(10_000))
+
+    def final_standings(self) -> list[Standing]:
+        """Empty for a car alone."""
+        if not (self.manifest.get("opponents") and len(self)):
+            return []
+        last_tick = int(self.channel("tick")[-1])
+        return standings(self.field(last_tick, last_tick + 1))
+
+    def field(self, start_tick: int, stop_tick: int) -> Records[Sighting]:
+        """Every car's sightings, from the last that is not after `start_tick`."""
+        table, ticks = self._field
+        ends = start_tick - start_tick % TICKS_PER_SIGHTING, stop_tick
+        first, last = np.searchsorted(ticks, ends).tolist()
+        return _as_records(table[first:last], Sighting)
+
+    @functools.cached_property
+    def _field(self) -> tuple[Any, NDArray[np.int64]]:
+        table = read_stream(self.folder / FIELD, Sighting)
+        return table, as_array(table.column("tick"))
 
 
-def _as_records(table: Any, declaration: type[T]) -> Records[T]:
+def _as_records(
+    table: Any, declaration: type[T], wanted: NDArray[np.bool_] | None = None
+) -> Records[T]:
     """By name, so that a channel that an older run lacks reads as zero."""
-    records = zeros(declaration, table.num_rows)
+    chosen = slice(None) if wanted is None else np.flatnonzero(wanted)
+    records = zeros(declaration, table.num_rows if wanted is None else int(wanted.sum()))
     for name in set(table.column_names).intersection(layout(declaration).names or ()):
-        records[name] = table.column(name).to_numpy()
+        records[name] = as_array(table.column(name))[chosen]
     return records

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from rig.base.records import Records, layout
 from rig.world.channels import unit_of
@@ -45,6 +46,11 @@ class StreamWriter:
     def _write(self, message: Any) -> None:
         self._file.write(message)
         self._file.flush()
+
+
+def as_array(column: Any) -> NDArray[Any]:
+    """Not `to_numpy`, which would first go looking for pandas."""
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks] or [np.zeros(0)])
 
 
 def read_stream(path: Path, declaration: type) -> Any:

@@ -7,10 +7,9 @@ from rig.base.errors import InputError, RigError
 from rig.base.files import write_atomically
 from rig.base.records import Records
 from rig.runs.laps import Lap, LapCounter
+from rig.runs.manifest import LAPS
 from rig.runs.streams import DRIVER, FIELD, StreamWriter
 from rig.world.channels import Row, Sighting
-
-LAPS = "laps.json"
 
 
 class RunWriter:

@@ -16,7 +16,10 @@ class SoundCheck:
     def render(self, elapsed_s: float) -> Mixer:
         mixer, (cue, side) = self._mixer, check_step(elapsed_s)
         if cue != self._cue:
-            alone = {name: CueSettings(on=name == cue, level=own.level) for name, own in self._settings.cues}
+            alone = {
+                name: CueSettings(on=name == cue, level=own.level)
+                for name, own in self._settings.cues
+            }
             mixer.configure(self._settings.model_copy(update={"cues": Cues(**alone)}))
             self._cue = cue
         steps, share = divmod(elapsed_s / STEP_S, 1)

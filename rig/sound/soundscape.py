@@ -11,6 +11,8 @@ from rig.world.channels import Row, Sighting
 from track.scenery.solids import Solid
 from vehicle.units import STEP_S
 
+Post = tuple[float, float, float]  # a trackside listener's x, y and heading
+
 _EARSHOT_M = 22.0
 
 
@@ -24,12 +26,20 @@ class Soundscape:
         self,
         row: Records[Row],
         field: Records[Sighting],
-        post: tuple[float, float, float] | None = None,
+        post: Post | None = None,
         audible: bool = True,
     ) -> Mixer:
-        """One block. `post` is a trackside listener's x, y and heading; without it, the cockpit."""
+        """One block. Without a `post`, it is heard from the cockpit."""
         mixer = self.mixer
-        mixer.listener[0] = (*(post or (0, 0, 0)), post is None, max(len(field), 1), audible, 0, 0, 0)
+        mixer.listener[0] = (
+            *(post or (0, 0, 0)),
+            post is None,
+            max(len(field), 1),
+            audible,
+            0,
+            0,
+            0,
+        )
         _listen(row, field, self._solids, mixer.cars, mixer.listener)
         mixer.render()
         return mixer

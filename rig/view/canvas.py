@@ -23,6 +23,7 @@ def colour(red: float, green: float, blue: float, alpha: float = 1.0) -> int:
 WHITE, GREY, FAINT = colour(1, 1, 1), colour(0.68, 0.71, 0.76), colour(1, 1, 1, 0.16)
 PANEL, SHEET = colour(0.04, 0.05, 0.08, 0.66), colour(0.04, 0.05, 0.08, 0.9)
 RED, GREEN, AMBER = colour(0.93, 0.2, 0.17), colour(0.25, 0.85, 0.42), colour(1, 0.78, 0.16)
+SHADE = colour(0.06, 0.07, 0.1, 0.82)
 BLUE, PURPLE = colour(0.3, 0.6, 1), colour(0.78, 0.42, 1)
 
 
@@ -62,7 +63,9 @@ class Canvas:
     def from_pixels(self, pixels: Point) -> Point:
         return (pixels[0] - self._left) / self._scale, pixels[1] / self._scale
 
-    def box(self, x: float, y: float, width: float, height: float, fill: int, rounding: float = 0) -> None:
+    def box(
+        self, x: float, y: float, width: float, height: float, fill: int, rounding: float = 0
+    ) -> None:
         corner, opposite = self._at(x, y), self._at(x + width, y + height)
         self._list.add_rect_filled(corner, opposite, fill, rounding * self._scale)
 
@@ -83,7 +86,9 @@ class Canvas:
 
     def line(self, points: Sequence[Point] | Floats, ink: int, thickness: float = 2) -> None:
         placed = np.asarray(points) * self._scale + (self._left, 0)
-        self._list.add_polyline(placed.astype(np.float32), ink, imgui.DrawFlags.NONE, thickness * self._scale)
+        self._list.add_polyline(
+            placed.astype(np.float32), ink, imgui.DrawFlags.NONE, thickness * self._scale
+        )
 
     def text(
         self,
@@ -99,7 +104,9 @@ class Canvas:
         """`align` is 0 for the left end at x, ½ for the middle and 1 for the right end."""
         x -= align * self.measure(words, size, heavy, wrap)[0] if align else 0
         pixels = round(size * self._scale) or 1
-        self._list.add_text(self._fonts[heavy], pixels, self._at(x, y), ink, words, wrap * self._scale)
+        self._list.add_text(
+            self._fonts[heavy], pixels, self._at(x, y), ink, words, wrap * self._scale
+        )
 
     def measure(self, words: str, size: float, heavy: bool = False, wrap: float = 0.0) -> Point:
         imgui.push_font(self._fonts[heavy], round(size * self._scale) or 1)

@@ -6,9 +6,22 @@ import numpy as np
 
 from rig.live.settings import Settings
 from rig.runs.laps import lap_clock
-from rig.view.canvas import AMBER, BLUE, FAINT, GREEN, GREY, PANEL, PURPLE, RED, WHITE, Canvas, colour
+from rig.runs.results import car_name
+from rig.view.canvas import (
+    AMBER,
+    BLUE,
+    FAINT,
+    GREEN,
+    GREY,
+    PANEL,
+    PURPLE,
+    RED,
+    WHITE,
+    Canvas,
+    colour,
+)
 from rig.view.lap_board import LapBoard
-from rig.view.scene.liveries import LIVERIES, car_name
+from rig.view.scene.liveries import LIVERIES
 from rig.view.scene.scene import Moment
 from rig.view.track_map import TrackMap
 from rig.world.channels import Row
@@ -66,7 +79,9 @@ class Hud:
         canvas.text(x, y, lap if row.lap else "TO THE LINE", 18, GREY)
         if not row.lap_valid and row.lap:
             canvas.text(x + 200, y, "INVALID", 18, RED, align=1)
-        canvas.text(x, y + 20, lap_clock(row.lap_time_s), 46, WHITE if row.lap_valid else GREY, heavy=True)
+        canvas.text(
+            x, y + 20, lap_clock(row.lap_time_s), 46, WHITE if row.lap_valid else GREY, heavy=True
+        )
         last = board.laps[row.laps_done - 1] if 0 < row.laps_done <= len(board.laps) else None
         for down, label, time_s, ink in (
             (70, "LAST", last and last.time_s, WHITE if not last or last.valid else RED),
@@ -78,12 +93,19 @@ class Hud:
     def _sectors(self, row: Row, y: float) -> None:
         times_s, best = (row.sector_1_s, row.sector_2_s, 0.0), self._board.best
         if 0 < row.laps_done <= len(self._board.laps) and row.lap_time_s < _LAST_LAP_SHOWN_S:
-            times_s, best = self._board.laps[row.laps_done - 1].sectors_s, self._board.best_before_last
+            times_s, best = (
+                self._board.laps[row.laps_done - 1].sectors_s,
+                self._board.best_before_last,
+            )
         for sector, time_s in enumerate(times_s):
             x = _MARGIN + 77.5 * sector
             self._canvas.box(x, y, 73, 32, PANEL, 5)
-            ink = GREY if not time_s else AMBER if best and time_s > best.sectors_s[sector] else GREEN
-            self._canvas.text(x + 36, y + 6, f"{time_s:.2f}" if time_s else f"S{sector + 1}", 19, ink, 0.5)
+            ink = (
+                GREY if not time_s else AMBER if best and time_s > best.sectors_s[sector] else GREEN
+            )
+            self._canvas.text(
+                x + 36, y + 6, f"{time_s:.2f}" if time_s else f"S{sector + 1}", 19, ink, 0.5
+            )
 
     def _positions(self, moment: Moment, y: float) -> None:
         canvas, order = self._canvas, np.argsort(moment.cars["position"]).tolist()
@@ -109,7 +131,11 @@ class Hud:
 
     def _delta(self, row: Row) -> None:
         if (delta_s := self._board.delta_s(row)) is not None:
-            canvas, middle, ink = self._canvas, self._canvas.width / 2, RED if delta_s > 0 else GREEN
+            canvas, middle, ink = (
+                self._canvas,
+                self._canvas.width / 2,
+                RED if delta_s > 0 else GREEN,
+            )
             canvas.box(middle - 60, _MARGIN + 32, 120, 42, PANEL, _ROUND)
             canvas.text(middle, _MARGIN + 34, f"{delta_s:+.2f}", 30, ink, 0.5, heavy=True)
             reach = 52 * min(abs(delta_s), 1.0)
@@ -121,16 +147,24 @@ class Hud:
         square = x + 14, _MARGIN + 14, 152
         self._map.draw(canvas, *square)
         places = np.column_stack([moment.cars["x_m"], moment.cars["y_m"]])
-        own, *rivals = np.clip(self._map.fit(places, *square), (x, _MARGIN), (x + 180, _MARGIN + 180)).tolist()
+        own, *rivals = np.clip(
+            self._map.fit(places, *square), (x, _MARGIN), (x + 180, _MARGIN + 180)
+        ).tolist()
         for (across, down), ink in zip(rivals, CAR_COLOURS[1:]):
             canvas.box(across - 3.5, down - 3.5, 7, 7, ink)
         canvas.dot(own[0], own[1], 7, WHITE)
         canvas.dot(own[0], own[1], 5, RED)
 
     def _speed_and_gear(self, row: Row, units: str) -> None:
-        canvas, x, y = self._canvas, self._canvas.width - _MARGIN - 228, self._canvas.height - _MARGIN - 116
+        canvas, x, y = (
+            self._canvas,
+            self._canvas.width - _MARGIN - 228,
+            self._canvas.height - _MARGIN - 116,
+        )
         canvas.box(x, y, 228, 116, PANEL, _ROUND)
-        canvas.text(x + 38, y - 2, "R" if row.gear < 0 else str(row.gear), 84, AMBER, 0.5, heavy=True)
+        canvas.text(
+            x + 38, y - 2, "R" if row.gear < 0 else str(row.gear), 84, AMBER, 0.5, heavy=True
+        )
         speed = math.hypot(row.vx_mps, row.vy_mps) * _PER_MPS[units]
         canvas.text(x + 212, y + 2, f"{speed:.0f}", 62, align=1, heavy=True)
         canvas.text(x + 212, y + 58, units, 18, GREY, align=1)
@@ -146,7 +180,11 @@ class Hud:
                 canvas.text(x + across, y + 91, name, 18, AMBER if acting else FAINT)
 
     def _pedals(self, row: Row) -> None:
-        canvas, x, y = self._canvas, self._canvas.width - _MARGIN - 290, self._canvas.height - _MARGIN - 116
+        canvas, x, y = (
+            self._canvas,
+            self._canvas.width - _MARGIN - 290,
+            self._canvas.height - _MARGIN - 116,
+        )
         canvas.box(x, y, 56, 116, PANEL, _ROUND)
         canvas.bar(x + 11, y + 12, 14, 92, row.brake, RED)
         canvas.bar(x + 31, y + 12, 14, 92, row.throttle, GREEN)
@@ -160,8 +198,18 @@ class Hud:
         pull = complex(-row.ay_mps2, -row.ax_mps2) / GRAVITY_MPS2 * 11.5
         pull *= min(52 / (abs(pull) + 1e-9), 1)
         canvas.dot(x + 60 + pull.real, y + 58 + pull.imag, 5, AMBER)
-        for across, name, slip in ((122, "F", row.combined_slip_front), (148, "R", row.combined_slip_rear)):
-            canvas.bar(x + across, y + 12, 16, 74, slip / 1.5, GREEN if slip < 0.7 else AMBER if slip < 1.15 else RED)
+        for across, name, slip in (
+            (122, "F", row.combined_slip_front),
+            (148, "R", row.combined_slip_rear),
+        ):
+            canvas.bar(
+                x + across,
+                y + 12,
+                16,
+                74,
+                slip / 1.5,
+                GREEN if slip < 0.7 else AMBER if slip < 1.15 else RED,
+            )
             canvas.box(x + across - 2, y + 36, 20, 2, WHITE)
             canvas.text(x + across + 8, y + 90, name, 18, GREY, 0.5)
 
@@ -169,7 +217,9 @@ class Hud:
         canvas, x, y = self._canvas, _MARGIN, self._canvas.height - _MARGIN - 168
         canvas.box(x, y, 180, 46, PANEL, _ROUND)
         canvas.text(x + 12, y + 6, f"{abs(row.force_nm):.1f} N·m", 18)
-        canvas.text(x + 168, y + 6, f"clip {clipping:.0%}", 18, RED if clipping > 0.05 else GREY, align=1)
+        canvas.text(
+            x + 168, y + 6, f"clip {clipping:.0%}", 18, RED if clipping > 0.05 else GREY, align=1
+        )
         canvas.bar(x + 12, y + 31, 156, 6, clipping, RED)
 
     def _start_lights(self, row: Row) -> None:

@@ -11,7 +11,7 @@ from rig.runs.laps import Lap, LapCounter, lap_clock
 from rig.world.channels import Row
 from rig.world.outing import Outing
 
-_TRACE_EVERY_TICKS = 50
+TRACE_EVERY_TICKS = 50
 
 
 class LapBoard:
@@ -35,7 +35,7 @@ class LapBoard:
         return self._counter.laps
 
     def add(self, rows: Records[Row]) -> None:
-        for index in np.flatnonzero(rows["tick"] % _TRACE_EVERY_TICKS == 0).tolist():
+        for index in np.flatnonzero(rows["tick"] % TRACE_EVERY_TICKS == 0).tolist():
             row = rows[index]
             self._trace.append((int(row.tick), [float(getattr(row, name)) for name in TRACED]))
         for lap in self._counter.add(rows):
@@ -51,7 +51,9 @@ class LapBoard:
             return None
         distances_m = np.append(0, self._columns[1]), self._outing.circuit.length_m
         times_s = np.append(0, self._columns[0]), self.best.time_s
-        return row.lap_time_s - float(np.interp(row.distance_m, np.append(*distances_m), np.append(*times_s)))
+        return row.lap_time_s - float(
+            np.interp(row.distance_m, np.append(*distances_m), np.append(*times_s))
+        )
 
     def ghost(self, row: Row) -> tuple[float, ...] | None:
         if not (self.best and row.lap and row.lap_time_s < self.best.time_s):
@@ -60,7 +62,9 @@ class LapBoard:
 
     def _keep(self, lap: Lap, trace: list[list[float]]) -> None:
         names = {"track": self._outing.circuit.spec.name, "car": self._outing.car.name}
-        best = BestLap.model_validate(names | {"time_s": lap.time_s, "sectors_s": lap.sectors_s, "trace": trace})
+        best = BestLap.model_validate(
+            names | {"time_s": lap.time_s, "sectors_s": lap.sectors_s, "trace": trace}
+        )
         self._set_best(best)
         if self._path:
             self._say(f"Personal best: {lap_clock(lap.time_s)}")

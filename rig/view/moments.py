@@ -9,7 +9,15 @@ from rig.world.state import World
 from vehicle.units import RADPS_PER_RPM, STEP_S
 
 _BLENDED = ("time_s", "x_m", "y_m", "yaw_rad", "height_m", "roll_rad", "steer_rad")
-_SEEN = (*_BLENDED[1:], "vx_mps", "jumps", "combined_slip_front", "combined_slip_rear", "surface_front", "surface_rear")
+_SEEN = (
+    *_BLENDED[1:],
+    "vx_mps",
+    "jumps",
+    "combined_slip_front",
+    "combined_slip_rear",
+    "surface_front",
+    "surface_rear",
+)
 
 
 def between(pair: Records[Row], share: float, field: Records[Sighting]) -> Moment:
@@ -18,7 +26,9 @@ def between(pair: Records[Row], share: float, field: Records[Sighting]) -> Momen
     row, later = rows[0], rows[-1]
     if row.jumps == later.jumps:
         for name in _BLENDED:
-            setattr(row, name, getattr(row, name) + share * (getattr(later, name) - getattr(row, name)))
+            setattr(
+                row, name, getattr(row, name) + share * (getattr(later, name) - getattr(row, name))
+            )
     cars = field if len(field) else zeros(Sighting, 1)
     if len(field):
         age_s = row.time_s - field[0].tick * STEP_S

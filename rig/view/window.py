@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.base.errors import RigError
-from rig.base.files import unwritable
+from rig.base.files import drafted
 from rig.base.sdl import last_error, sdl2
 from rig.live.clock import now_s, sleep_until
 
@@ -57,7 +57,10 @@ class Window:
             (sdl2.SDL_GL_CONTEXT_MINOR_VERSION, 3),
             (sdl2.SDL_GL_CONTEXT_PROFILE_MASK, sdl2.SDL_GL_CONTEXT_PROFILE_CORE),
             (sdl2.SDL_GL_CONTEXT_FLAGS, sdl2.SDL_GL_CONTEXT_FORWARD_COMPATIBLE_FLAG),
-            *((bits, 8) for bits in (sdl2.SDL_GL_RED_SIZE, sdl2.SDL_GL_GREEN_SIZE, sdl2.SDL_GL_BLUE_SIZE)),
+            *(
+                (bits, 8)
+                for bits in (sdl2.SDL_GL_RED_SIZE, sdl2.SDL_GL_GREEN_SIZE, sdl2.SDL_GL_BLUE_SIZE)
+            ),
             (sdl2.SDL_GL_DEPTH_SIZE, 24),
         ):
             sdl2.SDL_GL_SetAttribute(attribute, value)
@@ -67,13 +70,17 @@ class Window:
         self._window = sdl2.SDL_CreateWindow(b"Apex Rig", centred, centred, *size, flags)
         self._context = self._window and sdl2.SDL_GL_CreateContext(self._window)
         if not self._context:
-            mend = "Update the graphics driver; on Debian or Ubuntu, install libgl1-mesa-dri libegl1."
+            mend = (
+                "Update the graphics driver; on Debian or Ubuntu, install libgl1-mesa-dri libegl1."
+            )
             raise RigError(f"There is no OpenGL 3.3 here ({last_error()}). {mend}")
         from OpenGL import GL
 
         self._gl, self.offscreen = GL, offscreen
         self.renderer = GL.glGetString(GL.GL_RENDERER).decode(errors="replace")
-        self.is_software = any(word in self.renderer.lower() for word in ("llvmpipe", "soft", "swift"))
+        self.is_software = any(
+            word in self.renderer.lower() for word in ("llvmpipe", "soft", "swift")
+        )
         synced = not (offscreen or self.is_software) and sdl2.SDL_GL_SetSwapInterval(1) == 0
         self._period_s, self._due_s = FRAME_S / 4 if synced else FRAME_S, now_s()
         self._event, self._full_screen = sdl2.SDL_Event(), False
@@ -99,7 +106,9 @@ class Window:
             elif event.type in (sdl2.SDL_MOUSEMOTION, sdl2.SDL_MOUSEBUTTONDOWN):
                 density = self.size[0] / self._measure(sdl2.SDL_GetWindowSize)[0]
                 events.pointer = event.motion.x * density, event.motion.y * density
-                events.clicked |= event.type == sdl2.SDL_MOUSEBUTTONDOWN and event.button.button == 1
+                events.clicked |= (
+                    event.type == sdl2.SDL_MOUSEBUTTONDOWN and event.button.button == 1
+                )
         return events
 
     def driving_keys(self) -> list[bool]:
@@ -134,11 +143,8 @@ class Window:
     def save_screenshot(self, path: Path) -> None:
         from PIL import Image
 
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(self.pixels()).save(path, quality=90)
-        except OSError as error:
-            raise unwritable(path, error) from None
+        with drafted(path) as draft:
+            Image.fromarray(self.pixels()).save(draft, quality=90)
 
     def close(self) -> None:
         sdl2.SDL_GL_DeleteContext(self._context)

@@ -111,7 +111,10 @@ def _pedals(model: Model, car: Entrant, pull_mps2: float) -> tuple[float, float]
     closed_n = engine.braking_nm_per_radps * state.engine_radps * n_per_nm
 
     # Without the aids, and beyond what they do, it asks no more than the tyres have to spare.
-    front_n, rear_n = grip_n(model.front, acting.front.load_n), grip_n(model.rear, acting.rear.load_n)
+    front_n, rear_n = (
+        grip_n(model.front, acting.front.load_n),
+        grip_n(model.rear, acting.rear.load_n),
+    )
     calm = clamp(4.0 - 4.0 * abs(acting.rear.slip.tan) / model.rear.peak_slip_tan, 0.1, 1.0)
     spare_n = math.sqrt(max(rear_n**2 - acting.rear.left_n**2, 0.02 * rear_n**2)) * calm
     most_n = spare_n * (1.6 if model.aids.traction_control else 0.9)

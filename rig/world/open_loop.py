@@ -1,15 +1,15 @@
 """One car on endless asphalt, driven by a table of inputs."""
 
+import math
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rig.base.errors import InputError, notice
 from rig.base.jit import jit
 from rig.base.packing import load, store
 from rig.base.records import Records, packed, zeros
-from rig.base.tables import read_table
+from rig.base.tables import Table, read_table
 from rig.world.car import CarSpec
 from rig.world.publish import publish
 from rig.world.state import Entrant, Inputs
@@ -20,45 +20,58 @@ from vehicle.state import Controls, Ground, State, rolling_state
 from vehicle.units import STEP_S
 
 _LONGEST_S = 24 * 3600
+COLUMNS, OPTIONAL_COLUMNS = ("time_s", "steer_rad", "throttle", "brake"), ("paddle", "reverse")
 
 
 class OpenLoop:
-    def __init__(self, car: CarSpec, inputs: Path, speed_mps: float) -> None:
+    def __init__(self, car: CarSpec, speed_mps: float) -> None:
         model = build_model(car)
-        self._starts, self._controls = _read_inputs(inputs, model.chassis.lock_rad)
         self._models, self._cars = packed(model), zeros(Entrant, 1)
         self._cars[0].following = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
-        self._tick = 0
+        self._asphalt, self._no_notes = packed(Ground()), zeros(Inputs, 1)
+        self.tick = 0
 
-    def advance(self, ticks: int, tape: Tape) -> int:
-        first, self._tick = self._tick, min(self._tick + ticks, int(self._starts[-1]))
-        current = np.searchsorted(self._starts, np.arange(first, self._tick), side="right") - 1
-        controls = self._controls[current]
-        controls["paddle"] *= self._starts[current] == np.arange(first, self._tick)
-        _drive(self._models, self._cars, controls, first, packed(Ground()), zeros(Inputs, 1), tape)
-        return self._tick - first
+    def drive(self, controls: Records[Controls], tape: Tape) -> int:
+        """A tick for each of `controls`."""
+        _drive(self._models, self._cars, controls, self.tick, self._asphalt, self._no_notes, tape)
+        self.tick += len(controls)
+        return len(controls)
 
 
-def _read_inputs(path: Path, lock_rad: float) -> tuple[NDArray[np.int64], Records[Controls]]:
-    """Each row's first tick, and its controls. Before the first row, nothing is touched."""
-    table = read_table(path, ("time_s", "steer_rad", "throttle", "brake"), ("paddle", "reverse"))
-    time_s = table.numbers("time_s", 0, _LONGEST_S)
-    for row in np.flatnonzero(np.diff(time_s) < 0)[:1] + 1:
-        problem = f"{time_s[row]:g} comes after {time_s[row - 1]:g}"
-        raise InputError(table.place(row, "time_s"), problem, "Sort the rows by time.")
-    if time_s[-1] < STEP_S:
-        mend = "Add a row at the time when it should end."
-        raise InputError(table.place(-1, "time_s"), "the last row ends the run at once", mend)
-    controls = zeros(Controls, len(time_s) + 1)
-    for name in table.cells.keys() - {"time_s"}:
-        low, high = {"steer_rad": (-1.6, 1.6), "paddle": (-1, 1)}.get(name, (0, 1))
-        controls[name][1:] = table.numbers(name, low, high)
-    for name in ("paddle", "reverse"):
-        controls[name] = np.sign(controls[name])
-    if np.abs(controls["steer_rad"]).max() > lock_rad:
-        notice(f"{path}: steering is held to the car's lock of {lock_rad:.3f} rad.")
-        controls["steer_rad"] = controls["steer_rad"].clip(-lock_rad, lock_rad)
-    return np.append(0, np.ceil(time_s / STEP_S - 1e-6)).astype(np.int64), controls
+class Script:
+    """Controls against time. Each row is held until the next, and the last ends the run."""
+
+    def __init__(self, table: Table, car: CarSpec) -> None:
+        self.name, self.lock_rad = table.path.stem, math.radians(car.chassis.steering_lock_deg)
+        time_s = table.numbers("time_s", 0, _LONGEST_S)
+        for row in np.flatnonzero(np.diff(time_s) < 0)[:1] + 1:
+            problem = f"{time_s[row]:g} comes after {time_s[row - 1]:g}"
+            raise InputError(table.place(row, "time_s"), problem, "Sort the rows by time.")
+        if time_s[-1] < STEP_S:
+            mend = "Add a row at the time when it should end."
+            raise InputError(table.place(-1, "time_s"), "the last row ends the run at once", mend)
+        controls = self._held = zeros(Controls, len(time_s) + 1)  # at first, nothing is touched
+        for name in (name for name in table.cells if name != "time_s"):
+            low, high = {"steer_rad": (-1.6, 1.6), "paddle": (-1, 1)}.get(name, (0, 1))
+            controls[name][1:] = table.numbers(name, low, high)
+        for name in OPTIONAL_COLUMNS:
+            controls[name] = np.sign(controls[name])
+        if np.abs(controls["steer_rad"]).max() > self.lock_rad:
+            notice(f"{table.path}: steering is held to the car's lock of {self.lock_rad:.3f} rad.")
+            controls["steer_rad"] = controls["steer_rad"].clip(-self.lock_rad, self.lock_rad)
+        self._starts = np.append(0, np.ceil(time_s / STEP_S - 1e-6)).astype(np.int64)
+        self.ticks = int(self._starts[-1])
+
+    @classmethod
+    def read(cls, path: Path, car: CarSpec) -> "Script":
+        return cls(read_table(path, COLUMNS, OPTIONAL_COLUMNS), car)
+
+    def controls(self, start_tick: int, stop_tick: int) -> Records[Controls]:
+        ticks = np.arange(start_tick, min(stop_tick, self.ticks))
+        current = np.searchsorted(self._starts, ticks, side="right") - 1
+        controls = self._held[current]
+        controls["paddle"] *= self._starts[current] == ticks
+        return controls
 
 
 @jit

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rig.base.errors import InputError
-from rig.base.records import Records, packed, zeros
+from rig.base.records import Floats, Records, packed, zeros
 from rig.world.autopilot import planned_shares
 from rig.world.car import CarSpec
 from rig.world.collisions import reach_m
@@ -26,6 +26,7 @@ from vehicle.state import Ground, rolling_state
 from vehicle.units import STEP_S
 
 LIGHTS = 5  # one more comes on each second, and all go out a seeded moment later
+PLAIN_FACTS = ("mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled")
 _EDGE_GAP_M = 0.1
 _RIVAL_PACE = (0.93, 0.99)
 
@@ -40,6 +41,7 @@ class Outing:
     seconds: float | None = None
     seed: int = 0
     autopilot: bool = False
+    controlled: bool = False  # an external controller stands between the driver and the car
 
     @functools.cached_property
     def model(self) -> Model:
@@ -74,14 +76,23 @@ class Outing:
 
     def facts(self) -> dict[str, Any]:
         """All of it, with the car and the track in full, for a run's manifest."""
-        plain = ("mode", "opponents", "laps", "seconds", "seed", "autopilot")
-        return {name: getattr(self, name) for name in plain} | {
+        return {name: getattr(self, name) for name in PLAIN_FACTS} | {
             "car": self.car.model_dump(mode="json"),
             "track": self.circuit.spec.model_dump(mode="json", exclude_none=True),
         }
 
+    def check(self) -> None:
+        """Refuses a circuit that is too small for the car, or for the grid."""
+        self._grid()
+
+    @functools.cached_property
+    def ideal_speeds_mps(self) -> Floats:
+        """At each station of the racing line."""
+        return SpeedProfile(self.model, self.line, *self._grip_shares(1, 1)).ideal_mps()
+
     def ideal_lap_s(self) -> float:
-        return SpeedProfile(self.model, self.line, *self._grip_shares(1, 1)).ideal_lap_s()
+        speeds_mps = self.ideal_speeds_mps
+        return float((2 * self.line["step_m"] / (speeds_mps + np.roll(speeds_mps, -1))).sum())
 
     def world(self) -> World:
         spec = self.circuit.spec
@@ -106,7 +117,7 @@ class Outing:
         rules, lap_m = table[0], self.circuit.length_m
         rules.last_tick = max(round(self.seconds / STEP_S), 1) - 1 if self.seconds else -1
         rules.green_tick = round(self.green_s / STEP_S)
-        rules.laps, rules.autopilot = self.laps or 0, self.autopilot
+        rules.laps, rules.autopilot = self.laps or 0, self.autopilot and not self.controlled
         rules.wait_for_field = self.mode == "race"
         first, second = self.circuit.spec.sector_ends
         rules.sector_ends_m = first * lap_m, second * lap_m

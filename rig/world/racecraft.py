@@ -50,8 +50,10 @@ def choose_lane(world: World, index: int, dt_s: float) -> float:
             allowed_mps = min(allowed_mps, max(safe_mps, creep_mps))
 
         soon_m = gap_m - 0.5 * closing_mps
-        if min(gap_m, soon_m) < astern_m and max(gap_m, soon_m) > -astern_m and not (
-            abs(gap_m) > chassis.length_m and abs(beside_m) < chassis.width_m * 0.6
+        if (
+            min(gap_m, soon_m) < astern_m
+            and max(gap_m, soon_m) > -astern_m
+            and not (abs(gap_m) > chassis.length_m and abs(beside_m) < chassis.width_m * 0.6)
         ):
             if beside_m > 0:
                 high_m = min(high_m, min(other_m, room_left_m) - abreast_m)

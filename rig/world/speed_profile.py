@@ -49,9 +49,8 @@ class SpeedProfile:
         """The most speed from which every corner ahead can still be made."""
         return self._sweep(self._corner_mps, -1)
 
-    def ideal_lap_s(self) -> float:
-        speeds = self._sweep(self.ceiling_mps(), 1)
-        return float((2 * self._steps_m / (speeds + np.roll(speeds, -1))).sum())
+    def ideal_mps(self) -> Floats:
+        return self._sweep(self.ceiling_mps(), 1)
 
     def _sweep(self, most_mps: Floats, way: int) -> Floats:
         """Accelerates forwards from the slowest point, or brakes backwards from it."""
@@ -90,8 +89,13 @@ def _limits(car: Model, speed_mps: float, cornering_share: float, braking_share:
     if not car.aids.abs and brakes_n:  # one axle locks first
         bias = car.brakes.front_torque_nm / radius_m / brakes_n
         moved = chassis.transfer_kg / chassis.mass_kg
-        front_share, rear_share = bias - moved * car.front.friction, 1 - bias + moved * car.rear.friction
-        stopping_n = min(stopping_n, front_n / max(front_share, 1e-9), rear_n / max(rear_share, 1e-9))
+        front_share, rear_share = (
+            bias - moved * car.front.friction,
+            1 - bias + moved * car.rear.friction,
+        )
+        stopping_n = min(
+            stopping_n, front_n / max(front_share, 1e-9), rear_n / max(rear_share, 1e-9)
+        )
     rolling_n = chassis.rolling_resistance * (front_load_n + rear_load_n)
     resistance_n = car.aero.drag_kg_per_m * speed_mps**2 + rolling_n
     resistance = resistance_n / chassis.mass_kg

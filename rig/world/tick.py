@@ -60,8 +60,7 @@ def _tick(world: World, inputs: Inputs) -> None:
         car.pilot.controls.paddle = 0.0  # type: ignore[misc]
         if (rules.tick + index) % DECIDE_EVERY_TICKS == 0:
             _find_on_line(world, car)
-            if index or not by_hand:
-                decide(world, index)
+            decide(world, index)  # for the driver too, where an external controller may ask
         if by_hand and index == 0:
             paddle, reverse = float(inputs.paddle), 1.0 if inputs.reverse else 0.0
             pedals = inputs.throttle, inputs.brake

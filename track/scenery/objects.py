@@ -45,7 +45,10 @@ def parts_of(objects: Sequence[Placed]) -> Parts:
     for owner, (name, x_m, y_m, yaw_rad, size_m, base_m, _) in enumerate(objects):
         kind, cosine, sine = KINDS[name], math.cos(yaw_rad), math.sin(yaw_rad)
         for part in kind.parts(*size_m):
-            east_m, north_m = part.x_m * cosine - part.y_m * sine, part.x_m * sine + part.y_m * cosine
+            east_m, north_m = (
+                part.x_m * cosine - part.y_m * sine,
+                part.x_m * sine + part.y_m * cosine,
+            )
             looks = part.shape, part.texture, part.colour, part.size_m
             pose = (x_m + east_m, y_m + north_m), yaw_rad, base_m, part.bottom_m
             rows.append((owner, *looks, *pose, int(kind.material)))
@@ -59,7 +62,9 @@ def on_the_road(objects: Sequence[Placed], clearance: Clearance) -> NDArray[np.b
     parts, blocking = parts_of(objects), np.zeros(len(objects), bool)
     levelled = np.array([placed.on_road_level for placed in objects], bool)[parts.owner]
     for by_level in (False, True):
-        low = np.flatnonzero((levelled == by_level) & (by_level | (parts.above_base_m < HEADROOM_M)))
+        low = np.flatnonzero(
+            (levelled == by_level) & (by_level | (parts.above_base_m < HEADROOM_M))
+        )
         reach_m = np.hypot(*parts.size_m[low, :2].T) / 2
         near = low[clearance.gap_m(parts.centre_m[low]) < reach_m + 3]
         part, points = _outlines(parts, near)

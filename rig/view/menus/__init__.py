@@ -1,1 +1,1 @@
-"""The menus, worked by the wheel, the keyboard or the mouse."""
+"""The menus, worked by wheel, keyboard or mouse."""

@@ -33,11 +33,15 @@ class View(NamedTuple):
 class Director:
     """Coordinates are from the scene's origin."""
 
-    def __init__(self, road: Records[RoadStation], origin: Floats, eye_m: tuple[float, ...]) -> None:
+    def __init__(
+        self, road: Records[RoadStation], origin: Floats, eye_m: tuple[float, ...]
+    ) -> None:
         self._origin, self._eye_m = origin, eye_m
         picked = np.arange(_POST_EVERY_STATIONS // 2, len(road), _POST_EVERY_STATIONS)
         posts, turning_left = road[picked], smooth(road["curvature_per_m"], 60)[picked] > 0
-        outside_m = np.where(turning_left, -posts["run_off_m"][:, RIGHT], posts["run_off_m"][:, LEFT])
+        outside_m = np.where(
+            turning_left, -posts["run_off_m"][:, RIGHT], posts["run_off_m"][:, LEFT]
+        )
         heights_m = posts["height_m"] + _POST_HEIGHT_M
         self._posts = np.column_stack([beside(posts, outside_m) - origin, heights_m]).tolist()
         self._chase_yaw_rad, self._time_s, self._jumps = 0.0, 0.0, -1
@@ -46,9 +50,14 @@ class Director:
         x_m, y_m, z_m = car.x_m - self._origin[0], car.y_m - self._origin[1], car.height_m
         self._swing_chase(car)
         if name == "trackside":
-            eye = self._posts[min(int(car.distance_m) // _POST_EVERY_STATIONS, len(self._posts) - 1)]
+            eye = self._posts[
+                min(int(car.distance_m) // _POST_EVERY_STATIONS, len(self._posts) - 1)
+            ]
             away_m = math.hypot(x_m - eye[0], y_m - eye[1])
-            yaw_rad, pitch_rad = math.atan2(y_m - eye[1], x_m - eye[0]), math.atan2(z_m + 1 - eye[2], away_m)
+            yaw_rad, pitch_rad = (
+                math.atan2(y_m - eye[1], x_m - eye[0]),
+                math.atan2(z_m + 1 - eye[2], away_m),
+            )
             return Camera(tuple(eye), yaw_rad, pitch_rad, zoom=max(away_m / 17, 1.0))
         if name == "chase" or car.roll_rad:  # nobody wants to see a rollover from inside
             yaw_rad, behind_m = self._chase_yaw_rad, 6.4 + abs(car.vx_mps) / 90
@@ -67,7 +76,9 @@ class Director:
         self._jumps = car.jumps
 
 
-def screens(camera: Camera, display: DisplaySettings, size: tuple[int, int], sight: float) -> list[View]:
+def screens(
+    camera: Camera, display: DisplaySettings, size: tuple[int, int], sight: float
+) -> list[View]:
     """One view, or three on screens that are hinged at their edges. A wider screen shows more."""
     count = 3 if display.three_screens else 1
     width, height = max(size[0] // count, 1), size[1]
@@ -84,7 +95,12 @@ def screens(camera: Camera, display: DisplaySettings, size: tuple[int, int], sig
         centre = -side * (hinge + half_width)
         edges = (centre - half_width) / distance, (centre + half_width) / distance
         top = half_width * height / width / distance
-        viewport = index * width, 0, size[0] - index * width if index == count - 1 else width, height
+        viewport = (
+            index * width,
+            0,
+            size[0] - index * width if index == count - 1 else width,
+            height,
+        )
         views.append(view_from(camera, viewport, edges, top, sight, side * angle_rad))
     return views
 
@@ -106,9 +122,13 @@ def view_from(
         (cos_yaw * cos_pitch, sin_yaw * cos_pitch, sin_pitch),
     )
     x_m, y_m, z_m = camera.eye
-    placed = np.array([(x, y, z, -x * x_m - y * y_m - z * z_m) for x, y, z in axes] + [(0, 0, 0, 1)])
+    placed = np.array(
+        [(x, y, z, -x * x_m - y * y_m - z * z_m) for x, y, z in axes] + [(0, 0, 0, 1)]
+    )
     cosine, sine = math.cos(turn_rad), math.sin(turn_rad)
-    turned = np.array([(cosine, 0, sine, 0), (0, 1, 0, 0), (-sine, 0, cosine, 0), (0, 0, 0, 1)]) @ placed
+    turned = (
+        np.array([(cosine, 0, sine, 0), (0, 1, 0, 0), (-sine, 0, cosine, 0), (0, 0, 0, 1)]) @ placed
+    )
     (left, right), depth_m = edges, _FAR_M - _NEAR_M
     left_norm, right_norm = math.hypot(1, left), math.hypot(1, right)
     rows = np.array([

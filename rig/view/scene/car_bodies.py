@@ -60,7 +60,10 @@ def _formula(fine: bool) -> list[Floats]:
     if not fine:
         return parts
     arcs = np.linspace(0.15, np.pi - 0.15, 7)
-    helmet = [(0.13 * np.cos(a), 0.12 * np.sin(a), 0.76 - 0.125 * np.sin(a), 0.76 + 0.125 * np.sin(a)) for a in arcs]
+    helmet = [
+        (0.13 * np.cos(a), 0.12 * np.sin(a), 0.76 - 0.125 * np.sin(a), 0.76 + 0.125 * np.sin(a))
+        for a in arcs
+    ]
     arms = [
         tube([(axle_m + spread_m, 0.12, inner_m), (axle_m, 0.62, outer_m)], 0.014, CARBON)
         for axle_m in (1.75, -1.32)
@@ -107,8 +110,19 @@ def _saloon(fine: bool) -> list[Floats]:
         return parts
     return [
         *parts,
-        mirrored(tube([(0.78, 0.68, 0.86), (0.1, 0.6, 1.36), (-1.1, 0.6, 1.35), (-1.8, 0.66, 0.93)], 0.03, PAINT)),
-        loft([(0.72, 0.66, 0.7, 0.93), (0.4, 0.66, 0.6, 0.97), (0.32, 0.66, 0.6, 0.92)], CARBON, sides, squareness=8),
+        mirrored(
+            tube(
+                [(0.78, 0.68, 0.86), (0.1, 0.6, 1.36), (-1.1, 0.6, 1.35), (-1.8, 0.66, 0.93)],
+                0.03,
+                PAINT,
+            )
+        ),
+        loft(
+            [(0.72, 0.66, 0.7, 0.93), (0.4, 0.66, 0.6, 0.97), (0.32, 0.66, 0.6, 0.92)],
+            CARBON,
+            sides,
+            squareness=8,
+        ),
         steering_wheel((0.22, 0.33, 0.86), 0.17, 0.17),
         mirror((0.62, 0.88, 0.99), 0.085, 0.045, (1.0, 0.55)),
         mirror((0.62, -0.88, 0.99), 0.085, 0.045, (0.45, 0.0)),
@@ -143,7 +157,13 @@ def car_vertices(car: CarSpec, fine: bool) -> Floats:
     vertices[turning, 10:13] = vertices[turning, 10:13] * stretch + shift_m
     axles = (chassis.cg_to_front_m, Role.FRONT_WHEEL), (-chassis.cg_to_rear_m, Role.REAR_WHEEL)
     wheels = [
-        wheel((x_m, (chassis.width_m - width_m) / 2, radius_m), radius_m, width_m, role, 20 if fine else 8)
+        wheel(
+            (x_m, (chassis.width_m - width_m) / 2, radius_m),
+            radius_m,
+            width_m,
+            role,
+            20 if fine else 8,
+        )
         for (x_m, role), width_m in zip(axles, body.tyre_widths_m)
     ]
     return np.concatenate([vertices, *map(mirrored, wheels)])

@@ -67,7 +67,9 @@ def loft(
     x_m, half_m, bottom_m, top_m = np.array([sections[0], *sections, sections[-1]]).T[..., None]
     closing = np.array([0, *[1] * len(sections), 0])[:, None]
     angles = np.linspace(-np.pi / 2, 1.5 * np.pi, sides + 1)
-    across, up = (np.sign(v) * np.abs(v) ** (2 / squareness) for v in (np.cos(angles), np.sin(angles)))
+    across, up = (
+        np.sign(v) * np.abs(v) ** (2 / squareness) for v in (np.cos(angles), np.sin(angles))
+    )
     z_m = (top_m + bottom_m) / 2 + (top_m - bottom_m) / 2 * up * closing
     grid = np.dstack(np.broadcast_arrays(x_m, y_m + half_m * across * closing, z_m))
     finishes = np.tile(np.array(finish, float), (len(grid) - 1, sides, 1))
@@ -76,7 +78,9 @@ def loft(
     return surface(grid, finishes)
 
 
-def box(x_m: tuple[float, float], y_m: tuple[float, float], z_m: tuple[float, float], finish: Finish) -> Floats:
+def box(
+    x_m: tuple[float, float], y_m: tuple[float, float], z_m: tuple[float, float], finish: Finish
+) -> Floats:
     ring = np.column_stack([np.take(y_m, [0, 1, 1, 0, 0]), np.take(z_m, [0, 0, 1, 1, 0])])
     middle = np.tile([np.mean(y_m), np.mean(z_m)], (5, 1))
     rows = [(x_m[0], middle), (x_m[0], ring), (x_m[1], ring), (x_m[1], middle)]
@@ -87,7 +91,9 @@ def tube(points: ArrayLike, radius_m: float, finish: Finish, sides: int = 4) -> 
     path = np.asarray(points, float)
     along = np.gradient(path, axis=0)
     first = np.cross(along, (0.97, 0.02, 0.24))
-    first, second = (v / np.linalg.norm(v, axis=1, keepdims=True) for v in (first, np.cross(along, first)))
+    first, second = (
+        v / np.linalg.norm(v, axis=1, keepdims=True) for v in (first, np.cross(along, first))
+    )
     angles = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
     round_m = radius_m * (first[:, None] * np.cos(angles) + second[:, None] * np.sin(angles))
     return surface(path[:, None] + round_m, finish)
@@ -102,7 +108,15 @@ def wing(profile: Sequence[tuple[float, float]], half_span_m: float, finish: Fin
 def wheel(centre: Point, radius_m: float, width_m: float, role: Role, sides: int) -> Floats:
     """With spokes, and a mark on the wall, so that it is seen to turn."""
     fine = sides > 10
-    half = [(0, 0.36), (0.56, 0.42), (0.6, 0.5), (0.74, 0.52), (0.86, 0.51), (0.97, 0.45), (1, 0.34)]
+    half = [
+        (0, 0.36),
+        (0.56, 0.42),
+        (0.6, 0.5),
+        (0.74, 0.52),
+        (0.86, 0.51),
+        (0.97, 0.45),
+        (1, 0.34),
+    ]
     half = half if fine else [(0, 0.5), (0.58, 0.5), (1, 0.48)]
     radii, offsets = np.array(half + [(r, -y) for r, y in reversed(half)]).T[..., None]
     angles = np.linspace(0, 2 * np.pi, sides + 1)
@@ -113,13 +127,20 @@ def wheel(centre: Point, radius_m: float, width_m: float, role: Role, sides: int
         finishes[[1, -2]] = ALLOY
         marked = np.arange(sides) % (sides // 2) < 2
         finishes[3, marked] = finishes[-4, marked] = (0.85, 0.8, 0.3, 0)
-    return jointed(surface(np.dstack(np.broadcast_arrays(*points)) + centre, finishes), role, centre)
+    return jointed(
+        surface(np.dstack(np.broadcast_arrays(*points)) + centre, finishes), role, centre
+    )
 
 
-def mirror(centre: Point, half_width_m: float, half_height_m: float, u: tuple[float, float]) -> Floats:
+def mirror(
+    centre: Point, half_width_m: float, half_height_m: float, u: tuple[float, float]
+) -> Floats:
     """`u` is the part of the rear view that it shows, from its left edge to its right."""
     x_m, y_m, z_m = centre
-    across_m, up_m = (y_m + half_width_m, y_m - half_width_m), (z_m - half_height_m, z_m + half_height_m)
+    across_m, up_m = (
+        (y_m + half_width_m, y_m - half_width_m),
+        (z_m - half_height_m, z_m + half_height_m),
+    )
     pane = surface(np.array([[(x_m, y, z) for y in across_m] for z in up_m]), GLASS, smooth=False)
     uv = np.column_stack([np.where(pane[:, 1] > y_m, *u), pane[:, 2] > z_m, 0 * pane[:, 0]])
     rim = half_width_m + 0.012, up_m[0] - 0.012, up_m[1] + 0.012
@@ -136,10 +157,29 @@ def steering_wheel(centre: Point, half_width_m: float, half_height_m: float) -> 
     top_m, near_m = z_m + half_height_m, (x_m - 0.017, x_m)
     parts = [
         tube(rim, 0.015, (0.13, 0.13, 0.14, 0.1), 6),
-        box((x_m - 0.01, x_m + 0.02), (y_m - half_width_m, y_m + half_width_m), (z_m - 0.04, z_m + 0.05), CARBON),
-        box(near_m, (y_m - 0.007, y_m + 0.007), (top_m - 0.016, top_m + 0.016), (0.95, 0.8, 0.1, 0)),
+        box(
+            (x_m - 0.01, x_m + 0.02),
+            (y_m - half_width_m, y_m + half_width_m),
+            (z_m - 0.04, z_m + 0.05),
+            CARBON,
+        ),
+        box(
+            near_m, (y_m - 0.007, y_m + 0.007), (top_m - 0.016, top_m + 0.016), (0.95, 0.8, 0.1, 0)
+        ),
         box(near_m, (y_m - 0.04, y_m + 0.04), (z_m + 0.005, z_m + 0.042), (0.1, 0.3, 0.28, 0.5)),
     ]
-    for aside_m, colour in ((-0.09, (0.9, 0.1, 0.1)), (-0.063, (0.9, 0.8, 0.1)), (0.063, (0.1, 0.7, 0.3)), (0.09, (0.1, 0.4, 0.9))):
-        parts.append(box(near_m, (y_m + aside_m - 0.008, y_m + aside_m + 0.008), (z_m + 0.02, z_m + 0.036), (*colour, 0.3)))
+    for aside_m, colour in (
+        (-0.09, (0.9, 0.1, 0.1)),
+        (-0.063, (0.9, 0.8, 0.1)),
+        (0.063, (0.1, 0.7, 0.3)),
+        (0.09, (0.1, 0.4, 0.9)),
+    ):
+        parts.append(
+            box(
+                near_m,
+                (y_m + aside_m - 0.008, y_m + aside_m + 0.008),
+                (z_m + 0.02, z_m + 0.036),
+                (*colour, 0.3),
+            )
+        )
     return jointed(np.concatenate(parts), Role.STEERING_WHEEL, centre)

@@ -24,21 +24,32 @@ _SEEN_WITHIN_M = 700.0
 class Cars:
     def __init__(self, car: CarSpec, origin: Floats, fine: bool) -> None:
         self._car, self._origin, self._near_m = car, origin, 90.0 if fine else 22.0
-        self._near, self._far = (Mesh(car_vertices(car, near), WIDTHS, _INSTANCE_WIDTHS) for near in (True, False))
+        self._near, self._far = (
+            Mesh(car_vertices(car, near), WIDTHS, _INSTANCE_WIDTHS) for near in (True, False)
+        )
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
-        self._looks = np.array([(0,) * 8 + (*paint, 1, *trim, 0) for paint, trim in LIVERIES], np.float32)
+        self._looks = np.array(
+            [(0,) * 8 + (*paint, 1, *trim, 0) for paint, trim in LIVERIES], np.float32
+        )
         self._instances, self._ghost = self._looks[:0], self._looks[:0]
         self._time_s = 0.0
 
-    def place(self, cars: Records[Sighting], ghost: tuple[float, ...] | None, time_s: float) -> None:
+    def place(
+        self, cars: Records[Sighting], ghost: tuple[float, ...] | None, time_s: float
+    ) -> None:
         """`ghost` is an x, y, height and yaw."""
         instances = self._instances = self._looks[: len(cars)]
         chassis = self._car.chassis
-        instances[:, 0], instances[:, 1] = cars["x_m"] - self._origin[0], cars["y_m"] - self._origin[1]
+        instances[:, 0], instances[:, 1] = (
+            cars["x_m"] - self._origin[0],
+            cars["y_m"] - self._origin[1],
+        )
         instances[:, 2], instances[:, 3] = cars["height_m"], cars["yaw_rad"]
         instances[:, 4], instances[:, 5] = cars["roll_rad"], cars["steer_rad"]
         turned_rad = cars["vx_mps"] * ((time_s - self._time_s) / self._car.tyres.rolling_radius_m)
-        instances[:, 6] += np.minimum(np.maximum(turned_rad, -_MOST_WHEEL_TURN_RAD), _MOST_WHEEL_TURN_RAD)
+        instances[:, 6] += np.minimum(
+            np.maximum(turned_rad, -_MOST_WHEEL_TURN_RAD), _MOST_WHEEL_TURN_RAD
+        )
         instances[:, 7], self._time_s = cars["steer_rad"] * chassis.steering_ratio, time_s
         self._ghost = self._looks[:0]
         if ghost:
@@ -47,7 +58,16 @@ class Cars:
 
         shadows = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32)
         shadows[:, :3] = instances[:, :3] + (*(-0.3 * SUN[:2]), 2 * MARK_HEIGHT_M)
-        shadows[:, 3:11] = chassis.length_m * 0.6, chassis.width_m * 0.66, 0, LAYERS["slab"], 0, 0, 0.02, 0.62
+        shadows[:, 3:11] = (
+            chassis.length_m * 0.6,
+            chassis.width_m * 0.66,
+            0,
+            LAYERS["slab"],
+            0,
+            0,
+            0.02,
+            0.62,
+        )
         shadows[:, 5] = instances[:, 3]
         self._shadows.vertices.replace(sprite_vertices(shadows))
 

@@ -68,7 +68,9 @@ class Effects:
         marks, smoke = list[Sprite](), list[Sprite]()
         for axle, ahead_m in self._axles_m.items():
             slips, surfaces = cars[f"combined_slip_{axle}"], cars[f"surface_{axle}"]
-            for index in np.flatnonzero((slips > _SKID_FROM_SLIP) | (surfaces > Surface.KERB)).tolist():
+            for index in np.flatnonzero(
+                (slips > _SKID_FROM_SLIP) | (surfaces > Surface.KERB)
+            ).tolist():
                 car, surface = cars[index], Surface(surfaces[index])
                 strength = 0.7 if surface in _DUST else min((slips[index] - 1) / 4, 1.0)
                 heading = complex(math.cos(car.yaw_rad), math.sin(car.yaw_rad))
@@ -89,7 +91,9 @@ class Effects:
         self.smoke.mesh.delete()
 
 
-def _mark(end: complex, moved: complex, height_m: float, surface: Surface, strength: float) -> Sprite:
+def _mark(
+    end: complex, moved: complex, height_m: float, surface: Surface, strength: float
+) -> Sprite:
     middle, heading_rad = end - moved / 2, math.atan2(moved.imag, moved.real)
     shape = abs(moved) / 2, 0.15, heading_rad, LAYERS["plain"]
     colour = *_RUTS.get(surface, (0.02, 0.02, 0.02)), 0.6 * strength
@@ -98,4 +102,17 @@ def _mark(end: complex, moved: complex, height_m: float, surface: Surface, stren
 
 def _puff(at: complex, height_m: float, surface: Surface, strength: float, time_s: float) -> Sprite:
     colour = *_DUST.get(surface, (0.92, 0.92, 0.94)), 0.5 * strength
-    return at.real, at.imag, height_m + 0.3, 0.35, 0.35, 0, LAYERS["puff"], *colour, time_s, 1.6, 1.4, 1
+    return (
+        at.real,
+        at.imag,
+        height_m + 0.3,
+        0.35,
+        0.35,
+        0,
+        LAYERS["puff"],
+        *colour,
+        time_s,
+        1.6,
+        1.4,
+        1,
+    )

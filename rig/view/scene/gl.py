@@ -19,7 +19,8 @@ def program(name: str, fine: bool) -> int:
     stages = (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER))
     quality = "#define FINE\n" * fine
     compiled = [
-        shaders.compileShader(f"{head}#define {word}\n{quality}{body}", kind) for word, kind in stages
+        shaders.compileShader(f"{head}#define {word}\n{quality}{body}", kind)
+        for word, kind in stages
     ]
     linked = shaders.compileProgram(*compiled, validate=False)
     GL.glUniformBlockBinding(linked, GL.glGetUniformBlockIndex(linked, "Frame"), 0)

@@ -1,4 +1,4 @@
-"""Each car's paint and trim, and its name."""
+"""Each car's paint and trim."""
 
 _WHITE, _BLACK, _YELLOW = (0.93, 0.93, 0.9), (0.09, 0.09, 0.1), (0.98, 0.8, 0.1)
 _PAINTS = (
@@ -13,7 +13,3 @@ LIVERIES = (
     *((paint, _WHITE if trim == _BLACK else _BLACK) for paint, trim in zip(_PAINTS, _TRIMS)),
 )
 LIVERIES = (*LIVERIES[:10], (_WHITE, _PAINTS[1]), *LIVERIES[11:])  # red is the driver's alone
-
-
-def car_name(index: int) -> str:
-    return f"Car {index + 1}" if index else "You"

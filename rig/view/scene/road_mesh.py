@@ -32,9 +32,7 @@ class _Ribbon:
         height_m = self.stations["height_m"] if height_m is None else height_m
         return np.column_stack([beside(self.stations, left_m) - self._origin, height_m])
 
-    def strip(
-        self, from_m: Floats, to_m: Floats, texture: str, colour: ArrayLike
-    ) -> Triangles:
+    def strip(self, from_m: Floats, to_m: Floats, texture: str, colour: ArrayLike) -> Triangles:
         corners = _between(self.rail(from_m), self.rail(to_m))
         uv = corners[..., :2] / (TEXTURES[texture].width_m or 1)
         if texture == "kerb":
@@ -47,7 +45,9 @@ def _between(one: Floats, other: Floats) -> Floats:
     return np.stack([one[:-1], one[1:], other[1:], other[:-1]], axis=1)
 
 
-def road_triangles(road: Records[RoadStation], line: Records[LineStation], origin: Floats) -> Triangles:
+def road_triangles(
+    road: Records[RoadStation], line: Records[LineStation], origin: Floats
+) -> Triangles:
     ribbon = _Ribbon(road, origin)
     parts = _asphalt(ribbon, road, line)
     mown = np.where(ribbon.picked[:-1] // _MOWN_STATIONS % 2, 1.0, 0.9)[:, None, None] * _PLAIN
@@ -71,16 +71,32 @@ def road_triangles(road: Records[RoadStation], line: Records[LineStation], origi
     return np.concatenate(parts)
 
 
-def _asphalt(ribbon: _Ribbon, road: Records[RoadStation], line: Records[LineStation]) -> list[Triangles]:
+def _asphalt(
+    ribbon: _Ribbon, road: Records[RoadStation], line: Records[LineStation]
+) -> list[Triangles]:
     """Darker where rubber has been laid along the racing line."""
-    left_m, right_m = (SIGNS[s] * (ribbon.stations["edge_m"][:, s] - _LINE_M) for s in (LEFT, RIGHT))
-    spot = [np.interp(ribbon.picked, line["road_station"], line[n], period=len(road)) for n in ("x_m", "y_m")]
+    left_m, right_m = (
+        SIGNS[s] * (ribbon.stations["edge_m"][:, s] - _LINE_M) for s in (LEFT, RIGHT)
+    )
+    spot = [
+        np.interp(ribbon.picked, line["road_station"], line[n], period=len(road))
+        for n in ("x_m", "y_m")
+    ]
     offset = np.column_stack(spot) - beside(ribbon.stations)
-    line_m = offset[:, 1] * ribbon.stations["cos_heading"] - offset[:, 0] * ribbon.stations["sin_heading"]
-    rails = [right_m, *(np.clip(line_m + aside_m, right_m, left_m) for aside_m in (-2.4, 0, 2.4)), left_m]
+    line_m = (
+        offset[:, 1] * ribbon.stations["cos_heading"]
+        - offset[:, 0] * ribbon.stations["sin_heading"]
+    )
+    rails = [
+        right_m,
+        *(np.clip(line_m + aside_m, right_m, left_m) for aside_m in (-2.4, 0, 2.4)),
+        left_m,
+    ]
     shades = (1.0, 0.98, 0.76, 0.98, 1.0)
     return [
-        ribbon.strip(rails[n], rails[n + 1], "asphalt", np.outer(np.repeat(shades[n : n + 2], 2), _PLAIN))
+        ribbon.strip(
+            rails[n], rails[n + 1], "asphalt", np.outer(np.repeat(shades[n : n + 2], 2), _PLAIN)
+        )
         for n in range(4)
     ]
 

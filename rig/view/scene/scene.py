@@ -39,7 +39,9 @@ class Scene:
         # Coordinates may be millions of metres, and the card has only single precision.
         self.origin = origin = np.array([road[0].x_m, road[0].y_m])
         self._director = Director(road, origin, eye_m(outing.car))
-        self._programs = {name: gl.program(name, fine) for name in ("ground", "car", "sky", "sprite")}
+        self._programs = {
+            name: gl.program(name, fine) for name in ("ground", "car", "sky", "sprite")
+        }
         self._shift = GL.glGetUniformLocation(self._programs["ground"], "shift")
         # Anisotropic filtering takes seconds a frame in software.
         self._textures = gl.texture_array(paint_all(), fine, anisotropic=fine and not software)
@@ -52,15 +54,22 @@ class Scene:
         scenery, heights_m = scenery_triangles(parts, origin, fine)
         surface = road_triangles(road, outing.line, origin)
         sight_m = np.select([heights_m > 35, heights_m > 3.5], [8000, 1500], 700)
-        self._solid = Chunks(np.concatenate([scenery, surface]), np.append(sight_m, [1500] * len(surface)))
+        self._solid = Chunks(
+            np.concatenate([scenery, surface]), np.append(sight_m, [1500] * len(surface))
+        )
         marks = [painted_marks(road, outing.car.chassis.length_m, origin)]
         self._marks = Chunks(np.concatenate(marks + [shadow_triangles(parts, origin)] * fine), 450)
         lawn = rings([0, 30, 120, 500, 2000, 8500], [-0.04] * 6, 12)
-        self._lawn = gl.Mesh(quads(lawn, lawn[..., :2] / _GRASS_M, "grass", (0.93,) * 3, (0, 0, 1)), WIDTHS)
+        self._lawn = gl.Mesh(
+            quads(lawn, lawn[..., :2] / _GRASS_M, "grass", (0.93,) * 3, (0, 0, 1)), WIDTHS
+        )
         dome = rings([1, 1, 0], [-0.05, 0.5, 1], 8)
         self._sky = gl.Mesh(quads(dome, 0, "clouds", (1, 1, 1), -dome.mean(axis=1)), WIDTHS)
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
-        self._cars, self._effects = Cars(outing.car, origin, fine), Effects(outing.car.chassis, origin, fine)
+        self._cars, self._effects = (
+            Cars(outing.car, origin, fine),
+            Effects(outing.car.chassis, origin, fine),
+        )
 
     def follow(self, moment: Moment, camera: CameraName) -> Camera:
         """Moves everything on, without drawing it."""
@@ -82,7 +91,9 @@ class Scene:
             _clear(self._mirror.name)
             behind = Camera(camera.eye, camera.yaw_rad + math.pi, 0.0)
             sight = 0.3 if self.fine else 0.08
-            self._draw_view(view_from(behind, (0, 0, *self._mirror.size), (-0.6, 0.6), 0.14, sight), None)
+            self._draw_view(
+                view_from(behind, (0, 0, *self._mirror.size), (-0.6, 0.6), 0.14, sight), None
+            )
         targets = self._targets(size)
         _clear(targets[0].name if targets else 0)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._mirror.texture)
@@ -95,7 +106,14 @@ class Scene:
 
     def delete(self) -> None:
         meshes = self._solid, self._marks, self._lawn, self._sky, self._lamps
-        for owner in (*meshes, self._cars, self._effects, self._frame, self._mirror, *self._smoothed):
+        for owner in (
+            *meshes,
+            self._cars,
+            self._effects,
+            self._frame,
+            self._mirror,
+            *self._smoothed,
+        ):
             owner.delete()
         for program in self._programs.values():
             GL.glDeleteProgram(program)
@@ -111,7 +129,9 @@ class Scene:
         GL.glEnable(GL.GL_CULL_FACE)
         GL.glUseProgram(self._programs["ground"])
         self._solid.draw(view)
-        GL.glUniform2f(self._shift, view.eye[0] // _GRASS_M * _GRASS_M, view.eye[1] // _GRASS_M * _GRASS_M)
+        GL.glUniform2f(
+            self._shift, view.eye[0] // _GRASS_M * _GRASS_M, view.eye[1] // _GRASS_M * _GRASS_M
+        )
         self._lawn.draw()
         GL.glUniform2f(self._shift, 0, 0)
         GL.glDisable(GL.GL_CULL_FACE)
@@ -131,7 +151,9 @@ class Scene:
         self._effects.marks.draw()
         self._cars.draw_shadows()
         self._effects.smoke.draw()
-        self._lamps.draw(min(6 * self.outing.lights_lit(float(self._uniforms[19])), self._lamps.count))
+        self._lamps.draw(
+            min(6 * self.outing.lights_lit(float(self._uniforms[19])), self._lamps.count)
+        )
         GL.glDepthMask(True)
         GL.glUseProgram(self._programs["car"])
         self._cars.draw_ghost(view)
@@ -149,8 +171,14 @@ class Scene:
         if gantry is None:
             return np.zeros(0)
         heading = complex(math.cos(gantry.yaw_rad), math.sin(gantry.yaw_rad))
-        centre, z_m = complex(gantry.x_m, gantry.y_m) - complex(*self.origin), gantry.base_m + gantry.size_m[2] - 2.2
-        spots = (centre + heading * complex(-gantry.size_m[0] / 2 - 0.3, 2.4 - 1.2 * n) for n in range(LIGHTS))
+        centre, z_m = (
+            complex(gantry.x_m, gantry.y_m) - complex(*self.origin),
+            gantry.base_m + gantry.size_m[2] - 2.2,
+        )
+        spots = (
+            centre + heading * complex(-gantry.size_m[0] / 2 - 0.3, 2.4 - 1.2 * n)
+            for n in range(LIGHTS)
+        )
         look = 0.55, 0.55, 0, LAYERS["disc"], 1, 0.1, 0.05, 1, 0, 0, 0, 1
         return sprite_vertices([(at.real, at.imag, z_m, *look) for at in spots])
 

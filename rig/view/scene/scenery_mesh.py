@@ -14,7 +14,11 @@ _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 def _unit_shapes(fine: bool) -> dict[str, Floats]:
     """Each fills x and y from −½ to ½ and z from 0 to 1, and is wound to be seen from outside."""
     corner = np.sqrt(0.5)
-    box = rings([0, corner, corner, 0], [0, 0, 1, 1], 4) @ [[corner, corner, 0], [-corner, corner, 0], [0, 0, 1]]
+    box = rings([0, corner, corner, 0], [0, 0, 1, 1], 4) @ [
+        [corner, corner, 0],
+        [-corner, corner, 0],
+        [0, 0, 1],
+    ]
     wedge = box.copy()
     wedge[..., 2] *= wedge[..., 1] + 0.5
     crown = ([0, 0.42, 0.52, 0.34, 0], [0, 0.16, 0.5, 0.84, 1], 7)
@@ -73,8 +77,14 @@ def scenery_triangles(parts: Parts, origin: Floats, fine: bool) -> tuple[Triangl
             colour = np.minimum(colours[chosen, None, None] * light[..., None], 1)
             colour = colour * np.where(level & (texture != "plain"), 0.7, 1)[..., None]
             uv = _wrap_texture(texture, local, faces, size_m)
-            made.append(vertices(_turned(local, yaw_rad) + foot, uv, layer, colour).reshape(-1, *NONE.shape[1:]))
-            heights_m.append(np.repeat(parts.size_m[chosen, 2] + parts.above_base_m[chosen], len(unit)))
+            made.append(
+                vertices(_turned(local, yaw_rad) + foot, uv, layer, colour).reshape(
+                    -1, *NONE.shape[1:]
+                )
+            )
+            heights_m.append(
+                np.repeat(parts.size_m[chosen, 2] + parts.above_base_m[chosen], len(unit))
+            )
     return np.concatenate(made), np.concatenate(heights_m)
 
 

@@ -109,7 +109,9 @@ TEXTURES = {
     "armco": Texture(_armco, 4),
     "hoarding": Texture(_hoarding, 8),
     "banner": Texture(lambda: _mix(_RED, _WHITE, _words("APEX RIG", 4.4, 0.7)), 12),
-    "chequer": Texture(lambda: _mix(_WHITE, (0.05,) * 3, (_U * 4 // 1 + _V * 4 // 1) % 2), 1.5, 1.5),
+    "chequer": Texture(
+        lambda: _mix(_WHITE, (0.05,) * 3, (_U * 4 // 1 + _V * 4 // 1) % 2), 1.5, 1.5
+    ),
     "clouds": Texture(_clouds),
     "puff": Texture(lambda: _blob(2, 0.95)),
     "disc": Texture(lambda: _blob(2, 0.3)),

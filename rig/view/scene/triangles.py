@@ -21,7 +21,9 @@ def vertices(points: Floats, uv: ArrayLike, layer: ArrayLike, colour: ArrayLike)
     return made
 
 
-def quads(corners: Floats, uv: ArrayLike, texture: str, colour: ArrayLike, facing: ArrayLike) -> Triangles:
+def quads(
+    corners: Floats, uv: ArrayLike, texture: str, colour: ArrayLike, facing: ArrayLike
+) -> Triangles:
     """From `[quad, corner, xyz]`, wound to be seen from the side that `facing` points to."""
     made = vertices(corners, uv, LAYERS[texture], colour)
     normal = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
@@ -38,7 +40,9 @@ def rings(radii: ArrayLike, heights: ArrayLike, sides: int) -> Floats:
     """The quads of a surface turned about z."""
     angles = np.linspace(0, 2 * np.pi, sides + 1)
     radius, height = np.asarray(radii)[:, None], np.asarray(heights)[:, None]
-    return grid_quads(np.dstack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), height)))
+    return grid_quads(
+        np.dstack(np.broadcast_arrays(radius * np.cos(angles), radius * np.sin(angles), height))
+    )
 
 
 def grid_quads(grid: Floats) -> Floats:

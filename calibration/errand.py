@@ -1,0 +1,75 @@
+"""What a run of the wizard is for: a new profile, one control redone, or a check for drift."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from calibration.binding import Binding, Choice, missing
+from calibration.device import Device
+from calibration.drift import Finding, compare, log_check
+from calibration.library import load_profile, profile_path, save_profile, unused_profile_path
+from calibration.profile import PEDALS
+from calibration.wizard import CONTROLS, Wizard
+from rig.base.errors import InputError
+
+
+class Errand:
+    def __init__(
+        self, name_or_path: str | None = None, only: Sequence[str] = (), check: bool = False
+    ) -> None:
+        self._only, self._check = only, check
+        self._path: Path | None = None
+        self._named: Choice | None = None
+        if name_or_path:
+            is_file = name_or_path.lower().endswith(".toml")
+            self._path = Path(name_or_path).expanduser() if is_file else profile_path(name_or_path)
+            if only or check or self._path.exists():
+                self._named = load_profile(self._path if self._path.exists() else name_or_path)
+                self._path = self._named.path
+        self.saved: Choice | None = None
+        self.findings: list[Finding] = []
+        self.outcome: dict[str, Any] = {}
+        self.verdict = "Cancelled; nothing was changed."
+
+    def begin(self, devices: Sequence[Device], in_use: Binding | None) -> Wizard:
+        before, partial = in_use, bool(self._only or self._check)
+        if self._named and partial:
+            if absent := missing(self._named.profile, devices):
+                raise InputError(
+                    self._named, f"needs {absent[0]}, which is not attached", "Plug it in."
+                )
+            before = Binding(self._named, devices)
+        if partial and not (before and (before.choice.path or not self._check)):
+            raise InputError(
+                "rig calibrate", "no profile fits what is attached", "Run it with no flags first."
+            )
+        self._before = self._named or (before.choice if before else None)
+        controls = self._only or (("steering", *PEDALS) if self._check else CONTROLS)
+        return Wizard(controls, before, measures_rotation=not self._check)
+
+    def finish(self, wizard: Wizard) -> None:
+        profile, before = wizard.result, self._before
+        assert profile
+        if self._check and before:
+            self.findings = compare(before, profile.measured)
+            self.outcome = log_check(before, self.findings)
+            drifted = sorted({finding.control for finding in self.findings if finding.drifted})
+            redo = "".join(f" --only {control}" for control in drifted)
+            self.verdict = (
+                f"Drifted: run `rig calibrate{redo}`." if drifted else f"No drift from {before}."
+            )
+            return
+        if before:
+            profile = profile.model_copy(update={"preferences": before.profile.preferences})
+        devices = set(profile.measured.devices.values())
+        same = before and (self._only or devices == set(before.profile.measured.devices.values()))
+        path = self._path or (before.path if before and same else None)
+        self.saved = save_profile(
+            path or unused_profile_path(str(profile.measured.devices["wheel"])), profile
+        )
+        self.outcome = {
+            "profile": self.saved.name,
+            "file": str(self.saved.path),
+            "remarks": wizard.remarks,
+        }
+        self.verdict = " ".join([f"Saved {self.saved}.", *wizard.remarks])

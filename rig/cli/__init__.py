@@ -1,0 +1,41 @@
+"""The `rig` command. Each module holds a few commands, and imports what is slow only to run one."""
+
+import os
+import sys
+
+import typer
+
+from rig.base.errors import InputError, RigError, notice
+from rig.cli import bench, controls, doctor, drive, headless, lab, replay, runs, study, track
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.callback(invoke_without_command=True)(drive.visit)
+for _command in (
+    drive.drive, headless.lap, headless.simulate, runs.runs, runs.export, replay.replay, runs.compare,
+    controls.devices, controls.calibrate, doctor.doctor, bench.bench, bench.sweep,
+):  # fmt: skip
+    app.command()(_command)
+for _name, _group in (
+    ("profile", controls.profile),
+    ("track", track.app),
+    ("study", study.app),
+    ("lab", lab.app),
+):
+    app.add_typer(_group, name=_name)
+
+
+def main() -> None:
+    # Our arrays are small, and idle BLAS threads would spin beside the real-time ones.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="rig")
+    except (InputError, RigError) as error:
+        notice(str(error))
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,163 @@
+"""`rig devices`, `rig calibrate` and `rig profile`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig.base.errors import InputError, suggest
+from rig.cli import flags, setup
+from rig.cli.output import fail_if, print_json, print_table, report, say
+
+profile = typer.Typer(
+    help="List, show, copy, export, import and delete profiles.", no_args_is_help=True
+)
+Name = Annotated[str, typer.Argument(help="A profile's name.")]
+
+
+def devices(
+    watch: Annotated[
+        bool, flags.switch("--watch", "Show live values, report rate and noise.")
+    ] = False,
+    seconds: Annotated[
+        float | None, flags.number(0.01, 1e6, "Stop watching after this long.")
+    ] = None,
+    profile: flags.Profile = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Show the attached controllers, and the profile that they would use."""
+    from calibration.library import load_profile
+    from rig.cli.device_report import show_devices
+
+    show_devices(load_profile(profile) if profile else None, watch, seconds, as_json)
+
+
+def calibrate(
+    terminal: Annotated[bool, flags.switch("--terminal", "Ask here, and open no window.")] = False,
+    only: Annotated[
+        list[str] | None, flags.option("CONTROL", "Redo just this, such as brake. Repeats.")
+    ] = None,
+    check: Annotated[
+        bool, flags.switch("--check", "Compare with the profile; exit 1 on drift.")
+    ] = False,
+    profile: Annotated[
+        str | None, flags.option("NAME|FILE", "The profile to make, redo or check.")
+    ] = None,
+    size: flags.Size = "1280x720",
+    as_json: flags.Json = False,
+) -> None:
+    """Measure a wheel, pedals or a gamepad, and save a profile."""
+    from calibration.errand import Errand
+    from calibration.wizard import CONTROLS
+    from rig.cli.calibration import calibrate_in_terminal, calibrate_in_window
+    from rig.view.window import has_display
+
+    for control in set(only or ()) - set(CONTROLS):
+        raise InputError(f"--only {control}", "is not a control", suggest(control, CONTROLS))
+    errand = Errand(
+        profile, tuple(control for control in CONTROLS if control in (only or ())), check
+    )
+    if terminal or not has_display():
+        calibrate_in_terminal(errand)
+    else:
+        calibrate_in_window(errand, setup.screen_from(size, False))
+    if check and errand.findings and not as_json:
+        rows = (
+            (
+                f.control,
+                f.quantity,
+                f"{f.profile:.4g}",
+                f"{f.today:.4g}",
+                f"{f.change:.2%}",
+                f"{f.limit:.2%}",
+                "DRIFTED" * f.drifted,
+            )
+            for f in errand.findings
+        )
+        print_table(("Control", "", ">Profile", ">Today", ">Change", ">Limit", ""), rows)
+    report(as_json, errand.outcome, errand.verdict)
+    fail_if(not errand.outcome or errand.outcome.get("drifted"))
+
+
+@profile.command("list")
+def list_profiles(as_json: flags.Json = False) -> None:
+    """Your profiles, in the order that the rig tries them."""
+    from calibration.library import saved_profiles
+    from rig.base.errors import notice
+
+    rows = [
+        {
+            "name": one.name,
+            "devices": [*map(str, one.profile.measured.devices.values())],
+            "file": str(one.path),
+        }
+        for one in saved_profiles(notice)
+    ]
+    if as_json:
+        print_json({"profiles": rows})
+    elif rows:
+        print_table(
+            ("Name", "Devices", "File"),
+            ((r["name"], ", ".join(r["devices"]), r["file"]) for r in rows),
+        )
+    else:
+        say("There are no profiles yet: `rig calibrate` makes one.")
+
+
+@profile.command()
+def show(name: Name, as_json: flags.Json = False) -> None:
+    """Print a profile, with every preference that it could set."""
+    from calibration.library import load_profile
+    from rig.base.documents import to_toml
+
+    found = load_profile(name).profile
+    report(as_json, found.model_dump(mode="json"), to_toml(found))
+
+
+@profile.command()
+def copy(name: Name, new_name: Name) -> None:
+    """Copy a profile, say for another driver."""
+    from calibration.library import profile_path
+
+    _copy(name, profile_path(new_name))
+
+
+@profile.command()
+def export(name: Name, file: Path) -> None:
+    """Write a profile to a file."""
+    _copy(name, file)
+
+
+@profile.command("import")
+def import_file(
+    file: Path, name: Annotated[str | None, flags.option("TEXT", "By default, the file's.")] = None
+) -> None:
+    """Add a file to your profiles."""
+    from calibration.library import profile_path
+
+    _copy(file.absolute(), profile_path(name or file.stem))
+
+
+@profile.command()
+def delete(name: Name) -> None:
+    """Delete one of your profiles."""
+    from rig.base import folders
+
+    saved = folders.catalogue("profiles")
+    if name.lower() not in saved:
+        raise InputError(f"profile {name}", "there is none of that name", suggest(name, saved))
+    saved[name.lower()].unlink()
+    say(f"Deleted {saved[name.lower()]}")
+
+
+def _copy(source: str | Path, target: Path) -> None:
+    """As text, so that comments come along."""
+    from calibration.library import load_profile
+    from rig.base.files import read_text, write_atomically
+
+    path = load_profile(source).path
+    assert path
+    if target.exists():
+        raise InputError(target, "already exists", "Choose another name, or delete it first.")
+    write_atomically(target, read_text(path, limit_mb=16))
+    say(f"Wrote {target}")

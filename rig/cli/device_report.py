@@ -1,0 +1,102 @@
+"""What `rig devices` shows."""
+
+import contextlib
+import math
+import time
+from typing import Any
+
+from calibration.binding import Choice, Hands
+from calibration.desk import Desk
+from calibration.device import Device
+from calibration.diagnosis import Monitor, advice
+from rig.base.errors import notice
+from rig.cli.output import make_table, print_json, print_table, say
+
+_SAMPLE_S, _REDRAW_S, _GLANCE_S = 0.0003, 0.1, 0.2
+_HEADINGS = ("Device", ">Axis", ">Raw", "", "Role", ">Calibrated", ">Steps", ">Noise", ">Reports")
+
+
+def show_devices(wanted: Choice | None, watch: bool, seconds: float | None, as_json: bool) -> None:
+    from rich.live import Live
+
+    monitors: dict[Device, Monitor] = {}
+    watch_s = (seconds or (2.0 if as_json else math.inf)) if watch else _GLANCE_S
+    until_s, redraw_s = time.perf_counter() + watch_s, 0.0
+    with contextlib.ExitStack() as stack:
+        desk = stack.enter_context(contextlib.closing(Desk(wanted, notice, force=False)))
+        live = stack.enter_context(Live(auto_refresh=False)) if watch and not as_json else None
+        with contextlib.suppress(KeyboardInterrupt):
+            while (now_s := time.perf_counter()) < until_s:
+                hands = desk.poll()
+                monitors = {one: monitors.get(one) or Monitor(one) for one in desk.hub.devices}
+                for monitor in monitors.values():
+                    monitor.sample(now_s)
+                if live and now_s > redraw_s:
+                    redraw_s = now_s + _REDRAW_S
+                    live.update(
+                        _axes_table([_describe(m, desk, hands) for m in monitors.values()]),
+                        refresh=True,
+                    )
+                time.sleep(_SAMPLE_S)
+        found = [_describe(monitor, desk, desk.poll()) for monitor in monitors.values()]
+        status, hints = desk.status(), advice(desk.hub.devices)
+    if as_json:
+        chosen = {
+            "profile": status.choice and status.choice.name,
+            "preset": bool(status.choice and not status.choice.path),
+        }
+        return print_json({"devices": found, **chosen, "status": status.controls, "advice": hints})
+    if found and not watch:
+        rows = (
+            (
+                d["name"],
+                d["usb_id"],
+                len(d["axes"]),
+                d["buttons"],
+                d["motor"],
+                ", ".join(d["roles"]),
+            )
+            for d in found
+        )
+        print_table(("Device", "USB id", ">Axes", ">Buttons", "Motor", "Used for"), rows)
+    return say("\n".join([status.controls, *hints]))
+
+
+def _describe(monitor: Monitor, desk: Desk, hands: Hands) -> dict[str, Any]:
+    device, binding, roles = monitor.device, desk.binding, dict[int, list[str]]()
+    for name, control in binding.choice.profile.measured.axes().items() if binding else ():
+        if binding and binding.devices.get(control.device) is device:
+            roles.setdefault(control.axis, []).append(name)
+    values = {
+        "steering": hands.hand_rad or hands.stick,
+        "throttle": hands.throttle,
+        "brake": hands.brake,
+    }
+    axes = [
+        {
+            "raw": raw,
+            "calibrated": {name: values[name] for name in roles.get(axis, ())},
+            **monitor.quality(axis)._asdict(),
+        }
+        for axis, raw in enumerate(device.axes)
+    ]
+    abilities = {"buttons": device.buttons, "motor": device.motor, "report_hz": monitor.report_hz}
+    used = [name for names in roles.values() for name in names]
+    return {"name": device.name, "usb_id": device.usb_id, **abilities, "roles": used, "axes": axes}
+
+
+def _axes_table(found: list[dict[str, Any]]) -> Any:
+    rows = []
+    for device in found:
+        rate = f"{device['report_hz']:.0f} Hz" if device["report_hz"] else ""
+        for number, axis in enumerate(device["axes"]):
+            raw, own = axis["raw"], axis["calibrated"]
+            reading = (
+                ("none yet", "")
+                if raw is None
+                else (f"{raw:+.4f}", f"{'#' * round(5 * (raw + 1)):.<10}")
+            )
+            meaning = ", ".join(own), ", ".join(f"{value:.3f}" for value in own.values())
+            quality = axis["steps"], f"{axis['noise']:.4f}", rate * (not number)
+            rows.append((device["name"] * (not number), number, *reading, *meaning, *quality))
+    return make_table(_HEADINGS, rows)

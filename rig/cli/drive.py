@@ -1,0 +1,96 @@
+"""`rig` and `rig drive`."""
+
+from typing import Annotated, Any
+
+import typer
+
+import rig
+from rig.base.errors import notice
+from rig.cli import flags, setup
+from rig.cli.output import fail_if, report_run
+
+
+def visit(
+    context: typer.Context,
+    version: Annotated[bool, flags.switch("--version", "Print the version.")] = False,
+) -> None:
+    """Apex Rig, a hardware-in-the-loop Formula 1 simulator. With no command, it opens the rig."""
+    if version:
+        print(rig.__version__)
+        raise typer.Exit
+    if context.invoked_subcommand:
+        return
+    from rig.base import folders
+    from rig.view.launch import Screen, run_rig
+    from rig.view.window import has_display
+
+    if not has_display():
+        notice("There is no display, so the autopilot will drive one lap offscreen, in real time.")
+        picture = folders.home() / "screenshot.png"
+        drive(laps=1, autopilot=True, offscreen=True, camera="chase", screenshot=picture)
+        return
+    settings = setup.settings_from()
+
+    def programme() -> Any:
+        from rig.view.programmes import Visit
+
+        return Visit(settings.driving)
+
+    summary, broken = run_rig(programme, settings, Screen())
+    report_run(False, summary)
+    fail_if(broken)
+
+
+def drive(
+    track: flags.Track = "highmoor",
+    car: flags.Car = "f2000",
+    assignments: flags.Set = None,
+    opponents: flags.Opponents = 0,
+    mode: flags.RaceMode = "practice",
+    laps: flags.Laps = None,
+    seconds: flags.Seconds = None,
+    seed: flags.Seed = 0,
+    out: flags.Out = None,
+    audio: flags.Audio = None,
+    autopilot: Annotated[bool, flags.switch("--autopilot", "A simulated driver drives.")] = False,
+    profile: flags.Profile = None,
+    offscreen: flags.Offscreen = False,
+    size: flags.Size = "1280x720",
+    quality: flags.Quality = None,
+    camera: flags.Camera = None,
+    screenshot: flags.Screenshot = None,
+    outgauge: flags.OutGauge = None,
+    outsim: flags.OutSim = None,
+    telemetry_hz: flags.TelemetryHz = None,
+    controller: flags.Controller = None,
+    controller_listen: flags.ControllerListen = None,
+    controller_hz: flags.ControllerHz = 1000,
+    controller_delay_ms: flags.ControllerDelay = 0,
+    controller_loss: flags.ControllerLoss = 0,
+    controller_noise: flags.ControllerNoise = 0,
+    as_json: flags.Json = False,
+) -> None:
+    """Drive in real time, starting at once from the grid."""
+    from calibration.library import load_profile
+    from rig.runs.manifest import refuse_used_folder
+    from rig.view.launch import run_rig
+
+    refuse_used_folder(out)
+    screen = setup.screen_from(size, offscreen, screenshot)
+    settings = setup.settings_from(audio, quality, camera, outgauge, outsim, telemetry_hz)
+    faults = controller_delay_ms, controller_loss, controller_noise
+    external = setup.controller_from(controller, controller_listen, controller_hz, *faults, seed)
+    limits = {"laps": laps or (3 if mode == "race" else None), "seconds": seconds}
+    who = {"opponents": opponents, "autopilot": autopilot, "controlled": bool(external)}
+
+    def programme() -> Any:
+        from rig.view.programmes import Drive
+
+        return Drive(
+            setup.outing_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
+        )
+
+    choice = load_profile(profile) if profile else None
+    summary, broken = run_rig(programme, settings, screen, choice, out, external)
+    report_run(as_json, summary | ({"screenshot": str(screenshot)} if screenshot else {}))
+    fail_if(broken)

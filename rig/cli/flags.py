@@ -1,0 +1,92 @@
+"""Flags that several commands share."""
+
+import math
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from rig.base.errors import InputError
+from rig.world.modes import MOST_OPPONENTS, Mode
+
+
+def _finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("it must be a finite number.")
+    return value
+
+
+def number(low: float, high: float, text: str, *names: str) -> Any:
+    """A range alone would let NaN through."""
+    return typer.Option(*names, min=low, max=high, callback=_finite, help=text, metavar="N")
+
+
+def option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, show_default=True)
+
+
+def switch(name: str, text: str) -> Any:
+    return typer.Option(name, help=text)
+
+
+Json = Annotated[bool, switch("--json", "Print one JSON object, and nothing else.")]
+Run = Annotated[
+    str, typer.Argument(metavar="RUN", help="A run's folder, or its name in `rig runs`.")
+]
+Out = Annotated[Path | None, option("FOLDER", "Where to write; by default, in your own folder.")]
+
+Track = Annotated[
+    str, option("NAME|FILE", "See `rig track list`; or a TOML, CSV, GeoJSON or GPX file.")
+]
+Car = Annotated[str, option("NAME|FILE", "f2000, saloon, or a TOML file.")]
+Set = Annotated[
+    list[str] | None, option("KEY=VALUE", "Override a key of the car. Repeats.", "--set")
+]
+Opponents = Annotated[int, number(0, MOST_OPPONENTS, "Simulated rivals.")]
+Laps = Annotated[int | None, number(1, 10_000, "End after this many timed laps.")]
+Seconds = Annotated[float | None, number(0.001, 1_000_000, "End after this much driving.")]
+Seed = Annotated[int, number(0, 2**63 - 1, "Decides whatever is random.")]
+RaceMode = Annotated[
+    Mode, typer.Option(help="A race has lights and results; a time trial, a ghost.")
+]
+
+Audio = Annotated[Literal["on", "off"] | None, typer.Option(help="By default, as last chosen.")]
+Profile = Annotated[
+    str | None, option("NAME|FILE", "By default, the one that fits what is attached.")
+]
+Offscreen = Annotated[bool, switch("--offscreen", "Draw, but show no window.")]
+Size = Annotated[str, option("WxH", "Of the picture.")]
+Quality = Annotated[
+    Literal["low", "high"] | None, typer.Option(help="By default, low without a GPU.")
+]
+Camera = Annotated[Literal["cockpit", "chase", "trackside"] | None, typer.Option(help="The view.")]
+Screenshot = Annotated[Path | None, option("FILE", "Save the last frame, as .png or .jpg.")]
+
+OutGauge = Annotated[str | None, option("HOST:PORT", "Send OutGauge packets to a dashboard.")]
+OutSim = Annotated[str | None, option("HOST:PORT", "Send OutSim packets to a motion platform.")]
+TelemetryHz = Annotated[float | None, number(1, 1000, "Of OutGauge and OutSim; 60 by default.")]
+
+Controller = Annotated[str | None, option("HOST:PORT", "Put this external controller in the loop.")]
+ControllerListen = Annotated[str | None, option("HOST:PORT", "Our end; by default, on loopback.")]
+ControllerHz = Annotated[float, number(10, 1000, "How often it is sent the state.")]
+ControllerDelay = Annotated[int, number(0, 1000, "Delay its answers by this much.")]
+ControllerLoss = Annotated[float, number(0, 1, "Lose this share of its exchanges.")]
+ControllerNoise = Annotated[
+    float, number(0, 1000, "Add this many times each sensor's nominal noise.")
+]
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.strip().lower())
+    if not found or not all(64 <= int(side) <= 16384 for side in found.groups()):
+        mend = "Write WIDTHxHEIGHT, each from 64 to 16384, such as 1280x720."
+        raise InputError(f"--size {text}", "is not a size", mend)
+    return int(found[1]), int(found[2])
+
+
+def check_suffix(path: Path | None, *suffixes: str) -> None:
+    if path and path.suffix.lower() not in suffixes:
+        raise InputError(
+            path, "is not a format that we write", f"End it in {' or '.join(suffixes)}."
+        )

@@ -1,0 +1,92 @@
+"""`rig lap` and `rig simulate`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rig.cli import flags, setup
+from rig.cli.output import report_run
+
+if TYPE_CHECKING:
+    from rig.link.controller import ControlLoop
+    from rig.link.spec import Controller
+    from rig.runs.headless import Outcome
+
+
+def lap(
+    track: flags.Track = "highmoor",
+    car: flags.Car = "f2000",
+    assignments: flags.Set = None,
+    opponents: flags.Opponents = 0,
+    mode: flags.RaceMode = "practice",
+    laps: flags.Laps = None,
+    seconds: flags.Seconds = None,
+    seed: flags.Seed = 0,
+    out: flags.Out = None,
+    controller: flags.Controller = None,
+    controller_listen: flags.ControllerListen = None,
+    controller_hz: flags.ControllerHz = 1000,
+    controller_delay_ms: flags.ControllerDelay = 0,
+    controller_loss: flags.ControllerLoss = 0,
+    controller_noise: flags.ControllerNoise = 0,
+    as_json: flags.Json = False,
+) -> None:
+    """The autopilot drives, headless and flat out: one lap, unless told otherwise."""
+    from rig.runs.headless import run_laps
+    from rig.runs.manifest import refuse_used_folder
+
+    refuse_used_folder(out)
+    faults = controller_delay_ms, controller_loss, controller_noise
+    external = setup.controller_from(controller, controller_listen, controller_hz, *faults, seed)
+    limits = {"laps": laps or (None if seconds else 1), "seconds": seconds}
+    who = {"opponents": opponents, "autopilot": True, "controlled": bool(external)}
+    outing = setup.outing_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
+    _run(lambda loop: run_laps(outing, out, loop), external, as_json)
+
+
+def simulate(
+    inputs: Annotated[
+        Path, typer.Argument(help="A table of time_s, steer_rad, throttle and brake.")
+    ],
+    car: flags.Car = "f2000",
+    assignments: flags.Set = None,
+    speed_mps: Annotated[
+        float, flags.number(-150, 150, "At the start; negative rolls backwards.")
+    ] = 0,
+    out: flags.Out = None,
+    seed: flags.Seed = 0,
+    controller: flags.Controller = None,
+    controller_listen: flags.ControllerListen = None,
+    controller_hz: flags.ControllerHz = 1000,
+    controller_delay_ms: flags.ControllerDelay = 0,
+    controller_loss: flags.ControllerLoss = 0,
+    controller_noise: flags.ControllerNoise = 0,
+    as_json: flags.Json = False,
+) -> None:
+    """Drive from a table of inputs, on endless asphalt. Each row is held until the next."""
+    from rig.runs.headless import run_open_loop
+    from rig.runs.manifest import refuse_used_folder
+    from rig.world.open_loop import Script
+
+    refuse_used_folder(out)
+    faults = controller_delay_ms, controller_loss, controller_noise
+    external = setup.controller_from(controller, controller_listen, controller_hz, *faults, seed)
+    spec = setup.car_from(car, assignments)
+    script = Script.read(inputs, spec)
+    _run(lambda loop: run_open_loop(spec, script, speed_mps, out, loop), external, as_json)
+
+
+def _run(
+    make: Callable[[ControlLoop | None], Outcome], external: Controller | None, as_json: bool
+) -> None:
+    from rig.link.controller import ControlLoop
+
+    if not external:
+        return report_run(as_json, make(None).as_json())
+    with contextlib.closing(ControlLoop(external, lock_step=True)) as loop:
+        return report_run(as_json, make(loop).as_json() | {"controller": loop.counts})

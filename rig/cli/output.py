@@ -1,0 +1,103 @@
+"""What commands print. Users' text is never read as markup."""
+
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import typer
+
+from rig.base.errors import printable
+
+
+def print_json(data: dict[str, Any]) -> None:
+    print(json.dumps(_strict(data), default=str))
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def make_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Any:
+    """A heading that starts with > is of a column aligned to the right."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        side: Any = "right" if heading.startswith(">") else "left"
+        table.add_column(Text(printable(heading.lstrip(">"))), justify=side, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+    return table
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+
+    console = Console()
+    (console if console.is_terminal else Console(width=200)).print(make_table(headings, rows))
+
+
+def report(as_json: bool, data: dict[str, Any], text: str) -> None:
+    print_json(data) if as_json else say(text)
+
+
+def fail_if(failed: object) -> None:
+    if failed:
+        raise typer.Exit(1)
+
+
+def report_run(as_json: bool, summary: dict[str, Any]) -> None:
+    """Adds the standings, where the run had rivals."""
+    from rig.runs.laps import lap_clock
+    from rig.runs.recording import Recording
+
+    table = Recording(summary["run"]).final_standings() if summary["run"] else []
+    if as_json:
+        return print_json(summary | {"results": [standing._asdict() for standing in table]})
+    if laps := summary["laps"]:
+        print_table(
+            (">Lap", ">Time", ">Sector 1", ">Sector 2", ">Sector 3", ""),
+            (
+                (
+                    lap["lap"],
+                    lap_clock(lap["time_s"]),
+                    *(f"{s:.3f}" for s in lap["sectors_s"]),
+                    _remark(lap),
+                )
+                for lap in laps
+            ),
+        )
+    if table:
+        rows = (
+            (s.position, s.name, s.gap(table[0]), s.best_lap_s and lap_clock(s.best_lap_s))
+            for s in table
+        )
+        print_table((">", "Driver", ">Gap", ">Best lap"), rows)
+    if counts := summary.get("controller"):
+        say(
+            "Controller: "
+            + ", ".join(f"{n} {name.replace('_', ' ')}" for name, n in counts.items() if n)
+        )
+    if summary["run"]:
+        say(
+            f"{summary['steps'] / 1000:.1f} s driven in {summary['wall_s']:.2f} s. Recorded in {summary['run']}"
+        )
+    if summary.get("screenshot"):
+        say(f"Screenshot: {summary['screenshot']}")
+    return None
+
+
+def _remark(lap: dict[str, Any]) -> str:
+    return " ".join(["invalid"] * (not lap["valid"]) + ["the rig stalled"] * lap["stalled"])

@@ -1,0 +1,122 @@
+"""`rig replay`."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from rig.base.errors import InputError
+from rig.cli import flags, setup
+from rig.cli.output import fail_if, report
+
+if TYPE_CHECKING:
+    from rig.runs.recording import Recording
+    from rig.sound.soundscape import Post
+
+
+def replay(
+    run: flags.Run,
+    verify: Annotated[
+        bool, flags.switch("--verify", "Simulate it again, and compare every tick.")
+    ] = False,
+    wav: Annotated[Path | None, flags.option("FILE", "Render its sound.")] = None,
+    listener: Annotated[str, flags.option("cockpit|X,Y", "Where --wav is heard from.")] = "cockpit",
+    headphones: Annotated[bool, flags.switch("--headphones", "Render sound binaurally.")] = False,
+    video: Annotated[Path | None, flags.option("FILE", "Render it to .mp4, .mkv or .mov.")] = None,
+    screenshot: Annotated[Path | None, flags.option("FILE", "Save the frame at --at.")] = None,
+    at: Annotated[float, flags.number(0, 1e9, "Seconds into the run to start from.")] = 0,
+    seconds: flags.Seconds = None,
+    speed: Annotated[float, flags.number(1 / 16, 16, "Of playback in the window.")] = 1,
+    camera: flags.Camera = None,
+    audio: flags.Audio = None,
+    offscreen: flags.Offscreen = False,
+    size: flags.Size = "1280x720",
+    quality: flags.Quality = None,
+    outgauge: flags.OutGauge = None,
+    outsim: flags.OutSim = None,
+    telemetry_hz: flags.TelemetryHz = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play a run back in a window; or check it, or render it to files."""
+    from rig.runs.recording import Recording
+
+    flags.check_suffix(wav, ".wav")
+    flags.check_suffix(video, ".mp4", ".mkv", ".mov")
+    screen = setup.screen_from(size, offscreen or bool(video or screenshot), screenshot)
+    recording = Recording(run)
+    recording.refuse_empty()
+    length_s, post = float(recording.channel("time_s")[-1]) + 0.001, _post(listener, recording)
+    if at > length_s + 1e-6:
+        raise InputError(f"--at {at:g}", "is after the end of the run", f"Use 0 to {length_s:.3f}.")
+    data: dict[str, Any] = {"run": str(recording.folder), "steps": len(recording)}
+    lines = [_verify(recording, data)] if verify else []
+    if wav:
+        from rig.sound.offline import write_wav
+
+        write_wav(recording, wav, post, headphones)
+    if video or screenshot or not (verify or wav):
+        from rig.runs.rebuild import outing_of
+        from rig.view.launch import open_window
+
+        still_quality = quality or ("high" if screenshot and not video else None)
+        settings = setup.settings_from(audio, still_quality, camera, outgauge, outsim, telemetry_hz)
+        outing, end_s = outing_of(recording), min(at + (seconds or math.inf), length_s)
+        with open_window(screen, "Use --screenshot, --video or --wav.") as window:
+            from rig.view.replay import Replay
+
+            shown = Replay(recording, outing, window, settings)
+            if screenshot:
+                shown.save_still(screenshot, at)
+            if video:
+                data["frames"] = shown.save_video(video, at, end_s, headphones)
+            elif not screenshot:
+                data["frames"] = _play(shown, at, end_s, speed)
+    files = {
+        kind: str(path)
+        for kind, path in (("wav", wav), ("video", video), ("screenshot", screenshot))
+        if path
+    }
+    lines += [f"Wrote {path}" for path in files.values()]
+    report(as_json, data | files, "\n".join(lines) or f"Played {recording.folder}")
+    fail_if(verify and not data["verified"])
+
+
+def _post(listener: str, recording: Recording) -> Post | None:
+    if listener.strip().lower() == "cockpit":
+        return None
+    from rig.sound.offline import facing_the_road
+
+    with contextlib.suppress(ValueError):
+        x_m, y_m = map(float, listener.split(","))
+        if abs(x_m) + abs(y_m) < 1e9:
+            return facing_the_road(recording, x_m, y_m)
+    mend = "Write cockpit, or X,Y in the track's metres, such as 200,-10."
+    raise InputError(f"--listener {listener}", "is not a place", mend)
+
+
+def _verify(recording: Recording, data: dict[str, Any]) -> str:
+    import rig
+    from rig.runs.rebuild import first_difference
+
+    tick, made_by = first_difference(recording), recording.manifest.get("version")
+    data |= {"verified": tick is None, "first_differing_tick": tick}
+    if tick is None:
+        return f"All {len(recording):,} ticks came out the same, bit for bit."
+    other = f" It was made by version {made_by}, and this is {rig.__version__}." * (
+        made_by != rig.__version__
+    )
+    return f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs.{other}"
+
+
+def _play(shown: Any, start_s: float, end_s: float, speed: float) -> int:
+    from rig.link.telemetry import Telemetry, subject_of
+    from rig.view.launch import on_interrupt
+    from rig.view.playback import Playback
+
+    with contextlib.closing(Telemetry(shown.settings.telemetry)) as telemetry:
+        telemetry.subject = subject_of(shown.outing)
+        playback = Playback(shown, start_s, end_s, speed, telemetry)
+        with on_interrupt(playback.end):
+            return playback.run()

@@ -1,0 +1,95 @@
+"""`rig runs`, `rig export` and `rig compare`."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig.base.errors import InputError
+from rig.cli import flags
+from rig.cli.output import print_json, print_table, report, say
+
+
+def runs(
+    keep: Annotated[
+        int | None, flags.number(0, 10**9, "Delete all but this many of the newest.", "--prune")
+    ] = None,
+    yes: Annotated[bool, flags.switch("--yes", "Delete without asking.")] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """List your recordings, with their sizes."""
+    from rig.base import folders
+    from rig.runs.laps import lap_clock
+    from rig.runs.shelf import shelved_runs
+
+    kept = shelved_runs()
+    doomed = [] if keep is None else kept[: max(len(kept) - keep, 0)]
+    if doomed:
+        what = f"{len(doomed)} runs, of {sum(run.size_bytes for run in doomed) / 1e6:,.0f} MB"
+        confirm(f"delete {what}", yes)
+        for run in doomed:
+            shutil.rmtree(run.run)
+        kept = kept[len(doomed) :]
+    if as_json:
+        return print_json(
+            {"runs": [run._asdict() for run in kept], "pruned": [run.run for run in doomed]}
+        )
+    rows = [
+        (
+            Path(r.run).name,
+            r.track,
+            r.car,
+            r.laps,
+            r.best_lap_s and lap_clock(r.best_lap_s),
+            f"{r.size_bytes / 1e6:,.1f}",
+        )
+        for r in kept
+    ]
+    if rows:
+        print_table(("Run", "Track", "Car", ">Laps", ">Best", ">MB"), rows)
+    total_mb = sum(run.size_bytes for run in kept) / 1e6
+    return say(f"{len(kept)} runs, {total_mb:,.0f} MB, in {folders.home() / 'runs'}")
+
+
+def confirm(deed: str, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise InputError("--yes", f"is missing, and this would {deed}", "Add it if you are sure.")
+    if not yes:
+        typer.confirm(f"This will {deed}. Go on?", abort=True, err=True)
+
+
+def export(
+    run: flags.Run,
+    file: Annotated[Path, typer.Argument(help="Ending in .csv, .parquet or .mf4.")],
+    rate_hz: Annotated[float, flags.number(0.001, 1000, "Keep this many rows a second.")] = 1000,
+    as_json: flags.Json = False,
+) -> None:
+    """Write a run's channels for other programs."""
+    from rig.runs.export import export as export_run
+    from rig.runs.recording import Recording
+
+    rows = export_run(Recording(run), file, rate_hz)
+    report(as_json, {"file": str(file), "rows": rows}, f"Wrote {rows:,} rows to {file}")
+
+
+def compare(
+    first: flags.Run,
+    second: flags.Run,
+    first_lap: Annotated[int | None, flags.number(1, 10**6, "By default, the run's best.")] = None,
+    second_lap: Annotated[int | None, flags.number(1, 10**6, "Likewise.")] = None,
+    out: flags.Out = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Show where one lap gained on another, as a page. Give a run twice for two of its laps."""
+    from rig.base import folders
+    from rig.report.comparison import write_comparison
+    from rig.runs.comparison import compare_laps
+    from rig.runs.recording import Recording
+
+    result = compare_laps(Recording(first), Recording(second), first_lap, second_lap)
+    is_page = out and out.suffix.lower() == ".html"
+    page = out if out and is_page else (out or folders.dated("reports", "compare")) / "compare.html"
+    write_comparison(result, page)
+    report(as_json, result.as_json() | {"report": str(page)}, f"{result.verdict}\nReport: {page}")

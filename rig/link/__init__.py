@@ -1,0 +1,1 @@
+"""Other hardware, over UDP: dashboards, motion platforms and external controllers."""

@@ -1,0 +1,53 @@
+"""What to send where. Nothing is sent or opened unless one of these asks for it."""
+
+import socket
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from rig.base.documents import Section
+from rig.base.errors import InputError
+
+
+class TelemetrySettings(Section):
+    outgauge: str = ""  # HOST:PORT
+    outsim: str = ""
+    rate_hz: Annotated[float, Field(ge=1, le=1000)] = 60.0
+    id: Annotated[int, Field(ge=-(2**31), lt=2**31)] | None = None  # appended to each packet
+
+
+class Address(NamedTuple):
+    family: socket.AddressFamily
+    place: Any  # as `socket` takes it
+
+
+class Controller(NamedTuple):
+    peer: Address
+    listen: Address
+    every_ticks: int = 1
+    delay_ticks: int = 0
+    loss: float = 0.0
+    noise: float = 0.0  # in multiples of each sensor's nominal noise
+    seed: int = 0
+
+
+def resolve(text: str, flag: str) -> Address:
+    """Once, before driving, so that no tick ever waits for a name server."""
+    host, _, port = text.strip().rpartition(":")
+    if not (host and port.isascii() and port.isdigit() and int(port[:6]) < 65536):
+        raise InputError(f"{flag} {text}", "is not HOST:PORT", "Write it like 127.0.0.1:4444.")
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), int(port), type=socket.SOCK_DGRAM)
+    except (OSError, UnicodeError):
+        raise InputError(
+            f"{flag} {text}", f"there is no host '{host}'", "Check its name."
+        ) from None
+    family, *_, place = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+    return Address(family, place)
+
+
+def resolve_peer(text: str, flag: str) -> Address:
+    address = resolve(text, flag)
+    if not address.place[1]:
+        raise InputError(f"{flag} {text}", "port 0 reaches nobody", "Use a port from 1 to 65535.")
+    return address

@@ -1,0 +1,82 @@
+"""What a run was driven in, and driving it again from its inputs."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rig.base.documents import check_document
+from rig.base.errors import InputError
+from rig.base.records import Records, zeros
+from rig.runs.manifest import MANIFEST
+from rig.runs.recording import Recording
+from rig.world.car import CarSpec
+from rig.world.channels import Row
+from rig.world.open_loop import OpenLoop
+from rig.world.outing import PLAIN_FACTS, Outing
+from rig.world.state import Inputs
+from rig.world.tape import Tape, readers, tape_in
+from rig.world.tick import advance
+from track.circuit import build_circuit
+from track.spec import TrackSpec
+from vehicle.state import Controls
+
+_BATCH_TICKS = 10_000
+_INPUTS = ("steer_rad", "throttle", "brake", "paddle", "reverse")
+_COMPARED = (
+    "tick",
+    "state_hash",
+    "x_m",
+    "y_m",
+    "yaw_rad",
+    "vx_mps",
+    "vy_mps",
+    "engine_rpm",
+    *_INPUTS,
+)
+
+
+def car_of(run: Recording) -> CarSpec:
+    return check_document(run.manifest.get("car", {}), CarSpec, run.folder / MANIFEST)
+
+
+def outing_of(run: Recording) -> Outing:
+    facts, source = run.manifest, run.folder / MANIFEST
+    if "track" not in facts:
+        mend = "Use `rig export`, or `rig replay` with --wav or --verify."
+        raise InputError(run.folder, "was driven on endless asphalt, and has no track", mend)
+    circuit = build_circuit(check_document(facts["track"], TrackSpec, source), source)
+    return Outing(
+        car_of(run), circuit, **{name: facts[name] for name in PLAIN_FACTS if name in facts}
+    )
+
+
+def first_difference(run: Recording) -> int | None:
+    """The first tick that comes out otherwise when it is simulated again, if any does."""
+    run.refuse_empty()
+    drive, tape = _driver(run), tape_in()
+    reader = readers(tape)[0]
+    for start in range(0, len(run), _BATCH_TICKS):
+        recorded = run.rows(start, start + _BATCH_TICKS)
+        drive(recorded, tape)
+        again = reader.read()
+        same = np.arange(len(recorded)) < len(again)
+        for name in _COMPARED:
+            same[: len(again)] &= again[name] == recorded[name][: len(again)]
+        if not same.all():
+            return start + int(same.argmin())
+    return None
+
+
+def _driver(run: Recording) -> Callable[[Records[Row], Tape], object]:
+    if "track" not in run.manifest:
+        loop = OpenLoop(car_of(run), run.manifest["speed_mps"])
+        return lambda rows, tape: loop.drive(_inputs(rows, Controls, _INPUTS), tape)
+    world, names = outing_of(run).world(), (*_INPUTS, "reset", "stalled")
+    return lambda rows, tape: advance(world, _inputs(rows, Inputs, names), len(rows), tape, True)
+
+
+def _inputs(rows: Records[Row], kind: type, names: tuple[str, ...]) -> Records:  # type: ignore[type-arg]
+    inputs = zeros(kind, len(rows))  # type: ignore[var-annotated]
+    for name in names:
+        inputs[name] = rows[name]
+    return inputs

@@ -1,0 +1,79 @@
+"""A run's sound, through OpenAL's loopback device."""
+
+import contextlib
+import math
+import wave
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from audio.dsp import BLOCK, BLOCK_S, RATE_HZ
+from audio.mixer import CHANNELS
+from audio.output import Loopback
+from audio.spec import AudioSettings
+from rig.base.files import drafted
+from rig.base.records import zeros
+from rig.runs.playhead import Playhead
+from rig.runs.rebuild import car_of, outing_of
+from rig.runs.recording import Recording
+from rig.sound.soundscape import Post, Soundscape
+from track.scenery.solids import Solid
+
+
+def soundscape_of(run: Recording) -> Soundscape:
+    """With the levels that the run was driven with."""
+    car = car_of(run)
+    solids = outing_of(run).world().solids.all if "track" in run.manifest else zeros(Solid, 0)
+    settings = AudioSettings.model_validate(run.manifest.get("audio", {}))
+    return Soundscape(car.sound, car.engine.redline_rpm, solids, settings)
+
+
+def facing_the_road(run: Recording, x_m: float, y_m: float) -> Post:
+    """A listener there, turned so that the car's nearest pass goes from one ear to the other."""
+    east_m, north_m = run.channel("x_m") - x_m, run.channel("y_m") - y_m
+    nearest = int(np.hypot(east_m, north_m).argmin())
+    yaw_rad = float(run.channel("yaw_rad")[nearest])
+    car_to_left = north_m[nearest] * math.cos(yaw_rad) > east_m[nearest] * math.sin(yaw_rad)
+    return x_m, y_m, yaw_rad + (math.pi / 2 if car_to_left else -math.pi / 2)
+
+
+class Renderer:
+    """Renders forwards from a time. The listener may move between calls."""
+
+    def __init__(self, run: Recording, headphones: bool, start_s: float = 0.0) -> None:
+        self._playhead, self._soundscape = Playhead(run), soundscape_of(run)
+        self._output, self._start_s = Loopback(CHANNELS, headphones), start_s
+        self._blocks, self.length_s = 0, self._playhead.length_s
+
+    def until(self, time_s: float, post: Post | None) -> Iterator[NDArray[np.float32]]:
+        """Blocks of stereo samples."""
+        while self._start_s + (self._blocks - 1) * BLOCK_S < time_s:
+            pair, field = self._playhead.at(self._start_s + (self._blocks + 0.5) * BLOCK_S)
+            mixer = self._soundscape.render(pair[:1], field, post)
+            mixed = self._output.pass_through(mixer.samples, mixer.bearings_rad)
+            self._blocks += 1
+            if self._blocks > 1:  # OpenAL is a block behind
+                yield mixed
+
+    def close(self) -> None:
+        self._output.close()
+
+
+def write_wav(run: Recording, path: Path, post: Post | None, headphones: bool) -> float:
+    """Returns its length in seconds."""
+    with (
+        contextlib.closing(Renderer(run, headphones)) as renderer,
+        drafted(path) as draft,
+        draft.open("wb") as file,
+        wave.open(file, "wb") as wav,
+    ):
+        left = round(renderer.length_s * RATE_HZ)
+        wav.setparams((2, 2, RATE_HZ, left, "NONE", ""))
+        for block in renderer.until(renderer.length_s, post):
+            wav.writeframesraw(
+                np.rint(block[: max(left, 0)].clip(-1, 1) * 32767).astype("<i2").tobytes()
+            )
+            left -= BLOCK
+    return renderer.length_s

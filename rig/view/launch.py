@@ -1,0 +1,68 @@
+"""Opens the live rig, and puts everything away however it ends."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rig.base.errors import InputError
+from rig.live.session import Session
+from rig.live.settings import Settings
+
+if TYPE_CHECKING:
+    from calibration.binding import Choice
+    from rig.link.spec import Controller
+    from rig.view.app import Programme
+    from rig.view.window import Window
+
+
+class Screen(NamedTuple):
+    size: tuple[int, int] = (1280, 720)
+    offscreen: bool = False
+    screenshot: Path | None = None  # of the last frame
+
+
+@contextlib.contextmanager
+def open_window(screen: Screen, otherwise: str = "Add --offscreen.") -> Iterator[Window]:
+    from rig.view.window import Window, has_display
+
+    if not (screen.offscreen or has_display()):
+        raise InputError("the window", "there is no display to open it on", otherwise)
+    with contextlib.closing(Window(screen.size, screen.offscreen)) as window:
+        yield window
+
+
+@contextlib.contextmanager
+def on_interrupt(action: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C, a closed terminal or a polite kill."""
+    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    before = {number: signal.signal(number, lambda *_: action()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def run_rig(
+    make_programme: Callable[[], Programme],
+    settings: Settings,
+    screen: Screen,
+    profile: Choice | None = None,
+    out: Path | None = None,
+    controller: Controller | None = None,
+) -> tuple[dict[str, Any], str]:
+    """Returns the summary, and what broke the recording, if anything did."""
+    session = Session(profile, settings, out, controller)
+    with on_interrupt(session.ask_to_end), contextlib.closing(session):
+        programme = make_programme()  # while the other processes start
+        with open_window(screen) as window:
+            from rig.view.app import App
+
+            app = App(window, session, settings, programme)
+            app.run(screen.screenshot)
+    return session.summary() | {"frames": app.frames}, session.broken

@@ -1,0 +1,86 @@
+"""A live picture of the wheel and pedals, of their response curves, and of raw axes."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from calibration.device import Device
+from calibration.gestures import AxisKey
+from calibration.profile import PEDALS, Pedal, Profile, Steering
+from calibration.shaping import hand_rad, pedal_shape, shape, steering_shape, stick_share
+from rig.view.canvas import AMBER, BLUE, FAINT, GREEN, GREY, PANEL, RED, WHITE, Canvas
+from rig.view.menus.menu import ASIDE
+
+Reader = Callable[[Steering | Pedal], float | None]
+_INKS = {"steering": BLUE, "throttle": GREEN, "brake": RED}
+_RIM = 125
+
+
+def draw_controls(canvas: Canvas, controls: Mapping[str, Any], raw: Reader, top: float) -> None:
+    """A control that is not known yet is drawn faint."""
+    steering, x, y = controls.get("steering"), ASIDE + _RIM + 20, top + _RIM + 20
+    reading, angle_rad = raw(steering) if steering else None, 0.0
+    if steering and reading is not None:
+        angle_rad = (
+            hand_rad(steering, reading) if steering.rotation_deg else stick_share(steering, reading)
+        )
+        side = "left" if angle_rad > 0 else "right"
+        amount = (
+            f"{abs(math.degrees(angle_rad)):.0f}°"
+            if steering.rotation_deg
+            else f"{abs(angle_rad):.0%}"
+        )
+        canvas.text(
+            x, y + _RIM + 22, f"{amount} {side if abs(angle_rad) > 0.01 else ''}", 22, align=0.5
+        )
+
+    def on_rim(turn_rad: float) -> tuple[float, float]:
+        return x - _RIM * math.sin(angle_rad + turn_rad), y - _RIM * math.cos(angle_rad + turn_rad)
+
+    ink = GREY if steering else FAINT
+    for quarter in (1, 2, 3):
+        canvas.line([(x, y), on_rim(quarter * math.pi / 2)], ink, 20)
+    canvas.dot(x, y, 36, ink)
+    canvas.ring(x, y, _RIM, WHITE if steering else FAINT, 22)
+    canvas.line([on_rim(turn) for turn in (-0.07, 0, 0.07)], RED, 24)
+    for across, name in ((350, "brake"), (440, "throttle")):
+        pedal = controls.get(name)
+        reading = raw(pedal) if pedal else None
+        travel = min(max(pedal.travel(reading), 0), 1) if pedal and reading is not None else 0.0
+        canvas.bar(ASIDE + across, top + 20, 54, 2 * _RIM, travel, _INKS[name])
+        words = f"{name} {travel:.0%}" if pedal else name
+        canvas.text(ASIDE + across + 27, y + _RIM + 24, words, 17, WHITE if pedal else GREY, 0.5)
+
+
+def draw_curves(canvas: Canvas, profile: Profile, raw: Reader, top: float) -> None:
+    measured, liked, side = profile.measured, profile.preferences, 150
+    for column, (name, control) in enumerate(measured.axes().items()):
+        reading = raw(control) or 0.0
+        if name in PEDALS:
+            pedal = getattr(measured, name)
+            shaping, travel = pedal_shape(pedal, getattr(liked, name)), pedal.travel(reading)
+        else:
+            shaping = steering_shape(measured.steering, liked.steering)
+            travel = abs(stick_share(measured.steering, reading))
+        x, bottom, travel = ASIDE + column * (side + 22), top + side, min(max(travel, 0), 1)
+        canvas.box(x, top, side, side, PANEL, 4)
+        canvas.line([(x, bottom), (x + side, top)], FAINT, 1)
+        curve = [
+            (x + side * at, bottom - side * shape(at, *shaping)) for at in np.linspace(0, 1, 50)
+        ]
+        canvas.line(curve, _INKS[name], 3)
+        canvas.dot(x + side * travel, bottom - side * shape(travel, *shaping), 6, WHITE)
+        canvas.text(x + side / 2, bottom + 8, name, 18, GREY, 0.5)
+
+
+def draw_axes(
+    canvas: Canvas, devices: Sequence[Device], watched: AxisKey | None, top: float
+) -> None:
+    for row, device in enumerate(device for device in devices if device.axes):
+        y = top + 48 * row
+        canvas.text(ASIDE, y, device.name, 18, GREY)
+        for axis, raw in enumerate(device.axes[:8]):
+            ink = AMBER if watched == (device.key, axis) else BLUE
+            canvas.bar(ASIDE + 62 * axis, y + 24, 56, 10, 0 if raw is None else (raw + 1) / 2, ink)

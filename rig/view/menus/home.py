@@ -1,0 +1,144 @@
+"""The first page, choosing what to drive, and a race's results."""
+
+import functools
+from typing import get_args
+
+from rig.base import folders
+from rig.base.errors import InputError
+from rig.live.panel import Halt
+from rig.live.settings import DrivingSettings
+from rig.runs.bests import best_path, read_best
+from rig.runs.laps import lap_clock
+from rig.runs.results import standings
+from rig.view.app import App
+from rig.view.canvas import AMBER, GREY, PURPLE, RED, WHITE, Canvas
+from rig.view.hud import CAR_COLOURS
+from rig.view.menus.controls import controls_page
+from rig.view.menus.items import Editor
+from rig.view.menus.menu import ASIDE, Item, Page
+from rig.view.menus.options import audio_page, display_page, hud_page
+from rig.view.menus.outings import outing_from
+from rig.view.track_map import TrackMap
+from rig.world.modes import MOST_OPPONENTS, Mode
+from rig.world.outing import Outing
+
+_KEYS = """Arrows or WASD drive; E and Q shift; B reverses; R puts the car back; \
+C camera; M sound; H hides the HUD; Backspace restarts; Esc pauses."""
+
+
+def home_page(app: App, reason: str) -> Page:
+    session, open_page = app.session, app.menus.open
+
+    def drive() -> None:
+        (app.restart if session.halt == Halt.OVER else app.go)()
+
+    def items() -> list[Item]:
+        under_way = session.ticks > 0 and session.halt != Halt.OVER
+        return [
+            Item("Resume" if under_way else "Drive", drive, hint=_KEYS),
+            *[Item("Restart", app.restart)] * under_way,
+            Item("Track, car and rivals", lambda: open_page(outing_page(app))),
+            Item("Controls", lambda: open_page(controls_page(app))),
+            Item("Sound", lambda: open_page(audio_page(app))),
+            Item("Display", lambda: open_page(display_page(app))),
+            Item("HUD", lambda: open_page(hud_page(app))),
+            Item("Does sound help you?", lambda: _begin_own_study(app), hint=_STUDY_HINT),
+            Item("Quit", session.ask_to_end),
+        ]
+
+    return Page("Apex Rig", items, reason, back=lambda: session.ticks and drive())
+
+
+_STUDY_HINT = (
+    "Seven pairs of short blocks, with sound and without, and then a verdict on you alone."
+)
+
+
+def _begin_own_study(app: App) -> None:
+    from rig.view.sitting import begin_own_study
+
+    begin_own_study(app)
+
+
+def outing_page(app: App) -> Page:
+    @functools.lru_cache(maxsize=1)
+    def preview(driving: DrivingSettings) -> tuple[Outing, TrackMap, str] | str:
+        try:
+            outing = outing_from(driving)
+            best = read_best(best_path(outing))
+        except InputError as error:
+            return str(error)
+        return outing, TrackMap(outing.circuit.road), lap_clock(best.time_s) if best else "none yet"
+
+    def start() -> None:
+        if not isinstance(ready := preview(app.settings.driving), str):
+            app.show_waiting("Building the circuit…")
+            app.load(ready[0])
+            app.go()
+
+    def items() -> list[Item]:
+        edit, mode = Editor(app.settings, app.change), app.settings.driving.mode
+        rivals = edit.number("Rivals", "driving.opponents", (0, MOST_OPPONENTS, 1), "{}")
+        return [
+            Item("Start", start),
+            edit.choice("Track", "driving.track", tracks, "`rig track import` and `get` add more."),
+            edit.choice("Car", "driving.car", cars),
+            edit.choice(
+                "Mode", "driving.mode", get_args(Mode), "A time trial has a ghost of your best lap."
+            ),
+            *[rivals] * (mode != "time-trial"),
+            *[edit.number("Laps", "driving.race_laps", (1, 200, 1), "{}")] * (mode == "race"),
+            edit.switch("ABS", "driving.abs"),
+            edit.switch("Traction control", "driving.traction_control"),
+            edit.switch(
+                "Overrun control",
+                "driving.overrun_control",
+                "Keeps engine braking from spinning the car.",
+            ),
+            edit.choice("Gears", "driving.paddles", {False: "automatic", True: "paddles"}),
+            Item("Back", app.menus.back),
+        ]
+
+    def aside(canvas: Canvas) -> None:
+        ready, width = preview(app.settings.driving), canvas.width - ASIDE - 40
+        if isinstance(ready, str):
+            canvas.text(ASIDE, 120, ready, 22, RED, wrap=width)
+            return
+        outing, outline, best = ready
+        canvas.text(ASIDE, 34, outing.circuit.spec.name, 38, heavy=True)
+        canvas.text(
+            ASIDE, 80, f"{outing.circuit.length_m / 1000:.3f} km · {outing.car.name}", 22, GREY
+        )
+        canvas.text(ASIDE, 108, f"Personal best: {best}", 22, PURPLE)
+        outline.draw(canvas, ASIDE + width / 2 - 230, 160, 460)
+        canvas.text(ASIDE, canvas.height - 60, outing.circuit.spec.credit, 16, GREY, wrap=width)
+
+    tracks, cars = (sorted(folders.catalogue(kind)) for kind in ("tracks", "cars"))
+    return Page("Track and car", items, aside=aside)
+
+
+def results_page(app: App) -> Page:
+    assert app.moment
+    table = standings(app.moment.cars) if len(app.moment.cars) > 1 else []
+
+    def aside(canvas: Canvas) -> None:
+        if table:
+            rows = [(one.position, one.car, one.gap(table[0]), one.best_lap_s) for one in table]
+        else:
+            rows = [
+                (lap.lap, 0, "" if lap.valid else "invalid", lap.time_s) for lap in app.board.laps
+            ]
+        for x, heading in ((330, "GAP" if table else ""), (460, "BEST LAP" if table else "TIME")):
+            canvas.text(ASIDE + x, 40, heading, 18, GREY, 1)
+        for line, (number, car, gap, time_s) in enumerate(rows[-20:]):
+            y, ink = 70 + 30 * line, WHITE if car else AMBER
+            canvas.text(ASIDE + 30, y, str(number), 22, ink, 1)
+            canvas.box(ASIDE + 44, y + 3, 6, 18, CAR_COLOURS[car])
+            canvas.text(ASIDE + 62, y, table[line].name if table else "Lap", 22, ink)
+            canvas.text(ASIDE + 330, y, gap, 22, ink, 1)
+            canvas.text(ASIDE + 460, y, lap_clock(time_s) if time_s else "–", 22, ink, 1)
+
+    note = f"You finished {app.moment.row.position} of {len(table)}." if table else ""
+    return Page(
+        "Results", lambda: [Item("Again", app.restart), Item("Menu", app.menus.back)], note, aside
+    )

@@ -1,0 +1,46 @@
+"""Menu items that show one key of some settings, and change it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from rig.base.documents import Section
+from rig.live.settings import value_at
+from rig.view.menus.menu import Item
+
+
+class Editor:
+    def __init__(self, section: Section, change: Callable[[str, Any], object]) -> None:
+        self._section, self._change = section, change
+
+    def switch(self, label: str, key: str, hint: str = "") -> Item:
+        return self.choice(label, key, {False: "off", True: "on"}, hint)
+
+    def choice(
+        self, label: str, key: str, options: Mapping[Any, str] | Sequence[str], hint: str = ""
+    ) -> Item:
+        shown = options if isinstance(options, Mapping) else {name: name for name in options}
+        values, now = list(shown), value_at(self._section, key)
+
+        def adjust(way: int) -> None:
+            at = values.index(now) + way if now in values else 0
+            self._change(key, values[at % len(values)])
+
+        return Item(label, None, shown.get(now, str(now)), adjust, hint)
+
+    def number(
+        self,
+        label: str,
+        key: str,
+        span: tuple[float, float, float],
+        pattern: str = "{:.0%}",
+        hint: str = "",
+        automatic: float = 0.0,
+    ) -> Item:
+        """`span` is the least, the most and the step. An unset key stands at `automatic`."""
+        (low, high, step), given = span, value_at(self._section, key)
+        now = automatic if given is None else given
+
+        def adjust(way: int) -> None:
+            self._change(key, min(max(round(round(now / step + way) * step, 6), low), high))
+
+        return Item(label, None, pattern.format(now) + " (auto)" * (given is None), adjust, hint)

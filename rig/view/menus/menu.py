@@ -1,0 +1,138 @@
+"""A stack of pages. Each lists its items afresh for every frame, so none holds stale state."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig.view.canvas import AMBER, GREY, RED, SHADE, SHEET, WHITE, Canvas
+from rig.view.window import Events
+
+LEFT, WIDTH, ROW = 44.0, 450.0, 38.0
+ASIDE = LEFT + WIDTH + 70  # where a page's picture may begin
+_VALUE_WIDTH = 215.0
+_KEYS = {"up": "up", "down": "down", "left": "left", "right": "right", "escape": "back"}
+_KEYS |= dict.fromkeys(("return", "keypad enter", "space"), "choose")
+_HELP = "Arrows, Enter and Esc; the mouse; or paddles to move,\nsteering to change, throttle to choose, brake to go back."
+
+
+class Item(NamedTuple):
+    label: str
+    choose: Callable[[], object] | None = None
+    value: str = ""
+    adjust: Callable[[int], object] | None = None  # given −1 or 1
+    hint: str = ""
+
+
+@dataclass
+class Page:
+    title: str
+    items: Callable[[], Sequence[Item]]
+    note: str = ""
+    aside: Callable[[Canvas], object] | None = None
+    back: Callable[[], object] | None = None  # in place of closing the page
+    typed: Callable[[Events], object] | None = None  # such a page ignores the wheel
+    tests_controls: bool = False  # so the pedals and the steering must not work the page
+    selected: int = 0
+
+
+class Menus:
+    def __init__(self) -> None:
+        self._pages: list[Page] = []
+        self._top, self._first, self._shown = 0.0, 0, 0
+
+    @property
+    def page(self) -> Page | None:
+        return self._pages[-1] if self._pages else None
+
+    def open(self, page: Page) -> None:
+        self._pages.append(page)
+
+    def back(self) -> None:
+        del self._pages[-1:]
+
+    def close(self) -> None:
+        self._pages.clear()
+
+    def handle(self, events: Events, buttons: list[str], axes: list[str], canvas: Canvas) -> None:
+        """`buttons` and `axes` are commands from the wheel."""
+        assert self.page
+        from_wheel = buttons + axes
+        if self.page.tests_controls and self.page.selected == 0:
+            from_wheel = buttons
+        elif self.page.tests_controls:
+            from_wheel = [
+                command for command in from_wheel if command != "back" or command in buttons
+            ]
+        if self.page.typed:
+            self.page.typed(events)
+            from_wheel = []
+        held = [key for key in events.repeats if key in ("up", "down", "left", "right")]
+        commands = [_KEYS[key] for key in events.keys + held if key in _KEYS] + from_wheel
+        commands += ["up" if events.scrolled > 0 else "down"] * abs(events.scrolled)
+        if events.pointer:
+            commands += self._point(*canvas.from_pixels(events.pointer), events.clicked)
+        for command in commands:
+            if self.page:
+                self._obey(self.page, command)
+
+    def draw(self, canvas: Canvas) -> None:
+        if not (page := self.page):
+            return
+        if page.aside:
+            canvas.box(ASIDE - 26, 0, canvas.width - ASIDE + 26, canvas.height, SHADE)
+            page.aside(canvas)
+        canvas.box(0, 0, ASIDE - 26, canvas.height, SHEET)
+        canvas.text(LEFT, 30, page.title.upper(), 44, heavy=True)
+        canvas.box(LEFT, 82, 64, 4, RED)
+        canvas.text(LEFT, 98, page.note, 20, AMBER, wrap=WIDTH)
+        self._top = 108 + (canvas.measure(page.note, 20, wrap=WIDTH)[1] if page.note else 0)
+        items = page.items()
+        page.selected = min(page.selected, max(len(items) - 1, 0))
+        self._shown = max(min(int((canvas.height - 110 - self._top) / ROW), len(items)), 0)
+        self._first = min(max(self._first, page.selected + 1 - self._shown), page.selected)
+        self._first = min(self._first, len(items) - self._shown)
+        for row, item in enumerate(items[self._first : self._first + self._shown]):
+            _draw_item(canvas, item, self._top + ROW * row, self._first + row == page.selected)
+        if self._shown < len(items):
+            each = ROW * self._shown / len(items)
+            canvas.box(
+                LEFT + WIDTH + 20, self._top + each * self._first, 4, each * self._shown, GREY
+            )
+        hint = items[page.selected].hint if items else ""
+        footer = hint or ("" if page.typed else _HELP)
+        canvas.text(LEFT, canvas.height - 92, footer, 18, WHITE if hint else GREY, wrap=WIDTH)
+
+    def _point(self, x: float, y: float, clicked: bool) -> list[str]:
+        assert self.page
+        row = int((y - self._top) // ROW)
+        if not (0 <= row < self._shown and x < ASIDE - 26):
+            return []
+        self.page.selected = self._first + row
+        items = self.page.items()[self.page.selected :]
+        on_left_arrow = abs(x - (LEFT + WIDTH - _VALUE_WIDTH)) < 25 and items and items[0].adjust
+        return ["left" if on_left_arrow else "choose"] * clicked
+
+    def _obey(self, page: Page, command: str) -> None:
+        if command == "back":
+            (page.back or self.back)()
+        elif items := page.items():
+            item = items[min(page.selected, len(items) - 1)]
+            if command in ("up", "down"):
+                page.selected = (page.selected + (1 if command == "down" else -1)) % len(items)
+            elif command == "choose" and item.choose:
+                item.choose()
+            elif item.adjust:
+                item.adjust(-1 if command == "left" else 1)
+
+
+def _draw_item(canvas: Canvas, item: Item, y: float, selected: bool) -> None:
+    right = LEFT + WIDTH
+    if selected:
+        canvas.box(LEFT - 12, y, WIDTH + 24, ROW - 3, RED, 5)
+    canvas.text(LEFT, y + 5, item.label, 24)
+    size = 22 * min(1, (_VALUE_WIDTH - 36) / max(canvas.measure(item.value, 22)[0], 1))
+    middle, ink = right - _VALUE_WIDTH / 2, WHITE if selected else GREY
+    canvas.text(middle, y + 17 - size / 2, item.value, size, ink, 0.5)
+    if selected and item.adjust:
+        for tip, way in ((right - _VALUE_WIDTH, 1), (right, -1)):
+            canvas.line([(tip + 7 * way, y + 10), (tip, y + 17), (tip + 7 * way, y + 24)], WHITE)

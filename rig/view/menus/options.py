@@ -1,0 +1,104 @@
+"""The pages for sound, display and HUD."""
+
+from typing import get_args
+
+from audio.spec import CUES
+from rig.live.clock import now_s
+from rig.live.settings import CameraName, HudSettings, Quality
+from rig.sound.schedule import LENGTH_S, check_step
+from rig.view.app import App
+from rig.view.menus.items import Editor
+from rig.view.menus.menu import Item, Page
+
+
+def audio_page(app: App) -> Page:
+    panel = app.session.panel
+    app.session.list_audio_devices()
+
+    def checking() -> str:
+        elapsed_s = now_s() - panel.sound_check_at_s
+        return (
+            ", ".join(check_step(elapsed_s))
+            if panel.sound_check_at_s and elapsed_s < LENGTH_S
+            else ""
+        )
+
+    def check() -> None:
+        if not app.settings.audio.on:
+            app.change("audio.on", True)
+        panel.sound_check_at_s = 0.0 if checking() else now_s()
+
+    def leave() -> None:
+        panel.sound_check_at_s = 0.0
+        app.menus.back()
+
+    def cue_item(edit: Editor, cue: str) -> Item:
+        key, hint = f"audio.cues.{cue}", "Choose it to switch this cue off or on."
+        on = getattr(app.settings.audio.cues, cue).on
+        item = edit.number(
+            cue.capitalize(), f"{key}.level", (0, 2, 0.1), "{:.0%}" if on else "off", hint
+        )
+        return item._replace(choose=lambda: app.change(f"{key}.on", not on))
+
+    def items() -> list[Item]:
+        edit = Editor(app.settings, app.change)
+        devices = {"": "the system's"} | {name: name[:32] for name in app.session.audio_devices}
+        return [
+            edit.switch("Sound", "audio.on"),
+            Item("Sound check", check, checking(), hint="Plays each cue from each side."),
+            edit.number("Volume", "audio.volume", (0, 1, 0.05)),
+            edit.choice("Device", "audio.device", devices, app.settings.audio.device),
+            edit.choice(
+                "Heard through", "audio.headphones", {False: "speakers", True: "headphones"}
+            ),
+            *(cue_item(edit, cue) for cue in CUES),
+            Item("Back", leave),
+        ]
+
+    return Page("Sound", items, back=leave)
+
+
+def display_page(app: App) -> Page:
+    def items() -> list[Item]:
+        edit, display = Editor(app.settings, app.change), app.settings.display
+        measured = [
+            edit.number(
+                "Screen's width",
+                "display.screen_width_cm",
+                (20, 400, 2),
+                "{:.0f} cm",
+                "Of one screen.",
+            ),
+            edit.number("Eye to screen", "display.eye_distance_cm", (20, 400, 2), "{:.0f} cm"),
+        ]
+        chosen = [edit.number("Top to bottom", "display.field_of_view_deg", (15, 90, 1), "{:.0f}°")]
+        angle = edit.number("Side screens", "display.side_screen_angle_deg", (0, 90, 5), "{:.0f}°")
+        return [
+            edit.choice("Camera", "display.camera", get_args(CameraName)),
+            edit.switch("Full screen", "display.full_screen"),
+            edit.choice("Quality", "display.quality", get_args(Quality)),
+            edit.choice("Speed in", "display.units", ("km/h", "mph")),
+            edit.choice(
+                "Field of view", "display.true_to_life", {False: "chosen", True: "true to life"}
+            ),
+            *(measured if display.true_to_life else chosen),
+            edit.switch(
+                "Three screens", "display.three_screens", "Stretch the window over all three."
+            ),
+            *[angle] * display.three_screens,
+            Item("Back", app.menus.back),
+        ]
+
+    return Page("Display", items)
+
+
+def hud_page(app: App) -> Page:
+    def items() -> list[Item]:
+        edit = Editor(app.settings, app.change)
+        parts = HudSettings.model_fields
+        switches = [
+            edit.switch(part.replace("_", " ").capitalize(), f"hud.{part}") for part in parts
+        ]
+        return [*switches, Item("Back", app.menus.back)]
+
+    return Page("HUD", items)

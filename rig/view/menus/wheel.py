@@ -1,0 +1,43 @@
+"""The wheel as a way to work menus, even one whose only known buttons are its paddles."""
+
+from rig.live.clock import now_s
+from rig.live.panel import SIGNALS, Panel
+
+_COMMANDS = {"shift_up": "down", "shift_down": "up", "camera": "choose", "pause": "back"}
+_TURNED_RAD, _REPEAT_S = 0.5, 0.45
+
+
+class WheelCommands:
+    def __init__(self, panel: Panel) -> None:
+        self._panel, self._counts = panel, [0] * len(SIGNALS)
+        self._armed: set[str] = set()
+        self._turned_s = 0.0
+
+    def pressed(self) -> list[str]:
+        before, self._counts = self._counts, list(self._panel.signals)
+        return [name for name, then, now in zip(SIGNALS, before, self._counts) if now > then]
+
+    @staticmethod
+    def from_buttons(pressed: list[str]) -> list[str]:
+        return [_COMMANDS.get(name, name) for name in pressed if name != "audio"]
+
+    def from_axes(self, in_menu: bool) -> list[str]:
+        """A control must be let go first, or a foot still on the throttle would choose."""
+        if not in_menu:
+            self._armed.clear()
+            return []
+        panel, commands = self._panel, []
+        for command, travel in (("choose", panel.throttle), ("back", panel.brake)):
+            if travel < 0.1:
+                self._armed.add(command)
+            elif travel > 0.5 and command in self._armed:
+                self._armed.remove(command)
+                commands.append(command)
+        turned = panel.hand_rad / _TURNED_RAD + 2 * panel.stick
+        if abs(turned) < 0.5:
+            self._armed.add("turn")
+            self._turned_s = 0.0
+        elif abs(turned) > 1 and "turn" in self._armed and now_s() > self._turned_s + _REPEAT_S:
+            self._turned_s = now_s()
+            commands.append("left" if turned > 0 else "right")
+        return commands

@@ -1,0 +1,99 @@
+"""The calibration wizard, in the window."""
+
+from collections.abc import Sequence
+
+from calibration.errand import Errand
+from rig.base.errors import InputError
+from rig.live.clock import now_s
+from rig.view.app import App
+from rig.view.canvas import AMBER, GREEN, GREY, WHITE, Canvas
+from rig.view.menus.gauges import draw_axes, draw_controls
+from rig.view.menus.menu import ASIDE, Item, Page
+from rig.view.window import Events
+
+
+def offer_page(app: App, device_name: str) -> Page:
+    def accept() -> None:
+        app.menus.back()
+        app.menus.open(wizard_page(app))
+
+    items = [Item("Calibrate it now", accept), Item("Use the keyboard", app.menus.back)]
+    return Page(
+        "New controller", lambda: items, f"{device_name} is not calibrated. It takes a minute."
+    )
+
+
+def wizard_page(app: App, only: Sequence[str] = ()) -> Page:
+    return WizardPage(app, Errand(only=only)).page
+
+
+class WizardPage:
+    def __init__(self, app: App, errand: Errand) -> None:
+        self._app, self._errand = app, errand
+        self._wizard = errand.begin(*(app.session.survey or ([], None)))
+        self._typed = ""
+        self.page = Page(
+            "Calibration", self._items, aside=self._draw, back=self._leave, typed=self._update
+        )
+
+    def _items(self) -> list[Item]:
+        if self._wizard.result:
+            return [Item("Done", self._leave)]
+        label = "Accept" if self._wizard.prompt.wants_number else "Skip, where a step allows"
+        return [Item(label, self._answer), Item("Cancel", self._leave)]
+
+    def _answer(self) -> None:
+        self._wizard.answer(self._typed)
+        self._typed = ""
+
+    def _leave(self) -> None:
+        self._app.session.ask_for_survey()  # which ends any nudge
+        self._app.menus.back()
+
+    def _update(self, events: Events) -> None:
+        session, wizard = self._app.session, self._wizard
+        session.ask_for_survey(wizard.nudge)
+        if wizard.prompt.wants_number:
+            self._typed += "".join(filter("0123456789.,".__contains__, events.text))
+            self._typed = self._typed[:-1] if "backspace" in events.keys else self._typed[:5]
+        if session.survey:
+            wizard.update(now_s(), session.survey[0])
+        if wizard.result:
+            self.page.typed, self.page.tests_controls = None, True
+            try:
+                self._errand.finish(wizard)
+                self.page.note = self._errand.verdict
+            except InputError as error:
+                self.page.note = str(error)
+            if self._errand.saved:
+                session.use_profile(self._errand.saved)
+
+    def _draw(self, canvas: Canvas) -> None:
+        wizard, session, width = self._wizard, self._app.session, canvas.width - ASIDE - 40
+        devices, prompt = session.survey[0] if session.survey else [], wizard.prompt
+        if wizard.result:
+            session.ask_for_survey()
+            wizard.update(now_s(), devices)
+            canvas.text(ASIDE, 34, "Try it: does the picture follow?", 30, GREEN)
+        else:
+            number = (
+                wizard.controls.index(prompt.control) + 1
+                if prompt.control in wizard.controls
+                else 1
+            )
+            self.page.note = (
+                f"Step {number} of {len(wizard.controls)}. {' '.join(wizard.remarks[-1:])}"
+            )
+            words = prompt.text + (f": {self._typed}_" if prompt.wants_number else "")
+            canvas.text(
+                ASIDE,
+                34,
+                words if devices else "Plug in a wheel or a gamepad",
+                30,
+                WHITE,
+                wrap=width,
+            )
+            canvas.text(ASIDE, 104, prompt.hint, 20, GREY, wrap=width)
+            canvas.bar(ASIDE, 154, 494, 8, wizard.progress, AMBER)
+        draw_controls(canvas, wizard.found, wizard.raw, 180)
+        draw_axes(canvas, devices, wizard.watched, 530)

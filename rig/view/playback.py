@@ -1,0 +1,122 @@
+"""Watching a replay in real time, with its sound and telemetry."""
+
+import contextlib
+import threading
+import time
+from typing import get_args
+
+from audio.mixer import Mixer
+from audio.output import MOST_QUEUED
+from audio.player import Player
+from rig.base.errors import notice
+from rig.link.telemetry import Telemetry
+from rig.live.clock import now_s
+from rig.live.settings import CameraName, changed
+from rig.runs.laps import lap_clock
+from rig.runs.playhead import Playhead
+from rig.sound.offline import soundscape_of
+from rig.view.canvas import GREY, PANEL, RED
+from rig.view.replay import Replay
+from rig.view.window import Events
+
+_SEEKS_S = {"left": -5, "right": 5, "pageup": -60, "pagedown": 60, ",": -1 / 60, ".": 1 / 60}
+_HELP = "Space pauses · arrows seek and change speed · C camera · M sound · Esc ends"
+_BAR_INSET = 330
+
+
+class Playback:
+    def __init__(
+        self, replay: Replay, start_s: float, end_s: float, speed: float, telemetry: Telemetry
+    ) -> None:
+        self._replay, self._end_s, self._telemetry = replay, end_s, telemetry
+        self._speed, self._paused, self.ending, self._seeks = speed, False, False, 0
+        self._anchor = start_s, now_s()  # a time in the run, and when it was shown
+        self._soundscape, self._playhead = soundscape_of(replay.run), Playhead(replay.run)
+        self._soundscape.mixer.configure(replay.settings.audio)
+
+    @property
+    def time_s(self) -> float:
+        run_s, wall_s = self._anchor
+        return min(run_s + (0 if self._paused else self._speed * (now_s() - wall_s)), self._end_s)
+
+    def run(self) -> int:
+        """Returns the number of frames. Nobody can end an offscreen one, so it ends itself."""
+        stage, frames, start_s = self._replay.stage, 0, self._anchor[0]
+        self._next_block()  # compiles
+        stage.scene(self._replay.settings.display.quality)
+        self._seek(start_s)
+        feeder = threading.Thread(target=self._feed)
+        feeder.start()
+        try:
+            while not (self.ending or (stage.window.offscreen and self.time_s >= self._end_s)):
+                self._handle(stage.window.events())
+                self._replay.draw(self.time_s)
+                self._draw_bar()
+                stage.canvas.end()
+                stage.window.show_frame()
+                frames += 1
+        finally:
+            self.ending = True
+            feeder.join()
+        return frames
+
+    def end(self) -> None:
+        self.ending = True
+
+    def _seek(self, time_s: float) -> None:
+        self._anchor = min(max(time_s, 0.0), self._end_s), now_s()
+        self._seeks += 1
+
+    def _handle(self, events: Events) -> None:
+        replay, canvas = self._replay, self._replay.stage.canvas
+        self.ending |= events.closed or "escape" in events.keys
+        for key in events.keys + [key for key in events.repeats if key in _SEEKS_S]:
+            if key in (*_SEEKS_S, "home", "space", "up", "down"):
+                self._seek(0 if key == "home" else self.time_s + _SEEKS_S.get(key, 0))
+                self._paused ^= key == "space"
+                self._speed = min(max(self._speed * {"up": 2, "down": 0.5}.get(key, 1), 1 / 16), 16)
+            elif key == "c":
+                names = get_args(CameraName)
+                camera = names[names.index(replay.settings.display.camera) - 2]
+                replay.settings = changed(replay.settings, "display.camera", camera)
+            elif key == "m":
+                replay.settings = changed(replay.settings, "audio.on", not replay.settings.audio.on)
+        if events.clicked and events.pointer:
+            x, y = canvas.from_pixels(events.pointer)
+            if y > canvas.height - 90:
+                self._seek(self._end_s * (x - _BAR_INSET) / (canvas.width - 2 * _BAR_INSET))
+
+    def _draw_bar(self) -> None:
+        canvas = self._replay.stage.canvas
+        width, y = canvas.width - 2 * _BAR_INSET, canvas.height - 84
+        canvas.box(_BAR_INSET - 12, y, width + 24, 66, PANEL, 8)
+        canvas.text(_BAR_INSET, y + 6, f"{lap_clock(self.time_s)} / {lap_clock(self._end_s)}", 19)
+        canvas.text(
+            _BAR_INSET + width,
+            y + 6,
+            "paused" if self._paused else f"{self._speed:g}×",
+            19,
+            align=1,
+        )
+        canvas.bar(_BAR_INSET, y + 31, width, 7, self.time_s / self._end_s, RED)
+        canvas.text(canvas.width / 2, y + 44, _HELP, 15, GREY, 0.5)
+
+    @property
+    def _moving(self) -> bool:
+        return not self._paused and self.time_s < self._end_s
+
+    def _next_block(self) -> Mixer:
+        pair, field = self._playhead.at(self.time_s)
+        audible = self._moving and self._replay.settings.audio.on
+        return self._soundscape.render(pair[:1], field, self._replay.stage.post, audible)
+
+    def _feed(self) -> None:
+        with contextlib.closing(Player(MOST_QUEUED, notice)) as player:
+            while not self.ending:
+                player.configure(self._replay.settings.audio)
+                player.pump(self._next_block)
+                if self._telemetry.is_due(now_s()):
+                    row = self._playhead.at(self.time_s)[0][0]
+                    row.jumps += self._seeks
+                    self._telemetry.send(row, self._moving)
+                time.sleep(0.002)

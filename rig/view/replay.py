@@ -1,0 +1,75 @@
+"""A run's recorded states, drawn again: to a still or a video, or for `playback` to watch."""
+
+import contextlib
+from pathlib import Path
+
+from audio.dsp import RATE_HZ
+from rig.base.errors import needs_extra
+from rig.base.files import drafted
+from rig.live.settings import Settings
+from rig.runs.playhead import Playhead
+from rig.runs.recording import Recording
+from rig.sound.offline import Renderer
+from rig.view.lap_board import TRACE_EVERY_TICKS, LapBoard
+from rig.view.moments import between
+from rig.view.scene.scene import Moment
+from rig.view.stage import Stage
+from rig.view.window import Window
+from rig.world.outing import Outing
+from vehicle.units import STEP_S
+
+VIDEO_HZ = 30
+_LEAD_IN_S = 3.0  # so that a still has its smoke and skid marks
+
+
+class Replay:
+    def __init__(self, run: Recording, outing: Outing, window: Window, settings: Settings) -> None:
+        self.run, self.outing, self.settings, self.stage = run, outing, settings, Stage(window)
+        self.playhead, board = Playhead(run), LapBoard(outing)
+        board.add(run.outline(TRACE_EVERY_TICKS))
+        self.stage.set_outing(outing, board)
+
+    def moment(self, time_s: float) -> Moment:
+        pair, field = self.playhead.at(time_s)
+        return between(pair, min(max((time_s - pair[0].time_s) / STEP_S, 0), 1), field)
+
+    def draw(self, time_s: float) -> None:
+        """Leaves the canvas open."""
+        moment = self.moment(time_s)
+        self.stage.draw_scene(moment, self.settings)
+        self.stage.hud.draw(moment, self.settings)
+
+    def save_still(self, path: Path, time_s: float) -> None:
+        display = self.settings.display
+        for frame in range(-round(min(_LEAD_IN_S, time_s) * 60), 0):
+            self.stage.scene(display.quality).follow(
+                self.moment(time_s + frame / 60), display.camera
+            )
+        self.draw(time_s)
+        self.stage.canvas.end()
+        self.stage.window.save_screenshot(path)
+
+    def save_video(self, path: Path, start_s: float, end_s: float, headphones: bool) -> int:
+        """Returns the number of frames."""
+        with needs_extra("video", "--video"):
+            import av
+        window, frames = self.stage.window, max(round((end_s - start_s) * VIDEO_HZ), 1)
+        with (
+            contextlib.closing(Renderer(self.run, headphones, start_s)) as renderer,
+            drafted(path) as draft,
+            av.open(str(draft), "w") as container,
+        ):
+            picture = container.add_stream("libx264", VIDEO_HZ, {"preset": "veryfast", "crf": "21"})
+            picture.width, picture.height = (side - side % 2 for side in window.size)
+            picture.pix_fmt = "yuv420p"
+            sound = container.add_stream("aac", RATE_HZ, layout="stereo")
+            for frame in range(frames):
+                self.draw(start_s + frame / VIDEO_HZ)
+                self.stage.canvas.end()
+                container.mux(picture.encode(av.VideoFrame.from_ndarray(window.pixels(), "rgb24")))
+                for block in renderer.until(start_s + (frame + 1) / VIDEO_HZ, self.stage.post):
+                    samples = av.AudioFrame.from_ndarray(block.reshape(1, -1), "flt", "stereo")
+                    samples.sample_rate = RATE_HZ
+                    container.mux(sound.encode(samples))
+            container.mux([*picture.encode(), *sound.encode()])
+        return frames

@@ -1,0 +1,50 @@
+"""An outing's scene and HUD in a window, for live driving and replays alike."""
+
+from rig.live.settings import Settings
+from rig.view.canvas import Canvas
+from rig.view.hud import Hud
+from rig.view.lap_board import LapBoard
+from rig.view.scene.scene import Moment, Scene
+from rig.view.window import Window
+from rig.world.outing import Outing
+
+
+class Stage:
+    def __init__(self, window: Window) -> None:
+        self.window, self.canvas = window, Canvas()
+        self._scene: Scene | None = None
+        self.post: tuple[float, float, float] | None = None  # a trackside camera's x, y and yaw
+
+    def set_outing(self, outing: Outing, board: LapBoard) -> None:
+        self._outing, self.hud = outing, Hud(self.canvas, outing, board)
+
+    def draw_blank(self, words: str = "") -> None:
+        canvas = self.canvas
+        canvas.clear()
+        canvas.begin(self.window.size)
+        if words:
+            canvas.text(
+                canvas.width / 2, canvas.height / 2 - 70, "APEX RIG", 72, align=0.5, heavy=True
+            )
+            canvas.text(canvas.width / 2, canvas.height / 2 + 20, words, 22, align=0.5)
+
+    def draw_scene(self, moment: Moment, settings: Settings) -> None:
+        """Leaves the canvas open for whatever goes on top."""
+        display, size = settings.display, self.window.size
+        scene = self.scene(display.quality)
+        camera = scene.draw(moment, display, size)
+        x_m, y_m = scene.origin + camera.eye[:2]
+        self.post = (x_m, y_m, camera.yaw_rad) if display.camera == "trackside" else None
+        self.canvas.begin(size, 3 if display.three_screens else 1)
+
+    def scene(self, quality: str) -> Scene:
+        """It is built again only when what it shows has changed."""
+        software, scene, outing = self.window.is_software, self._scene, self._outing
+        fine = quality == "high" or (quality == "auto" and not software)
+        same = scene and scene.outing.circuit is outing.circuit and scene.outing.car == outing.car
+        if not (scene and same and scene.fine == fine):
+            if scene:
+                scene.delete()
+            scene = self._scene = Scene(outing, fine, software)
+        scene.outing = outing
+        return scene

@@ -1,0 +1,46 @@
+"""Notices a slow start or frozen physics, and ends pauses that nobody is there to end."""
+
+from rig.base.errors import RigError, notice
+from rig.live.clock import now_s
+from rig.live.panel import Halt
+from rig.live.session import Session
+
+_SLOW_START_S = 4.0
+_FROZEN_S, _GIVE_UP_S = 1.0, 30.0
+_RESUME_AFTER_S = {Halt.STALLED: 1.0, Halt.UNPLUGGED: 10.0}
+_REPLUGGED_S = 1.0
+_LONGEST_FRAME_S = 0.25  # a longer gap means that the window was frozen too
+
+
+class Watchdog:
+    def __init__(self, session: Session) -> None:
+        self._session, self.waiting = session, ""
+        self._state: object = None
+        self._unchanged_s, self._checked_s, self._told = 0.0, now_s(), False
+
+    def check(self) -> None:
+        session, elapsed_s = self._session, now_s() - self._checked_s
+        self._checked_s += elapsed_s
+        state = session.halt, session.ticks, session.bound
+        self._unchanged_s += min(elapsed_s, _LONGEST_FRAME_S)
+        if state != self._state:
+            self._state, self._unchanged_s = state, 0.0
+        self.waiting = ""
+        if session.compiling and self._unchanged_s > _SLOW_START_S:
+            self.waiting = f"Compiling the simulator (first start only): {self._unchanged_s:.0f} s"
+            if not self._told:
+                notice("Compiling the simulator (first start only; about half a minute)...")
+            self._told = True
+        elif session.halt == Halt.NONE and self._unchanged_s > _GIVE_UP_S:
+            raise RigError(
+                f"The physics process froze for {_GIVE_UP_S:.0f} s, so the rig has stopped."
+            )
+        elif session.halt == Halt.NONE and self._unchanged_s > _FROZEN_S:
+            self.waiting = "The physics process is not answering."
+
+    def should_resume(self, unattended: bool) -> bool:
+        halt = self._session.halt
+        if not (unattended and halt in _RESUME_AFTER_S):
+            return False
+        replugged = halt == Halt.UNPLUGGED and self._session.bound
+        return self._unchanged_s > (_REPLUGGED_S if replugged else _RESUME_AFTER_S[halt])

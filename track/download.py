@@ -1,0 +1,59 @@
+"""Real circuits, from the racetrack database of TU Munich."""
+
+import http.client
+import urllib.request
+
+from rig.base import folders
+from rig.base.errors import InputError, RigError, suggest
+from rig.base.files import MEGABYTE, drafted
+from track.importers import import_track
+from track.spec import TrackSpec
+
+_COMMIT = "e59595d1f3573b30d1ded6a08984935b957688e0"
+SOURCE = f"https://raw.githubusercontent.com/TUMFTM/racetrack-database/{_COMMIT}/tracks"
+CREDIT = (
+    "From TUMFTM/racetrack-database, by TU Munich (LGPL-3.0). "
+    "Centre line from OpenStreetMap contributors."
+)
+NAMES = (
+    "Austin", "BrandsHatch", "Budapest", "Catalunya", "Hockenheim", "IMS", "Melbourne",
+    "MexicoCity", "Montreal", "Monza", "MoscowRaceway", "Norisring", "Nuerburgring",
+    "Oschersleben", "Sakhir", "SaoPaulo", "Sepang", "Shanghai", "Silverstone", "Sochi", "Spa",
+    "Spielberg", "Suzuka", "YasMarina", "Zandvoort",
+)  # fmt: skip
+_MOST_BYTES = 4 * MEGABYTE
+
+
+def fetch_track(name: str, source: str | None = None, again: bool = False) -> TrackSpec:
+    """The download is kept, and is used from then on."""
+    known = {one.lower(): one for one in NAMES}
+    if not (title := known.get(folders.slug(name).replace("-", ""))):
+        raise InputError(name, "is not in the database", suggest(name, known))
+    if source and not source.startswith(("http://", "https://")):
+        raise InputError(f"--source {source}", "is not a web address", "Begin it with https://.")
+    path, url = (
+        folders.home() / "downloads" / f"{title}.csv",
+        f"{(source or SOURCE).rstrip('/')}/{title}.csv",
+    )
+    if again or not path.exists():
+        data = _download(url)
+        with drafted(path) as draft:
+            draft.write_bytes(data)
+            try:
+                import_track(draft)
+            except InputError as error:
+                raise RigError(f"{url} is not a circuit: it {error.problem}.") from None
+    return import_track(path).model_copy(update={"credit": CREDIT})
+
+
+def _download(url: str) -> bytes:
+    try:
+        with urllib.request.urlopen(url, timeout=20) as response:
+            data = response.read(_MOST_BYTES)
+            if not response.read(1) and not response.length:
+                return data
+        reason: object = "it is cut short, or too large"
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        reason = getattr(error, "reason", error)
+    mend = "Check the connection, or fetch it some other way and use `rig track import`."
+    raise RigError(f"{url} cannot be downloaded ({reason}). {mend}")
