@@ -47,9 +47,36 @@ def resample(points: Floats, spacing_m: float = SPACING_M) -> Floats:
 
 
 def _spline(knots: Floats, values: Floats, at: Floats) -> Floats:
-    from scipy.interpolate import CubicSpline
+    """Periodic and cubic. Importing SciPy's would add a quarter of a second to every start."""
+    spans = np.diff(knots)
+    slopes = np.diff(values, axis=0) / spans[:, None]
+    bands = np.array([2 * (spans + np.roll(spans, 1)), spans])
+    bends = solve_cyclic(bands, 6 * (slopes - np.roll(slopes, 1, axis=0)))
+    piece = np.minimum(np.searchsorted(knots, at, "right") - 1, len(spans) - 1)
+    span, past = spans[piece, None], (at - knots[piece])[:, None]
+    start, end = bends[piece], np.roll(bends, -1, axis=0)[piece]
+    bow = (span - past) / (6 * span) * (start * (2 * span - past) + end * (span + past))
+    return values[piece] + past * (slopes[piece] - bow)
 
-    return CubicSpline(knots, values, bc_type="periodic")(at)
+
+def solve_cyclic(bands: Floats, right: Floats) -> Floats:
+    """Taking a loop's unknowns from both ends in turn makes its cyclic matrix a banded one."""
+    from scipy.linalg import solveh_banded
+
+    count = len(right)
+    index = np.arange(count)
+    rank = np.minimum(2 * index, 2 * (count - index) - 1)
+    lower = np.zeros((2 * len(bands) - 1, count))
+    for offset, band in enumerate(bands):
+        other = np.roll(rank, -offset)
+        lower[np.abs(rank - other), np.minimum(rank, other)] = band
+    return solveh_banded(lower, right[np.argsort(rank)], lower=True)[rank]
+
+
+def search_tree(points: Floats) -> Any:
+    from scipy.spatial import KDTree  # here, since the rig's helper processes never need it
+
+    return KDTree(points)
 
 
 def turns_rad(points: Floats) -> Floats:

@@ -5,10 +5,18 @@ curvature, and a primal-dual interior-point method keeps each offset between its
 """
 
 import numpy as np
-from scipy.linalg import solveh_banded
 
 from rig.base.records import Floats, Records
-from track.path import Station, beside, resample, stations_along, steps_m, turns_rad, widen
+from track.path import (
+    Station,
+    beside,
+    resample,
+    solve_cyclic,
+    stations_along,
+    steps_m,
+    turns_rad,
+    widen,
+)
 from track.surfaces import LEFT, RIGHT, RoadStation
 
 _EVERY = 3  # stations between unknowns
@@ -53,7 +61,7 @@ def _least_curvature(centre: Records[RoadStation], low_m: Floats, high_m: Floats
         above, below = left_m - low_m, high_m - left_m
         barrier = max(0.3 * (above @ push_low + below @ push_high) / (2 * len(left_m)), 1e-12)
         bands[0] += push_low / above + push_high / below + 1e-11
-        step_m = _solve_cyclic(bands, barrier / above - barrier / below - gradient)
+        step_m = solve_cyclic(bands, barrier / above - barrier / below - gradient)
         low_step = (barrier - push_low * step_m) / above - push_low
         high_step = (barrier + push_high * step_m) / below - push_high
         share = min(_reach(above, step_m), _reach(below, -step_m))
@@ -90,15 +98,3 @@ def _linearise(centre: Records[RoadStation], left_m: Floats) -> tuple[Floats, Fl
     diagonal = np.roll(before**2, -1) + own**2 + np.roll(after**2, 1)
     first = np.roll(before * own, -1) + own * after
     return gradient, np.array([diagonal, first, np.roll(before * after, -1)])
-
-
-def _solve_cyclic(bands: Floats, right: Floats) -> Floats:
-    """Taking a loop's unknowns from both ends in turn makes its cyclic matrix a banded one."""
-    count = len(right)
-    index = np.arange(count)
-    rank = np.minimum(2 * index, 2 * (count - index) - 1)
-    lower = np.zeros((5, count))
-    for offset, band in enumerate(bands):
-        other = np.roll(rank, -offset)
-        lower[np.abs(rank - other), np.minimum(rank, other)] = band
-    return solveh_banded(lower, right[np.argsort(rank)], lower=True)[rank]

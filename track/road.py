@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from rig.base.records import Floats, Records
-from track.path import beside, runs_of, smooth, stations_along, widen
+from track.path import beside, runs_of, search_tree, smooth, stations_along, widen
 from track.spec import ScenerySpec
 from track.surfaces import LEFT, RIGHT, SIGNS, RoadStation
 
@@ -31,8 +30,10 @@ class Clearance:
 
     def __init__(self, road: Records[RoadStation]) -> None:
         self._road = road
-        self._flat = KDTree(beside(road))
-        self._levelled = KDTree(np.column_stack([beside(road), road["height_m"] * _LEVELS_APART]))
+        self._flat = search_tree(beside(road))
+        self._levelled = search_tree(
+            np.column_stack([beside(road), road["height_m"] * _LEVELS_APART])
+        )
 
     def nearest(self, points: Floats, height_m: Floats | None = None) -> tuple[Floats, Floats]:
         """Distance to the centre line, and the station there. A height ignores other levels."""
@@ -121,7 +122,7 @@ def _raise_overpasses(road: Records[RoadStation]) -> Floats:
     The height parts the two branches for the eye and for collisions. The car feels no slope.
     """
     count = len(road)
-    pairs = KDTree(beside(road)).query_pairs(1.5, output_type="ndarray")
+    pairs = search_tree(beside(road)).query_pairs(1.5, output_type="ndarray")
     apart = pairs[:, 1] - pairs[:, 0]
     pairs = pairs[np.minimum(apart, count - apart) > 60]
     near = np.zeros(count)

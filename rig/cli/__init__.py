@@ -1,5 +1,6 @@
 """The `rig` command. Each module holds a few commands, and imports what is slow only to run one."""
 
+import gc
 import os
 import sys
 
@@ -32,6 +33,7 @@ for _name, _group in (
 def main() -> None:
     # Our arrays are small, and idle BLAS threads would spin beside the real-time ones.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # importing makes many objects, and hardly any garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
@@ -39,3 +41,5 @@ def main() -> None:
     except (InputError, RigError) as error:
         notice(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()  # spares a last, slow collection

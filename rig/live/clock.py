@@ -16,8 +16,8 @@ def sleep_until(deadline_s: float) -> float:
 
 def ask_for_real_time(priority: int) -> bool:
     """Threads made after this inherit it. Most systems refuse an ordinary user."""
-    gc.collect()
-    gc.freeze()  # so that a collection has only the few new objects to look at
+    gc.freeze()  # so that a collection has only a few new objects to look at
+    gc.set_threshold(700)
     try:
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
     except (AttributeError, OSError):

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import Any, Protocol, get_args
 
-from rig.base.errors import InputError
+from rig.base.errors import InputError, notice
 from rig.live.clock import now_s
 from rig.live.panel import REASONS, Halt, late_p99_us
 from rig.live.session import Session
@@ -159,6 +159,8 @@ class App:
             session.resume()
             self._going = False
         elif session.halt in REASONS and not (self._going or self.menus.page):
+            if session.halt == Halt.STALLED:
+                notice(REASONS[Halt.STALLED])
             self.menus.open(self.programme.pause_page(self, REASONS[session.halt]))
         elif self.menus.page and self._watchdog.should_resume(unattended=self._unattended):
             self.go()

@@ -30,7 +30,7 @@ def find_corners(outing: Outing) -> list[Corner]:
             stations = np.arange(start, start + count) % len(line)
             if abs(bends[stations] @ line["step_m"][stations]) > _LEAST_TURN_RAD:
                 apex = stations[np.argmax(sign * bends[stations])]
-                apex_m = outing.circuit.road["distance_m"][line["road_station"][apex]]
+                apex_m = outing.circuit.road["distance_m"][int(line["road_station"][apex])]
                 found.append((float(apex_m), float(bends[apex]), float(speeds_mps[apex])))
     return [
         Corner(

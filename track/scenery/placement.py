@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from rig.base.errors import InputError
 from rig.base.records import Records
-from track.path import beside, length_m, runs_of, smooth, widen
+from track.path import beside, length_m, runs_of, search_tree, smooth, widen
 from track.road import Clearance, Corner, find_corners
 from track.scenery.kinds import KINDS, Size
 from track.scenery.objects import Placed, on_the_road
@@ -157,7 +156,7 @@ def _trees(
     points = beside(near, np.take(SIGNS, side) * out_m)
     distance_m, nearest = clearance.nearest(points)
     free = distance_m > road[nearest]["run_off_m"].max(axis=1) + 5
-    search = KDTree(points)
+    search = search_tree(points)
     for building in buildings:
         reach_m = math.hypot(*building.size_m[:2]) / 2 + 5
         free[search.query_ball_point((building.x_m, building.y_m), reach_m)] = False

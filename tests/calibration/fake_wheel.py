@@ -1,0 +1,169 @@
+"""Wheels and pedals that any SDL program sees as real Linux input devices. Needs a C compiler.
+
+    with Desk() as desk:
+        wheel = desk.plug(G29)
+        program = subprocess.Popen([...], env=desk.environment())
+        wheel.move("Z", 0)              # throttle to the floor
+        wheel.force_at(time.monotonic())
+        wheel.unplug()
+
+It shows what crosses the kernel's interface. It cannot show a real wheel's feel, nor which way
+that wheel turns for a positive force.
+"""
+
+import math
+import os
+import struct
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+AXIS_CODES = {"X": 0, "Y": 1, "Z": 2, "RX": 3, "RY": 4, "RZ": 5, "THROTTLE": 6}
+HEADER = struct.Struct("128s4HQ")
+AXIS = struct.Struct("3i")
+EVENT = struct.Struct("qqHHi")
+EV_KEY, EV_ABS, FF_CONSTANT = 1, 3, 0x52
+
+
+class Motor(IntEnum):
+    NONE = 0
+    FORCE = 1
+    RUMBLE = 2
+    SPRING_ONLY = 3
+    REFUSING = 4  # every upload fails
+    BLOCKING = 5  # every upload takes 300 ms
+
+
+class Axis(NamedTuple):
+    rest: int
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    vendor: int
+    product: int
+    axes: dict[str, Axis]
+    buttons: int = 0
+    motor: Motor = Motor.NONE
+
+
+class ForceCall(NamedTuple):
+    time_s: float  # on time.monotonic()'s clock
+    call: str  # upload, play, stop, gain or autocentre
+    effect: int
+    kind: int
+    level: int
+    direction: int
+    length_ms: int  # 0 is endless
+
+
+_STEER, _PEDAL = Axis(32768, 0, 65535), Axis(255, 0, 255)
+_LOGITECH = {"X": _STEER, "Y": _PEDAL, "Z": _PEDAL, "RZ": _PEDAL}
+
+# Throttle, brake, clutch: Z, RZ, Y on the G29; Y, Z, RZ on the G920. Pressed is 0.
+G29 = Model("Logitech G29 Driving Force Racing Wheel", 0x046D, 0xC24F, _LOGITECH, 25, Motor.FORCE)
+G920 = Model("Logitech G920 Driving Force Racing Wheel", 0x046D, 0xC262, _LOGITECH, 18, Motor.FORCE)
+_STICK, _TRIGGER = Axis(0, -32768, 32767), Axis(0, 0, 255)
+_PAD = {"X": _STICK, "Y": _STICK, "Z": _TRIGGER, "RX": _STICK, "RY": _STICK, "RZ": _TRIGGER}
+GAMEPAD = Model("Microsoft X-Box 360 pad", 0x045E, 0x028E, _PAD, 11, Motor.RUMBLE)
+# Made-up devices, which no preset can know.
+WHEEL_BASE = Model("Garage wheel base", 0x1209, 0x0001, {"X": _STEER, "Y": _STEER}, 12, Motor.FORCE)
+PEDAL_BOX = Model(
+    "Garage pedals", 0x1209, 0x0002, dict.fromkeys(("X", "Y", "Z"), Axis(210, 0, 4095)), 1
+)
+# Like many load-cell sets it has no button, so SDL does not list it.
+LOAD_CELL_PEDALS = Model(
+    "Garage load cells", 0x1209, 0x0003, dict.fromkeys(("RX", "RY", "RZ"), Axis(900, 0, 65535))
+)
+
+
+class Device:
+    def __init__(self, path: Path, model: Model) -> None:
+        self._path, self.model = path, model
+        mask = sum(1 << AXIS_CODES[name] for name in model.axes)
+        table = bytearray(AXIS.size * 64)
+        for name, axis in model.axes.items():
+            AXIS.pack_into(table, AXIS.size * AXIS_CODES[name], *axis)
+        ids = (model.vendor, model.product, model.buttons, model.motor)
+        draft = path.with_name("draft")
+        draft.write_bytes(HEADER.pack(model.name.encode(), *ids, mask) + table)
+        draft.rename(path)
+
+    def move(self, axis: str, value: int) -> None:
+        with self._path.open("r+b") as file:
+            file.seek(HEADER.size + AXIS.size * AXIS_CODES[axis])
+            file.write(struct.pack("i", value))
+        self._send(EV_ABS, AXIS_CODES[axis], value)
+
+    def button(self, index: int, down: bool) -> None:
+        self._send(EV_KEY, 0x120 + index if index < 16 else 0x2C0 + index - 16, down)
+
+    def tap(self, index: int) -> None:
+        self.button(index, True)
+        self.button(index, False)
+
+    def unplug(self) -> None:
+        self._path.unlink()
+
+    def force_calls(self) -> list[ForceCall]:
+        log = self._path.with_suffix(".ff")
+        rows = map(str.split, log.read_text().splitlines() if log.exists() else [])
+        return [ForceCall(float(time), call, *map(int, rest)) for time, call, *rest in rows]
+
+    def force_at(self, time_s: float, calls: list[ForceCall] | None = None) -> float:
+        """Constant force, -1 to 1. As with the stricter drivers, only a play restarts its clock."""
+        uploads: dict[int, ForceCall] = {}
+        ends: dict[int, float] = {}
+        for call in calls or self.force_calls():
+            if call.time_s > time_s:
+                break
+            if call.call == "upload":
+                uploads[call.effect] = call
+            elif call.call == "play":
+                ends[call.effect] = call.time_s + (uploads[call.effect].length_ms / 1e3 or math.inf)
+            elif call.call == "stop":
+                ends.pop(call.effect, None)
+        live = [uploads[effect] for effect, end in ends.items() if end > time_s]
+        return sum(
+            call.level / 32767 * math.sin(call.direction / 65536 * math.tau)
+            for call in live
+            if call.kind == FF_CONSTANT
+        )
+
+    def _send(self, kind: int, code: int, value: int) -> None:
+        with self._path.open("ab") as file:
+            file.write(EVENT.pack(0, 0, kind, code, value) + bytes(EVENT.size))  # then a sync
+
+
+class Desk:
+    """A temporary stand-in for /dev/input."""
+
+    def __enter__(self) -> "Desk":
+        self._temporary = tempfile.TemporaryDirectory()
+        self._nodes = Path(self._temporary.name, "input")
+        self._nodes.mkdir()
+        self._library = self._nodes.with_name("evdev_mock.so")
+        self._numbers = count()
+        source = Path(__file__).with_name("evdev_mock.c")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", self._library, source, "-ldl"], check=True)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._temporary.cleanup()
+
+    def environment(self) -> dict[str, str]:
+        return os.environ | {
+            "LD_PRELOAD": str(self._library),
+            "FAKE_INPUT": str(self._nodes),
+            "SDL_JOYSTICK_DISABLE_UDEV": "1",
+        }
+
+    def plug(self, model: Model) -> Device:
+        return Device(self._nodes / f"event{next(self._numbers)}", model)

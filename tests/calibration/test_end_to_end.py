@@ -1,0 +1,151 @@
+"""The wizard, `rig devices` and `rig drive`, through SDL's real evdev and haptic code."""
+
+import json
+import math
+import time
+
+import numpy as np
+import pytest
+
+from calibration.library import load_profile
+from calibration.profile import ACTIONS
+from rig.runs.recording import Recording
+from tests.calibration.fake_wheel import G29, G920, GAMEPAD, LOAD_CELL_PEDALS, PEDAL_BOX, WHEEL_BASE
+from tests.calibration.hands import Control, Hands, on_logitech
+from tests.support import SMALL_VIEW
+
+
+def base_with_pedal_box(desk):
+    pedals, base = desk.plug(PEDAL_BOX), desk.plug(WHEEL_BASE)
+    return Hands(
+        Control(base, "X", 65535, 0),
+        Control(pedals, "Z", 210, 3900),
+        Control(pedals, "X", 210, 3700),
+        1080,
+    )
+
+
+def base_with_load_cells(desk):
+    base, cells = desk.plug(WHEEL_BASE), desk.plug(LOAD_CELL_PEDALS)
+    return Hands(
+        Control(base, "X", 0, 65535),
+        Control(cells, "RX", 900, 64000),
+        Control(cells, "RY", 900, 30000),
+        540,
+    )
+
+
+def gamepad(desk):
+    pad = desk.plug(GAMEPAD)
+    return Hands(
+        Control(pad, "X", -32768, 32767),
+        Control(pad, "RZ", 0, 255),
+        Control(pad, "Z", 0, 255),
+        None,
+    )
+
+
+def answer(wizard, moves):
+    for words, move in moves:
+        wizard.wait_to_say(words)
+        move()
+
+
+def calibrate(start, desk, hands):
+    wizard, wheel = (
+        start("calibrate", "--terminal", "--json", env=desk.environment()),
+        hands.steering.device,
+    )
+    answer(wizard, hands.moves())
+    hands.steering.at(0.5)
+    for number, _ in enumerate(ACTIONS):
+        wizard.wait_to_say("Press the button", number + 1)
+        wheel.tap(number) if number < 5 else wizard.type()
+    if hands.rotation_deg:
+        answer(wizard, [("peak torque", lambda: wizard.type("8"))])
+        wizard.wait_for(lambda: wheel.force_at(time.monotonic()))
+        hands.turn(-10)  # as if the motor had turned it to the right
+    return load_profile(wizard.finish()["file"]).profile
+
+
+@pytest.mark.parametrize(
+    "plug",
+    [lambda desk: on_logitech(desk.plug(G29)), base_with_pedal_box, base_with_load_cells, gamepad],
+)
+def test_the_wizard_calibrates_and_the_car_then_follows(start, desk, plug):
+    hands = plug(desk)
+    measured, wheel = calibrate(start, desk, hands).measured, hands.steering.device
+    assert list(measured.buttons) == list(ACTIONS[:5])
+    if hands.rotation_deg:
+        assert measured.steering.rotation_deg == pytest.approx(hands.rotation_deg, rel=0.002)
+        assert (measured.base.peak_torque_nm, measured.base.reversed) == (8, True)
+        assert (
+            max(abs(call.level) for call in wheel.force_calls() if call.call == "upload")
+            / 32767
+            * 8
+            <= 1.5
+        )
+
+    hands.steering.at(0.5)
+    drive = start("drive", *SMALL_VIEW, "--out", "run", env=desk.environment())
+    drive.wait_for_ticks("run")
+    for throttle, brake in ((0.25, 1), (0.6, 1), (1, 1), (0, 0.5), (0, 0)):
+        hands.brake.at(brake)
+        hands.throttle.at(throttle)
+        hands.turn(100 * throttle) if hands.rotation_deg else hands.steering.at(0)
+        time.sleep(0.15)
+    drive.finish(interrupt=True)
+    run = Recording("run")
+    assert run.manifest["profiles"][0]["profile"]["measured"]["steering"]["axis"] == 0
+    for channel, shares in (("throttle", (0.25, 0.6)), ("brake", (0.5,))):
+        values = run.channel(channel)
+        assert (values[0], values.max(), values[-1]) == (0, 1, 0)
+        assert all(np.abs(values - share).min() < 0.005 for share in shares)
+    most_rad = math.radians(10 if hands.rotation_deg else 20)
+    assert run.channel("steer_rad").max() == pytest.approx(most_rad, rel=0.005)
+
+
+def test_a_check_finds_drift_and_one_control_is_redone_alone(start, desk, home):
+    hands, env = on_logitech(desk.plug(G29)), desk.environment()
+    worn = hands._replace(brake=hands.brake._replace(start=240))
+    redo = start("calibrate", "--terminal", "--only", "throttle", "--profile", "mine", env=env)
+    redo.finish(status=2)  # there is no such profile yet
+    redo = start("calibrate", "--terminal", "--only", "throttle", "--json", env=env)
+    answer(redo, list(hands.moves())[4:6])
+    name = redo.finish()["profile"]
+    assert load_profile(name).profile.measured.brake.axis == 3  # kept from the preset
+
+    check = start("calibrate", "--terminal", "--check", "--json", env=env)
+    answer(check, worn.moves(quarter_turn=False))
+    findings = check.finish(status=1)["findings"]
+    assert [(f["control"], f["quantity"]) for f in findings if f["drifted"]] == [("brake", "rest")]
+    assert json.loads((home / "profiles" / "checks.jsonl").read_text())["profile"] == name
+
+
+def test_devices_shows_abilities_values_rate_and_resolution(start, desk):
+    hands = on_logitech(desk.plug(G920), "Y", "Z")
+    desk.plug(LOAD_CELL_PEDALS)
+    watch, step = start("devices", "--watch", "--seconds", 1, "--json", env=desk.environment()), 0
+    while watch.popen.poll() is None:
+        step += 1
+        hands.throttle.device.move("Y", 60 + abs(step % 20 - 10))
+        time.sleep(0.01)
+    shown = watch.finish()
+    wheel, cells = shown["devices"]
+    assert (shown["profile"], shown["preset"], wheel["motor"]) == ("Logitech G920", True, "force")
+    assert (cells["name"], len(cells["axes"])) == (LOAD_CELL_PEDALS.name, 3)
+    assert wheel["axes"][1]["calibrated"]["throttle"] == pytest.approx(0.75, abs=0.03)
+    assert wheel["axes"][1]["steps"] == pytest.approx(256, abs=2)
+    assert 20 < wheel["report_hz"] < 130
+    assert not hands.steering.device.force_calls()  # looking must not disturb the motor
+
+
+def test_with_nothing_attached_the_usual_reasons_are_given(start, desk):
+    listing, wizard = (
+        start(*words, env=desk.environment())
+        for words in (["devices"], ["calibrate", "--terminal"])
+    )
+    listing.finish()
+    wizard.finish(status=1)
+    assert "power supply" in listing.out
+    assert "no controller" in wizard.err

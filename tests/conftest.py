@@ -1,0 +1,99 @@
+import json
+import os
+import subprocess
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from rig.cli import main
+from tests.calibration.fake_wheel import Desk
+from tests.support import CIRCUITS, Process
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1"}
+for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+    os.environ.pop(name, None)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("RIG_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def rig(capfd, monkeypatch):
+    """Runs a command in this process, and checks its exit status."""
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["rig", *map(str, arguments)])
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as ending:
+            main()
+        result = Result(ending.value.code or 0, *capfd.readouterr())
+        assert result.status == status, result.err + result.out
+        return result
+
+    return run
+
+
+@pytest.fixture
+def start():
+    """Starts a command in a process group of its own, which must be empty when it has ended."""
+    started = []
+
+    def begin(*arguments, **options):
+        started.append(Process(*arguments, **options))
+        return started[-1]
+
+    yield begin
+    for process in started:
+        process.abandon()
+
+
+@pytest.fixture
+def desk():
+    with Desk() as desk:
+        yield desk
+
+
+@pytest.fixture(scope="session")
+def display():
+    reading, writing = os.pipe()
+    command = [
+        "Xvfb",
+        "-displayfd",
+        str(writing),
+        "-screen",
+        "0",
+        "1280x720x24",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+    ]
+    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
+        os.close(writing)
+        yield f":{os.read(reading, 16).decode().strip()}"
+        server.terminate()
+
+
+@pytest.fixture
+def circuits():
+    if not CIRCUITS.is_dir():
+        pytest.skip("real circuits are not ours to ship; set RIG_CIRCUITS to a folder of them")
+    return CIRCUITS

@@ -1,0 +1,154 @@
+"""The live rig's processes, killed, frozen and starved."""
+
+import os
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rig.runs.recording import Recording
+from tests.calibration.fake_wheel import G29
+from tests.calibration.test_motor import force, lean_on_the_stop
+from tests.support import SMALL_VIEW, wait_for
+
+DRIVE = ("drive", *SMALL_VIEW, "--track", "oval", "--out", "run", "--json")
+
+
+def whole(folder):
+    run = Recording(folder)
+    assert np.array_equal(run.channel("tick"), np.arange(len(run)))
+    return run
+
+
+def test_freezing_the_window_speaker_and_recorder_loses_no_tick(start, rig):
+    drive = start(*DRIVE, "--autopilot", "--opponents", 3, "--seconds", 4)
+    drive.wait_for_ticks("run")
+    frozen = [drive.helper(name) for name in ("window", "speaker", "recorder")]
+    for number, seconds in ((signal.SIGSTOP, 1), (signal.SIGCONT, 0)):
+        for pid in frozen:
+            os.kill(pid, number)
+        time.sleep(seconds)
+    summary, run = drive.finish(), whole("run")
+    assert summary["steps"] == len(run) == 4000
+    assert not run.channel("stalled").any()
+    assert summary["audio_underruns"] >= 1
+    assert run.channel("audio_faults")[-1] >= 1
+    assert rig("replay", "run", "--verify", "--json").json["verified"]
+
+
+@pytest.mark.parametrize("name", ["window", "physics", "speaker", "recorder"])
+def test_the_death_of_any_process_leaves_a_limp_wheel_a_recording_and_nothing_else(
+    start, desk, name
+):
+    wheel, shared_before = desk.plug(G29), set(Path("/dev/shm").iterdir())
+    drive = start(*DRIVE, env=desk.environment())
+    drive.wait_for_ticks("run")
+    lean_on_the_stop(wheel)
+    driven_s = time.monotonic() - next(c.time_s for c in wheel.force_calls() if c.call == "play")
+    os.kill(drive.helper(name), signal.SIGKILL)
+    drive.finish(status=-signal.SIGKILL if name == "window" else 1)
+    assert wheel.force_at(time.monotonic() + 0.15) == 0
+    assert name == "window" or f"The {name} process died" in drive.err
+    assert len(whole("run")) > 1000 * (driven_s - 1)
+    assert set(Path("/dev/shm").iterdir()) <= shared_before
+
+
+def test_frozen_physics_pauses_the_rig_and_drops_the_force(start, desk, rig):
+    wheel = desk.plug(G29)
+    drive = start(*DRIVE, "--seconds", 2.5, env=desk.environment())
+    drive.wait_for_ticks("run")
+    lean_on_the_stop(wheel)
+    os.kill(drive.helper("physics"), signal.SIGSTOP)
+    time.sleep(0.4)
+    assert force(wheel) == 0
+    os.kill(drive.helper("physics"), signal.SIGCONT)
+    assert drive.finish()["steps"] == 2500
+    assert "stalled" in drive.err
+    assert whole("run").channel("stalled").sum() == 1
+    assert rig("replay", "run", "--verify", "--json").json["verified"]
+
+
+def test_a_short_stall_is_caught_up_and_two_rigs_share_a_folder_name(start, home):
+    drives = [
+        start("drive", *SMALL_VIEW, "--track", "oval", "--autopilot", "--seconds", 3, "--json")
+        for _ in range(2)
+    ]
+    wait_for(lambda: len(list(home.glob("runs/*/driver.arrows"))) == 2)
+    drives[0].signal_all(signal.SIGSTOP)
+    time.sleep(0.1)
+    drives[0].signal_all(signal.SIGCONT)
+    first, second = (whole(drive.finish()["run"]) for drive in drives)
+    assert first.folder != second.folder
+    assert first.channel("late_us").max() > 90_000
+    assert np.array_equal(first.channel("state_hash"), second.channel("state_hash"))
+
+
+def test_a_full_disk_stops_the_recording_but_not_the_driving(start):
+    drive = start(*DRIVE, "--autopilot", "--seconds", 3)
+    drive.wait_for_ticks("run")
+    resource.prlimit(drive.helper("recorder"), resource.RLIMIT_FSIZE, (300_000, 300_000))
+    assert drive.finish(status=1)["steps"] == 3000
+    assert "recording stopped" in drive.err
+    assert 500 < len(whole("run")) < 1500
+
+
+def test_sound_on_and_off_drive_the_same_bits_and_no_device_is_one_notice(start):
+    common = "drive", *SMALL_VIEW, "--track", "oval", "--autopilot", "--seconds", 1, "--json"
+    flags = (("on", "null"), ("off", "null"), ("on", "none-such"))
+    drives = [
+        start(*common, "--audio", audio, env={"ALSOFT_DRIVERS": driver}) for audio, driver in flags
+    ]
+    on, off, deaf = (whole(drive.finish()["run"]) for drive in drives)
+    assert [run.channel("audio_on")[-1] for run in (on, off, deaf)] == [1, 0, 0]
+    assert np.array_equal(on.channel("state_hash"), off.channel("state_hash"))
+    assert drives[2].err.count("No sound") == 1
+
+
+def test_sound_returns_with_the_audio_server(start, tmp_path):
+    socket = tmp_path / "socket"
+    env = {
+        "HOME": str(tmp_path),
+        "XDG_RUNTIME_DIR": str(tmp_path),
+        "PULSE_SERVER": f"unix:{socket}",
+    }
+
+    def serve():
+        socket.unlink(missing_ok=True)
+        modules = (
+            "-L",
+            "module-null-sink",
+            "-L",
+            f"module-native-protocol-unix socket={socket} auth-anonymous=1",
+        )
+        server = start(
+            "-n",
+            "--exit-idle-time=-1",
+            "--use-pid-file=no",
+            "--disable-shm",
+            *modules,
+            command=["pulseaudio"],
+            env=env,
+        )
+        server.wait_for(socket.exists)
+        return server
+
+    server = serve()
+    drive = start(
+        *DRIVE, "--autopilot", env={"PULSE_SERVER": env["PULSE_SERVER"], "ALSOFT_DRIVERS": "pulse"}
+    )
+    drive.wait_for_ticks("run")
+    server.abandon()
+    drive.wait_to_say("No sound")
+    serve()
+    drive.wait_to_say("Sound is back")
+    listen = ["parec", "-d", "null.monitor", "--format=s16le", "--channels=1", "--latency-msec=50"]
+    with subprocess.Popen(listen, env=os.environ | env, stdout=subprocess.PIPE) as recorder:
+        drive.wait_for(lambda: np.frombuffer(recorder.stdout.read(4096), np.int16).std() > 300)
+        recorder.kill()
+    drive.finish(interrupt=True)
+    assert drive.err.count("No sound") == 1
+    assert np.diff(whole("run").channel("audio_on")).tolist().count(-1) == 1
