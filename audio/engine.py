@@ -43,6 +43,7 @@ class EngineSound(NamedTuple):
     whine_hz_per_mps: float
     loudness: float
     redline_rpm: float
+    silencer_hz: float
 
 
 class Bank:
@@ -64,6 +65,7 @@ class EngineVoice:
     intake: Resonator
     pop: Resonator
     mean: float
+    silenced: float
     gear: int
     blip: float
     unburnt: float  # fuel left in the pipes, which crackles
@@ -78,7 +80,9 @@ def engine_sound(spec: SoundSpec, redline_rpm: float) -> EngineSound:
     character = spec.unevenness, spec.roughness, spec.crackle
     whine = spec.gear_whine, spec.gear_whine_hz_per_mps
     layout = spec.cylinders, spec.banks
-    return EngineSound(*layout, *pipes, *character, *whine, spec.loudness, redline_rpm)
+    return EngineSound(
+        *layout, *pipes, *character, *whine, spec.loudness, redline_rpm, spec.silencer_hz
+    )
 
 
 @subroutine
@@ -109,7 +113,7 @@ def render_engine(
     speed_mps = math.hypot(car.east_mps, car.north_mps)
     whine = 0.012 * sound.whine * ramp(speed_mps, 1, 25) * (not car.shifting)
     rpm_step, load_lag, mean_lag = (car.rpm - voice.rpm) / BLOCK, lag(0.004), lag(0.012)
-    bang_lag = lag(0.011)
+    bang_lag, silencer_lag = lag(0.011), lag(1 / (math.tau * sound.silencer_hz))
 
     for sample in range(BLOCK):
         voice.rpm += rpm_step
@@ -137,7 +141,10 @@ def render_engine(
         voice.whine = follow(voice.whine, whine, load_lag)
         voice.whine_phase = turn(voice.whine_phase, sound.whine_hz_per_mps * speed_mps * doppler)
         gears = voice.whine * math.sin(math.tau * voice.whine_phase)
-        out[sample] += sound.loudness * (level * (exhaust - voice.mean + roar) + crack + gears)
+        voice.silenced += silencer_lag * (
+            level * (exhaust - voice.mean + roar) + crack - voice.silenced
+        )
+        out[sample] += sound.loudness * (voice.silenced + gears)
 
 
 @inline

@@ -5,7 +5,6 @@ import ctypes
 import functools
 import math
 import os
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from audio.dsp import BLOCK, RATE_HZ
 from rig.base import folders
-from rig.base.errors import RigError
+from rig.base.errors import RigError, hushed
 from rig.base.records import Floats
 
 # From OpenAL Soft's alext.h
@@ -40,19 +39,6 @@ def _library() -> tuple[Any, Any]:
     return al, alc
 
 
-@contextlib.contextmanager
-def _hushed() -> Iterator[None]:
-    """ALSA prints a page of complaints about each card that is not there."""
-    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 2)
-    try:
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-        os.close(nowhere)
-
-
 def _extension(name: bytes, result: Any, *arguments: Any) -> Any:
     address = _library()[1].alcGetProcAddress(None, name)
     if not address:
@@ -63,7 +49,7 @@ def _extension(name: bytes, result: Any, *arguments: Any) -> Any:
 def device_names() -> list[str]:
     # The list is one string after another, which PyOpenAL's own binding would cut at the first.
     get_string = _extension(b"alcGetString", ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
-    with _hushed():
+    with hushed():
         address, names = get_string(None, _ALL_DEVICES), []
     while address and (name := ctypes.string_at(address)):
         names.append(name.decode(errors="replace"))
@@ -99,7 +85,7 @@ class Output:
     def to_device(cls, channels: int, name: str, headphones: bool) -> "Output":
         """Speakers take the layout that the system reports, surround included."""
         alc = _library()[1]
-        with _hushed():
+        with hushed():
             try:
                 device = alc.alcOpenDevice(name.encode() or None)
             except alc.ALCError:
@@ -159,7 +145,7 @@ class Output:
         self._al.alSourcePlayv(len(self._sources), self._sources)
 
     def close(self) -> None:
-        with contextlib.suppress(self._alc.ALCError), _hushed():
+        with contextlib.suppress(self._alc.ALCError), hushed():
             self._alc.alcMakeContextCurrent(None)
             self._alc.alcDestroyContext(self._context)
             self._alc.alcCloseDevice(self._device)

@@ -18,6 +18,7 @@ class SoundSpec(Section):
     banks: Annotated[int, Field(ge=1, le=2)] = 2
     exhaust_resonances_hz: tuple[Hertz, Hertz, Hertz] = (780.0, 1900.0, 3700.0)
     intake_resonance_hz: Hertz = 1250.0
+    silencer_hz: Annotated[float, Field(ge=100, le=100_000)] = 100_000.0  # muffles all above
     unevenness: Fraction = 0.5
     roughness: Fraction = 0.4
     crackle: Fraction = 0.7

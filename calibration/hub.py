@@ -30,6 +30,11 @@ class Hub:
         changed = False
         while sdl2.SDL_PollEvent(self._event):
             changed |= self._handle(self._event)
+        for joystick, device in self._joysticks.values():
+            # SDL sends no event for a first move that leaps from an end to the middle.
+            for axis, raw in enumerate(device.axes):
+                if raw is not None and not device.moved[axis]:
+                    device.set_axis(axis, _unit(sdl2.SDL_JoystickGetAxis(joystick, axis)))
         if (now_s := time.perf_counter()) > self._next_search_s:
             self._next_search_s = now_s + _SEARCH_EVERY_S
             in_use = {*self._paths.values(), *(box.device.key for box in self._boxes)}
@@ -116,9 +121,9 @@ def _first_reading(joystick: Any, axis: int) -> float | None:
 
 def _motor_of(joystick: Any) -> Motor:
     """Found without opening the motor, which would reset a wheel that another program drives."""
-    if sdl2.SDL_JoystickHasRumble(joystick):
-        if sdl2.SDL_JoystickGetType(joystick) == sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER:
-            return "rumble"
+    is_gamepad = sdl2.SDL_JoystickGetType(joystick) == sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER
+    if is_gamepad and sdl2.SDL_JoystickHasRumble(joystick):
+        return "rumble"
     return "force" if sdl2.SDL_JoystickIsHaptic(joystick) == 1 else "none"
 
 

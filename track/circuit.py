@@ -6,7 +6,7 @@ from pathlib import Path
 import tomli_w
 
 from rig.base import folders
-from rig.base.documents import read_document
+from rig.base.documents import read_document, to_toml
 from rig.base.records import Records
 from track.centre_line import centre_line
 from track.importers import import_track
@@ -39,12 +39,13 @@ def load_circuit(name_or_path: str | Path) -> Circuit:
 
 
 def track_text(spec: TrackSpec) -> str:
-    """An imported track's file, with a point on each line."""
-    head = tomli_w.dumps({"format": spec.format, "name": spec.name, "credit": spec.credit})
+    """A track's file, with a point of its centre line on each line."""
+    if not spec.centre_line_m:
+        return to_toml(spec)
+    rest = spec.model_dump(mode="json", exclude_defaults=True, exclude={"centre_line_m"})
+    head, mark, tables = tomli_w.dumps({"format": spec.format} | rest).partition("\n[")
     points = "".join(f"    {list(point)},\n" for point in spec.centre_line_m)
-    return (
-        f"{head}# x, y, and the width to the right and to the left\ncentre_line_m = [\n{points}]\n"
-    )
+    return f"{head}# x, y, and the width to the right and to the left\ncentre_line_m = [\n{points}]\n{mark}{tables}"
 
 
 def build_circuit(spec: TrackSpec, source: object) -> Circuit:

@@ -1,5 +1,6 @@
 """Versioned TOML files, checked against a schema, with messages that name the line and the mend."""
 
+import json
 import re
 import tomllib
 import typing
@@ -52,6 +53,14 @@ def read_document(path: Path, schema: type[D], overrides: Mapping[str, Any] | No
         return check_document(data, schema, path)
     except _BadKeyError as error:
         raise InputError(_place(error.key, path, text, overridden), *error.args[1:]) from None
+
+
+def read_json_document(path: Path, schema: type[D]) -> D:
+    """One that only the rig writes."""
+    try:
+        return check_document(dict(json.loads(read_text(path, limit_mb=64))), schema, path)
+    except (TypeError, ValueError, RecursionError):
+        raise InputError(path, "is damaged", "Restore it from a copy, or delete it.") from None
 
 
 def check_document(data: Mapping[str, Any], schema: type[D], source: object) -> D:

@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -49,3 +50,16 @@ def needs_extra(extra: str, feature: str) -> Iterator[None]:
     except ImportError as error:
         mend = f"Install Apex Rig with its extra, as in `pip install '.[{extra}]'`."
         raise InputError(feature, f"needs the package {error.name}", mend) from None
+
+
+@contextlib.contextmanager
+def hushed() -> Iterator[None]:
+    """ALSA and Wayland complain on standard error of each device that is not there."""
+    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+        os.close(nowhere)

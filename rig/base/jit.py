@@ -22,7 +22,17 @@ from rig.base.errors import notice
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_PACKAGES = ("audio", "rig", "track", "vehicle")
+# Every package that compiled code may come from, or take a constant from
+_PACKAGES = (
+    "audio",
+    "track",
+    "vehicle",
+    "rig.base",
+    "rig.bench",
+    "rig.lab",
+    "rig.sound",
+    "rig.world",
+)
 _KEEP_UNUSED_CACHE_S = 14 * 24 * 3600
 
 
@@ -75,10 +85,9 @@ def _source_hash() -> str:
     """numba's own cache misses edits to a callee in another file, so hash all that is compiled."""
     digest = hashlib.sha256(numba.__version__.encode())
     root = Path(__file__).parents[2]
-    for path in sorted(path for name in _PACKAGES for path in (root / name).rglob("*.py")):
-        source = path.read_bytes()
-        if b"base.jit" in source or b"base.records" in source or b"numba" in source:
-            digest.update(source)
+    for name in _PACKAGES:
+        for path in sorted(root.joinpath(*name.split(".")).rglob("*.py")):
+            digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
 

@@ -61,7 +61,9 @@ def packed(*values: T) -> Records[T]:
 
 def overlay(declaration: type[T], memory: Any) -> Sequence[T]:
     """The same records through ctypes, whose fields Python reads twenty times faster."""
-    record = np.ctypeslib.as_ctypes_type(layout(declaration))
     memory = np.frombuffer(memory, np.uint8)
     count = len(memory) // layout(declaration).itemsize
-    return typing.cast(Sequence[T], (record * count).from_buffer(memory))
+    return typing.cast(Sequence[T], (_c_struct(layout(declaration)) * count).from_buffer(memory))
+
+
+_c_struct: Any = functools.cache(np.ctypeslib.as_ctypes_type)

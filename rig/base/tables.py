@@ -1,23 +1,24 @@
-"""The one reader of users' tables: CSV as people, scripts and spreadsheets save it."""
+"""The one reader of users' tables, as people, scripts and spreadsheets save them; and a writer."""
 
 import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rig.base.errors import InputError
-from rig.base.files import read_text
+from rig.base.files import read_text, write_atomically
 
 LIMIT_MB = 256
 _HEADER_WITHIN_ROWS = 50
 _DELIMITERS = ("\t", ";", ",", "|", " ")
+_BLANKS = ("", "na", "nan", "dnf")
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -33,10 +34,13 @@ class Table:
         return f"{self.path}, line {self.lines[row]}, {column}"
 
     def numbers(
-        self, column: str, low: float = -math.inf, high: float = math.inf
+        self, column: str, low: float = -math.inf, high: float = math.inf, blanks: bool = False
     ) -> NDArray[np.float64]:
         values = np.array([_number(cell, self.decimal_comma) for cell in self.cells[column]])
-        for row in np.flatnonzero(~(np.isfinite(values) & (values >= low) & (values <= high)))[:1]:
+        good = np.isfinite(values) & (values >= low) & (values <= high)
+        if blanks:  # they read as NaN
+            good |= np.array([cell.lower() in _BLANKS for cell in self.cells[column]])
+        for row in np.flatnonzero(~good)[:1]:
             cell, place = self.cells[column][row], self.place(row, column)
             if math.isfinite(values[row]):
                 raise InputError(place, f"{cell} is out of range", f"Use {low:g} to {high:g}.")
@@ -79,6 +83,23 @@ def read_table(
     return Table(
         path, [line for line, _ in body], columns, bool(commas) and not (grouped or points)
     )
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [_cell(value) for value in row] for row in chain([header], rows)
+    )
+    write_atomically(path, text.getvalue())
+
+
+def _cell(value: object) -> object:
+    """An apostrophe stops a spreadsheet from running text as a formula."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def _find_header(

@@ -147,6 +147,7 @@ class Physics:
         panel.late_counts[min(int(max(late_us, 0) / LATE_BIN_US), LATE_BINS - 1)] += 1
         panel.late_max_us = max(panel.late_max_us, late_us)
         if self._by_hand and self._desk.awaited:  # that tick recorded the released pedals
+            inputs.stalled = True
             self._halt(Halt.UNPLUGGED)
         elif self._by_hand:
             self._push_force(handling, hands, mixer.ratio, late_us)

@@ -1,5 +1,6 @@
 """What the menus remember."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -9,6 +10,7 @@ from audio.spec import AudioSettings
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document, write_document
 from rig.link.spec import TelemetrySettings
+from rig.world.hud_parts import HudSettings
 from rig.world.modes import Mode
 
 S = TypeVar("S", bound=Section)
@@ -42,19 +44,11 @@ class DisplaySettings(Section):
     three_screens: bool = False
     side_screen_angle_deg: Annotated[float, Field(ge=0, le=90)] = 45.0
 
-
-class HudSettings(Section):
-    speed_and_gear: bool = True
-    shift_lights: bool = True
-    pedals: bool = True
-    lap_times: bool = True
-    delta: bool = True
-    sectors: bool = True
-    map: bool = True
-    position: bool = True
-    grip: bool = True
-    force: bool = True
-    timing_overlay: bool = False
+    def vertical_view_deg(self, size: tuple[int, int]) -> float:
+        if not self.true_to_life:
+            return self.field_of_view_deg
+        height_cm = self.screen_width_cm * size[1] / size[0] * (3 if self.three_screens else 1)
+        return 2 * math.degrees(math.atan(height_cm / 2 / self.eye_distance_cm))
 
 
 class Settings(Document):

@@ -3,17 +3,18 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from rig.base import folders
-from rig.base.documents import Document, check_document
-from rig.base.errors import InputError
-from rig.base.files import read_text, write_atomically
+from rig.base.documents import Document, read_json_document
+from rig.base.files import write_atomically
 from rig.world.outing import Outing
 
 TRACED = ("lap_time_s", "distance_m", "x_m", "y_m", "height_m", "yaw_rad")
+_Traced = tuple[float, float, float, float, float, float]
 
 
 class BestLap(Document):
@@ -21,7 +22,7 @@ class BestLap(Document):
     car: str
     time_s: float
     sectors_s: tuple[float, float, float]
-    trace: tuple[tuple[float, float, float, float, float, float], ...]  # rows of TRACED
+    trace: Annotated[tuple[_Traced, ...], Field(min_length=1)]
 
 
 def best_path(outing: Outing) -> Path:
@@ -36,15 +37,7 @@ def best_path(outing: Outing) -> Path:
 
 
 def read_best(path: Path) -> BestLap | None:
-    if not path.is_file():
-        return None
-    try:
-        best = check_document(dict(json.loads(read_text(path, limit_mb=64))), BestLap, path)
-    except (TypeError, ValueError):
-        best = None
-    if not (best and best.trace):
-        raise InputError(path, "is damaged", "Delete it to start afresh.")
-    return best
+    return read_json_document(path, BestLap) if path.is_file() else None
 
 
 def write_best(path: Path, best: BestLap) -> None:

@@ -13,7 +13,7 @@ class Lap(NamedTuple):
     time_s: float
     valid: bool
     sectors_s: tuple[float, float, float]
-    stalled: bool  # the rig stalled and paused during it
+    stalled: bool  # the rig paused by itself during it
     end_tick: int
 
 

@@ -46,9 +46,17 @@ class Recording:
     def rows(self, start: int = 0, stop: int | None = None) -> Records[Row]:
         return _as_records(self.table[start:stop], Row)
 
+    def rows_of(self, lap: Lap) -> Records[Row]:
+        ends = lap.end_tick - int(lap.time_s * 1000) + 1, lap.end_tick
+        return self.rows(*np.searchsorted(self._ticks, ends).tolist())
+
+    @functools.cached_property
+    def _ticks(self) -> NDArray[np.int64]:
+        return self.channel("tick")
+
     def outline(self, every_ticks: int) -> Records[Row]:
         """A few rows, among them all that are needed to count the laps."""
-        wanted = (self.channel("tick") % every_ticks == 0) | (self.channel("stalled") > 0)
+        wanted = (self._ticks % every_ticks == 0) | (self.channel("stalled") > 0)
         changes = np.flatnonzero(np.diff(self.channel("laps_done")))
         wanted[changes] = wanted[changes + 1] = True
         return _as_records(self.table, Row, wanted)
@@ -61,7 +69,7 @@ class Recording:
         """Empty for a car alone."""
         if not (self.manifest.get("opponents") and len(self)):
             return []
-        last_tick = int(self.channel("tick")[-1])
+        last_tick = int(self._ticks[-1])
         return standings(self.field(last_tick, last_tick + 1))
 
     def field(self, start_tick: int, stop_tick: int) -> Records[Sighting]:

@@ -55,7 +55,7 @@ class App:
         self.frames, self.banner = 0, ""
         self._wheel, self._watchdog = WheelCommands(session.panel), Watchdog(session)
         self._rows = readers(session.tape)[0]
-        self._going, self._hud_shown = False, True
+        self._going, self._drawn, self._hud_shown = False, False, True
         self._frame_s, self._submit_s, self._shown_s = 1 / 60, 0.0, now_s()
 
     def run(self, screenshot: Path | None) -> None:
@@ -69,6 +69,9 @@ class App:
             self._follow_physics()
             self._draw()
             self.window.show_frame()
+            self.frames += self.session.halt == Halt.NONE
+            if self._watchdog.waiting:  # leave the processor to the compiler
+                time.sleep(0.1)
         if screenshot:
             self._follow_physics()
             self._draw()
@@ -86,7 +89,7 @@ class App:
         personal = not (outing.autopilot or self.programme.locked or outing.controlled)
         self.board = LapBoard(outing, self.session.notice if personal else None)
         self.stage.set_outing(outing, self.board)
-        self._going = False
+        self._going = self._drawn = False
 
     def go(self) -> None:
         """Leaves the menus, and starts or resumes as soon as the other processes are ready."""
@@ -155,7 +158,7 @@ class App:
             self._rows.position = max(self._rows.position, session.first_row)
             self.board.add(self._rows.read())
             self.moment = self._present_moment(session.first_row)
-        if self._going and session.ready and self.frames:
+        if self._going and session.ready and self._drawn:
             session.resume()
             self._going = False
         elif session.halt in REASONS and not (self._going or self.menus.page):
@@ -189,7 +192,7 @@ class App:
             panel.post[:], panel.trackside = stage.post or (0, 0, 0), stage.post is not None
             if self._hud_shown and not self.menus.page:
                 stage.hud.draw(self.moment, self.settings, panel.clipping)
-            self.frames += 1
+            self._drawn = True
         else:
             stage.draw_blank()
         self.menus.draw(stage.canvas)

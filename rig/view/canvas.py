@@ -23,7 +23,7 @@ def colour(red: float, green: float, blue: float, alpha: float = 1.0) -> int:
 WHITE, GREY, FAINT = colour(1, 1, 1), colour(0.68, 0.71, 0.76), colour(1, 1, 1, 0.16)
 PANEL, SHEET = colour(0.04, 0.05, 0.08, 0.66), colour(0.04, 0.05, 0.08, 0.9)
 RED, GREEN, AMBER = colour(0.93, 0.2, 0.17), colour(0.25, 0.85, 0.42), colour(1, 0.78, 0.16)
-SHADE = colour(0.06, 0.07, 0.1, 0.82)
+SHADE = colour(0.06, 0.07, 0.1, 0.95)
 BLUE, PURPLE = colour(0.3, 0.6, 1), colour(0.78, 0.42, 1)
 
 

@@ -25,12 +25,18 @@ class Screen(NamedTuple):
     screenshot: Path | None = None  # of the last frame
 
 
-@contextlib.contextmanager
-def open_window(screen: Screen, otherwise: str = "Add --offscreen.") -> Iterator[Window]:
-    from rig.view.window import Window, has_display
+def need_display(screen: Screen, otherwise: str) -> None:
+    from rig.view.window import has_display
 
     if not (screen.offscreen or has_display()):
         raise InputError("the window", "there is no display to open it on", otherwise)
+
+
+@contextlib.contextmanager
+def open_window(screen: Screen, otherwise: str = "Add --offscreen.") -> Iterator[Window]:
+    from rig.view.window import Window
+
+    need_display(screen, otherwise)
     with contextlib.closing(Window(screen.size, screen.offscreen)) as window:
         yield window
 

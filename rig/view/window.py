@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.base.errors import RigError
+from rig.base.errors import RigError, hushed
 from rig.base.files import drafted
 from rig.base.sdl import last_error, sdl2
 from rig.live.clock import now_s, sleep_until
@@ -36,11 +36,14 @@ class Events:
 
 
 def has_display() -> bool:
-    if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) != 0:
+    """It stays connected to one, since a virtual X server restarts when its last client leaves."""
+    with hushed():
+        if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) != 0:
+            return False
+    if sdl2.SDL_GetCurrentVideoDriver() in (b"offscreen", b"dummy"):
+        sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)
         return False
-    driver = sdl2.SDL_GetCurrentVideoDriver()
-    sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)
-    return driver not in (b"offscreen", b"dummy")
+    return True
 
 
 class Window:
@@ -84,6 +87,7 @@ class Window:
         synced = not (offscreen or self.is_software) and sdl2.SDL_GL_SetSwapInterval(1) == 0
         self._period_s, self._due_s = FRAME_S / 4 if synced else FRAME_S, now_s()
         self._event, self._full_screen = sdl2.SDL_Event(), False
+        self._fence = None
         self._held = sdl2.SDL_GetKeyboardState(None)
 
     @property
@@ -128,10 +132,15 @@ class Window:
 
     def show_frame(self) -> None:
         """Waits for the frame's turn, since vertical sync is often refused."""
-        if self.offscreen:
-            self._gl.glFinish()  # or a frame that nobody sees might never be drawn
+        if self.offscreen:  # a frame that nobody sees might never be drawn, or they might pile up
+            gl, before = self._gl, self._fence
+            if before:
+                gl.glClientWaitSync(before, 0, 10**9)
+                gl.glDeleteSync(before)
+            self._fence = gl.glFenceSync(gl.GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
+            gl.glFlush()
         sdl2.SDL_GL_SwapWindow(self._window)
-        self._due_s = max(self._due_s + self._period_s, now_s() - self._period_s)
+        self._due_s = max(self._due_s + self._period_s, now_s() - 2 * self._period_s)
         sleep_until(self._due_s)
 
     def pixels(self) -> NDArray[np.uint8]:

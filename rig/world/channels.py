@@ -40,7 +40,7 @@ class Row:
     paddle: Annotated[int, "i1", "Input: +1 or −1 on the tick of a pull"]
     reverse: Annotated[int, "i1", "Input: 1 while reverse is asked for"]
     reset: Annotated[int, "i1", "Input: 1 on the tick that puts the car back on the track"]
-    stalled: Annotated[int, "i1", "Input: 1 on the first tick after the rig stalled"]
+    stalled: Annotated[int, "i1", "Input: 1 on the first tick after a stall, or a lost controller"]
     left_m: Annotated[float, "f4", "To the left of the centre line"]
     height_m: Annotated[float, "f4", "Of the road; above 0 on an overpass"]
     roll_rad: Annotated[float, "f4", "0 until the car rolls over"]

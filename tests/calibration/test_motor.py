@@ -151,12 +151,12 @@ def test_driving_goes_on_whatever_the_motor_lacks(drive, desk, motor, words):
     wheel = desk.plug(dataclasses.replace(G29, motor=motor))
     process = drive("--seconds", 1.6, profile=None)
     on_logitech(wheel).turn(260)
-    on_logitech(wheel).throttle.at(1)
+    on_logitech(wheel).throttle.at(0.6)  # a first move that SDL sends no event for
     assert process.finish()["steps"] == 1600
     assert words in process.err
     assert "G29 preset" in process.err
     run = Recording("run")
-    assert run.channel("throttle")[-1] == 1
+    assert run.channel("throttle")[-1] == pytest.approx(0.6, abs=0.005)
     assert not run.channel("stalled").any()  # one blocked call on the tick's path would stall it
 
 

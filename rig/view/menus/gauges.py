@@ -48,7 +48,7 @@ def draw_controls(canvas: Canvas, controls: Mapping[str, Any], raw: Reader, top:
     for across, name in ((350, "brake"), (440, "throttle")):
         pedal = controls.get(name)
         reading = raw(pedal) if pedal else None
-        travel = min(max(pedal.travel(reading), 0), 1) if pedal and reading is not None else 0.0
+        travel = min(max(0.0, pedal.travel(reading)), 1) if pedal and reading is not None else 0.0
         canvas.bar(ASIDE + across, top + 20, 54, 2 * _RIM, travel, _INKS[name])
         words = f"{name} {travel:.0%}" if pedal else name
         canvas.text(ASIDE + across + 27, y + _RIM + 24, words, 17, WHITE if pedal else GREY, 0.5)

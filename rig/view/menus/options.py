@@ -4,11 +4,12 @@ from typing import get_args
 
 from audio.spec import CUES
 from rig.live.clock import now_s
-from rig.live.settings import CameraName, HudSettings, Quality
+from rig.live.settings import CameraName, Quality
 from rig.sound.schedule import LENGTH_S, check_step
 from rig.view.app import App
 from rig.view.menus.items import Editor
 from rig.view.menus.menu import Item, Page
+from rig.world.hud_parts import HudSettings
 
 
 def audio_page(app: App) -> Page:

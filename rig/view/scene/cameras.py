@@ -82,11 +82,9 @@ def screens(
     """One view, or three on screens that are hinged at their edges. A wider screen shows more."""
     count = 3 if display.three_screens else 1
     width, height = max(size[0] // count, 1), size[1]
-    if display.true_to_life:
-        half_width = display.screen_width_cm / 2 / display.eye_distance_cm
-    else:
-        half_width = math.tan(math.radians(display.field_of_view_deg) / 2) * width / height
-    half_width /= camera.zoom
+    half_width = (
+        math.tan(math.radians(display.vertical_view_deg(size)) / 2) * width / height / camera.zoom
+    )
     angle_rad, views = math.radians(display.side_screen_angle_deg) / camera.zoom, []
     for index, side in enumerate((1, 0, -1) if count == 3 else (0,)):
         # In a side screen's own frame: how far off its plane is, and how far out its hinge.

@@ -27,15 +27,14 @@ from rig.world.car import CarSpec
 
 
 class _Body(NamedTuple):
-    parts: Callable[[bool], list[Floats]]
+    parts: Callable[[bool, int], list[Floats]]
     axles_m: tuple[float, float]
     width_m: float
     tyre_widths_m: tuple[float, float]
     eye_m: Point
 
 
-def _formula(fine: bool) -> list[Floats]:
-    sides = 16 if fine else 6
+def _formula(near: bool, sides: int) -> list[Floats]:
     # fmt: off
     nose = [(2.58, 0.04, 0.27, 0.32), (2.4, 0.10, 0.25, 0.39), (1.8, 0.16, 0.24, 0.52),
             (1.1, 0.23, 0.14, 0.62), (0.62, 0.28, 0.08, 0.665), (0.58, 0.28, 0.08, 0.66)]
@@ -57,7 +56,7 @@ def _formula(fine: bool) -> list[Floats]:
         mirrored(box((2.1, 2.58), (0.69, 0.71), (0.06, 0.27), PAINT)),
         mirrored(box((-1.98, -1.45), (0.49, 0.51), (0.36, 0.94), PAINT)),
     ]
-    if not fine:
+    if not near:
         return parts
     arcs = np.linspace(0.15, np.pi - 0.15, 7)
     helmet = [
@@ -89,8 +88,7 @@ def _formula(fine: bool) -> list[Floats]:
     ]
 
 
-def _saloon(fine: bool) -> list[Floats]:
-    sides = 20 if fine else 8
+def _saloon(near: bool, sides: int) -> list[Floats]:
     # fmt: off
     shell = [(2.1, 0.58, 0.3, 0.62), (1.95, 0.72, 0.2, 0.74), (1.2, 0.77, 0.18, 0.86),
              (0.65, 0.77, 0.18, 0.92), (0.5, 0.77, 0.18, 0.78), (-1.5, 0.77, 0.18, 0.82),
@@ -106,7 +104,7 @@ def _saloon(fine: bool) -> list[Floats]:
         mirrored(box((-2.39, -2.3), (0.36, 0.64), (0.7, 0.8), (0.5, 0.03, 0.03, 1))),
         mirrored(box((2.0, 2.11), (0.3, 0.55), (0.53, 0.62), (1, 1, 0.9, 1))),
     ]
-    if not fine:
+    if not near:
         return parts
     return [
         *parts,
@@ -149,9 +147,12 @@ def eye_m(car: CarSpec) -> tuple[float, ...]:
     return tuple((_BODIES[car.body].eye_m * stretch + shift_m).tolist())
 
 
-def car_vertices(car: CarSpec, fine: bool) -> Floats:
+def car_vertices(car: CarSpec, near: bool, fine: bool) -> Floats:
     body, chassis, radius_m = _BODIES[car.body], car.chassis, car.tyres.rolling_radius_m
-    vertices, (stretch, shift_m) = np.concatenate(body.parts(fine)), _fit(car)
+    sides, wheel_sides = (
+        (16, 24) if near and fine else (10, 14) if near else (8, 10) if fine else (6, 7)
+    )
+    vertices, (stretch, shift_m) = np.concatenate(body.parts(near, sides)), _fit(car)
     vertices[:, :3] = vertices[:, :3] * stretch + shift_m
     turning = vertices[:, 13] == Role.STEERING_WHEEL
     vertices[turning, 10:13] = vertices[turning, 10:13] * stretch + shift_m
@@ -162,7 +163,7 @@ def car_vertices(car: CarSpec, fine: bool) -> Floats:
             radius_m,
             width_m,
             role,
-            20 if fine else 8,
+            wheel_sides,
         )
         for (x_m, role), width_m in zip(axles, body.tyre_widths_m)
     ]

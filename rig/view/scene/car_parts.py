@@ -39,8 +39,11 @@ def surface(grid: Floats, finish: ArrayLike, smooth: bool = True) -> Floats:
         normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])[:, None]
     made = np.zeros((len(corners), 4, sum(WIDTHS)))
     made[..., :3], made[..., 6:10] = corners, np.reshape(finish, (-1, 1, 4))
-    made[..., 3:6] = normals / (np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12) + 1e-6
-    return made[:, [0, 1, 2, 0, 2, 3]].reshape(-1, sum(WIDTHS))
+    made[..., 3:6] = normals / (np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12) + 1e-3
+    triangles = made[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, sum(WIDTHS))
+    edges = triangles[:, 1:, :3] - triangles[:, :1, :3]
+    has_area = np.abs(np.cross(edges[:, 0], edges[:, 1])).sum(axis=1) > 1e-9
+    return triangles[has_area].reshape(-1, sum(WIDTHS))
 
 
 def jointed(vertices: Floats, role: Role, pivot: ArrayLike = (0, 0, 0)) -> Floats:

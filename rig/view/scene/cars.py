@@ -7,7 +7,7 @@ from rig.view.scene.cameras import View
 from rig.view.scene.car_bodies import car_vertices
 from rig.view.scene.car_parts import WIDTHS
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
-from rig.view.scene.gl import Mesh
+from rig.view.scene.gl import Mesh, Model
 from rig.view.scene.liveries import LIVERIES
 from rig.view.scene.road_mesh import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
@@ -23,9 +23,9 @@ _SEEN_WITHIN_M = 700.0
 
 class Cars:
     def __init__(self, car: CarSpec, origin: Floats, fine: bool) -> None:
-        self._car, self._origin, self._near_m = car, origin, 90.0 if fine else 22.0
+        self._car, self._origin, self._near_m = car, origin, 90.0 if fine else 12.0
         self._near, self._far = (
-            Mesh(car_vertices(car, near), WIDTHS, _INSTANCE_WIDTHS) for near in (True, False)
+            Model(car_vertices(car, near, fine), WIDTHS, _INSTANCE_WIDTHS) for near in (True, False)
         )
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
         self._looks = np.array(

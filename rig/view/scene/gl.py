@@ -47,16 +47,12 @@ class Buffer:
 class Mesh:
     """Triangles, from rows of float32. `widths` cuts a row into the shader's attributes."""
 
-    def __init__(
-        self, vertices: NDArray[Any], widths: tuple[int, ...], instance_widths: tuple[int, ...] = ()
-    ) -> None:
+    def __init__(self, vertices: NDArray[Any], widths: tuple[int, ...]) -> None:
         vertices = np.ascontiguousarray(vertices, np.float32).reshape(-1, sum(widths))
         self.count, self._array = len(vertices), GL.glGenVertexArrays(1)
         GL.glBindVertexArray(self._array)
         self.vertices = Buffer(vertices)
         _describe(widths, first=0, divisor=0)
-        self._instances = Buffer(np.zeros(sum(instance_widths), np.float32))
-        _describe(instance_widths, first=len(widths), divisor=1)
 
     def draw(self, count: int | None = None) -> None:
         GL.glBindVertexArray(self._array)
@@ -67,16 +63,37 @@ class Mesh:
             GL.glBindVertexArray(self._array)
             GL.glMultiDrawArrays(GL.GL_TRIANGLES, firsts, counts, len(firsts))
 
+    def delete(self) -> None:
+        self.vertices.delete()
+        GL.glDeleteVertexArrays(1, [self._array])
+
+
+class Model(Mesh):
+    """A mesh that is drawn in many places. A vertex that triangles share is shaded only once."""
+
+    def __init__(
+        self, vertices: NDArray[Any], widths: tuple[int, ...], instance_widths: tuple[int, ...]
+    ) -> None:
+        rows = np.ascontiguousarray(vertices.round(4) + 0.0, np.float32)
+        _, firsts, shared = np.unique(rows.view(f"V{rows.strides[0]}").ravel(), True, True)
+        super().__init__(rows[firsts], widths)
+        self.count = len(shared)
+        self._indices = Buffer(shared.astype(np.uint32), GL.GL_ELEMENT_ARRAY_BUFFER)
+        self._instances = Buffer(np.zeros(sum(instance_widths), np.float32))
+        _describe(instance_widths, first=len(widths), divisor=1)
+
     def draw_instances(self, instances: NDArray[np.float32]) -> None:
         if len(instances):
             GL.glBindVertexArray(self._array)
             self._instances.replace(instances)
-            GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self.count, len(instances))
+            GL.glDrawElementsInstanced(
+                GL.GL_TRIANGLES, self.count, GL.GL_UNSIGNED_INT, None, len(instances)
+            )
 
     def delete(self) -> None:
-        self.vertices.delete()
+        self._indices.delete()
         self._instances.delete()
-        GL.glDeleteVertexArrays(1, [self._array])
+        super().delete()
 
 
 def _describe(widths: tuple[int, ...], first: int, divisor: int) -> None:

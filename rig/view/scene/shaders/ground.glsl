@@ -6,24 +6,21 @@ layout(location = 2) in vec4 colour;
 uniform vec2 shift;  // keeps the grass under the camera
 out vec3 at_texel;
 out vec4 tint;
-out vec3 from_eye;
 
 void main() {
     vec3 world = position + vec3(shift, 0.0);
     gl_Position = view_projection * vec4(world, 1.0);
     at_texel = texel;
     tint = colour;
-    from_eye = world - eye;
 }
 #else
 uniform sampler2DArray textures;
 in vec3 at_texel;
 in vec4 tint;
-in vec3 from_eye;
 out vec4 pixel;
 
 void main() {
     vec4 surface = tint * texture(textures, at_texel);
-    pixel = vec4(fogged(surface.rgb, length(from_eye)), surface.a);
+    pixel = vec4(fogged(surface.rgb, 1.0 / gl_FragCoord.w), surface.a);
 }
 #endif

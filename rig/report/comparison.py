@@ -1,0 +1,111 @@
+"""The page of `rig compare`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rig.report.charts import GREY, INKS, Chart, chart, dots, line, numbers, stacked
+from rig.report.page import Page
+from rig.runs.comparison import Comparison
+from rig.runs.laps import lap_clock
+
+_PANELS = (
+    ("Speed (km/h)", "speed_mps", 3.6),
+    ("Throttle", "throttle", 1),
+    ("Brake", "brake", 1),
+    ("Steering (°)", "steer_rad", 180 / np.pi),
+    ("Gear", "gear", 1),
+    ("Front slip", "combined_slip_front", 1),
+    ("Rear slip", "combined_slip_rear", 1),
+)
+_GAIN_OVER_M = 40
+
+
+def write_comparison(result: Comparison, path: Path) -> None:
+    page, sides = Page(f"Two laps of {result.track}"), list(zip("AB", result.laps, INKS))
+    page.text(result.verdict, "verdict")
+    page.table(
+        ("", "Run", ">Lap", ">Time", ">Sectors", "Valid", "Sound", "Car", "Driver"),
+        (
+            (
+                name, one.run, one.lap.lap, lap_clock(one.lap.time_s), "  ·  ".join(f"{s:.3f}" for s in one.lap.sectors_s),
+                "yes" if one.lap.valid else "no", one.audio, one.car, "simulated" if one.simulated else "at the rig",
+            )
+            for name, one, _ in sides
+        ),
+    )  # fmt: skip
+    page.heading("Where the time went")
+    page.charts(_map(result))
+    rows = []
+    for corner in result.corners:
+        pairs = zip(corner.a, corner.b, (1, 3.6, 1))
+        cells = [
+            None if value is None else f"{value * scale:.0f}"
+            for *both, scale in pairs
+            for value in both
+        ]
+        rows.append((f"{corner.number} {corner.side}", *cells, f"{corner.lost_s:+.3f}"))
+    measures = ("Braking point (m)", "Least speed (km/h)", "Throttle point (m)")
+    page.table(
+        ("Corner", *(f">{name}: {side}" for name in measures for side in "AB"), ">B lost (s)"), rows
+    )
+    page.text(
+        "A corner runs from the fastest point before it to the fastest after, so the losses add up to the lap's.",
+        "aside",
+    )
+    page.heading("Along the lap")
+    along_m = result.distance_m
+    panels = [
+        (title, [line(along_m, one.traces[channel] * scale, name, ink) for name, one, ink in sides])
+        for title, channel, scale in _PANELS
+    ]
+    page.charts(
+        stacked(
+            "Distance (m)",
+            [("B behind A (s)", [line(along_m, result.delta_s, ink="#1d222b")]), *panels],
+        )
+    )
+    page.text("Slip is combined slip, which is 1 at the limit of grip.", "aside")
+    page.write(path)
+
+
+def _map(result: Comparison) -> Chart:
+    along_m, traces = result.distance_m, result.laps[0].traces
+    x_m, y_m = traces["x_m"] - traces["x_m"][0], traces["y_m"] - traces["y_m"][0]
+    ahead, behind = (
+        np.interp(along_m + way * _GAIN_OVER_M / 2, along_m, result.delta_s) for way in (1, -1)
+    )
+    lost_s, every = (ahead - behind) * 100 / _GAIN_OVER_M, len(along_m) // 1500 + 1
+    most_s = max(float(np.percentile(np.abs(lost_s), 97)), 1e-3)
+    bar = {"title": {"text": "B lost, s per 100 m<br>(blue: A quicker)"}, "thickness": 14}
+    scale = [[0, INKS[1]], [0.5, "#d9dde3"], [1, INKS[0]]]
+    marker = {
+        "color": numbers(lost_s[::every]),
+        "colorscale": scale,
+        "cmin": -most_s,
+        "cmax": most_s,
+        "size": 8,
+        "colorbar": bar,
+    }
+    apexes_m = [0, *(corner.apex_m for corner in result.corners)]
+    names = ["start", *(str(corner.number) for corner in result.corners)]
+    places = np.interp(apexes_m, along_m, x_m), np.interp(apexes_m, along_m, y_m)
+    hover = {
+        "customdata": numbers(along_m[::every]),
+        "hovertemplate": "%{customdata:.0f} m<extra></extra>",
+    }
+    drawn = [
+        dots(x_m[::every], y_m[::every], marker=marker, **hover),
+        dots(
+            *places, ink=GREY, mode="text", text=names, textposition="top right", hoverinfo="skip"
+        ),
+    ]
+    return chart(
+        "",
+        "",
+        "",
+        drawn,
+        height=520,
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x"},
+    )

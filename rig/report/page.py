@@ -1,0 +1,48 @@
+"""One self-contained HTML page of text, tables and plots. It fetches nothing."""
+
+import importlib.util
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+import rig
+from rig.base.files import write_atomically
+from rig.report.charts import Chart
+
+
+class Page:
+    def __init__(self, title: str) -> None:
+        self._title, self._blocks = title, list[tuple[str, Any]]()
+
+    def heading(self, text: str) -> None:
+        self._blocks.append(("heading", text))
+
+    def text(self, text: str, style: str = "") -> None:
+        """`style` is "verdict", "warning" or "aside"."""
+        self._blocks.append(("text", (text, style)))
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        """A heading that starts with > is of a column aligned to the right."""
+        self._blocks.append(("table", (headings, list(rows))))
+
+    def charts(self, *charts: Chart) -> None:
+        """Side by side, where they fit."""
+        self._blocks.append(("charts", charts))
+
+    def write(self, path: Path) -> None:
+        template = jinja2.Template(
+            Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True
+        )
+        plotly = importlib.util.find_spec("plotly")  # only its script is needed
+        assert plotly
+        script = (Path(str(plotly.origin)).parent / "package_data" / "plotly.min.js").read_text(
+            "utf-8"
+        )
+        write_atomically(
+            path,
+            template.render(
+                title=self._title, blocks=self._blocks, plotly=script, version=rig.__version__
+            ),
+        )

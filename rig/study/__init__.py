@@ -1,0 +1,1 @@
+"""Does sound make a driver faster? The protocol, the procedure and the statistics."""

@@ -1,0 +1,198 @@
+"""Takes one driver through a study at the rig."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from audio.spec import CUES, Cues, CueSettings
+from rig.base import folders
+from rig.base.errors import InputError, RigError
+from rig.live.clock import now_s
+from rig.live.panel import Halt
+from rig.runs.recording import Recording
+from rig.sound.schedule import STEP_S
+from rig.study.folder import Study
+from rig.study.procedure import Ask, Procedure, Stint, next_request
+
+if TYPE_CHECKING:  # they need OpenGL, and so a window
+    from rig.view.app import App
+    from rig.view.menus.menu import Page
+
+_SETTLE_S, _SOUND_WITHIN_S, _WRITTEN_WITHIN_S = 0.3, 3.0, 10.0
+
+
+class Sitting:
+    """Its steps are generators that yield once a frame."""
+
+    locked = True
+
+    def __init__(self, procedure: Procedure, leave: Callable[[], None] | None = None) -> None:
+        self._procedure, self._leave = procedure, leave
+
+    def begin(self, app: App) -> None:
+        self._app, self._frames = app, self._conduct(app)
+        app.change("hud", self._procedure.study.protocol.hud, remember=False)
+        app.change("display.camera", "cockpit", remember=False)
+
+    def update(self, app: App) -> None:
+        next(self._frames, None)
+
+    def pause_page(self, app: App, reason: str) -> Page:
+        return self._page("Paused", reason, {"Go on": app.go})
+
+    def _page(self, title: str, text: str, actions: dict[str, Callable[[], object]]) -> Page:
+        from rig.view.menus.menu import Item, Page
+
+        stop = Item(
+            "Stop", self._stop, hint="What you have done is kept, and you can resume later."
+        )
+        items = [*(Item(label, action) for label, action in actions.items()), stop]
+        return Page(title, lambda: items, text, back=lambda: None)
+
+    def _stop(self) -> None:
+        self._app.session.panel.sound_check_at_s = 0.0
+        (self._leave or self._app.session.ask_to_end)()
+
+    def _conduct(self, app: App) -> Iterator[None]:
+        steps, answer = self._procedure.steps(), None
+        while request := next_request(steps, answer):
+            answer = yield from (
+                self._ask(request) if isinstance(request, Ask) else self._drive(request)
+            )
+        if not self._leave:
+            yield from self._ask(Ask("Thank you", "That was the last block.", ("Finish",)))
+        self._stop()
+
+    def _ask(self, ask: Ask) -> Any:
+        from rig.view.menus.items import Editor
+
+        app, panel, answers = self._app, self._app.session.panel, list[int]()
+        if self._procedure.progress.simulated:
+            return 0
+        page = self._page(
+            ask.title,
+            ask.text,
+            {label: lambda n=n: answers.append(n) for n, label in enumerate(ask.options)},
+        )  # type: ignore[misc]
+        if ask.sets_volume:
+            plain = page.items()
+            page.items = lambda: [
+                Editor(app.settings, app.change).number("Volume", "audio.volume", (0.05, 1, 0.05)),
+                *plain,
+            ]
+        if ask.plays_from:
+            self._set_cues(CUES)
+        app.hold(page)
+        began_s = 0.0
+        while not answers:
+            if (
+                ask.plays_from and now_s() > began_s + 0.9 * STEP_S
+            ):  # the check's first cue, over and over
+                began_s = now_s()
+                panel.sound_check_at_s = began_s - STEP_S * (ask.plays_from == "right")
+            yield
+        panel.sound_check_at_s = 0.0
+        return answers[0]
+
+    def _drive(self, stint: Stint) -> Any:
+        app, session = self._app, self._app.session
+        self._set_cues(stint.cues)
+        while stint.cues and not (yield from self._sound_works()):
+            if self._procedure.progress.simulated:
+                raise RigError(
+                    "There is no sound, so this block cannot be run. Mend that, and resume."
+                )
+            yield from self._ask(
+                Ask(
+                    "No sound",
+                    "This block needs sound. Check the device and the volume.",
+                    ("Try again",),
+                )
+            )
+        session.out = stint.out
+        app.load(stint.outing, study={"driver": self._procedure.progress.code})
+        app.go()
+        while session.halt != Halt.OVER:
+            yield
+        folder, deadline_s = session.folders[-1], now_s() + _WRITTEN_WITHIN_S
+        while len(Recording(folder)) < session.ticks:
+            if now_s() > deadline_s:
+                raise RigError(
+                    f"{folder} was not recorded whole. Make room on the disk, and resume."
+                )
+            yield
+        return folder, self._setup()
+
+    def _set_cues(self, heard: tuple[str, ...]) -> None:
+        """At their standard levels, whatever this rig's owner likes."""
+        self._app.change(
+            "audio.cues",
+            Cues(**{cue: CueSettings(on=cue in heard) for cue in CUES}),
+            remember=False,
+        )
+        self._app.change("audio.on", bool(heard), remember=False)
+
+    def _sound_works(self) -> Any:
+        session, began_s = self._app.session, now_s()
+        while now_s() < began_s + (_SETTLE_S if session.panel.audio_on else _SOUND_WITHIN_S):
+            began_s = now_s() if session.compiling else began_s
+            yield
+        return session.panel.audio_on and self._app.settings.audio.volume > 0
+
+    def _setup(self) -> dict[str, Any]:
+        settings, status = self._app.settings, self._app.session.status
+        audio, choice = settings.audio, status.choice if status else None
+        force = choice.profile.preferences.force if choice else None
+        return {
+            "volume": audio.volume,
+            "output_device": audio.device or "the system's",
+            "headphones": audio.headphones,
+            "controls": choice.name if choice else "keyboard",
+            "force_gain": force and force.gain,
+            "force_cap_nm": force and force.cap_nm,
+            "field_of_view_deg": round(
+                settings.display.vertical_view_deg(self._app.window.size), 1
+            ),
+        }
+
+
+def begin_own_study(app: App) -> None:
+    """The menu's quick form, on the present track and car. An unfinished one is resumed."""
+    outing, before = app.session.outing, (app.programme, app.settings, app.session.out)
+    assert outing
+    name = folders.slug(f"own {outing.circuit.spec.name} {outing.car.name}")
+    try:
+        earlier = map(Study, sorted((folders.home() / "studies").glob(f"*-{name}")))
+        study = next((one for one in earlier if not all(d.finished for d in one.drivers())), None)
+        study = study or Study.create(
+            folders.dated("studies", name), outing, True, title="Your laps"
+        )
+        procedure = Procedure(study, study.enrol("you", simulated=False))
+    except InputError as error:
+        app.session.notice(str(error))
+        return
+
+    def leave() -> None:
+        app.programme, settings, app.session.out = before
+        for key in ("hud", "display", "audio"):
+            app.change(key, getattr(settings, key), remember=False)
+        app.load(outing)
+        app.hold(
+            app.programme.pause_page(app, _conclude(study) if procedure.progress.finished else "")
+        )
+
+    app.programme = Sitting(procedure, leave)
+    app.programme.begin(app)
+
+
+def _conclude(study: Study) -> str:
+    from rig.report.study import write_study_report
+    from rig.study.analysis import Analysis
+    from rig.study.dataset import from_studies
+
+    try:
+        analysis = Analysis(from_studies([study]))
+        return f"{analysis.verdict}\n{write_study_report(analysis, study.folder / 'report')}"
+    except InputError as error:
+        return str(error)

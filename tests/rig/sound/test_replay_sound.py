@@ -1,0 +1,83 @@
+import contextlib
+import wave
+
+import numpy as np
+import pytest
+
+from audio.dsp import BLOCK_S, RATE_HZ
+from audio.mixer import CHANNELS
+from audio.output import Loopback
+from audio.player import Player
+from audio.spec import CUES, AudioSettings, SoundSpec
+from rig.runs.recording import Recording
+from rig.sound.check import SoundCheck
+from rig.sound.offline import Renderer
+from rig.sound.schedule import STEP_S
+from tests.audio.ears import level_db, peak_hz
+from tests.support import inputs_file, wait_for
+
+
+def read_wav(path):
+    with wave.open(path) as file:
+        assert file.getparams()[:3] == (2, 2, RATE_HZ)
+        return np.frombuffer(file.readframes(file.getnframes()), "<i2").reshape(-1, 2) / 32768
+
+
+def test_a_wav_follows_the_run_from_the_cockpit_and_from_the_side(rig):
+    rig("simulate", inputs_file((0, 0, 0.62, 0), (5, 0, 0, 0)), "--speed-mps", 82, "--out", "run")
+    rig("replay", "run", "--wav", "inside.wav")
+    rig("replay", "run", "--wav", "outside.wav", "--listener", "200,-10")
+    inside, outside, rows = read_wav("inside.wav"), read_wav("outside.wav"), Recording("run").rows()
+    assert len(inside) == len(outside) == 5 * RATE_HZ
+    for ms, sign in ((500, -1), (4500, 1)):
+        part, firing_hz = slice(48 * (ms - 100), 48 * (ms + 100)), rows[ms].engine_rpm / 12
+        assert peak_hz(inside[part, 0]) == pytest.approx(firing_hz, rel=0.01)
+        assert peak_hz(outside[part].sum(axis=1)) == pytest.approx(
+            firing_hz / (1 + sign * rows[ms].vx_mps / 343), rel=0.01
+        )
+        assert sign * (level_db(outside[part, 1]) - level_db(outside[part, 0])) > 6
+
+
+@pytest.mark.parametrize("headphones", [False, True])
+def test_a_twenty_car_race_with_crashes_never_clips(rig, headphones):
+    slippery = "--set", "tyres.rear.friction=1.3", "--set", "aids.traction_control=false"
+    rig("lap", "--opponents", 19, "--seconds", 25, *slippery, "--out", "run")
+    run = Recording("run")
+    assert run.field(24_990, 25_000)["impacts"].sum() > 5
+    run.manifest["audio"] = {"volume": 1, "cues": {cue: {"level": 2} for cue in CUES}}
+    with contextlib.closing(Renderer(run, headphones)) as renderer:
+        sound = np.concatenate(list(renderer.until(25, None)))
+    assert 0.2 < np.abs(sound).max() < 1
+
+
+def test_the_sound_check_plays_each_cue_from_each_side():
+    check = SoundCheck(SoundSpec(), 18_000, AudioSettings())
+    with contextlib.closing(Loopback(CHANNELS)) as output:
+        for step in range(2 * len(CUES)):
+            mixers = map(check.render, np.arange(0, STEP_S, BLOCK_S) + step * STEP_S + 1e-6)
+            left, right = map(
+                level_db,
+                np.concatenate([output.pass_through(m.samples, m.bearings_rad) for m in mixers]).T,
+            )
+            assert max(left, right) > -50, CUES[step // 2]
+            assert (left - right) * (-1) ** step > 6
+
+
+def test_after_a_dry_queue_sound_returns_at_the_present():
+    check, player, asked = (
+        SoundCheck(SoundSpec(), 18_000, AudioSettings()),
+        Player(3, pytest.fail),
+        [],
+    )
+
+    def next_block():
+        asked.append(1)
+        return check.render(0.5)
+
+    with contextlib.closing(player):
+        player.configure(AudioSettings())
+        player.pump(next_block)
+        wait_for(lambda: not player.output.playing, 5)
+        player.pump(next_block)
+        assert player.underruns == 1
+        assert len(asked) == 3 + 4  # a fresh queue, a little longer, and no backlog
