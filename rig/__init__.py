@@ -1,10 +1,45 @@
 """Apex Rig: a hardware-in-the-loop Formula 1 simulator."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-__all__: list[str] = []
+from rig.base.errors import InputError
+
+if TYPE_CHECKING:
+    from rig.api import (
+        Car,
+        Simulation,
+        Track,
+        load_car,
+        load_track,
+        read_run,
+        run_manoeuvre,
+        run_sweep,
+        simulate,
+    )
+
+__all__ = [
+    "Car",
+    "InputError",
+    "Simulation",
+    "Track",
+    "load_car",
+    "load_track",
+    "read_run",
+    "run_manoeuvre",
+    "run_sweep",
+    "simulate",
+]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    """On first use, so that the command line starts without the compiler."""
+    if name not in __all__:
+        raise AttributeError(f"module 'rig' has no attribute '{name}'")
+    return getattr(import_module("rig.api"), name)
 
 
 def _refuse_shadowed_packages() -> None:

@@ -69,6 +69,11 @@ def build_model(spec: VehicleSpec) -> Model:
 
 
 @inline
+def geared_top_mps(car: Model) -> float:
+    return car.engine.redline_radps * car.chassis.wheel_radius_m / car.gearbox.ratios[-1]
+
+
+@inline
 def axle_loads_n(car: Model, vx_mps: float, ax_mps2: float) -> tuple[float, float]:
     """Front and rear. An axle that lifts hands all its load to the other."""
     squared = vx_mps * vx_mps

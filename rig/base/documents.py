@@ -48,7 +48,7 @@ def read_document(path: Path, schema: type[D], overrides: Mapping[str, Any] | No
     """`overrides` maps dotted keys to values that take the place of the file's."""
     text = read_text(path, limit_mb=16)
     data = _parse(text, path)
-    overridden = [_override(data, key, value) for key, value in (overrides or {}).items()]
+    overridden = [override(data, key, value) for key, value in (overrides or {}).items()]
     try:
         return check_document(data, schema, path)
     except _BadKeyError as error:
@@ -103,6 +103,26 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
     return values
 
 
+def override(data: Any, dotted: str, value: Any) -> Key:
+    """A list's items are numbered from 1, as in gearbox.ratios.2."""
+    names, key = dotted.lower().split("."), list[str | int]()
+    for name in names:
+        if key:
+            data = data.setdefault(key[-1], {}) if isinstance(data, dict) else data[key[-1]]
+        if isinstance(data, list) and name in map(str, range(1, len(data) + 1)):
+            key.append(int(name) - 1)
+        elif isinstance(data, dict):
+            key.append(name)
+        else:
+            raise InputError(
+                f"--set {dotted}",
+                f"'{key[-1]}' has no part '{name}'",
+                f"Set {_dotted(tuple(key))} itself.",
+            )
+    data[key[-1]] = value
+    return tuple(key)
+
+
 class _BadKeyError(InputError):
     def __init__(self, source: object, key: Key, problem: str, mend: str) -> None:
         super().__init__(f"{source}, {_dotted(key)}", problem, mend)
@@ -136,16 +156,6 @@ def _lower_keys(value: Any, path: Path) -> Any:
             raise InputError(f"{path}, {key}", "is given twice, in other letter case", "Keep one.")
         lowered[key.lower()] = _lower_keys(item, path)
     return lowered
-
-
-def _override(data: dict[str, Any], dotted: str, value: Any) -> Key:
-    *tables, last = key = tuple(dotted.lower().split("."))
-    for name in tables:
-        data = data.setdefault(name, {})
-        if not isinstance(data, dict):
-            raise InputError(f"--set {dotted}", f"'{name}' is not a table", f"Set {name} itself.")
-    data[last] = value
-    return key
 
 
 def _explain(error: Mapping[str, Any], schema: type[Section]) -> tuple[Key, str, str]:

@@ -1,15 +1,215 @@
+"""`rig bench` and `rig sweep`."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
-app = typer.Typer()
+from rig.base.errors import InputError, notice
+from rig.cli import flags, setup
+from rig.cli.output import fail_if, json_text, print_table, report
+
+_TESTS = (
+    "engine, gears, aero, tyres, brakes, acceleration, top-speed, coast-down, braking, constant-radius, "
+    "constant-speed, step-steer, swept-sine, lane-change, lift-in-corner, brake-in-corner, g-g or lap; "
+    "or a CSV of inputs."
+)
+Speed = Annotated[
+    float | None, flags.number(1, 150, "In place of a test's own speed, where it has just one.")
+]
 
 
-def bench():
-    pass
+def bench(
+    tests: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEST]...", help=f"{_TESTS} Or `validate`.")
+    ] = None,
+    car: flags.Car = "f2000",
+    assignments: flags.Set = None,
+    against: Annotated[str | None, flags.option("NAME|FILE", "Overlay this car.")] = None,
+    against_set: Annotated[
+        list[str] | None, flags.option("KEY=VALUE", "Overlay the car with this changed. Repeats.")
+    ] = None,
+    limits: Annotated[Path | None, flags.option("FILE", "Exit 1 if a figure breaks these.")] = None,
+    speed_mps: Speed = None,
+    track: flags.Track = "highmoor",
+    out: flags.Out = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Measure a car in standard manoeuvres: all of them, or those named."""
+    from rig.base import folders
+    from rig.bench.catalogue import MANOEUVRES, find_manoeuvre
+    from rig.bench.results import Tested, judge, read_limits
+    from rig.report import bench as pages
+
+    folder = out or folders.dated("reports", "bench")
+    if "validate" in (tests or ()):
+        if (
+            len(tests or ()) > 1
+            or assignments
+            or against
+            or against_set
+            or limits
+            or car != "f2000"
+        ):
+            raise InputError(
+                "validate", "checks the model itself, on the cars that we ship", "Give it alone."
+            )
+        return _validate(folder, as_json)
+    cars = [setup.car_from(car, assignments)]
+    names = [", ".join([cars[0].name, *(assignments or ())])]
+    if against or against_set:
+        changes = [*(() if against else assignments or ()), *(against_set or ())]
+        cars.append(setup.car_from(against or car, changes))
+        names.append(", ".join([cars[1].name, *changes]))
+    held_to = read_limits(limits)
+    wanted = dict.fromkeys([*(tests or MANOEUVRES), *(limit.test for limit in held_to)])
+    chosen, conditions = (
+        {name: find_manoeuvre(name, cars[0]) for name in wanted},
+        _conditions(speed_mps, track),
+    )
+    done = {
+        name: Tested(test, [test.run_one(one, conditions) for one in cars])
+        for name, test in chosen.items()
+    }
+    verdicts = [judge(limit, done[limit.test], limits) for limit in held_to]
+    page = pages.write_bench_report(names, list(done.values()), verdicts, folder)
+
+    def results(index: int) -> dict[str, Any]:
+        figures = {test.manoeuvre.name: test.figures(index) for test in done.values()}
+        return {
+            "car": names[index],
+            "tests": figures,
+            "spun": [t.manoeuvre.name for t in done.values() if t.spun(index)],
+        }
+
+    data = (
+        results(0)
+        | ({"against": results(1)} if cars[1:] else {})
+        | {"limits": verdicts, "report": str(page)}
+    )
+    if not as_json:
+        rows = [
+            ("" if n else test.manoeuvre.name, *row)
+            for test in done.values()
+            for n, row in enumerate(pages.figure_rows(test))
+        ]
+        print_table(("Test", "Figure", *(f">{name}" for name in names)), rows)
+        if verdicts:
+            print_table(pages.LIMIT_HEADINGS, pages.limit_rows(verdicts))
+    _finish(data, folder / "bench.json", as_json, f"Report: {page}")
+    return fail_if(not all(verdict["ok"] for verdict in verdicts))
 
 
-def sweep():
-    pass
+def _conditions(speed_mps: float | None, track: str) -> Any:
+    from rig.bench.trial import Conditions
+    from track.circuit import load_circuit
+
+    return Conditions(speed_mps, load_circuit(track))
 
 
-def doctor():
-    pass
+def _finish(data: dict[str, Any], path: Path, as_json: bool, words: str) -> None:
+    from rig.base.files import write_atomically
+
+    write_atomically(path, json_text({"format": 1} | data, indent=1) + "\n")
+    report(as_json, data, words)
+
+
+def _validate(folder: Path, as_json: bool) -> None:
+    from rig.bench.validation import validate
+    from rig.lab.checks import convergence_chart, lab_checks
+    from rig.report import bench as pages
+
+    checks = [*validate(), *lab_checks()]
+    if not any("CommonRoad" in check.name for check in checks):
+        notice("commonroad-vehicle-models is not installed, so its rows are left out.")
+    page, passed = (
+        pages.write_validation_report(checks, [convergence_chart()], folder),
+        all(c.ok for c in checks),
+    )
+    if not as_json:
+        print_table(pages.CHECK_HEADINGS, pages.check_rows(checks))
+    data = {
+        "ok": passed,
+        "checks": [check._asdict() | {"ok": check.ok} for check in checks],
+        "report": str(page),
+    }
+    _finish(data, folder / "validation.json", as_json, f"{pages.FITS}\nReport: {page}")
+    fail_if(not passed)
+
+
+def sweep(
+    test: Annotated[str, typer.Argument(help=_TESTS)],
+    vary: Annotated[
+        list[str] | None, flags.option("KEY=LOW:HIGH:COUNT", "A numeric key of the car. Repeats.")
+    ] = None,
+    samples: Annotated[
+        int | None, flags.number(1, 5_000_000, "A seeded sample, in place of a grid.")
+    ] = None,
+    seed: flags.Seed = 0,
+    car: flags.Car = "f2000",
+    assignments: flags.Set = None,
+    speed_mps: Speed = None,
+    track: flags.Track = "highmoor",
+    workers: Annotated[
+        int | None, flags.number(1, 1024, "Threads; by default, one for each core.")
+    ] = None,
+    cluster: Annotated[str | None, flags.option("ADDRESS", "Run on this Dask scheduler.")] = None,
+    out: flags.Out = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Run one test on many variants of a car. Run it again to resume it."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from rig.base import folders
+    from rig.bench.catalogue import find_manoeuvre
+    from rig.bench.sensitivity import rank_keys
+    from rig.bench.sweep import Sweep, run_sweep
+    from rig.bench.variants import lay_out, parse_range
+    from rig.report import sweep as pages
+
+    spec = setup.car_from(car, assignments)
+    manoeuvre, ranges = find_manoeuvre(test, spec), [parse_range(text) for text in vary or ()]
+    plan = Sweep(
+        manoeuvre, spec, lay_out(spec, ranges, samples, seed), _conditions(speed_mps, track)
+    )
+    folder = (
+        out or folders.home() / "sweeps" / f"{folders.slug(manoeuvre.name)}-{plan.fingerprint()}"
+    )
+    parts = folder / f"unfinished-{plan.fingerprint()}"
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("Sweeping", total=plan.cars)
+        table, car_steps, wall_s, resumed = run_sweep(
+            plan, workers, cluster, parts, lambda cars: bar.advance(task, cars)
+        )
+    rankings = {
+        name: rank_keys(plan.values, table[name])
+        for name in table
+        if name not in (*plan.values, "status")
+    }
+    page, counts = (
+        pages.write_sweep_report(plan, table, rankings, folder),
+        pages.count_statuses(table),
+    )
+    data = {
+        "cars": plan.cars,
+        "car_steps": car_steps,
+        "wall_s": wall_s,
+        "resumed_cars": resumed,
+        **counts,
+    }
+    data |= {"table": str(folder / "table.csv"), "report": str(page)}
+    data |= {
+        "sensitivities": {
+            name: [one._asdict() for one in ranked] for name, ranked in rankings.items()
+        }
+    }
+    if not as_json:
+        print_table(pages.RANKING_HEADINGS, pages.ranking_rows(rankings))
+    words = "{cars:,} cars in {wall_s:.2f} s: {spun:,} spun and {invalid:,} were invalid.\nTable: {table}\nReport: {report}"
+    _finish(data, folder / "sweep.json", as_json, words.format(**data))
+    shutil.rmtree(parts, ignore_errors=True)

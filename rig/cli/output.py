@@ -11,7 +11,11 @@ from rig.base.errors import printable
 
 
 def print_json(data: dict[str, Any]) -> None:
-    print(json.dumps(_strict(data), default=str))
+    print(json_text(data))
+
+
+def json_text(data: dict[str, Any], indent: int | None = None) -> str:
+    return json.dumps(_strict(data), indent=indent)
 
 
 def _strict(value: Any) -> Any:

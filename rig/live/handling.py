@@ -5,7 +5,7 @@ import math
 from calibration.force import Feel
 from calibration.steering import Rack
 from rig.world.channels import Row
-from vehicle.model import Model, axle_loads_n
+from vehicle.model import Model, axle_loads_n, geared_top_mps
 from vehicle.tyres import Slip, aligning_torque_nm, grip_n, tyre_force
 
 _ROUGHNESS = (0.0, 1.0, 0.3, 0.6)  # by surface
@@ -21,7 +21,7 @@ class Handling:
             useful_rad=tuple(self._useful_rad(speed_mps) for speed_mps in range(130)),
             slide_from_rad=0.6 * car.rear.peak_slip_tan,
         )
-        top_mps = car.engine.redline_radps * chassis.wheel_radius_m / car.gearbox.ratios[-1]
+        top_mps = geared_top_mps(car)
         most_n = self._front_grip_n(_FULL_FORCE_SHARE_OF_TOP_SPEED * top_mps)
         slips = (Slip(0.0, -car.front.peak_slip_tan * step / 20) for step in range(21))
         trails_m = chassis.pneumatic_trail_m, chassis.mechanical_trail_m

@@ -89,7 +89,11 @@ def _map(result: Comparison) -> Chart:
     }
     apexes_m = [0, *(corner.apex_m for corner in result.corners)]
     names = ["start", *(str(corner.number) for corner in result.corners)]
-    places = np.interp(apexes_m, along_m, x_m), np.interp(apexes_m, along_m, y_m)
+    at, ahead_of = (np.interp(np.add(apexes_m, m), along_m, x_m + 1j * y_m) for m in (0, 4))
+    outwards = [1j, *(-1j if corner.side == "left" else 1j for corner in result.corners)]
+    places = (
+        at + np.exp(1j * np.angle(ahead_of - at)) * outwards * max(np.ptp(x_m), np.ptp(y_m)) / 40
+    )
     hover = {
         "customdata": numbers(along_m[::every]),
         "hovertemplate": "%{customdata:.0f} m<extra></extra>",

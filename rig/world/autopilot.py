@@ -6,7 +6,7 @@ from rig.base.jit import clamp, inline, subroutine
 from rig.base.packing import store
 from rig.world.racecraft import choose_lane
 from rig.world.state import Damage, Entrant, World
-from track.path import wrap
+from track.path import relative_m, wrap
 from track.surfaces import Surface
 from vehicle.aids import overrun_limit_n
 from vehicle.engine import full_torque_nm
@@ -45,6 +45,7 @@ def decide(world: World, index: int) -> None:
         body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading,
         body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading,
     )
+    askew_rad -= here.curvature_per_m * relative_m(here, body.x_m, body.y_m)[0]  # between stations
     side_slip_rad = math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
     traffic_mps = choose_lane(world, index, DECISION_S)
 

@@ -1,6 +1,9 @@
 """One car on endless asphalt, driven by a table of inputs."""
 
+import hashlib
 import math
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +68,17 @@ class Script:
     @classmethod
     def read(cls, path: Path, car: CarSpec) -> "Script":
         return cls(read_table(path, COLUMNS, OPTIONAL_COLUMNS), car)
+
+    @property
+    def shifts(self) -> bool:
+        return any(self._held[name].any() for name in OPTIONAL_COLUMNS)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self._starts.tobytes() + np.asarray(self._held).tobytes()).hexdigest()
+
+    def stretches(self, longest_ticks: int) -> Iterator[tuple[int, int]]:
+        """The first tick and the end of each, within which the controls stay the same."""
+        return pairwise(np.union1d(self._starts, np.arange(0, self.ticks, longest_ticks)).tolist())
 
     def controls(self, start_tick: int, stop_tick: int) -> Records[Controls]:
         ticks = np.arange(start_tick, min(stop_tick, self.ticks))

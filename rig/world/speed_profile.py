@@ -9,7 +9,7 @@ from rig.base.records import Floats, Records
 from track.racing_line import LineStation
 from vehicle.engine import full_torque_nm
 from vehicle.gearbox import gear_for_speed, overall_ratio
-from vehicle.model import Model, axle_loads_n
+from vehicle.model import Model, axle_loads_n, geared_top_mps
 from vehicle.tyres import grip_n
 
 _SPEEDS = 400
@@ -37,7 +37,7 @@ class SpeedProfile:
         cornering_share: float = 1.0,
         braking_share: float = 1.0,
     ) -> None:
-        top_mps = car.engine.redline_radps * car.chassis.wheel_radius_m / car.gearbox.ratios[-1]
+        top_mps = geared_top_mps(car)
         speeds = np.linspace(0, top_mps, _SPEEDS + 1)
         self._limits = [_limits(car, v, cornering_share, braking_share) for v in speeds.tolist()]
         self._per_mps = _SPEEDS / top_mps

@@ -1,0 +1,174 @@
+"""The Python interface, which `rig` exports. `docs/python.md` has examples."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rig.base.errors import InputError, suggest
+from rig.base.records import zeros
+from rig.bench import sweep, variants
+from rig.bench.catalogue import find_manoeuvre
+from rig.bench.results import Tested
+from rig.bench.trial import Conditions
+from rig.runs.recording import Recording
+from rig.world import car as car_files
+from rig.world.channels import Row, meanings
+from rig.world.open_loop import OpenLoop
+from rig.world.outing import Outing
+from rig.world.state import Inputs
+from rig.world.tape import readers, tape_in
+from rig.world.tick import advance
+from track.circuit import DEFAULT_TRACK, Circuit, load_circuit
+from vehicle.state import Controls
+
+Channels = dict[str, NDArray[Any]]
+_CHANNELS, _BATCH_TICKS = tuple(meanings(Row)), 10_000
+
+
+class Car:
+    """From `load_car`. `car["chassis.mass_kg"]` reads a numeric key."""
+
+    def __init__(self, spec: car_files.CarSpec) -> None:
+        self._spec, self.name = spec, spec.name
+
+    def __getitem__(self, key: str) -> float:
+        known = variants.numeric_keys(self._spec)
+        if key not in known:
+            raise InputError(key, "is not a numeric key of the car", suggest(key, known))
+        return known[key]
+
+
+class Track:
+    """From `load_track`."""
+
+    def __init__(self, circuit: Circuit) -> None:
+        self._circuit, self.name, self.length_m = circuit, circuit.spec.name, circuit.length_m
+
+
+def load_car(
+    name_or_path: str | Path = car_files.DEFAULT_CAR, changes: Mapping[str, Any] | None = None
+) -> Car:
+    """`changes` does what `--set` does."""
+    return Car(car_files.load_car(name_or_path, changes))
+
+
+def load_track(name_or_path: str | Path = DEFAULT_TRACK) -> Track:
+    return Track(load_circuit(name_or_path))
+
+
+class Simulation:
+    """One car, at rest on a track's grid; or, with no track, rolling along +x on endless asphalt."""
+
+    def __init__(self, car: Car, track: Track | None = None, *, speed_mps: float = 0.0) -> None:
+        if not abs(speed_mps) <= (0 if track else 150):
+            raise InputError(
+                "speed_mps", f"{speed_mps} will not do", "Use 0 on a track, and else up to 150."
+            )
+        self._world = Outing(car._spec, track._circuit).world() if track else None
+        self._loop, self._tape = OpenLoop(car._spec, float(speed_mps)), tape_in()
+        self._reader, self._lock_rad = (
+            readers(self._tape)[0],
+            math.radians(car._spec.chassis.steering_lock_deg),
+        )
+
+    def step(
+        self, steer_rad: float = 0.0, throttle: float = 0.0, brake: float = 0.0, *, ticks: int = 1
+    ) -> dict[str, float]:
+        """Holds the controls for some ticks of 1 ms, and returns the channels of the last."""
+        if ticks < 1:
+            raise InputError("ticks", f"{ticks} will not do", "Use 1 or more.")
+        return dict(
+            zip(_CHANNELS, self._drive(np.full(ticks, steer_rad), throttle, brake)[-1].item())
+        )
+
+    def _drive(self, steer_rad: ArrayLike, throttle: ArrayLike, brake: ArrayLike) -> Any:
+        steer, *pedals = np.broadcast_arrays(*np.atleast_1d(steer_rad, throttle, brake))
+        if steer.ndim > 1 or not (
+            len(steer)
+            and np.isfinite(steer).all()
+            and all(((p >= 0) & (p <= 1)).all() for p in pedals)
+        ):
+            raise InputError(
+                "the controls",
+                "are out of range",
+                "Give finite steering, and pedals from 0 to 1, for each tick.",
+            )
+        given: Any = zeros(Inputs, len(steer)) if self._world else zeros(Controls, len(steer))
+        given["steer_rad"], given["throttle"], given["brake"] = (
+            steer.clip(-self._lock_rad, self._lock_rad),
+            *pedals,
+        )
+        made = []
+        for start in range(0, len(given), _BATCH_TICKS):
+            batch = given[start : start + _BATCH_TICKS]
+            advance(
+                self._world, batch, len(batch), self._tape, True
+            ) if self._world else self._loop.drive(batch, self._tape)
+            made.append(self._reader.read())
+        return made[0] if len(made) == 1 else np.concatenate(made)
+
+
+def simulate(
+    car: Car,
+    steer_rad: ArrayLike = 0.0,
+    throttle: ArrayLike = 0.0,
+    brake: ArrayLike = 0.0,
+    *,
+    speed_mps: float = 0.0,
+    track: Track | None = None,
+) -> Channels:
+    """Each control is an array with a value for each tick of 1 ms, or a number to hold."""
+    rows = Simulation(car, track, speed_mps=speed_mps)._drive(steer_rad, throttle, brake)
+    return {name: rows[name].copy() for name in _CHANNELS}
+
+
+def run_manoeuvre(
+    name: str | Path, car: Car, *, speed_mps: float | None = None, track: Track | None = None
+) -> dict[str, float]:
+    """The figures that `rig bench` would print; all NaN, if the car spun."""
+    manoeuvre = find_manoeuvre(name, car._spec)
+    tested = Tested(
+        manoeuvre, [manoeuvre.run_one(car._spec, Conditions(speed_mps, track and track._circuit))]
+    )
+    return {
+        figure: math.nan if tested.spun() else value for figure, value in tested.figures().items()
+    }
+
+
+def run_sweep(
+    name: str | Path,
+    car: Car,
+    vary: Mapping[str, tuple[float, float, int] | tuple[float, float]],
+    *,
+    samples: int | None = None,
+    seed: int = 0,
+    speed_mps: float | None = None,
+    track: Track | None = None,
+    workers: int | None = None,
+) -> Channels:
+    """The columns of `rig sweep`'s table. `vary` gives each key's low, high and, for a grid, count."""
+    ranges = [
+        variants.Range(key, span[0], span[1], span[2] if len(span) > 2 else None)
+        for key, span in vary.items()
+    ]
+    values, conditions = (
+        variants.lay_out(car._spec, ranges, samples, seed),
+        Conditions(speed_mps, track and track._circuit),
+    )
+    return sweep.run_sweep(
+        sweep.Sweep(find_manoeuvre(name, car._spec), car._spec, values, conditions), workers
+    ).table
+
+
+def read_run(name_or_path: str | Path, *channels: str) -> Channels:
+    """A recording's channels: those named, or all."""
+    run = Recording(name_or_path)
+    for name in set(channels) - set(run.table.column_names):
+        raise InputError(
+            run.folder, f"has no channel '{name}'", suggest(name, run.table.column_names)
+        )
+    return {name: run.channel(name) for name in channels or run.table.column_names}

@@ -1,0 +1,1 @@
+"""The headless test bench: manoeuvres, validation and sweeps."""

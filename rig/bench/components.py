@@ -1,0 +1,204 @@
+"""One part at a time, in a car that is made too heavy to change its speed, as on a rolling road."""
+
+from typing import Any
+
+import numpy as np
+
+from rig.base.records import Floats
+from rig.bench.fleet import Fleet
+from rig.bench.trial import IMMOVABLE_KG, KPH, Plot, Trial, at_peak, crossing, top_speed_mps
+from vehicle.spec import MAX_GEARS
+from vehicle.units import RADPS_PER_RPM
+
+_TYRE_LOADS, _TYRE_MPS = (0.5, 1, 2, 3), 30.0
+
+
+def _held(trial: Trial, runs: int) -> Any:
+    cars = trial.copies(runs)
+    cars["chassis"]["mass_kg"] = cars["chassis"]["yaw_inertia_kgm2"] = IMMOVABLE_KG
+    return cars
+
+
+def _in_gear(trial: Trial, cars: Any, gears: Floats, shares: Floats, throttle: Any) -> Fleet:
+    """`shares` run from the clutch's biting point to the redline."""
+    engine, cars["gearbox"]["paddles"] = cars["engine"], 1
+    radps = engine["engaged_radps"] + shares * (engine["redline_radps"] - engine["engaged_radps"])
+    ratios = cars["gearbox"]["ratios"][np.arange(len(cars)), gears.astype(int) - 1]
+    fleet = trial.fleet(radps * cars["chassis"]["wheel_radius_m"] / ratios, cars)
+    fleet["gear"], fleet["engine_radps"], fleet["throttle"] = gears, radps, throttle
+    trial.drive(fleet, 0.4, 0.4)
+    return fleet
+
+
+def engine(trial: Trial) -> None:
+    """Torque and power against engine speed."""
+    shares = np.linspace(0, 0.98, 96)
+    cars, gears = _held(trial, len(shares)), trial.each_run(np.full(len(shares), MAX_GEARS))
+    fleet = _in_gear(trial, cars, gears, trial.each_run(shares), 1)
+    radps, torque_nm = trial.by_car(fleet["engine_radps"]), trial.by_car(fleet["engine_torque_nm"])
+    rpm, power_kw = radps / RADPS_PER_RPM, radps * torque_nm / 1000
+    trial.figures |= {
+        "peak_torque_nm": torque_nm.max(axis=1),
+        "peak_torque_rpm": at_peak(rpm, torque_nm),
+    }
+    trial.figures |= {
+        "peak_power_kw": power_kw.max(axis=1),
+        "peak_power_rpm": at_peak(rpm, power_kw),
+    }
+    rising = (
+        rpm[0] < 0.998 * cars["engine"]["redline_radps"][0] / RADPS_PER_RPM
+    )  # short of the limiter
+    trial.plot(
+        Plot("Torque", "Engine speed (rpm)", "N·m"), "", rpm[0, rising], torque_nm[0, rising]
+    )
+    trial.plot(Plot("Power", "Engine speed (rpm)", "kW"), "", rpm[0, rising], power_kw[0, rising])
+
+
+def gears(trial: Trial) -> None:
+    """Tractive force in each gear, and the speeds at which the gearbox shifts up."""
+    shares = np.linspace(0, 0.97, 24)
+    numbers = trial.each_run(np.repeat(np.arange(1, MAX_GEARS + 1), len(shares)))
+    cars = _held(trial, MAX_GEARS * len(shares))
+    cars["aids"]["traction_control"] = 1
+    fleet = _in_gear(trial, cars, numbers, trial.each_run(np.tile(shares, MAX_GEARS)), 1)
+    speed_mps, force_n = (
+        fleet[name].reshape(-1, MAX_GEARS, len(shares)) for name in ("vx_mps", "forward_rear_n")
+    )
+    plot = Plot("Tractive force, within the tyres' grip", "Speed (km/h)", "kN")
+    for gear in range(len(set(cars["gearbox"]["ratios"][0]))):
+        trial.plot(plot, f"gear {gear + 1}", speed_mps[0, gear] / KPH, force_n[0, gear] / 1000)
+    fleet = trial.fleet(0)
+    fleet["throttle"] = 1
+    _, speed_mps, gear_now = trial.drive(fleet, 40, 0.01, "vx_mps", "gear")
+    for gear in range(1, MAX_GEARS):
+        trial.figures[f"shift_{gear}_to_{gear + 1}_kph"] = (
+            crossing(speed_mps, gear_now, gear + 0.5) / KPH
+        )
+
+
+def aero(trial: Trial) -> None:
+    """Downforce and drag against speed, from a coasting car's loads and deceleration."""
+    shares, cars = np.linspace(0.04, 1, 25), trial.copies(25)
+    fleet = trial.fleet(trial.each_run(shares) * top_speed_mps(cars), cars)
+    fleet.open_clutch()
+    trial.drive(fleet, 0.001, 0.001)
+    front_n, rear_n = (
+        trial.by_car(fleet[f"load_{axle}_n"] - cars[axle]["static_load_n"])
+        for axle in ("front", "rear")
+    )
+    tyres_n = fleet["forward_front_n"] + fleet["forward_rear_n"]
+    drag_n = trial.by_car(tyres_n - cars["chassis"]["mass_kg"] * fleet["ax_mps2"])
+    speed_kph, downforce_n = trial.by_car(fleet["vx_mps"]) / KPH, front_n + rear_n
+    trial.figures |= {
+        "redline_speed_kph": speed_kph[:, -1],
+        "downforce_there_n": downforce_n[:, -1],
+        "drag_there_n": drag_n[:, -1],
+    }
+    trial.figures["front_downforce_percent"] = 100 * front_n[:, -1] / downforce_n[:, -1]
+    for name, force_n in (
+        ("downforce", downforce_n),
+        ("on the front axle", front_n),
+        ("drag", drag_n),
+    ):
+        trial.plot(
+            Plot("Downforce and drag", "Speed (km/h)", "kN"), name, speed_kph[0], force_n[0] / 1000
+        )
+
+
+def _tyre_trailer(trial: Trial, loads: Floats) -> Fleet:
+    """The front axle, pressed down by multiples of its static load, with a brake that can lock it."""
+    cars = _held(trial, len(loads))
+    front, brakes = cars["front"], cars["brakes"]
+    cars["aero"]["front_downforce_kg_per_m"] = (
+        (trial.each_run(loads) - 1) * front["static_load_n"] / _TYRE_MPS**2
+    )
+    cars["chassis"]["lock_rad"], cars["chassis"]["rolling_resistance"], cars["aids"]["abs"] = (
+        0.7,
+        0,
+        0,
+    )
+    brakes["front_torque_nm"] = (
+        trial.each_run(loads)
+        * front["friction"]
+        * front["static_load_n"]
+        * cars["chassis"]["wheel_radius_m"]
+        * 2
+    )
+    brakes["cold_loss"] = brakes["k_per_j"] = 0
+    front["wheel_inertia_kgm2"] = brakes["front_torque_nm"] / 400  # so that it locks slowly
+    fleet = trial.fleet(_TYRE_MPS, cars)
+    fleet.open_clutch()
+    return fleet
+
+
+def _brake_up(trial: Trial, fleet: Fleet) -> list[Floats]:
+    def press() -> None:
+        fleet["brake"] = min(fleet.time_s / 2, 1)
+
+    return trial.drive(
+        fleet, 2, 0.005, "front.slip.ratio", "forward_front_n", "left_front_n", each=press
+    )[1:]
+
+
+def tyres(trial: Trial) -> None:
+    """The front tyres' force against slip at several loads, and their friction ellipse."""
+    fleet = _tyre_trailer(trial, np.array(_TYRE_LOADS))
+    fleet.steer_to(np.radians(20), 8)
+    steer_rad, left_n = map(
+        trial.by_car, trial.drive(fleet, 8, 0.02, "steer_rad", "left_front_n")[1:]
+    )
+    load_n = trial.by_car(fleet["load_front_n"])
+    ratio, forward_n, _ = map(
+        trial.by_car, _brake_up(trial, _tyre_trailer(trial, np.array(_TYRE_LOADS)))
+    )
+    for run, load in enumerate(_TYRE_LOADS):
+        name = f"{load:g} × static load"
+        trial.plot(
+            Plot("Lateral force", "Slip angle (°)", "kN"),
+            name,
+            np.degrees(steer_rad[0, run]),
+            left_n[0, run] / 1000,
+        )
+        trial.plot(
+            Plot("Braking force", "Slip ratio", "kN"),
+            name,
+            -ratio[0, run],
+            -forward_n[0, run] / 1000,
+        )
+    trial.figures |= {
+        "friction_at_static_load": left_n[:, 1].max(axis=1) / load_n[:, 1],
+        "friction_at_triple_load": left_n[:, 3].max(axis=1) / load_n[:, 3],
+        "peak_slip_angle_deg": np.degrees(at_peak(steer_rad[:, 1], left_n[:, 1])),
+        "peak_slip_ratio": -at_peak(ratio[:, 1], -forward_n[:, 1]),
+    }
+    angles_deg = (1, 2, 4, 8)
+    fleet = _tyre_trailer(trial, np.ones(len(angles_deg)))
+    fleet["steer_rad"] = trial.each_run(np.radians(angles_deg))
+    _, forward_n, left_n = _brake_up(trial, fleet)
+    for run, angle_deg in enumerate(angles_deg):
+        plot = Plot("Friction ellipse", "Braking force (kN)", "Lateral force (kN)")
+        trial.plot(
+            plot, f"{angle_deg}° of slip", -forward_n[run, 12:] / 1000, left_n[run, 12:] / 1000
+        )
+
+
+def brakes(trial: Trial) -> None:
+    """Brake friction against disc temperature."""
+    temps_c = np.linspace(20, 1200, 60)
+    cars = _held(trial, len(temps_c))
+    cars["brakes"]["start_temp_c"], cars["brakes"]["k_per_j"] = trial.each_run(temps_c), 0
+    cars["chassis"]["rolling_resistance"] = 0
+    fleet, pedal = trial.fleet(30, cars), 0.1
+    fleet.open_clutch()
+    fleet["brake"] = pedal
+    trial.drive(fleet, 0.3, 0.3)
+    force_n = trial.by_car(-(fleet["forward_front_n"] + fleet["forward_rear_n"]) / pedal)
+    share = 100 * force_n / force_n.max(axis=1, keepdims=True)
+    trial.figures |= {
+        "best_force_n": force_n.max(axis=1),
+        "at_20_c_percent": share[:, 0],
+        "at_1200_c_percent": share[:, -1],
+    }
+    trial.plot(
+        Plot("Brake friction", "Disc temperature (°C)", "% of the best"), "", temps_c, share[0]
+    )

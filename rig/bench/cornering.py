@@ -1,0 +1,181 @@
+"""Steady cornering, what the pedals do to it, and the limits of grip."""
+
+from typing import Any
+
+import numpy as np
+
+from rig.base.records import Floats
+from rig.bench.fleet import Fleet
+from rig.bench.trial import (
+    KPH,
+    Plot,
+    Trial,
+    at_peak,
+    fit_line,
+    rough_grip_mps2,
+    top_speed_mps,
+    wheelbase_m,
+)
+from vehicle.units import GRAVITY_MPS2
+
+TEST_SPEED_MPS = 100 * KPH
+_RADIUS_M = 100.0
+_EVERY_S = 0.02
+_IN_CONTROL_RAD = np.radians(10)
+
+
+def settle_in_turn(trial: Trial, cars: Any, speed_mps: Any, bend_per_m: Any) -> Fleet:
+    """Steers by the error in yaw rate, and then holds the wheel still."""
+    fleet, length_m = trial.fleet(speed_mps, cars), wheelbase_m(cars)
+    fleet["held_mps"] = speed_mps
+
+    def steer() -> None:
+        wanted_per_m = bend_per_m * min(fleet.time_s / 1.5, 1)
+        error_rad = length_m * (wanted_per_m - fleet["yaw_rate_radps"] / speed_mps)
+        fleet.steer_to(fleet["steer_rad"] + error_rad, 0.4)
+
+    trial.drive(fleet, 8, _EVERY_S, each=steer)
+    fleet["steer_step_rad"] = 0
+    return fleet
+
+
+def _understeer(trial: Trial, title: str, cars: Any, log: list[Floats], steady: Any) -> None:
+    steer_rad, vx_mps, yaw_rate_radps, ay_mps2 = log
+    extra_deg = np.degrees(steer_rad - wheelbase_m(cars)[:, None] * yaw_rate_radps / vx_mps)
+    gentle = steady & (ay_mps2 > 0.5) & (ay_mps2 < 3.5)
+    trial.figures["understeer_deg_per_g"] = fit_line(ay_mps2 / GRAVITY_MPS2, extra_deg, gentle)[1]
+    trial.figures["most_lateral_g"] = (ay_mps2 * steady).max(axis=1) / GRAVITY_MPS2
+    plot = Plot(title, "Lateral acceleration (g)", "Steering beyond the geometric (°)")
+    trial.plot(plot, "", ay_mps2[0, steady[0]] / GRAVITY_MPS2, extra_deg[0, steady[0]])
+
+
+def constant_radius(trial: Trial) -> None:
+    """After ISO 4138: a circle of 100 m, at a series of speeds."""
+    limit_mps = np.zeros(len(trial.cars))
+    for _ in range(12):
+        limit_mps = np.minimum(
+            np.sqrt(rough_grip_mps2(trial.cars, limit_mps) * _RADIUS_M), top_speed_mps(trial.cars)
+        )
+    speeds_mps = np.linspace(np.minimum(7, limit_mps / 3), limit_mps, 64, axis=1)
+    fleet = settle_in_turn(trial, trial.copies(64), speeds_mps.ravel(), 1 / _RADIUS_M)
+    log = [
+        trial.by_car(fleet[name]) for name in ("steer_rad", "vx_mps", "yaw_rate_radps", "ay_mps2")
+    ]
+    held = (np.abs(log[2] * _RADIUS_M / speeds_mps - 1) < 0.02) & (
+        np.abs(log[3] * _RADIUS_M / speeds_mps**2 - 1) < 0.03
+    )
+    _understeer(trial, "Constant radius", trial.cars, log, np.logical_and.accumulate(held, axis=1))
+
+
+def _limit_steer_rad(cars: Any, speed_mps: Any) -> Floats:
+    """Enough to take the front tyres past their peak."""
+    geometric_rad = wheelbase_m(cars) * rough_grip_mps2(cars, speed_mps) / np.square(speed_mps)
+    return geometric_rad + 0.8 * cars["front"]["peak_slip_tan"]
+
+
+def constant_speed(trial: Trial) -> None:
+    """After ISO 4138: slowly rising steering at 100 km/h, so that downforce stays the same."""
+    speed_mps = trial.conditions.speed_mps or TEST_SPEED_MPS
+    fleet = trial.fleet(speed_mps)
+    fleet["held_mps"] = speed_mps
+    trial.drive(fleet, 1, _EVERY_S)
+    fleet.steer_to(_limit_steer_rad(trial.cars, speed_mps), 40)
+    _, vy_mps, *log = trial.drive(
+        fleet, 40, 0.04, "vy_mps", "steer_rad", "vx_mps", "yaw_rate_radps", "ay_mps2"
+    )
+    held = (np.abs(vy_mps) < _IN_CONTROL_RAD * speed_mps) & (np.abs(log[1] / speed_mps - 1) < 0.05)
+    _understeer(trial, "Constant speed", trial.cars, log, np.logical_and.accumulate(held, axis=1))
+
+
+def _disturb_turn(trial: Trial, title: str, brake: float) -> None:
+    speed_mps = trial.conditions.speed_mps or 120 * KPH
+    fleet = settle_in_turn(
+        trial, trial.cars, speed_mps, rough_grip_mps2(trial.cars, speed_mps) / 2 / speed_mps**2
+    )
+    before_per_m, began_s = fleet["yaw_rate_radps"] / fleet["vx_mps"], fleet.time_s
+    fleet["held_mps"], fleet["throttle"], fleet["brake"] = 0, 0, brake
+    time_s, vx_mps, vy_mps, yaw_rate_radps = trial.drive(
+        fleet, 2, 0.01, "vx_mps", "vy_mps", "yaw_rate_radps"
+    )
+    tightening = yaw_rate_radps / np.maximum(vx_mps, 1) / before_per_m[:, None]
+    side_slip_deg, moving = np.degrees(np.arctan2(vy_mps, vx_mps)), np.hypot(vx_mps, vy_mps) > 8
+    trial.note_spins(vx_mps, vy_mps)
+    trial.figures["turn_after_1_s_percent"] = np.where(
+        moving[:, 99], 100 * tightening[:, 99], np.nan
+    )
+    trial.figures["peak_side_slip_deg"] = (np.abs(side_slip_deg) * moving).max(axis=1)
+    for y_title, values in (
+        ("Yaw per metre, against before (%)", 100 * tightening),
+        ("Side-slip (°)", side_slip_deg),
+    ):
+        trial.plot(
+            Plot(title, "Time (s)", y_title), "", time_s[moving[0]] - began_s, values[0, moving[0]]
+        )
+
+
+def lift_in_corner(trial: Trial) -> None:
+    """Closing the throttle at 120 km/h and half the grip, with the steering held."""
+    _disturb_turn(trial, "Lifting in a corner", 0)
+
+
+def brake_in_corner(trial: Trial) -> None:
+    """Half the brake pedal at 120 km/h and half the grip, with the steering held."""
+    _disturb_turn(trial, "Braking in a corner", 0.5)
+
+
+def g_g(trial: Trial) -> None:
+    """The envelope of acceleration at several speeds, on a belt that keeps the speed constant."""
+    speeds_kph = (100, 200, 300)
+    pedals = np.array(
+        [1, 0.7, 0.5, 0.35, 0.2, 0.1, 0.04, 0, -0.05, -0.1, -0.2, -0.3, -0.45, -0.6, -0.8, -1]
+    )
+    cars, speed_mps = (
+        trial.copies(len(speeds_kph) * len(pedals)),
+        trial.each_run(np.repeat(speeds_kph, len(pedals))) * KPH,
+    )
+    cars["brakes"]["start_temp_c"], cars["brakes"]["k_per_j"] = cars["brakes"]["working_temp_c"], 0
+    fleet, pedal = trial.fleet(speed_mps, cars), trial.each_run(np.tile(pedals, len(speeds_kph)))
+    fleet["throttle"], fleet["brake"] = pedal.clip(0), (-pedal).clip(0)
+
+    def belt() -> None:
+        back = speed_mps / np.maximum(fleet["vx_mps"], 1)
+        for name in ("vx_mps", "front.spin_radps", "rear.spin_radps", "engine_radps"):
+            fleet[name] *= back
+
+    trial.drive(fleet, 1, 0.005, each=belt)
+    straight_g = fleet["ax_mps2"].reshape(-1, len(speeds_kph), len(pedals)) / GRAVITY_MPS2
+    fleet.steer_to(_limit_steer_rad(cars, speed_mps), 4)
+    _, vy_mps, ax_mps2, ay_mps2 = trial.drive(
+        fleet, 4, 0.005, "vy_mps", "ax_mps2", "ay_mps2", each=belt
+    )
+    ay_mps2 = np.where(
+        np.logical_and.accumulate(np.abs(vy_mps) < _IN_CONTROL_RAD * speed_mps[:, None], axis=1),
+        ay_mps2,
+        0,
+    )
+    along_g, across_g = (
+        at_peak(v, ay_mps2).reshape(straight_g.shape) / GRAVITY_MPS2 for v in (ax_mps2, ay_mps2)
+    )
+    for run, kph in enumerate(speeds_kph):
+        possible = np.where(kph * KPH < top_speed_mps(trial.cars), 1, np.nan)
+        for name, values in (
+            ("driving", straight_g),
+            ("braking", -straight_g),
+            ("lateral", across_g),
+        ):
+            trial.figures[f"{name}_at_{kph}_kph_g"] = values[:, run].max(axis=1) * possible
+        if possible[0] == 1:
+            ends = straight_g[0, run].max(), straight_g[0, run].min()
+            outline = _hull(np.append(across_g[0, run], (0, 0)), np.append(along_g[0, run], ends))
+            trial.plot(
+                Plot("g-g diagram", "Lateral (g)", "Longitudinal (g)"), f"{kph} km/h", *outline
+            )
+
+
+def _hull(across: Floats, along: Floats) -> Floats:
+    """Of the points and their mirror images."""
+    from scipy.spatial import ConvexHull
+
+    points = np.column_stack([np.append(across, -across), np.tile(along, 2)])
+    corners = ConvexHull(points, qhull_options="QJ").vertices
+    return points[np.append(corners, corners[0])].T

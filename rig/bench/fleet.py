@@ -1,0 +1,179 @@
+"""Many cars on endless asphalt, stepped in vector lanes by the live car's own step."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rig.base.jit import clamp, inline, jit
+from rig.base.packing import LANES, load_lane, store_lane
+from rig.base.records import Floats, Records, layout
+from vehicle.engine import throttle_for
+from vehicle.gearbox import overall_ratio
+from vehicle.model import Model
+from vehicle.state import Controls, Ground, State, rolling_state
+from vehicle.step import step
+from vehicle.units import STEP_S
+
+_SPEED_GAIN_PER_S, _TRIM_GAIN_PER_S2 = 8.0, 16.0
+_CACHE_LINE = 64
+
+
+class Felt(NamedTuple):
+    """What acted during the last step."""
+
+    ax_mps2: float
+    ay_mps2: float
+    load_front_n: float
+    load_rear_n: float
+    forward_front_n: float
+    forward_rear_n: float
+    left_front_n: float
+    engine_torque_nm: float
+
+
+class Robot(NamedTuple):
+    steer_rad: float
+    steer_step_rad: float  # added on each tick
+    throttle: float
+    brake: float
+    held_mps: float  # the speed that the throttle holds; 0 leaves the throttle alone
+    trim_mps2: float
+
+
+class Fleet:
+    """`fleet["vx_mps"]` reads or sets a field of every car: see `State`, `Felt` and `Robot`."""
+
+    def __init__(self, cars: Records[Model], speed_mps: ArrayLike, step_s: float = STEP_S) -> None:
+        self.count, self.ticks, self._step_s = len(cars), 0, step_s
+        self._blocks = -(-self.count // LANES)
+        self._models, *self._parts = (self._allocate(kind) for kind in (Model, State, Felt, Robot))
+        table = np.asarray(cars).view(np.float64).reshape(self.count, -1)
+        table = table.take(np.arange(self._blocks * LANES), axis=0, mode="clip")
+        self._models[:] = table.reshape(self._blocks, LANES, -1).transpose(0, 2, 1)
+        self._fields = {
+            name: part[:, row]
+            for kind, part in zip((State, Felt, Robot), self._parts)
+            for row, name in enumerate(_field_names(layout(kind)))
+        }
+        self["vx_mps"] = speed_mps
+        _start(self._models, self._parts[0])
+
+    @property
+    def time_s(self) -> float:
+        return self.ticks * self._step_s
+
+    def __getitem__(self, name: str) -> Floats:
+        return self._fields[name].flatten()[: self.count]
+
+    def __setitem__(self, name: str, values: ArrayLike) -> None:
+        padded = np.zeros(self._blocks * LANES)
+        padded[: self.count] = values
+        self._fields[name][:] = padded.reshape(self._blocks, LANES)
+
+    def steer_to(self, steer_rad: ArrayLike, over_s: float) -> None:
+        """At an even rate, which goes on until it is changed."""
+        self["steer_step_rad"] = (steer_rad - self["steer_rad"]) * (self._step_s / over_s)
+
+    def open_clutch(self) -> None:
+        self["shift_left_s"] = 1e9
+
+    def advance(self, seconds: float) -> None:
+        """A speed is held by setting the throttle once in each call, so make them short."""
+        ticks = round(seconds / self._step_s)
+        _advance(self._models, *self._parts, ticks, self._step_s)  # type: ignore[call-arg, arg-type]
+        self.ticks += ticks
+
+    def _allocate(self, kind: Any) -> Floats:
+        """On a cache line, or each vector would straddle two."""
+        size = self._blocks * layout(kind).itemsize * LANES
+        memory = np.zeros(size + _CACHE_LINE, np.uint8)
+        start = -memory.ctypes.data % _CACHE_LINE
+        return memory[start : start + size].view(np.float64).reshape(self._blocks, -1, LANES)
+
+
+@functools.cache
+def _field_names(dtype: Any, prefix: str = "") -> list[str]:
+    if not dtype.names:
+        return [prefix.removeprefix("body.")[:-1]]
+    return [leaf for name in dtype.names for leaf in _field_names(dtype[name], f"{prefix}{name}.")]
+
+
+@jit
+def _start(models: Floats, states: Floats) -> None:
+    for block in range(len(models)):
+        for lane in range(LANES):
+            speed_mps = load_lane(State, states[block], lane).body.vx_mps
+            store_lane(
+                states[block],
+                lane,
+                rolling_state(load_lane(Model, models[block], lane), 0.0, 0.0, 0.0, speed_mps),
+            )
+
+
+@jit
+def _advance(
+    models: Floats, states: Floats, felts: Floats, robots: Floats, ticks: int, dt_s: float
+) -> None:
+    asphalt = Ground(1.0, 0.0), Ground(1.0, 0.0)
+    for block in range(len(models)):
+        cars, state, felt, robot = models[block], states[block], felts[block], robots[block]
+        for lane in range(LANES):
+            now = load_lane(Robot, robot, lane)
+            store_lane(
+                robot,
+                lane,
+                _hold_speed(
+                    load_lane(Model, cars, lane), load_lane(State, state, lane), now, ticks * dt_s
+                ),
+            )
+        for tick in range(ticks):
+            for lane in range(LANES):
+                now = load_lane(Robot, robot, lane)
+                controls = Controls(
+                    now.steer_rad + tick * now.steer_step_rad, now.throttle, now.brake, 0.0, 0.0
+                )
+                after, acted = step(
+                    load_lane(Model, cars, lane),
+                    load_lane(State, state, lane),
+                    controls,
+                    asphalt,
+                    dt_s,
+                )
+                store_lane(state, lane, after)
+                front, rear = acted.front, acted.rear
+                forces_n = front.load_n, rear.load_n, front.forward_n, rear.forward_n, front.left_n
+                store_lane(
+                    felt,
+                    lane,
+                    (acted.ax_mps2, acted.ay_mps2) + forces_n + (acted.engine_torque_nm,),
+                )
+        for lane in range(LANES):
+            robot[0, lane] += ticks * robot[1, lane]  # the steering has moved on
+
+
+@inline
+def _hold_speed(car: Model, state: State, robot: Robot, dt_s: float) -> Robot:
+    """Asks for a force, and inverts the engine to find its throttle."""
+    chassis, error_mps = car.chassis, robot.held_mps - state.body.vx_mps
+    trim_mps2 = clamp(robot.trim_mps2 + _TRIM_GAIN_PER_S2 * error_mps * dt_s, -5.0, 10.0)
+    force_n = chassis.mass_kg * (_SPEED_GAIN_PER_S * error_mps + trim_mps2)
+    force_n += car.aero.drag_kg_per_m * state.body.vx_mps * state.body.vx_mps
+    torque_nm = (
+        force_n
+        * chassis.wheel_radius_m
+        / (overall_ratio(car.gearbox, state.gear) * car.gearbox.efficiency)
+    )
+    holding = robot.held_mps > 0
+    throttle = (
+        throttle_for(car.engine, state.engine_radps, torque_nm) if holding else robot.throttle
+    )
+    return Robot(
+        robot.steer_rad,
+        robot.steer_step_rad,
+        throttle,
+        robot.brake,
+        robot.held_mps,
+        trim_mps2 if holding else 0.0,
+    )

@@ -1,0 +1,53 @@
+"""Which keys of a sweep matter to each figure."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rig.base.records import Floats
+
+_MOST_BINS = 64
+
+
+class Sensitivity(NamedTuple):
+    key: str
+    variance_percent: float  # of the figure's, that this key explains alone
+    change: float  # in the figure, from the key's low end to its high end
+
+
+def binned(column: Floats, most: int = _MOST_BINS) -> tuple[Floats, Any]:
+    """The bins' middles, and each value's bin. A grid's own steps are used, if they are few enough."""
+    steps, indices = np.unique(column, return_inverse=True)
+    if len(steps) <= most:
+        return steps, indices
+    edges = np.linspace(steps[0], steps[-1], most + 1)
+    return (edges[1:] + edges[:-1]) / 2, np.digitize(column, edges[1:-1])
+
+
+def means_by(bins: Any, values: Floats, count: int) -> Floats:
+    known = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(bins[known], values[known], count) / np.bincount(
+            bins[known], minlength=count
+        )
+
+
+def rank_keys(varied: dict[str, Floats], figure: Floats) -> list[Sensitivity]:
+    known, ranked = np.isfinite(figure), []
+    values = figure[known]
+    keys = np.column_stack([column[known] for column in varied.values()])
+    spans = np.ptp(keys, axis=0)
+    slopes = np.linalg.lstsq(
+        (keys - keys.mean(axis=0)) / np.where(spans, spans, 1), values - values.mean()
+    )[0]
+    varies = values.std() > 1e-9 * max(np.abs(values).max(), 1e-3)
+    for key, column, change in zip(varied, keys.T, slopes.tolist()):
+        is_grid = len(np.unique(column)) < len(column) or len(varied) == 1
+        middles, bins = binned(
+            column, _MOST_BINS if is_grid else max(int(len(column) ** (1 / 3)), 2)
+        )
+        explained = (
+            means_by(bins, values, len(middles))[bins].var() / values.var() if varies else 0.0
+        )
+        ranked.append(Sensitivity(key, float(100 * explained), change))
+    return sorted(ranked, key=lambda one: -one.variance_percent)

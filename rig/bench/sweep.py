@@ -1,0 +1,171 @@
+"""One manoeuvre for many variants of a car, in batches that are the same wherever they run."""
+
+import contextlib
+import hashlib
+import json
+import os
+import time
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import rig
+from rig.base.errors import InputError, RigError, needs_extra
+from rig.base.files import drafted
+from rig.base.records import Floats
+from rig.bench.catalogue import Manoeuvre
+from rig.bench.fleet import Fleet
+from rig.bench.trial import Conditions, Trial
+from rig.bench.variants import build_variants, variant
+from rig.world.car import CarSpec
+
+Columns = dict[str, Any]
+
+
+class Sweep(NamedTuple):
+    manoeuvre: Manoeuvre
+    car: CarSpec
+    values: dict[str, Floats]
+    conditions: Conditions
+
+    @property
+    def cars(self) -> int:
+        return len(next(iter(self.values.values())))
+
+    def batch(self, start: int) -> "Sweep":
+        stop = start + self.manoeuvre.batch
+        return self._replace(
+            values={key: column[start:stop] for key, column in self.values.items()}
+        )
+
+    def fingerprint(self) -> str:
+        track = self.conditions.circuit and self.conditions.circuit.spec.model_dump_json()
+        facts = (
+            rig.__version__,
+            self.manoeuvre.name,
+            self.manoeuvre.contents,
+            self.car.model_dump_json(),
+            self.conditions.speed_mps,
+            track,
+        )
+        digest = hashlib.sha256(json.dumps([*facts, *self.values]).encode())
+        for column in self.values.values():
+            digest.update(column.tobytes())
+        return digest.hexdigest()[:12]
+
+
+class Swept(NamedTuple):
+    table: Columns  # the varied keys, `status`, and the figures
+    car_steps: int  # of this sitting, like `wall_s`
+    wall_s: float
+    resumed_cars: int
+
+
+def run_batch(sweep: Sweep) -> tuple[Columns, int]:
+    """`status` is "ok", "spun", or why the car is invalid. Only the first has figures."""
+    models, problems = build_variants(sweep.car, sweep.values)
+    status = np.array([f"invalid: {problem}" if problem else "ok" for problem in problems], object)
+    valid = np.flatnonzero(status == "ok")
+    if not len(valid):
+        return {"status": status.astype(str)}, 0
+    trial = Trial(
+        models[valid],
+        lambda: (variant(sweep.car, sweep.values, n) for n in valid),
+        sweep.conditions,
+    )
+    sweep.manoeuvre.run(trial)
+    status[valid[np.broadcast_to(trial.spun, len(valid))]] = "spun"
+    columns = {name: np.full(sweep.cars, np.nan) for name in trial.figures}
+    for name, values in trial.figures.items():
+        columns[name][valid] = np.where(trial.spun, np.nan, values)
+    return {"status": status.astype(str), **columns}, trial.car_steps
+
+
+def run_sweep(
+    sweep: Sweep,
+    workers: int | None = None,
+    cluster: str | None = None,
+    parts: Path | None = None,
+    progress: Callable[[int], object] = lambda _: None,
+) -> Swept:
+    """Each batch is kept in `parts` as it ends, and is not run again."""
+    starts, done = range(0, sweep.cars, sweep.manoeuvre.batch), dict[int, Columns]()
+    for start in starts if parts and parts.is_dir() else ():
+        with (
+            contextlib.suppress(Exception),
+            np.load(Path(parts or "", f"{start}.npz")) as part,
+        ):  # absent, or cut short
+            done[start] = dict(part)
+    resumed = sum(len(part["status"]) for part in done.values())
+    progress(resumed)
+    batches = {start: sweep.batch(start) for start in starts if start not in done}
+    if not cluster:  # compiles, off the clock
+        Fleet(
+            build_variants(sweep.car, {key: v[:1] for key, v in sweep.values.items()})[0], 0
+        ).advance(0)
+    car_steps, began_s = 0, time.perf_counter()
+    with contextlib.closing(
+        _on_cluster(batches, cluster) if cluster else _on_threads(batches, workers)
+    ) as results:
+        for start, (columns, steps) in results:
+            done[start], car_steps = columns, car_steps + steps
+            if parts:
+                with drafted(parts / f"{start}.npz") as draft:
+                    np.savez(draft, **columns)
+            progress(len(columns["status"]))
+    wall_s = time.perf_counter() - began_s
+    return Swept(
+        sweep.values | _joined([done[start] for start in starts]), car_steps, wall_s, resumed
+    )
+
+
+def _joined(parts: Iterable[Columns]) -> Columns:
+    """Leaves out a figure that no car gave."""
+    table = {"status": np.concatenate([part["status"].astype(object) for part in parts])}
+    for name in dict.fromkeys(name for part in parts for name in part if name != "status"):
+        column = np.concatenate(
+            [part.get(name, np.full(len(part["status"]), np.nan)) for part in parts]
+        )
+        table |= {name: column} if np.isfinite(column).any() else {}
+    return table
+
+
+_Results = Generator[tuple[int, tuple[Columns, int]], None, None]
+
+
+def _on_threads(batches: dict[int, Sweep], workers: int | None) -> _Results:
+    """The step releases the interpreter's lock."""
+    pool = ThreadPoolExecutor(workers or os.cpu_count())
+    try:
+        yield from zip(batches, pool.map(run_batch, batches.values()))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_cluster(batches: dict[int, Sweep], address: str) -> _Results:
+    with needs_extra("cluster", "--cluster"):
+        import distributed
+    try:
+        client = distributed.Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"--cluster {address}",
+            f"cannot be reached ({error})",
+            "Give a Dask scheduler's address.",
+        ) from None
+    with client:
+        starts = {
+            client.submit(run_batch, batch, pure=False): start for start, batch in batches.items()
+        }
+        for future in distributed.as_completed(starts):
+            try:
+                result = future.result()
+            except Exception as error:
+                mend = (
+                    "Each worker needs this version of Apex Rig. Run the sweep again to resume it."
+                )
+                raise RigError(f"The cluster failed on a batch ({error!r:.200}). {mend}") from None
+            yield starts[future], result

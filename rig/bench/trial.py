@@ -1,0 +1,143 @@
+"""What a manoeuvre is given and what it hands back. It drives any number of cars at once."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rig.base.records import Floats, Records
+from rig.bench.fleet import Fleet
+from rig.world.car import CarSpec
+from track.circuit import Circuit
+from vehicle.model import Model
+from vehicle.units import GRAVITY_MPS2, STEP_S
+
+KPH = 1 / 3.6
+SPIN_RAD = np.radians(25)
+IMMOVABLE_KG = 1e12
+
+
+class Plot(NamedTuple):
+    title: str
+    x_title: str
+    y_title: str
+
+
+class Curve(NamedTuple):
+    plot: Plot
+    name: str
+    x: Floats
+    y: Floats
+
+
+class Conditions(NamedTuple):
+    speed_mps: float | None = None  # in place of a manoeuvre's own
+    circuit: Circuit | None = None
+    step_s: float = STEP_S
+
+
+@dataclass
+class Trial:
+    cars: Records[Model]
+    specs: Callable[[], Iterable[CarSpec]]
+    conditions: Conditions = field(default_factory=Conditions)
+    figures: dict[str, Floats] = field(default_factory=dict)  # a value for each car; NaN for none
+    curves: list[Curve] = field(default_factory=list)  # of the first car
+    spun: Any = False
+    car_steps: int = 0
+
+    def __post_init__(self) -> None:
+        self.cars["gearbox"]["paddles"] = 0  # nobody is there to pull them
+
+    def copies(self, runs: int = 1) -> Any:
+        """Each car that many times in a row, free to be altered."""
+        return np.repeat(np.asarray(self.cars), runs)
+
+    def each_run(self, values: ArrayLike) -> Floats:
+        return np.tile(values, len(self.cars))
+
+    def by_car(self, values: Floats) -> Floats:
+        return values.reshape(len(self.cars), -1, *values.shape[1:])
+
+    def fleet(self, speed_mps: ArrayLike, cars: Any = None) -> Fleet:
+        return Fleet(self.cars if cars is None else cars, speed_mps, self.conditions.step_s)
+
+    def drive(
+        self,
+        fleet: Fleet,
+        seconds: float,
+        every_s: float,
+        *names: str,
+        each: Callable[[], object] | None = None,
+    ) -> list[Floats]:
+        """Returns the times, and `[run, sample]` of each field. `each` acts before every stretch."""
+        samples, first_tick = round(seconds / every_s), fleet.ticks
+        times_s, log = (
+            fleet.time_s + every_s * np.arange(1, samples + 1),
+            np.empty((len(names), samples, fleet.count)),
+        )
+        for sample in range(samples):
+            if each:
+                each()
+            fleet.advance(every_s)
+            for row, name in enumerate(names):
+                log[row, sample] = fleet[name]
+        self.car_steps += fleet.count * (fleet.ticks - first_tick)
+        return [times_s, *log.transpose(0, 2, 1)]
+
+    def plot(self, plot: Plot, name: str, x: ArrayLike, y: ArrayLike) -> None:
+        self.curves.append(Curve(plot, name, np.array(x, float), np.array(y, float)))
+
+    def note_spins(self, vx_mps: Floats, vy_mps: Floats) -> None:
+        self.spun = (~(np.abs(vy_mps) < np.tan(SPIN_RAD) * np.maximum(np.abs(vx_mps), 5))).any(
+            axis=-1
+        )
+
+
+def crossing(x: Floats, y: Floats, level: ArrayLike) -> Floats:
+    """The x at which each row of y first reaches a level; NaN if it never does."""
+    level, rows = np.broadcast_to(level, len(y)), np.arange(len(y))
+    after = np.maximum((y >= level[:, None]).argmax(axis=1), 1)
+    x, low, high = np.broadcast_to(x, y.shape), y[rows, after - 1], y[rows, after]
+    share = np.clip((level - low) / (high - low), 0, 1)
+    return np.where(
+        high >= level, x[rows, after - 1] + share * (x[rows, after] - x[rows, after - 1]), np.nan
+    )
+
+
+def fit_line(x: Floats, y: Floats, used: Any = True) -> tuple[Floats, Floats]:
+    """Each row's intercept and slope, through the points that are used."""
+    x_mean, y_mean = (
+        v.sum(axis=1, where=used) / np.ones_like(v).sum(axis=1, where=used) for v in (x, y)
+    )
+    dx, dy = x - x_mean[:, None], y - y_mean[:, None]
+    slope = (dx * dy).sum(axis=1, where=used) / (dx * dx).sum(axis=1, where=used)
+    return y_mean - slope * x_mean, slope
+
+
+def at_peak(values: Floats, of: Floats) -> Floats:
+    return np.take_along_axis(values, of.argmax(axis=-1)[..., None], -1)[..., 0]
+
+
+def wheelbase_m(cars: Any) -> Floats:
+    return cars["chassis"]["cg_to_front_m"] + cars["chassis"]["cg_to_rear_m"]
+
+
+def top_speed_mps(cars: Any) -> Floats:
+    """At the redline in top gear."""
+    return (
+        cars["engine"]["redline_radps"]
+        * cars["chassis"]["wheel_radius_m"]
+        / cars["gearbox"]["ratios"][:, -1]
+    )
+
+
+def rough_grip_mps2(cars: Any, speed_mps: ArrayLike) -> Floats:
+    """Only to choose the range of a test."""
+    downforce = cars["aero"]["front_downforce_kg_per_m"] + cars["aero"]["rear_downforce_kg_per_m"]
+    pressed_mps2 = np.maximum(
+        GRAVITY_MPS2 + downforce * np.square(speed_mps) / cars["chassis"]["mass_kg"], 0.1
+    )
+    return np.minimum(cars["front"]["friction"], cars["rear"]["friction"]) * pressed_mps2

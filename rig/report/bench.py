@@ -1,0 +1,114 @@
+"""The pages and tables of `rig bench`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rig.base import folders
+from rig.base.tables import write_table
+from rig.bench.results import Tested, shown
+from rig.bench.trial import Plot
+from rig.bench.validation import Check
+from rig.report.charts import INKS, Chart, Trace, chart, line
+from rig.report.page import Page
+
+LIMIT_HEADINGS = ("Test", "Figure", ">Least", ">Value", ">Most", "")
+CHECK_HEADINGS = ("Check", "Kind", ">Ours", ">Reference", ">Error (%)", ">Within (%)", "")
+FITS = "A fit is a figure that the car's parameters were chosen to meet. Only the independent rows test the model."
+
+
+def figure_rows(tested: Tested) -> list[list[str]]:
+    cars = range(len(tested.trials))
+    rows = [
+        [name, *(shown(tested.figures(car)[name]) for car in cars)] for name in tested.figures()
+    ]
+    return rows + [["spun", *("yes" if tested.spun(car) else "no" for car in cars)]] * any(
+        map(tested.spun, cars)
+    )
+
+
+def limit_rows(verdicts: Sequence[dict[str, Any]]) -> list[tuple[object, ...]]:
+    return [
+        (
+            v["test"],
+            v["figure"],
+            v["least"],
+            shown(v["value"]),
+            v["most"],
+            "ok" if v["ok"] else "BROKEN",
+        )
+        for v in verdicts
+    ]
+
+
+def check_rows(checks: Sequence[Check]) -> list[tuple[object, ...]]:
+    return [
+        (
+            c.name,
+            c.kind,
+            f"{c.ours:.5g}",
+            f"{c.reference:.5g}",
+            f"{c.error_percent:+.3f}",
+            f"{c.tolerance_percent:g}",
+            "ok" if c.ok else "FAILED",
+        )
+        for c in checks
+    ]
+
+
+def write_bench_report(
+    names: Sequence[str], tests: Sequence[Tested], verdicts: Sequence[dict[str, Any]], folder: Path
+) -> Path:
+    page = Page(f"Test bench: {' against '.join(names)}")
+    if verdicts:
+        broken = sum(not verdict["ok"] for verdict in verdicts)
+        page.text(
+            f"{broken} of {len(verdicts)} limits are broken.", "warning" if broken else "verdict"
+        )
+        page.table(LIMIT_HEADINGS, limit_rows(verdicts))
+    for tested in tests:
+        page.heading(tested.manoeuvre.name)
+        page.text(tested.manoeuvre.about, "aside")
+        page.table(("Figure", *(f">{name}" for name in names)), figure_rows(tested))
+        page.charts(*_charts(names, tested))
+        rows = (
+            (name, curve.plot.title, curve.name, curve.plot.x_title, x, curve.plot.y_title, y)
+            for name, trial in zip(names, tested.trials)
+            for curve in trial.curves
+            for x, y in zip(curve.x.tolist(), curve.y.tolist())
+        )
+        header = "car", "plot", "curve", "x_quantity", "x", "y_quantity", "y"
+        write_table(folder / "traces" / f"{folders.slug(tested.manoeuvre.name)}.csv", header, rows)
+    page.write(folder / "report.html")
+    return folder / "report.html"
+
+
+def _charts(names: Sequence[str], tested: Tested) -> list[Chart]:
+    """The second car is dashed; and red, where a plot has only one curve for each car."""
+    plots: dict[Plot, list[Trace]] = {}
+    for car, trial in enumerate(tested.trials):
+        drawn: dict[Plot, int] = {}
+        for plot, name, x, y in trial.curves:
+            drawn[plot] = drawn.get(plot, -1) + 1
+            label = ("" if car else name) if name else names[car] * (len(names) > 1)
+            trace = line(
+                x,
+                y,
+                label,
+                INKS[(drawn[plot] if name else car) % len(INKS)],
+                "dash" if car else "solid",
+            )
+            plots.setdefault(plot, []).append(trace)
+    return [chart(*plot, traces) for plot, traces in plots.items()]
+
+
+def write_validation_report(checks: Sequence[Check], more: Sequence[Chart], folder: Path) -> Path:
+    page, failed = Page("Validation"), sum(not check.ok for check in checks)
+    page.text(
+        f"{len(checks) - failed} of {len(checks)} checks pass. {FITS}",
+        "warning" if failed else "verdict",
+    )
+    page.table(CHECK_HEADINGS, check_rows(checks))
+    page.charts(*more)
+    page.write(folder / "report.html")
+    return folder / "report.html"

@@ -1,0 +1,88 @@
+"""The page and table of `rig sweep`."""
+
+from collections import Counter
+from pathlib import Path
+
+from rig.base.records import Floats
+from rig.base.tables import write_table
+from rig.bench.results import shown
+from rig.bench.sensitivity import Sensitivity, binned, means_by
+from rig.bench.sweep import Columns, Sweep
+from rig.report.charts import Chart, chart, line, numbers
+from rig.report.page import Page
+
+RANKING_HEADINGS = ("Figure", "Key", ">Variance explained (%)", ">Change over its range")
+
+
+def ranking_rows(rankings: dict[str, list[Sensitivity]]) -> list[tuple[str, ...]]:
+    return [
+        ("" if place else name, one.key, f"{one.variance_percent:.0f}", shown(one.change))
+        for name, ranked in rankings.items()
+        for place, one in enumerate(ranked)
+    ]
+
+
+def count_statuses(table: Columns) -> dict[str, int]:
+    counts = Counter(status.partition(":")[0] for status in table["status"])
+    return {status: counts[status] for status in ("ok", "spun", "invalid")}
+
+
+def write_sweep_report(
+    sweep: Sweep, table: Columns, rankings: dict[str, list[Sensitivity]], folder: Path
+) -> Path:
+    write_table(
+        folder / "table.csv", list(table), zip(*(column.tolist() for column in table.values()))
+    )
+    page, counts = (
+        Page(f"{sweep.manoeuvre.name}: {sweep.cars:,} variants of the {sweep.car.name}"),
+        count_statuses(table),
+    )
+    page.text(
+        "{ok:,} were measured, {spun:,} spun and {invalid:,} were invalid.".format(**counts),
+        "verdict",
+    )
+    if counts["invalid"]:
+        page.text(
+            next(status for status in table["status"] if status.startswith("invalid")).replace(
+                "invalid", "For example", 1
+            ),
+            "warning",
+        )
+    page.text(
+        f"{sweep.manoeuvre.about} Each plot is of the keys that matter most, averaged over any others. Blanks spun or were invalid.",
+        "aside",
+    )
+    page.charts(
+        *(
+            _chart(name, table[name], {one.key: table[one.key] for one in ranked[:2]}, sweep)
+            for name, ranked in rankings.items()
+        )
+    )
+    page.heading("What matters most")
+    page.table(RANKING_HEADINGS, ranking_rows(rankings))
+    page.write(folder / "report.html")
+    return folder / "report.html"
+
+
+def _chart(name: str, figure: Floats, leading: dict[str, Floats], sweep: Sweep) -> Chart:
+    keys = [key for key in sweep.values if key in leading]
+    most = 256 if len(keys) == 1 else min(max(int(sweep.cars**0.5), 2), 64)
+    (x, x_bins), *other = (
+        binned(leading[key], most if len(set(leading[key][:9999])) > 64 else 64) for key in keys
+    )
+    if not other:
+        return chart(
+            name, keys[0], "", [line(x, means_by(x_bins, figure, len(x)), mode="lines+markers")]
+        )
+    y, y_bins = other[0]
+    cells = means_by(y_bins * len(x) + x_bins, figure, len(x) * len(y)).reshape(len(y), len(x))
+    heat = {
+        "type": "heatmap",
+        "x": numbers(x),
+        "y": numbers(y),
+        "z": numbers(cells),
+        "colorscale": "Viridis",
+    }
+    return chart(
+        name, keys[0], keys[1], [heat | {"colorbar": {"thickness": 12}}], font={"size": 11}
+    )
