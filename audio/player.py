@@ -1,11 +1,14 @@
 """Keeps a real device fed, and mends a dry queue or a lost device by itself."""
 
+import contextlib
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from audio.mixer import CHANNELS, Mixer
 from audio.output import MOST_QUEUED, NoSoundError, Output
 from audio.spec import AudioSettings
+from rig.base.errors import notice
 
 _RETRY_S = 1.0
 _SHORTEN_AFTER_S = 30.0
@@ -76,3 +79,28 @@ class Player:
         if not self._told:
             self._tell(f"No sound: {reason}.")
         self._told = True
+
+
+@contextlib.contextmanager
+def playing(
+    settings: Callable[[], AudioSettings],
+    next_block: Callable[[], Mixer],
+    each: Callable[[], None] = lambda: None,
+) -> Iterator[None]:
+    """From a thread, with a long queue, for a window that has no process to spare. `each` runs there too."""
+    ending = threading.Event()
+
+    def feed() -> None:
+        with contextlib.closing(Player(MOST_QUEUED, notice)) as player:
+            while not ending.wait(0.002):
+                player.configure(settings())
+                player.pump(next_block)
+                each()
+
+    feeder = threading.Thread(target=feed)
+    feeder.start()
+    try:
+        yield
+    finally:
+        ending.set()
+        feeder.join()

@@ -7,7 +7,7 @@ from typing import Any
 from calibration import evdev
 from calibration.device import HAT_DIRECTIONS, Device, Motor
 from rig.base.errors import RigError
-from rig.base.sdl import last_error, sdl2
+from rig.base.sdl import last_error, sdl2, take_events
 
 _SEARCH_EVERY_S = 1.0
 
@@ -28,7 +28,7 @@ class Hub:
     def poll(self) -> bool:
         """Brings every reading up to date. True if a device came or went."""
         changed = False
-        while sdl2.SDL_PollEvent(self._event):
+        for _ in take_events(self._event, of_joysticks=True):
             changed |= self._handle(self._event)
         for joystick, device in self._joysticks.values():
             # SDL sends no event for a first move that leaps from an end to the middle.

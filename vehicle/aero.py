@@ -26,6 +26,8 @@ def build_aero(spec: AeroSpec, chassis: ChassisSpec) -> Aero:
 
 
 @inline
-def drag_n(aero: Aero, vx_mps: float, vy_mps: float) -> tuple[float, float]:
-    per_mps = -aero.drag_kg_per_m * math.sqrt(vx_mps * vx_mps + vy_mps * vy_mps)
-    return per_mps * vx_mps, per_mps * vy_mps
+def drag_n(
+    kg_per_m: float, vx_mps: float, vy_mps: float, vz_mps: float
+) -> tuple[float, float, float]:
+    per_mps = -kg_per_m * math.sqrt(vx_mps * vx_mps + vy_mps * vy_mps + vz_mps * vz_mps)
+    return per_mps * vx_mps, per_mps * vy_mps, per_mps * vz_mps

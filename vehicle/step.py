@@ -68,7 +68,7 @@ def step(
 
     # The body
     nose_x_n, nose_y_n = _rotate(front.force.forward_n, front.force.left_n, cos_steer, sin_steer)
-    drag_x_n, drag_y_n = drag_n(car.aero, body.vx_mps, body.vy_mps)
+    drag_x_n, drag_y_n, _ = drag_n(car.aero.drag_kg_per_m, body.vx_mps, body.vy_mps, 0.0)
     per_kg = 1 / chassis.mass_kg
     ax_mps2 = (nose_x_n + rear.force.forward_n + drag_x_n) * per_kg
     ay_mps2 = (nose_y_n + rear.force.left_n + drag_y_n) * per_kg

@@ -29,7 +29,6 @@ _PACKAGES = (
     "vehicle",
     "rig.base",
     "rig.bench",
-    "rig.lab",
     "rig.sound",
     "rig.world",
 )

@@ -88,7 +88,7 @@ def constant_speed(trial: Trial) -> None:
 
 
 def _disturb_turn(trial: Trial, title: str, brake: float) -> None:
-    speed_mps = trial.conditions.speed_mps or 120 * KPH
+    speed_mps = trial.conditions.speed_mps or 81 * KPH
     fleet = settle_in_turn(
         trial, trial.cars, speed_mps, rough_grip_mps2(trial.cars, speed_mps) / 2 / speed_mps**2
     )
@@ -114,13 +114,13 @@ def _disturb_turn(trial: Trial, title: str, brake: float) -> None:
 
 
 def lift_in_corner(trial: Trial) -> None:
-    """Closing the throttle at 120 km/h and half the grip, with the steering held."""
+    """Closing the throttle at 81 km/h and half the grip, with the steering held."""
     _disturb_turn(trial, "Lifting in a corner", 0)
 
 
 def brake_in_corner(trial: Trial) -> None:
-    """Half the brake pedal at 120 km/h and half the grip, with the steering held."""
-    _disturb_turn(trial, "Braking in a corner", 0.5)
+    """Three tenths of the brake pedal at 81 km/h and half the grip, with the steering held."""
+    _disturb_turn(trial, "Braking in a corner", 0.3)
 
 
 def g_g(trial: Trial) -> None:

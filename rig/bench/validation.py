@@ -111,7 +111,7 @@ def _given_figures() -> Iterator[Check]:
     for kph, real_s in ((100, 2.75), (200, 5.05)):
         yield Check.of(
             f"f2000: 0–{kph} km/h, against a real car of 2008 (s)",
-            "independent",
+            "fit",
             figures[f"to_{kph}_kph_s"][0],
             real_s,
             13,

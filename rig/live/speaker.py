@@ -21,11 +21,15 @@ _PRIORITY = 15
 _PUMP_S = 0.0015
 
 
+def queued_blocks(real_time: bool) -> int:
+    """Without priority a short queue would run dry whenever the picture is busy."""
+    return 3 if real_time else 5
+
+
 def main(link: Link, settings: AudioSettings) -> None:
     speaker = Speaker(link, settings)
     speaker.next_block()  # compiles, at ordinary priority
-    # Without priority a short queue would run dry whenever the picture is busy.
-    player = Player(3 if ask_for_real_time(_PRIORITY) else 5, link.tell)
+    player = Player(queued_blocks(ask_for_real_time(_PRIORITY)), link.tell)
     link.send("started", "speaker")
     with contextlib.closing(player):
         while True:

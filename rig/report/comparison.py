@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.report.charts import GREY, INKS, Chart, chart, dots, line, numbers, stacked
+from rig.report.charts import INKS, Chart, chart, dots, line, numbers, stacked
 from rig.report.page import Page
 from rig.runs.comparison import Comparison
 from rig.runs.laps import lap_clock
@@ -100,9 +100,7 @@ def _map(result: Comparison) -> Chart:
     }
     drawn = [
         dots(x_m[::every], y_m[::every], marker=marker, **hover),
-        dots(
-            *places, ink=GREY, mode="text", text=names, textposition="top right", hoverinfo="skip"
-        ),
+        dots(places.real, places.imag, mode="text", text=names, hoverinfo="skip"),
     ]
     return chart(
         "",

@@ -1,14 +1,9 @@
 """Watching a replay in real time, with its sound and telemetry."""
 
-import contextlib
-import threading
-import time
 from typing import get_args
 
 from audio.mixer import Mixer
-from audio.output import MOST_QUEUED
-from audio.player import Player
-from rig.base.errors import notice
+from audio.player import playing
 from rig.link.telemetry import Telemetry
 from rig.live.clock import now_s
 from rig.live.settings import CameraName, changed
@@ -45,9 +40,7 @@ class Playback:
         self._next_block()  # compiles
         stage.scene(self._replay.settings.display.quality)
         self._seek(start_s)
-        feeder = threading.Thread(target=self._feed)
-        feeder.start()
-        try:
+        with playing(lambda: self._replay.settings.audio, self._next_block, self._broadcast):
             while not (self.ending or (stage.window.offscreen and self.time_s >= self._end_s)):
                 self._handle(stage.window.events())
                 self._replay.draw(self.time_s)
@@ -55,9 +48,6 @@ class Playback:
                 stage.canvas.end()
                 stage.window.show_frame()
                 frames += 1
-        finally:
-            self.ending = True
-            feeder.join()
         return frames
 
     def end(self) -> None:
@@ -110,13 +100,8 @@ class Playback:
         audible = self._moving and self._replay.settings.audio.on
         return self._soundscape.render(pair[:1], field, self._replay.stage.post, audible)
 
-    def _feed(self) -> None:
-        with contextlib.closing(Player(MOST_QUEUED, notice)) as player:
-            while not self.ending:
-                player.configure(self._replay.settings.audio)
-                player.pump(self._next_block)
-                if self._telemetry.is_due(now_s()):
-                    row = self._playhead.at(self.time_s)[0][0]
-                    row.jumps += self._seeks
-                    self._telemetry.send(row, self._moving)
-                time.sleep(0.002)
+    def _broadcast(self) -> None:
+        if self._telemetry.is_due(now_s()):
+            row = self._playhead.at(self.time_s)[0][0]
+            row.jumps += self._seeks
+            self._telemetry.send(row, self._moving)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from rig.base.errors import RigError, hushed
 from rig.base.files import drafted
-from rig.base.sdl import last_error, sdl2
+from rig.base.sdl import last_error, sdl2, take_events
 from rig.live.clock import now_s, sleep_until
 
 FRAME_S = 1 / 60
@@ -31,6 +31,7 @@ class Events:
     text: str = ""
     pointer: tuple[float, float] | None = None  # in pixels, if it moved or clicked
     clicked: bool = False
+    dragged: bool = False
     scrolled: int = 0
     closed: bool = False
 
@@ -97,7 +98,7 @@ class Window:
 
     def events(self) -> Events:
         events, event = Events(), self._event
-        while sdl2.SDL_PollEvent(event):
+        for _ in take_events(event, of_joysticks=False):
             if event.type == sdl2.SDL_QUIT:
                 events.closed = True
             elif event.type == sdl2.SDL_KEYDOWN:
@@ -110,6 +111,7 @@ class Window:
             elif event.type in (sdl2.SDL_MOUSEMOTION, sdl2.SDL_MOUSEBUTTONDOWN):
                 density = self.size[0] / self._measure(sdl2.SDL_GetWindowSize)[0]
                 events.pointer = event.motion.x * density, event.motion.y * density
+                events.dragged = event.type == sdl2.SDL_MOUSEMOTION and bool(event.motion.state & 1)
                 events.clicked |= (
                     event.type == sdl2.SDL_MOUSEBUTTONDOWN and event.button.button == 1
                 )

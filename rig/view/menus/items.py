@@ -27,6 +27,25 @@ class Editor:
 
         return Item(label, None, shown.get(now, str(now)), adjust, hint)
 
+    def slider(
+        self,
+        label: str,
+        key: str,
+        span: tuple[float, float, float],
+        pattern: str,
+        automatic: float = 0.0,
+    ) -> Item:
+        """A number that the mouse can drag, too."""
+        (low, high, step), given = span, value_at(self._section, key)
+
+        def slide(share: float) -> None:
+            self._change(key, round(low + round(share * (high - low) / step) * step, 6))
+
+        share = ((automatic if given is None else given) - low) / (high - low)
+        return self.number(label, key, span, pattern, "", automatic)._replace(
+            share=share, slide=slide
+        )
+
     def number(
         self,
         label: str,

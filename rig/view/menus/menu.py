@@ -12,7 +12,10 @@ ASIDE = LEFT + WIDTH + 70  # where a page's picture may begin
 _VALUE_WIDTH = 215.0
 _KEYS = {"up": "up", "down": "down", "left": "left", "right": "right", "escape": "back"}
 _KEYS |= dict.fromkeys(("return", "keypad enter", "space"), "choose")
-_HELP = "Arrows, Enter and Esc; the mouse; or paddles to move,\nsteering to change, throttle to choose, brake to go back."
+_HELP = (
+    "Arrows, Enter and Esc; the mouse; or paddles to move, "
+    "steering to change, throttle to choose and brake to go back."
+)
 
 
 class Item(NamedTuple):
@@ -21,6 +24,8 @@ class Item(NamedTuple):
     value: str = ""
     adjust: Callable[[int], object] | None = None  # given −1 or 1
     hint: str = ""
+    share: float = 0.0  # of a slider
+    slide: Callable[[float], object] | None = None
 
 
 @dataclass
@@ -70,7 +75,7 @@ class Menus:
         commands = [_KEYS[key] for key in events.keys + held if key in _KEYS] + from_wheel
         commands += ["up" if events.scrolled > 0 else "down"] * abs(events.scrolled)
         if events.pointer:
-            commands += self._point(*canvas.from_pixels(events.pointer), events.clicked)
+            commands += self._point(*canvas.from_pixels(events.pointer), events)
         for command in commands:
             if self.page:
                 self._obey(self.page, command)
@@ -102,15 +107,20 @@ class Menus:
         footer = hint or ("" if page.typed else _HELP)
         canvas.text(LEFT, canvas.height - 92, footer, 18, WHITE if hint else GREY, wrap=WIDTH)
 
-    def _point(self, x: float, y: float, clicked: bool) -> list[str]:
+    def _point(self, x: float, y: float, events: Events) -> list[str]:
         assert self.page
         row = int((y - self._top) // ROW)
         if not (0 <= row < self._shown and x < ASIDE - 26):
             return []
         self.page.selected = self._first + row
         items = self.page.items()[self.page.selected :]
-        on_left_arrow = abs(x - (LEFT + WIDTH - _VALUE_WIDTH)) < 25 and items and items[0].adjust
-        return ["left" if on_left_arrow else "choose"] * clicked
+        along = (x - (LEFT + WIDTH - _VALUE_WIDTH)) / _VALUE_WIDTH
+        if items and items[0].slide:
+            if (events.clicked or events.dragged) and along > -0.1:
+                items[0].slide(min(max(along, 0.0), 1.0))
+            return []
+        on_left_arrow = abs(along) < 0.12 and items and items[0].adjust
+        return ["left" if on_left_arrow else "choose"] * events.clicked
 
     def _obey(self, page: Page, command: str) -> None:
         if command == "back":
@@ -133,6 +143,9 @@ def _draw_item(canvas: Canvas, item: Item, y: float, selected: bool) -> None:
     size = 22 * min(1, (_VALUE_WIDTH - 36) / max(canvas.measure(item.value, 22)[0], 1))
     middle, ink = right - _VALUE_WIDTH / 2, WHITE if selected else GREY
     canvas.text(middle, y + 17 - size / 2, item.value, size, ink, 0.5)
-    if selected and item.adjust:
+    if item.slide:
+        canvas.bar(right - _VALUE_WIDTH, y + 29, _VALUE_WIDTH, 3, item.share, WHITE)
+        canvas.dot(right - _VALUE_WIDTH * (1 - min(max(item.share, 0), 1)), y + 30.5, 5, WHITE)
+    elif selected and item.adjust:
         for tip, way in ((right - _VALUE_WIDTH, 1), (right, -1)):
             canvas.line([(tip + 7 * way, y + 10), (tip, y + 17), (tip + 7 * way, y + 24)], WHITE)

@@ -5,7 +5,7 @@ import numpy as np
 from rig.base.records import Floats, Records
 from rig.view.scene.cameras import View
 from rig.view.scene.car_bodies import car_vertices
-from rig.view.scene.car_parts import WIDTHS
+from rig.view.scene.car_parts import INSTANCE_WIDTHS, WIDTHS
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
 from rig.view.scene.gl import Mesh, Model
 from rig.view.scene.liveries import LIVERIES
@@ -15,7 +15,6 @@ from rig.view.scene.triangles import SUN
 from rig.world.car import CarSpec
 from rig.world.channels import Sighting
 
-_INSTANCE_WIDTHS = (4, 4, 4, 4)
 _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
 _MOST_WHEEL_TURN_RAD = 0.27  # in a frame; any faster and the spokes seem to go backwards
 _SEEN_WITHIN_M = 700.0
@@ -25,7 +24,7 @@ class Cars:
     def __init__(self, car: CarSpec, origin: Floats, fine: bool) -> None:
         self._car, self._origin, self._near_m = car, origin, 90.0 if fine else 12.0
         self._near, self._far = (
-            Model(car_vertices(car, near, fine), WIDTHS, _INSTANCE_WIDTHS) for near in (True, False)
+            Model(car_vertices(car, near, fine), WIDTHS, INSTANCE_WIDTHS) for near in (True, False)
         )
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
         self._looks = np.array(

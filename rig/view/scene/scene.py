@@ -14,10 +14,11 @@ from rig.view.scene.car_bodies import eye_m
 from rig.view.scene.cars import Cars
 from rig.view.scene.chunks import Chunks
 from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
+from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.road_mesh import painted_marks, road_triangles
 from rig.view.scene.scenery_mesh import scenery_triangles, shadow_triangles
-from rig.view.scene.textures import LAYERS, TEXTURES, paint_all
-from rig.view.scene.triangles import SUN, WIDTHS, quads, rings
+from rig.view.scene.textures import LAYERS, TEXTURES
+from rig.view.scene.triangles import WIDTHS, quads, rings
 from rig.world.channels import Row, Sighting
 from rig.world.outing import LIGHTS, Outing
 from track.scenery.objects import parts_of
@@ -39,14 +40,9 @@ class Scene:
         # Coordinates may be millions of metres, and the card has only single precision.
         self.origin = origin = np.array([road[0].x_m, road[0].y_m])
         self._director = Director(road, origin, eye_m(outing.car))
-        self._programs = {
-            name: gl.program(name, fine) for name in ("ground", "car", "sky", "sprite")
-        }
-        self._shift = GL.glGetUniformLocation(self._programs["ground"], "shift")
         # Anisotropic filtering takes seconds a frame in software.
-        self._textures = gl.texture_array(paint_all(), fine, anisotropic=fine and not software)
-        self._uniforms = np.array([0] * 20 + [*SUN, _FOG_PER_M], np.float32)
-        self._frame = gl.Buffer(self._uniforms, GL.GL_UNIFORM_BUFFER)
+        self._outdoors = Outdoors(fine, fine and not software, _FOG_PER_M)
+        self._shift = GL.glGetUniformLocation(self._outdoors.programs["ground"], "shift")
         self._mirror = gl.Target((640, 150) if fine else (200, 48))
         self._smoothed: list[gl.Target] = []
 
@@ -63,8 +59,6 @@ class Scene:
         self._lawn = gl.Mesh(
             quads(lawn, lawn[..., :2] / _GRASS_M, "grass", (0.93,) * 3, (0, 0, 1)), WIDTHS
         )
-        dome = rings([1, 1, 0], [-0.05, 0.5, 1], 8)
-        self._sky = gl.Mesh(quads(dome, 0, "clouds", (1, 1, 1), -dome.mean(axis=1)), WIDTHS)
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
         self._cars, self._effects = (
             Cars(outing.car, origin, fine),
@@ -80,12 +74,7 @@ class Scene:
     def draw(self, moment: Moment, display: DisplaySettings, size: tuple[int, int]) -> Camera:
         camera = self.follow(moment, display.camera)
         aboard = display.camera == "cockpit" and not moment.row.roll_rad
-        self._uniforms[19] = moment.row.time_s
-        GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, 0, self._frame.name)
-        GL.glBindTexture(GL.GL_TEXTURE_2D_ARRAY, self._textures)
-        GL.glEnable(GL.GL_DEPTH_TEST)
-        GL.glDepthFunc(GL.GL_LEQUAL)
-        GL.glBlendFunc(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA)
+        self._outdoors.begin(moment.row.time_s)
         if aboard:
             GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
             _clear(self._mirror.name)
@@ -105,29 +94,18 @@ class Scene:
         return camera
 
     def delete(self) -> None:
-        meshes = self._solid, self._marks, self._lawn, self._sky, self._lamps
-        for owner in (
-            *meshes,
-            self._cars,
-            self._effects,
-            self._frame,
-            self._mirror,
-            *self._smoothed,
-        ):
+        meshes = self._solid, self._marks, self._lawn, self._lamps
+        owners = self._cars, self._effects, self._outdoors, self._mirror
+        for owner in (*meshes, *owners, *self._smoothed):
             owner.delete()
-        for program in self._programs.values():
-            GL.glDeleteProgram(program)
-        GL.glDeleteTextures([self._textures])
 
     def _draw_view(self, view: View, aboard: bool | None) -> None:
         """`aboard` is None in the mirror. Each pass fills only what the ones before have left."""
-        GL.glViewport(*view.viewport)
-        self._uniforms[:16], self._uniforms[16:19] = view.matrix.T.flat, view.eye
-        self._frame.replace(self._uniforms)
-        GL.glUseProgram(self._programs["car"])
+        self._outdoors.look(view)
+        self._outdoors.use("car")
         self._cars.draw(view, bool(aboard), own=aboard is not None)
         GL.glEnable(GL.GL_CULL_FACE)
-        GL.glUseProgram(self._programs["ground"])
+        self._outdoors.use("ground")
         self._solid.draw(view)
         GL.glUniform2f(
             self._shift, view.eye[0] // _GRASS_M * _GRASS_M, view.eye[1] // _GRASS_M * _GRASS_M
@@ -135,27 +113,22 @@ class Scene:
         self._lawn.draw()
         GL.glUniform2f(self._shift, 0, 0)
         GL.glDisable(GL.GL_CULL_FACE)
-        GL.glUseProgram(self._programs["sky"])
-        GL.glEnable(GL.GL_DEPTH_CLAMP)
-        self._sky.draw()
-        GL.glDisable(GL.GL_DEPTH_CLAMP)
+        self._outdoors.draw_sky()
         if aboard is not None:
             self._draw_see_through(view)
 
     def _draw_see_through(self, view: View) -> None:
         GL.glEnable(GL.GL_BLEND)
         GL.glDepthMask(False)
-        GL.glUseProgram(self._programs["ground"])
+        self._outdoors.use("ground")
         self._marks.draw(view)
-        GL.glUseProgram(self._programs["sprite"])
+        self._outdoors.use("sprite")
         self._effects.marks.draw()
         self._cars.draw_shadows()
         self._effects.smoke.draw()
-        self._lamps.draw(
-            min(6 * self.outing.lights_lit(float(self._uniforms[19])), self._lamps.count)
-        )
+        self._lamps.draw(min(6 * self.outing.lights_lit(self._outdoors.time_s), self._lamps.count))
         GL.glDepthMask(True)
-        GL.glUseProgram(self._programs["car"])
+        self._outdoors.use("car")
         self._cars.draw_ghost(view)
         GL.glDisable(GL.GL_BLEND)
 

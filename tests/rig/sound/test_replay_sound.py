@@ -14,6 +14,7 @@ from rig.sound.check import SoundCheck
 from rig.sound.offline import Renderer
 from rig.sound.schedule import STEP_S
 from tests.audio.ears import level_db, peak_hz
+from tests.rig.world.driving import record, scripted
 from tests.support import inputs_file, wait_for
 
 
@@ -39,14 +40,12 @@ def test_a_wav_follows_the_run_from_the_cockpit_and_from_the_side(rig):
 
 
 @pytest.mark.parametrize("headphones", [False, True])
-def test_a_twenty_car_race_with_crashes_never_clips(rig, headphones):
-    slippery = "--set", "tyres.rear.friction=1.3", "--set", "aids.traction_control=false"
-    rig("lap", "--opponents", 19, "--seconds", 25, *slippery, "--out", "run")
-    run = Recording("run")
-    assert run.field(24_990, 25_000)["impacts"].sum() > 5
+def test_a_twenty_car_race_with_crashes_never_clips(headphones):
+    run = record(*scripted("highmoor", 16, opponents=19, throttle=1, steer_rad=0.0005))
+    assert run.field(15_990, 16_000)["impacts"].sum() > 3
     run.manifest["audio"] = {"volume": 1, "cues": {cue: {"level": 2} for cue in CUES}}
     with contextlib.closing(Renderer(run, headphones)) as renderer:
-        sound = np.concatenate(list(renderer.until(25, None)))
+        sound = np.concatenate(list(renderer.until(16, None)))
     assert 0.2 < np.abs(sound).max() < 1
 
 

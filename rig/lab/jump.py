@@ -1,0 +1,168 @@
+"""One diver, from the door to the ground. Axes are east, north and up."""
+
+import math
+import random
+from typing import Literal
+
+import numpy as np
+
+from rig.base.records import Floats
+from rig.lab.integrators import GRAVITY_MPS2, integrate
+from rig.lab.jump_spec import Canopy, Diver, JumpSpec
+from vehicle.aero import drag_n
+
+STEP_S = 0.01
+Stage = Literal["aboard", "free fall", "main", "cut away", "reserve", "landed"]
+_UP = np.array([0.0, 0.0, 1.0])
+_STATIC_LINE_S = 1.0
+_FAILED_SHARE = 0.03  # of a canopy's drag
+
+
+def fall(mass_kg: float, drag_kg_per_m: float, seconds: float) -> tuple[float, float]:
+    """The distance and speed after falling from rest, in still air and with no ground."""
+
+    def pull(down_mps: float) -> float:
+        return GRAVITY_MPS2 + drag_n(drag_kg_per_m, 0.0, 0.0, down_mps)[2] / mass_kg
+
+    settling = seconds * math.sqrt(GRAVITY_MPS2 * drag_kg_per_m / mass_kg)
+    steps, fallen_m, speed_mps = round(100 * min(settling, 20)) + 100, 0.0, 0.0
+    stepped_s = seconds * min(20 / settling, 1) if settling else seconds  # after that, it is steady
+    for _ in range(steps):
+        fallen_m, speed_mps = integrate("verlet", fallen_m, speed_mps, pull, stepped_s / steps)
+    return fallen_m + speed_mps * (seconds - stepped_s), speed_mps
+
+
+class Jump:
+    """`turn` is +1 to the left. `lean` is +1 for head-down, and −1 for spread out, or a flare."""
+
+    def __init__(
+        self,
+        spec: JumpSpec,
+        diver: Diver,
+        seed: int = 0,
+        static_line: bool = False,
+        opener: bool = True,
+    ) -> None:
+        self.spec, self.diver, self._dice = spec, diver, random.Random(seed)
+        self._static_line, self._opener = static_line, opener
+        self._winds = np.array(sorted(spec.drop_zone.wind_mps)).T
+        self.place_m = spec.aircraft.altitude_m * _UP
+        self.velocity_mps = self.wind_mps() + (spec.aircraft.airspeed_mps, 0, 0)
+        self.stage: Stage = "aboard"
+        self.canopy: Canopy | None = None
+        self.failed, self.events = False, list[tuple[float, float, str]]()
+        self.time_s = self.heading_rad = self.turn = self.lean = self.opened = self.landing_mps = (
+            0.0
+        )
+        self._opening_s = 1.0
+
+    @property
+    def altitude_m(self) -> float:
+        return float(self.place_m[2])
+
+    @property
+    def outcome(self) -> str:
+        zone, speed_mps = self.spec.drop_zone, self.landing_mps
+        return (
+            "soft"
+            if speed_mps <= zone.soft_landing_mps
+            else "hard"
+            if speed_mps <= zone.survivable_mps
+            else "fatal"
+        )
+
+    def wind_mps(self) -> Floats:
+        altitudes_m, east, north = self._winds
+        return np.array(
+            [np.interp(self.place_m[2], altitudes_m, part) for part in (east, north)] + [0]
+        )
+
+    def pull(self) -> None:
+        """The next thing: leave the aircraft, open the main, or after a cutaway, the reserve."""
+        if self.stage == "aboard":
+            self._enter("free fall", "exit")
+        elif self.stage == "free fall":
+            self._deploy("main", "main pulled")
+        elif self.stage == "cut away":
+            self._deploy("reserve", "reserve pulled")
+
+    def cut_away(self) -> None:
+        if self.stage == "main":
+            self.canopy, self.opened, self.failed = None, 0.0, False
+            self._enter("cut away", "main cut away")
+
+    def step(self) -> None:
+        if self.stage == "aboard":
+            self.place_m = self.place_m + self.velocity_mps * STEP_S
+        elif self.stage != "landed":
+            self._mind_canopy()
+            self._move()
+
+    def fly_by_the_book(self) -> None:
+        """A simulated diver's next step."""
+        if self.stage in ("aboard", "cut away") or self.altitude_m < self.diver.pull_m:
+            self.pull()
+        if self.failed and self.opened == 1:
+            self.cut_away()
+        self.lean = -1.0 if self.canopy and self.altitude_m < 2 else 0.0
+        self.step()
+
+    def _mind_canopy(self) -> None:
+        zone = self.spec.drop_zone
+        if self._static_line and self.stage == "free fall" and self.time_s >= _STATIC_LINE_S:
+            self._deploy("main", "static line opened the main")
+        falling_fast = (
+            self.altitude_m < zone.opener_below_m and -self.velocity_mps[2] > zone.opener_above_mps
+        )
+        if self._opener and falling_fast and self.stage != "reserve":
+            self._deploy("reserve", "automatic opener fired")
+        if self.canopy and self.opened < 1:
+            self.opened = min(self.opened + STEP_S / self._opening_s, 1.0)
+            if self.opened == 1:
+                self._enter(self.stage, f"{self.stage} {'failed' if self.failed else 'open'}")
+
+    def _move(self) -> None:
+        drag_kg_per_m, glide = self.diver.drag_kg_per_m * 2**-self.lean, 0.25 * max(self.lean, 0)
+        lift_kg_per_m = 0.0
+        if canopy := self.canopy:
+            working = self.opened**3 * (_FAILED_SHARE if self.failed else 1)
+            whole = 80 * GRAVITY_MPS2 / canopy.descent_mps**2 / math.hypot(1, canopy.glide_ratio)
+            drag_kg_per_m, flare = self.diver.drag_kg_per_m + working * whole, max(-self.lean, 0.0)
+            glide, lift_kg_per_m = (
+                canopy.glide_ratio * working * (1 - flare / 2),
+                0.7 * flare * working * whole,
+            )
+        wind_mps, ahead = (
+            self.wind_mps(),
+            np.array([math.cos(self.heading_rad), math.sin(self.heading_rad), 0]),
+        )
+
+        def pull(velocity_mps: Floats) -> Floats:
+            """A wing turns some of the drag of sinking into drive, and a flare turns speed into lift."""
+            air_mps = velocity_mps - wind_mps
+            force_n = np.array(drag_n(drag_kg_per_m, *air_mps))
+            force_n += glide * min(force_n[2], weight_n) * ahead
+            force_n[2] += lift_kg_per_m * (air_mps @ ahead) ** 2 - weight_n
+            return force_n / self.diver.mass_kg
+
+        weight_n = self.diver.mass_kg * GRAVITY_MPS2
+        self.place_m, self.velocity_mps = integrate(
+            "verlet", self.place_m, self.velocity_mps, pull, STEP_S
+        )
+        self.heading_rad += STEP_S * (
+            self.turn * (0.8 if self.canopy else 2.0) + 2.5 * self.failed * self.opened
+        )
+        self.time_s += STEP_S
+        if self.altitude_m <= 0:
+            self.place_m[2], self.landing_mps = 0, -float(self.velocity_mps[2])
+            self._enter("landed", f"{self.outcome} landing")
+
+    def _deploy(self, stage: Literal["main", "reserve"], words: str) -> None:
+        canopy = self.canopy = getattr(self.spec, stage)
+        self.opened, self._opening_s = 0.0, self._dice.uniform(*canopy.opening_s)
+        self.failed = self._dice.random() < canopy.failure_chance
+        self._enter(stage, words)
+
+    def _enter(self, stage: Stage, words: str) -> None:
+        self.stage = stage
+        self.events.append((self.time_s, self.altitude_m, words))

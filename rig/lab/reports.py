@@ -1,0 +1,63 @@
+"""The labs' pages."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from rig.lab.checks import TABLE_NOTE, convergence_chart, published_table
+from rig.lab.exit_order import Separation
+from rig.lab.projectile import Flight, Shot, drag_free_arc
+from rig.report.charts import GREY, INKS, chart, line
+from rig.report.page import Page
+
+TABLE_HEADINGS = (">c (1/s)", ">Angle (°)", ">Published (m)", ">Forward Euler", ">Semi-implicit")
+ORDER_HEADINGS = ("Order of exit", ">Wind", ">Least apart (m)", ">Apart at opening (m)")
+
+
+def table_rows() -> list[tuple[str, ...]]:
+    return [
+        (f"{row.linear_drag:g}", f"{row.angle_deg:g}", *(f"{m:.1f}" for m in row[2:]))
+        for row in published_table()
+    ]
+
+
+def order_rows(found: Sequence[Separation]) -> list[tuple[str, ...]]:
+    return [
+        (", ".join(s.order), f"{s.wind_share:g}×", f"{s.least_m:.0f}", f"{s.at_opening_m:.0f}")
+        for s in sorted(found)
+    ]
+
+
+def write_projectile_report(shot: Shot, flight: Flight, summary: str, path: Path) -> None:
+    page, flown, free = Page("Projectile"), np.array(flight.path), np.array(drag_free_arc(shot))
+    page.text(summary, "verdict")
+    arcs = [
+        line(free.real, free.imag, "exact, without drag", GREY, "dash"),
+        line(flown.real, flown.imag, shot.method),
+    ]
+    page.charts(
+        chart("Path", "Along (m)", "Up (m)", arcs, yaxis={"scaleanchor": "x"}), convergence_chart()
+    )
+    page.heading("A published lab table")
+    page.text(TABLE_NOTE, "aside")
+    page.table(TABLE_HEADINGS, table_rows())
+    page.write(path)
+
+
+def write_exit_order_report(found: Sequence[Separation], path: Path) -> None:
+    page, orders = (
+        Page("Exit order"),
+        [list(own) for _, own in groupby(sorted(found), lambda one: one.order)],
+    )
+    page.text("This is a physics lab, not training for real jumps.", "warning")
+    page.charts(*(
+        chart(title, "Wind, in multiples of the file's", "m", [
+            line([s.wind_share for s in own], [getattr(s, name) for s in own], ", ".join(own[0].order), INKS[n % len(INKS)])
+            for n, own in enumerate(orders)
+        ], height=460)
+        for title, name in (("Least separation in free fall", "least_m"), ("Separation where they open", "at_opening_m"))
+    ))  # fmt: skip
+    page.table(ORDER_HEADINGS, order_rows(found))
+    page.write(path)

@@ -1,0 +1,209 @@
+"""A jump, or the ripcord game, with its instruments."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from rig.base.errors import InputError, notice
+from rig.lab import jump as jumps
+from rig.lab import ripcord
+from rig.lab.room import Held
+from rig.lab.sky_scene import SkyScene
+from rig.view.canvas import AMBER, GREEN, GREY, PANEL, RED, SHEET, WHITE, Canvas
+from rig.view.window import Events
+
+_FOOT_M, _BEEP_S = 0.3048, 1.0
+_COMMON_KEYS = "P pause · − + time · U units · R again"
+_PROMPTS = {"aboard": "Space, or a paddle, to jump", "cut away": "Space for the reserve"}
+_BUTTONS = {"shift_up": "space", "shift_down": "x", "pause": "p", "reset": "r"}
+
+
+class _Dive:
+    """What the two share: time, units, beeps and the instruments."""
+
+    ending = False
+    step_s = jumps.STEP_S
+
+    def __init__(self, imperial: bool, warnings_m: tuple[float, ...]) -> None:
+        self._scene, self._imperial, self._warnings_m = SkyScene(), imperial, warnings_m
+        self._rate, self._paused, self._owed_s, self._beep_s = 1.0, False, 0.0, 0.0
+        self.airspeed_mps, self.beeping, self._altitude_m = 0.0, False, 0.0
+
+    def _advance(
+        self, events: Events, held: Held, elapsed_s: float, step: Callable[[], float]
+    ) -> list[str]:
+        """`step` makes one, and returns the altitude. Returns the keys and buttons pressed."""
+        keys = events.keys + [_BUTTONS[name] for name in held.pressed if name in _BUTTONS]
+        self._paused ^= "p" in keys
+        self._imperial ^= "u" in keys
+        faster = sum(key in ("=", "+", "keypad +") for key in keys) - sum(
+            key in ("-", "keypad -") for key in keys
+        )
+        self._rate = min(max(self._rate * 2**faster, 0.25), 8)
+        steps, self._owed_s = divmod(
+            self._owed_s + elapsed_s * self._rate * (not self._paused), self.step_s
+        )
+        altitudes_m = [step() for _ in range(int(steps))]
+        if altitudes_m:
+            if any(
+                altitudes_m[-1] < warning_m <= self._altitude_m for warning_m in self._warnings_m
+            ):
+                self._beep_s = _BEEP_S
+            self._altitude_m = altitudes_m[-1]
+        self._beep_s -= elapsed_s
+        self.beeping = self._beep_s > 0
+        return keys
+
+    def _speed(self, speed_mps: float) -> str:
+        return (
+            f"{speed_mps * 3600 / 1609.344:.1f} mph" if self._imperial else f"{speed_mps:.1f} m/s"
+        )
+
+    def _instruments(
+        self,
+        canvas: Canvas,
+        altitude_m: float,
+        down_mps: float,
+        heading_rad: float,
+        time_s: float,
+        keys: str,
+    ) -> None:
+        shown, unit, marks = (
+            (altitude_m / _FOOT_M, "ft", 12) if self._imperial else (altitude_m, "m", 4)
+        )
+        x, y = 130.0, canvas.height - 170
+        _dial(
+            canvas,
+            x,
+            y,
+            105,
+            [str(n) for n in range(marks)],
+            math.tau * shown / 1000 / marks,
+            AMBER if self.beeping else WHITE,
+        )
+        canvas.text(x, y + 22, f"{shown:,.0f} {unit}", 22, RED if self.beeping else GREY, 0.5)
+        _dial(canvas, canvas.width - 100, y + 30, 75, list("NESW"), math.pi / 2 - heading_rad, RED)
+        canvas.box(18, 18, 210, 100, PANEL, 8)
+        canvas.text(32, 24, self._speed(down_mps), 38, heavy=True)
+        pace = "paused" if self._paused else f"{self._rate:g}×"
+        canvas.text(32, 74, f"{int(time_s // 60)}:{time_s % 60:05.2f} · {pace}", 26, GREY)
+        canvas.box(0, canvas.height - 34, canvas.width, 34, PANEL)
+        canvas.text(canvas.width / 2, canvas.height - 28, f"{keys} · {_COMMON_KEYS}", 18, align=0.5)
+
+
+def _dial(
+    canvas: Canvas,
+    x: float,
+    y: float,
+    radius: float,
+    labels: list[str],
+    clockwise_rad: float,
+    ink: int,
+) -> None:
+    def at(angle_rad: float, reach: float) -> tuple[float, float]:
+        return x + reach * radius * math.sin(angle_rad), y - reach * radius * math.cos(angle_rad)
+
+    canvas.dot(x, y, radius, SHEET)
+    for tick in range(48):
+        canvas.line([at(math.tau * tick / 48, reach) for reach in (0.9, 0.97)], GREY, 1.5)
+    for number, label in enumerate(labels):
+        across, down = at(math.tau * number / len(labels), 0.73)
+        canvas.text(across, down - 12, label, 22, align=0.5)
+    canvas.line([at(clockwise_rad, -0.15), at(clockwise_rad, 0.85)], ink, 5)
+
+
+class SkydiveLab(_Dive):
+    def __init__(self, new_jump: Callable[[], jumps.Jump], imperial: bool) -> None:
+        self._new_jump, self.jump = new_jump, new_jump()
+        super().__init__(imperial, self.jump.spec.drop_zone.warnings_m)
+
+    def update(self, events: Events, held: Held, elapsed_s: float, canvas: Canvas) -> None:
+        jump = self.jump
+        jump.turn, jump.lean = held.turn, held.lean
+        for key in self._advance(events, held, elapsed_s, self._step):
+            if key == "r":
+                self.jump = self._new_jump()
+            elif key in ("space", "x") and not self._paused:
+                (jump.pull if key == "space" else jump.cut_away)()
+        moving = jump.stage != "landed" and not self._paused
+        self.airspeed_mps = float(np.linalg.norm(jump.velocity_mps - jump.wind_mps())) * moving
+
+    def _step(self) -> float:
+        self.jump.step()
+        return self.jump.altitude_m
+
+    def draw(self, canvas: Canvas, size: tuple[int, int]) -> None:
+        jump, landed = self.jump, self.jump.stage == "landed"
+        shown = ["aircraft"] if jump.stage == "aboard" else ["hanging"] if landed else ["falling"]
+        if jump.canopy and not landed:
+            shown = ["hanging", "crumpled" if jump.failed or jump.opened < 0.7 else "canopy"]
+        self._scene.draw(
+            size, jump.place_m, jump.heading_rad, -0.3 * jump.turn * (not landed), shown
+        )
+        canvas.begin(size)
+        keys = "Arrows steer, dive and flare · Space pulls · X cuts away"
+        self._instruments(
+            canvas,
+            jump.altitude_m,
+            max(-jump.velocity_mps[2], 0),
+            jump.heading_rad,
+            jump.time_s,
+            keys,
+        )
+        words = _PROMPTS.get(jump.stage) or jump.events[-1][2].capitalize()
+        if landed:
+            away_m = math.hypot(*jump.place_m[:2])
+            words += (
+                f" at {self._speed(jump.landing_mps)}, "
+                + (f"{away_m / _FOOT_M:.0f} ft" if self._imperial else f"{away_m:.0f} m")
+                + " from the target"
+            )
+        canvas.banner(24, words, 26, RED if jump.failed and jump.opened == 1 else WHITE)
+
+
+class RipcordLab(_Dive):
+    step_s = ripcord.STEP_S
+
+    def __init__(self, imperial: bool) -> None:
+        super().__init__(imperial, (300.0, 200.0))
+        self.game, self._record_s, self._begun = ripcord.Ripcord(), ripcord.keep_record(), False
+
+    def update(self, events: Events, held: Held, elapsed_s: float, canvas: Canvas) -> None:
+        was_flying = not self.game.landed
+        for key in self._advance(events, held, elapsed_s * self._begun, self._step):
+            if key == "r":
+                self.game, self._begun = ripcord.Ripcord(), False
+            elif key == "space" and not self._paused:
+                self.game.pulled, self._begun = self._begun, True
+        self.airspeed_mps = self.game.down_mps * (not (self.game.landed or self._paused))
+        if was_flying and self.game.landed:
+            try:
+                self._record_s = ripcord.keep_record(self.game)
+            except InputError as error:
+                notice(str(error))
+
+    def _step(self) -> float:
+        self.game.step()
+        return self.game.altitude_m
+
+    def draw(self, canvas: Canvas, size: tuple[int, int]) -> None:
+        game = self.game
+        self._scene.draw(
+            size,
+            np.array([0, 0, game.altitude_m]),
+            0,
+            0,
+            ["hanging", "canopy"] if game.pulled else ["falling"],
+        )
+        canvas.begin(size)
+        self._instruments(
+            canvas, game.altitude_m, game.down_mps, 0, game.time_s, "Space jumps, and then pulls"
+        )
+        words, ink = f"Land soonest, at {self._speed(ripcord.SAFE_MPS)} or less", WHITE
+        if game.landed:
+            words, ink = (
+                (f"Safe, in {game.time_s:.2f} s", GREEN) if game.safe else ("Too fast", RED)
+            )
+        y = canvas.banner(24, words, 26, ink)
+        canvas.banner(y, f"Record: {self._record_s:.2f} s" if self._record_s else "No record yet")

@@ -1,0 +1,272 @@
+"""The wizard, binding, shaping and force law, on devices in memory and a simulated clock."""
+
+import math
+import random
+from collections import deque
+
+import numpy as np
+import pytest
+
+from calibration.binding import Binding, Choice, Hands
+from calibration.device import Device
+from calibration.force import SLEW_NM_PER_S, Feel, ForceLaw, level_of
+from calibration.library import bind_best, save_profile
+from calibration.presets import as_choice, catalogue, presets_for
+from calibration.profile import Base, ForceFeel
+from calibration.steering import Keys, Mixer
+from calibration.wizard import Wizard
+from rig.base.errors import InputError
+from rig.base.folders import home
+from rig.base.records import overlay, zeros
+from rig.live.handling import Handling
+from rig.world.car import load_car
+from rig.world.channels import Row
+from rig.world.open_loop import OpenLoop
+from rig.world.tape import tape_in
+from vehicle.model import build_model
+from vehicle.state import Controls
+
+
+def device(key, *axes, usb_id="1209:0001", **more):
+    return Device(key, "Thing", usb_id, axes=list(axes), moved=[False] * len(axes), **more)
+
+
+def calibrate(devices, steering, throttle, brake, rotation_deg=900, noise=0.0, before=None):
+    """Each control is a device, an axis, and its readings at each end."""
+    wizard, dice, now_s = Wizard(("steering", "throttle", "brake")), random.Random(0), 0.0
+    goals = {
+        "LEFT": (steering, 0), "RIGHT": (steering, 1), "straight": (steering, 0.5), "QUARTER": (steering, 0.5 + 90 / rotation_deg),
+        "THROTTLE": (throttle, 1), "go of the throttle": (throttle, 0), "BRAKE": (brake, 1), "go of the brake": (brake, 0),
+    }  # fmt: skip
+    true = {}
+    while not wizard.result:
+        now_s += 0.01
+        assert now_s < 60, wizard.prompt
+        if not (before and before(now_s)):
+            for words, ((owner, axis, start, end), share) in goals.items():
+                if words in wizard.prompt.text:
+                    at = true.get((owner, axis), owner.axes[axis])
+                    true[owner, axis] = at + np.clip(
+                        start + share * (end - start) - at, -0.04, 0.04
+                    )
+            for (owner, axis), at in true.items():
+                owner.set_axis(axis, float(np.clip(at + dice.uniform(-noise, noise), -1, 1)))
+        wizard.update(now_s, devices)
+    return Choice("test", wizard.result)
+
+
+def usual(wheel, **options):
+    return calibrate(
+        [wheel], (wheel, 1, -1, 1), (wheel, 2, 0.992, -0.998), (wheel, 3, 0.992, -0.998), **options
+    )
+
+
+def test_the_wheel_is_found_among_pedals_at_their_maximum_and_short_pedals_reach_0_and_1():
+    wheel = device("a", 1, 0, 0.992, 0.992)
+    binding = Binding(usual(wheel), [wheel])
+    assert binding.choice.profile.measured.steering.axis == 1
+    assert binding.read().throttle == 0
+    wheel.set_axis(2, -0.998)
+    assert binding.read().throttle == 1
+
+
+def test_axes_that_read_zero_at_first_are_neither_pressed_nor_stored_as_rest():
+    wheel = device("a", 0, 0, 0, 0)
+
+    def asleep(now_s):
+        if 2 <= now_s < 2.01:
+            for axis in (0, 2, 3):
+                wheel.set_axis(axis, 0.992)
+        return now_s < 2.1
+
+    choice = usual(wheel, before=asleep)
+    assert choice.profile.measured.throttle.rest == pytest.approx(0.992)
+    for unread in (0, None, -1):
+        assert Binding(choice, [device("b", *[unread] * 4)]).read() == pytest.approx(
+            Hands(), abs=1e-9
+        )
+
+
+def test_noise_sets_a_dead_zone_that_keeps_a_resting_pedal_at_zero():
+    wheel = device("a", 0, 0.8, 0.8)
+    choice = calibrate(
+        [wheel], (wheel, 0, -1, 1), (wheel, 1, 0.8, -0.9), (wheel, 2, 0.8, -0.9), noise=0.005
+    )
+    wheel.set_axis(1, 0.795)
+    assert Binding(choice, [wheel]).read().throttle == 0
+    assert 0.004 < choice.profile.measured.throttle.suggested_dead_zone < 0.015
+
+
+def test_combined_pedals_share_an_axis():
+    wheel = device("a", 0, 0)
+    binding = Binding(
+        calibrate([wheel], (wheel, 0, -1, 1), (wheel, 1, 0, -1), (wheel, 1, 0, 1)), [wheel]
+    )
+    for raw, pedals in ((-1, (1, 0)), (0, (0, 0)), (1, (0, 1))):
+        wheel.set_axis(1, raw)
+        assert binding.read()[2:] == pedals
+
+
+def rack():
+    return Handling(build_model(load_car("f2000")), 10).rack
+
+
+@pytest.mark.parametrize("rotation_deg", [270, 900, 2520])
+def test_equal_hand_angles_steer_equally(rotation_deg):
+    wheel = device("a", 1, 0, 0.992, 0.992)
+    choice = usual(wheel, rotation_deg=rotation_deg)
+    wheel.set_axis(1, -2 * 70 / rotation_deg)
+    steer_rad, _, _ = Mixer(rack(), choice.profile).mix(
+        Binding(choice, [wheel]).read(), Keys(), 30, 0, 0.001
+    )
+    assert math.degrees(steer_rad) == pytest.approx(7, rel=0.005)
+
+
+def test_devices_keep_their_roles_in_any_order_and_twins_are_told_apart_by_a_movement():
+    for usb_id in ("1209:0002", "1209:0001"):
+        wheel, pedals = device("a", 0, 1, 1), device("b", 0, 1, 1, usb_id=usb_id)
+        choice = calibrate(
+            [wheel, pedals], (wheel, 0, -1, 1), (pedals, 1, 1, -1), (pedals, 2, 1, -1)
+        )
+        binding = Binding(choice, [pedals, wheel])
+        assert bool(binding.question) == (usb_id == wheel.usb_id)
+        wheel.set_axis(0, -0.5)
+        binding.read()
+        pedals.set_axis(1, -1)
+        assert (binding.wheel, binding.read().throttle) == (wheel, 1)
+
+
+def test_a_profile_that_names_a_missing_axis_says_so_and_the_preset_takes_over():
+    choice, complaints = usual(device("a", 1, 0, 0.992, 0.992, usb_id="046d:c262")), []
+    smaller = device("b", 0, 1, 1, usb_id="046d:c262")
+    with pytest.raises(InputError, match=r"brake.axis: is 3, but Thing has 3 axes.*rig calibrate"):
+        Binding(choice, [smaller])
+    assert bind_best([choice], [smaller], complaints.append).choice.name == "Logitech G920"
+    assert len(complaints) == 1
+
+
+def test_wheels_that_share_an_id_offer_both_layouts_and_every_preset_is_whole():
+    t300 = device("a", 0, 1, 1, 1, usb_id="044f:b66e")
+    assert {preset.axes for preset in presets_for(t300)} == {(0, 2, 1), (0, 2, 3)}
+    awake = device("a", *[1.0] * 8, presses=[0] * 30)
+    awake.moved = [True] * 8
+    assert all(as_choice(preset, awake) for preset in catalogue().presets)
+
+
+def test_profiles_are_listed_shown_copied_exported_imported_and_deleted(rig):
+    choice = save_profile(
+        home() / "profiles" / "mine.toml", usual(device("a", 1, 0, 0.992, 0.992)).profile
+    )
+    rig("profile", "copy", "mine", "Zoë's")
+    rig("profile", "export", "mine", "out.toml")
+    rig("profile", "import", "out.toml")
+    rig("profile", "delete", "mine")
+    assert "already exists" in rig("profile", "copy", "out", "Zoë's", status=2).err
+    assert {one["name"] for one in rig("profile", "list", "--json").json["profiles"]} == {
+        "zoë-s",
+        "out",
+    }
+    assert rig("profile", "show", "out", "--json").json == choice.profile.model_dump(mode="json")
+
+
+@pytest.mark.parametrize(("peak_nm", "level"), [(None, 3 / 25), (20, 3 / 20), (2.5, 1)])
+def test_force_is_capped_slewed_and_ramped(peak_nm, level):
+    base, feel, torques_nm = Base(peak_torque_nm=peak_nm), ForceFeel(gain=2), [0.0]
+    law = ForceLaw(base, feel)
+    for step in range(600):
+        law.update(
+            Feel(aligning_share=5 if step % 300 < 250 else -5, impact_mps=50 * (step == 400)), 0.005
+        )
+        torques_nm.append(law.torque_nm)
+    assert level_of(max(torques_nm), base, feel) == pytest.approx(level)
+    assert max(torques_nm[:21]) < 0.31
+    assert np.abs(np.diff(torques_nm)).max() <= SLEW_NM_PER_S * 0.005 + 1e-9
+    assert law.clipping > 0.5
+
+
+class Cockpit:
+    """The real car, handling and force law, a few milliseconds at a time."""
+
+    def __init__(self, speed_mps, car="f2000", changes=None):
+        spec = load_car(car, changes)
+        self.ratio, self.speed_mps = spec.chassis.steering_ratio, speed_mps
+        self.handling, self._loop, self._tape = (
+            Handling(build_model(spec), self.ratio),
+            OpenLoop(spec, speed_mps),
+            tape_in(),
+        )
+        self._rows, self._controls = overlay(Row, self._tape.rows), zeros(Controls, 5)
+        self.row = None
+
+    def step(self, steer_rad, throttle=None, brake=0.0):
+        hold = (
+            np.clip(0.1 + 0.2 * (self.speed_mps - self.row.vx_mps), 0, 1)
+            if self.row and self.speed_mps
+            else 0
+        )
+        self._controls[:] = steer_rad, hold if throttle is None else throttle, brake, 0, 0
+        self._loop.drive(self._controls, self._tape)
+        self.row = self._rows[self._loop.tick - 1]
+        return self.handling.feel(self.row, steer_rad * self.ratio, self.ratio, False)
+
+
+@pytest.mark.parametrize(("inertia_kgm2", "peak_nm"), [(0.02, 2.5), (0.04, 20), (0.1, 20)])
+@pytest.mark.parametrize("speed_mps", [0, 3, 10, 30, 60, 90])
+def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(
+    speed_mps, inertia_kgm2, peak_nm
+):
+    cockpit, law = Cockpit(speed_mps), ForceLaw(Base(peak_torque_nm=peak_nm), ForceFeel())
+    angle_rad, rate_radps, on_its_way, rates = (
+        min(0.5, 5 / max(speed_mps, 1)),
+        0.0,
+        deque([0.0, 0.0]),
+        [],
+    )
+    for step in range(1400):
+        law.update(cockpit.step(angle_rad / cockpit.ratio), 0.005)
+        on_its_way.append(law.torque_nm)
+        torque_nm = on_its_way.popleft()
+        if step > 250:  # let go
+            rate_radps += torque_nm / inertia_kgm2 * 0.005
+            angle_rad += rate_radps * 0.005
+        rates.append(abs(rate_radps))
+    assert max(rates[-200:]) < 0.03
+    assert speed_mps < 10 or abs(angle_rad) < 0.01
+
+
+def test_the_wheel_loads_up_with_downforce_goes_light_at_the_limit_and_countersteers():
+    def weights(speed_mps, most_rad):
+        cockpit = Cockpit(speed_mps)
+        return np.array(
+            [-cockpit.step(most_rad * step / 600).aligning_share for step in range(600)]
+        )
+
+    slow, fast = weights(25, 0.2), weights(70, 0.15)
+    assert fast.max() > 1.5 * slow.max()
+    assert 0 < slow[-1] < 0.7 * slow.max()
+    sliding = Cockpit(20, changes={"aids.traction_control": False})
+    while not sliding.row or sliding.row.vy_mps > -4:
+        sliding.step(0.06, throttle=1)
+    assert [sliding.step(0, throttle=0) for _ in range(10)][-1].aligning_share < -0.02
+
+
+def test_steering_while_parked_on_the_brake_makes_no_force():
+    cockpit = Cockpit(0)
+    assert not any(
+        cockpit.step(0.3 * math.sin(step / 20), brake=1).aligning_share for step in range(300)
+    )
+
+
+@pytest.mark.parametrize("speed_mps", [15, 40, 85])
+def test_a_held_key_corners_hard_without_a_spin(speed_mps):
+    cockpit, side_slips, pulls = Cockpit(speed_mps), [], []
+    mixer = Mixer(cockpit.handling.rack, None)
+    cockpit.step(0)
+    for step in range(1000):
+        keys, row = Keys(left=step < 500, right=500 <= step < 800), cockpit.row
+        cockpit.step(mixer.mix(Hands(), keys, row.vx_mps, row.slip_angle_rear_rad, 0.005)[0])
+        side_slips.append(abs(row.vy_mps / row.vx_mps))
+        pulls.append(row.combined_slip_front)
+    assert max(side_slips) < math.radians(8)
+    assert max(pulls) > 0.4
+    assert cockpit.row.steer_rad == 0

@@ -1,0 +1,148 @@
+import contextlib
+import math
+import struct
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rig.base.records import overlay, zeros
+from rig.link.controller import ControlLoop
+from rig.link.protocol import parse_command
+from rig.link.spec import Controller, resolve
+from rig.runs.recording import Recording
+from rig.world.channels import Row
+from tests.rig.link.peers import example, listener
+from tests.support import KART_TRACK, ROOT, SMALL_VIEW, write
+
+STOP = (
+    "simulate",
+    ROOT / "examples" / "stop.csv",
+    "--speed-mps",
+    40,
+    "--set",
+    "aids.abs=false",
+    "--json",
+)
+
+
+def command(tick, steer_rad=0.0, throttle=0.0, brake=0.0, adds=0, magic=b"APXC"):
+    return struct.pack("<4sHHI3f", magic, 1, adds, tick, steer_rad, throttle, brake)
+
+
+def test_the_example_abs_beats_locked_wheels_and_degrades_with_delay(rig, start):
+    def stop_m(*flags):
+        run = Recording(rig(*STOP, *flags).json["run"])
+        assert abs(run.channel("vx_mps")[-1]) < 0.01
+        return run.channel("x_m")[-1]
+
+    prompt, late, later = (
+        stop_m("--controller", example("abs_controller.py", start), "--controller-delay-ms", ms)
+        for ms in (0, 15, 50)
+    )
+    assert prompt < 0.92 * stop_m()
+    assert prompt < late < later
+
+
+def test_lock_step_repeats_by_seed_under_loss_and_noise_and_replays(rig, start):
+    def run(seed):
+        faults = "--controller-loss", 0.2, "--controller-noise", 2, "--seed", seed
+        return rig(*STOP, "--controller", example("abs_controller.py", start), *faults).json
+
+    results = run(1), run(1), run(2)
+    first, again, other = (Recording(result["run"]).channel("state_hash") for result in results)
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+    assert results[0]["controller"]["lost"] == pytest.approx(1000, rel=0.15)
+    assert rig("replay", results[0]["run"], "--verify", "--json").json["verified"]
+
+
+def test_the_lane_keeper_in_c_drives_a_valid_lap(rig, start):
+    result = rig(
+        "lap",
+        "--track",
+        "oval",
+        "--controller",
+        example("lane_keeper.c", start),
+        "--controller-hz",
+        200,
+        "--json",
+    ).json
+    assert [lap["valid"] for lap in result["laps"]] == [True]
+    assert np.abs(Recording(result["run"]).channel("left_m")[5000:]).max() < 1
+    assert rig("replay", result["run"], "--verify", "--json").json["verified"]
+
+
+def test_in_real_time_a_controller_that_falls_silent_brakes_the_car(start):
+    peers = []
+    address = example("lane_keeper.c", lambda *a, **k: peers.append(start(*a, **k)) or peers[0])
+    drive = start(
+        "drive",
+        *SMALL_VIEW,
+        "--track",
+        write("k.toml", KART_TRACK),
+        "--controller",
+        address,
+        "--seconds",
+        4,
+        "--out",
+        "run",
+        "--json",
+    )
+    drive.wait_for_ticks("run", 900)
+    peers[0].abandon()
+    counts, run = drive.finish()["controller"], Recording("run")
+    assert counts["answered"] > 500
+    assert counts["silent_ticks"] > 1000
+    assert run.channel("vx_mps").max() > 5
+    assert abs(run.channel("vx_mps")[-1]) < 0.01
+
+
+def test_bad_packets_are_counted_and_dropped():
+    (peer, address), (stranger, _), driver = listener(), listener(), (0.1, 0.5, 0.0)
+    row = overlay(Row, zeros(Row, 1))[0]
+    with (
+        peer,
+        stranger,
+        contextlib.closing(
+            ControlLoop(Controller(resolve(address, ""), resolve("127.0.0.1:0", "")), False)
+        ) as loop,
+    ):
+        loop.begin(None, 0.3)
+        row.tick = 5
+        loop.report(row, driver)
+        peer.settimeout(5)
+        state, rig = peer.recvfrom(256)
+        assert struct.unpack_from("<4sHHI3f", state) == pytest.approx((b"APXS", 1, 0, 5, *driver))
+        stranger.sendto(command(5, brake=1), rig)
+        for packet in (
+            b"APXC",
+            command(5, math.nan),
+            command(6, brake=1),
+            command(5, magic=b"nope"),
+        ):
+            peer.sendto(packet, rig)
+        assert loop.controls(6, driver) == driver
+        peer.sendto(command(5, 9, -0.25, 7, adds=0b010), rig)
+        peer.sendto(command(5), rig)
+        assert loop.controls(7, driver) == (0.3, 0.25, 1)
+        assert [
+            loop.counts[name] for name in ("short", "non_finite", "stale", "foreign", "answered")
+        ] == [1, 1, 2, 2, 1]
+
+
+@given(
+    st.binary(max_size=40)
+    | st.binary(min_size=18, max_size=18).map(lambda tail: b"APXC\x01\x00" + tail)
+)
+def test_any_bytes_are_a_finite_command_or_a_named_fault(packet):
+    parsed = parse_command(packet)
+    assert parsed in ("short", "foreign", "non_finite") or all(map(math.isfinite, parsed.controls))
+
+
+def test_lock_step_with_nobody_there_says_so(rig, monkeypatch):
+    monkeypatch.setattr("rig.link.controller._PATIENCE_S", 0.2)
+    link, address = listener()
+    with link:
+        assert "gave no answer to tick 0" in rig(*STOP, "--controller", address, status=1).err
