@@ -87,7 +87,10 @@ def playing(
     next_block: Callable[[], Mixer],
     each: Callable[[], None] = lambda: None,
 ) -> Iterator[None]:
-    """From a thread, with a long queue, for a window that has no process to spare. `each` runs there too."""
+    """From a thread, with a long queue, for a window that has no process to spare.
+
+    `each` runs there too.
+    """
     ending = threading.Event()
 
     def feed() -> None:

@@ -19,8 +19,8 @@ def advice(devices: Sequence[Device]) -> list[str]:
     lines = [mend for device in devices if (mend := wrong_mode(device))]
     if locked := sum(not _can_open(str(node)) for node in evdev.nodes()):
         lines.append(
-            f"{locked} input devices are closed to you, as keyboards always are. If a wheel or pedals"
-            " are missing, or give no force: `sudo usermod -aG input $USER`, then log in again."
+            f"{locked} input devices are closed to you, as keyboards always are. If a wheel or "
+            "pedals are missing, or give no force: `sudo usermod -aG input $USER`, and log in anew."
         )
     if not devices:
         lines.append(

@@ -55,7 +55,7 @@ class Finder:
 
     def new_boxes(self, in_use: set[str]) -> list[PedalBox]:
         """Opens each node once, or again if its permissions change: closing one can be slow."""
-        boxes = []
+        boxes: list[PedalBox] = []
         for path in nodes():
             with contextlib.suppress(OSError):
                 identity = path, path.stat().st_ctime_ns

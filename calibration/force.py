@@ -9,9 +9,13 @@ UNKNOWN_PEAK_NM = 25.0  # an unknown base is assumed to be among the strongest
 SLEW_NM_PER_S = 150.0
 RAMP_S = 1.0
 # A spring that acts late feeds an oscillation, unless damped by its stiffness times the delay.
-_DELAY_COVERED_S = 0.04
-_MOST_DAMPING_NMS = 0.9  # more than this, acting late, would itself shake a light rim
+# The faster the car, the later its tyres answer the rim.
+_DELAY_S, _DELAY_AT_SPEED_S, _FAST_MPS = 0.03, 0.1, 45.0
+# More damping than this, acting late, would itself shake the rim. Strong bases have heavy rims.
+_MOST_DAMPING_NMS, _MOST_DAMPING_S = (0.9, 2.0), 0.3
 _PLAIN_DAMPING_NMS = 0.25
+# Plain damping feeds the weave of a car whose wheel is let go, so it mostly follows the side-slip.
+_WEAVE_DAMPING = 0.75
 _STOP_SPAN_RAD = math.radians(12)
 _KERB_PITCH_M, _MOST_KERB_HZ = 0.9, 35.0
 _IMPACT_S, _HARDEST_IMPACT_MPS = 0.06, 15.0
@@ -26,6 +30,7 @@ class Feel(NamedTuple):
     hand_rad: float = 0.0
     hand_lock_rad: float = math.inf
     speed_mps: float = 0.0
+    drift_radps: float = 0.0  # how fast the rim must turn to keep up with the car's side-slip
     roughness: float = 0.0  # 1 on a kerb
     slide: float = 0.0  # 1 well past the limit of grip
     impact_mps: float = 0.0  # of a new impact, positive if it came from the left
@@ -76,15 +81,18 @@ class ForceLaw:
 
         stiffness = settings.gain * feel.stiffness_per_rad * (1 + 10 * settings.minimum)
         stiffness += (beyond_rad > 0) / _STOP_SPAN_RAD
-        wanted_nm -= self._damping_nm(feel.hand_rad, stiffness * self._ceiling_nm, dt_s)
+        wanted_nm -= self._damping_nm(feel, stiffness * self._ceiling_nm, dt_s)
         wanted_nm = self._ramp * min(max(wanted_nm, -self._ceiling_nm), self._ceiling_nm)
         most_nm = SLEW_NM_PER_S * dt_s
         self.torque_nm += min(max(wanted_nm - self.torque_nm, -most_nm), most_nm)
 
-    def _damping_nm(self, hand_rad: float, stiffness_nm_per_rad: float, dt_s: float) -> float:
+    def _damping_nm(self, feel: Feel, stiffness_nm_per_rad: float, dt_s: float) -> float:
+        hand_rad = feel.hand_rad
         moved_rad = 0.0 if self._hand_rad is None else hand_rad - self._hand_rad
         self._hand_rad = hand_rad
         self._rim_radps += (moved_rad / dt_s - self._rim_radps) * dt_s / (dt_s + 0.002)
         plain_nms = _PLAIN_DAMPING_NMS * self._settings.damping * min(self._settings.gain, 1)
-        damping_nms = plain_nms + stiffness_nm_per_rad * _DELAY_COVERED_S
-        return min(damping_nms, _MOST_DAMPING_NMS) * self._rim_radps
+        delay_s = max(_DELAY_AT_SPEED_S * min(feel.speed_mps / _FAST_MPS, 1), _DELAY_S)
+        most_nms = sorted((*_MOST_DAMPING_NMS, _MOST_DAMPING_S * self._ceiling_nm))[1]
+        damping_nms = min(plain_nms + stiffness_nm_per_rad * delay_s, most_nms)
+        return damping_nms * (self._rim_radps - _WEAVE_DAMPING * feel.drift_radps)

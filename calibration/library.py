@@ -11,8 +11,8 @@ from rig.base import folders
 from rig.base.documents import read_document, write_document
 from rig.base.errors import InputError
 
-_HEADING = """An Apex Rig profile. `rig calibrate` writes [measured], where readings run from -1 to 1.
-[preferences] is yours, and is kept when you calibrate again."""
+_HEADING = """An Apex Rig profile. `rig calibrate` writes [measured], where readings
+run from -1 to 1. [preferences] is yours, and is kept when you calibrate again."""
 
 
 def load_profile(name_or_path: str | Path) -> Choice:

@@ -1,4 +1,4 @@
-"""An anti-lock brake as an external controller. It needs only Python; docs/links.md has the packets.
+"""An anti-lock brake as an external controller. docs/links.md has the packets.
 
 python3 examples/abs_controller.py 4500 &
 ./run simulate examples/stop.csv --speed-mps 40 --set aids.abs=false --controller 127.0.0.1:4500
@@ -10,7 +10,7 @@ import sys
 
 STATE, COMMAND = struct.Struct("<4sHHI20f"), struct.Struct("<4sHHI3f")
 LAST, ADD_STEERING, ADD_THROTTLE = 2, 1, 2
-TARGET_SLIP = 0.08
+TARGET_SLIP = 0.1
 
 
 def serve(port: int) -> None:
@@ -30,7 +30,7 @@ def serve(port: int) -> None:
             error = TARGET_SLIP - (1 - min(others[4:6]) / speed_mps)  # of the slower axle
             if tick != last_tick:  # a state that is sent again gets the same answer
                 pressure = min(max(pressure + 0.05 * error, 0), pedal)
-            brake = min(max(pressure + 0.06 * speed_mps * error, 0), pedal)
+            brake = min(max(pressure + 0.12 * speed_mps * error, 0), pedal)
         last_tick = tick
         link.sendto(COMMAND.pack(b"APXC", 1, ADD_STEERING | ADD_THROTTLE, tick, 0, 0, brake), rig)
 

@@ -61,7 +61,7 @@ def load_track(name_or_path: str | Path = DEFAULT_TRACK) -> Track:
 
 
 class Simulation:
-    """One car, at rest on a track's grid; or, with no track, rolling along +x on endless asphalt."""
+    """One car: at rest on a track's grid, or else rolling along +x on endless asphalt."""
 
     def __init__(self, car: Car, track: Track | None = None, *, speed_mps: float = 0.0) -> None:
         if not abs(speed_mps) <= (0 if track else 150):
@@ -102,7 +102,7 @@ class Simulation:
             steer.clip(-self._lock_rad, self._lock_rad),
             *pedals,
         )
-        made = []
+        made: list[Any] = []
         for start in range(0, len(given), _BATCH_TICKS):
             batch = given[start : start + _BATCH_TICKS]
             advance(
@@ -132,7 +132,8 @@ def run_manoeuvre(
     """The figures that `rig bench` would print; all NaN, if the car spun."""
     manoeuvre = find_manoeuvre(name, car._spec)
     tested = Tested(
-        manoeuvre, [manoeuvre.run_one(car._spec, Conditions(speed_mps, track and track._circuit))]
+        manoeuvre,
+        [manoeuvre.run_one(car._spec, Conditions(speed_mps, track._circuit if track else None))],
     )
     return {
         figure: math.nan if tested.spun() else value for figure, value in tested.figures().items()
@@ -150,14 +151,17 @@ def run_sweep(
     track: Track | None = None,
     workers: int | None = None,
 ) -> Channels:
-    """The columns of `rig sweep`'s table. `vary` gives each key's low, high and, for a grid, count."""
+    """The columns of `rig sweep`'s table.
+
+    `vary` gives each key's low, high and, for a grid, count.
+    """
     ranges = [
         variants.Range(key, span[0], span[1], span[2] if len(span) > 2 else None)
         for key, span in vary.items()
     ]
     values, conditions = (
         variants.lay_out(car._spec, ranges, samples, seed),
-        Conditions(speed_mps, track and track._circuit),
+        Conditions(speed_mps, track._circuit if track else None),
     )
     return sweep.run_sweep(
         sweep.Sweep(find_manoeuvre(name, car._spec), car._spec, values, conditions), workers

@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from rig.cli import main
 from tests.calibration.fake_wheel import Desk
-from tests.support import CIRCUITS, Process
+from tests.support import CIRCUITS, Process, warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,6 +17,12 @@ settings.load_profile("seeded")
 os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1"}
 for name in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
+
+
+def pytest_sessionstart(session):
+    """Compiles once, or each worker would do it for itself."""
+    if not hasattr(session.config, "workerinput"):
+        warm_up()
 
 
 @pytest.fixture(autouse=True)

@@ -24,7 +24,7 @@ segments = [
 """
 
 
-def wait_for(condition, patience_s=90.0):
+def wait_for(condition, patience_s=60.0):
     """The patience covers a first start, which compiles."""
     deadline_s = time.monotonic() + patience_s
     while not (found := condition()):
@@ -43,6 +43,17 @@ def write(path, text):
 def inputs_file(*rows, name="inputs.csv"):
     lines = ["time_s,steer_rad,throttle,brake", *(",".join(map(str, row)) for row in rows)]
     return write(name, "\n".join(lines) + "\n")
+
+
+def warm_up():
+    with tempfile.TemporaryDirectory() as home:
+        env = {"RIG_HOME": home}
+        tick = Process("lap", "--track", "oval", "--seconds", 0.1, env=env)
+        stop = Process("simulate", ROOT / "examples" / "stop.csv", "--out", f"{home}/run", env=env)
+        stop.finish()
+        Process("replay", f"{home}/run", "--wav", f"{home}/run.wav", env=env).finish()
+        Process("sweep", "aero", "--vary", "chassis.mass_kg=600:700:2", env=env).finish()
+        tick.finish()
 
 
 class Process:
@@ -134,3 +145,25 @@ class Process:
             self.signal_all(signal.SIGKILL)
         self.popen.wait()
         self.popen.stdin.close()
+
+
+def pulse_server(folder, start=Process):
+    """A PulseAudio of our own, with a null sink; and the environment that reaches it."""
+    socket = folder / "socket"
+    socket.unlink(missing_ok=True)
+    protocol = f"module-native-protocol-unix socket={socket} auth-anonymous=1"
+    flags = (
+        "-n",
+        "--exit-idle-time=-1",
+        "--use-pid-file=no",
+        "--disable-shm",
+        "-L",
+        "module-null-sink",
+        "-L",
+        protocol,
+    )
+    server = start(
+        *flags, command=["pulseaudio"], env={"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
+    )
+    server.wait_for(socket.exists)
+    return server, {"PULSE_SERVER": f"unix:{socket}", "ALSOFT_DRIVERS": "pulse"}

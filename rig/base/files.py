@@ -41,7 +41,7 @@ def read_text(path: Path, limit_mb: int) -> str:
 
 @contextlib.contextmanager
 def drafted(path: Path) -> Iterator[Path]:
-    """Somewhere to write that then takes `path`'s place, leaving the old file or the whole new one."""
+    """A file that takes `path`'s place once it is written whole."""
     draft = path.parent / f".{os.getpid()}.draft{path.suffix.lower()}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """Where things live: our shipped data, the user's files and the cache."""
 
+import itertools
 import os
 import re
 from datetime import datetime
@@ -46,7 +47,10 @@ def find(kind: str, name_or_path: str | Path, flag: str) -> Path:
 
 
 def dated(kind: str, title: str) -> Path:
-    return home() / kind / f"{datetime.now():%Y%m%d-%H%M%S}-{slug(title)}"
+    """A new folder's path."""
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{slug(title)}"
+    paths = (home() / kind / (name + f"-{n}" * (n > 1)) for n in itertools.count(1))
+    return next(path for path in paths if not os.path.exists(path))  # noqa: PTH110
 
 
 def slug(text: str) -> str:

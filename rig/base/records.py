@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 T = TypeVar("T")
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]  # float64, unless it is said otherwise
 
 
 class Records(Protocol[T]):
@@ -32,12 +32,12 @@ class Records(Protocol[T]):
     def tolist(self) -> list[Any]: ...
 
 
-@functools.cache
 def layout(declaration: Any) -> np.dtype[Any]:
     """`Annotated[float, "f4"]` picks a narrower type than the default of eight bytes."""
     return np.dtype((np.record, _dtype(declaration)))
 
 
+@functools.cache
 def _dtype(declaration: Any) -> np.dtype[Any]:
     origin, arguments = typing.get_origin(declaration), typing.get_args(declaration)
     if origin is typing.Annotated:

@@ -52,7 +52,7 @@ def lap(trial: Trial) -> None:
         world.rules[0].last_tick = round(8 * outing.ideal_lap_s() / STEP_S)
         while made := advance(world, zeros(Inputs, 1), 10_000, tape, True):
             counter.add(rows := reader.read())
-            trace.append(rows[::100][rows["lap"][::100] == 2][["distance_m", "vx_mps"]].tolist())  # type: ignore[call-overload]
+            trace.append(rows[::100][rows["lap"][::100] == 2][["distance_m", "vx_mps"]].tolist())
             trial.car_steps += made
         flying = [one.time_s for one in counter.laps[1:] if one.valid]
         times_s.append((flying[0] if flying else np.nan, outing.ideal_lap_s()))

@@ -106,7 +106,7 @@ def aero(trial: Trial) -> None:
 
 
 def _tyre_trailer(trial: Trial, loads: Floats) -> Fleet:
-    """The front axle, pressed down by multiples of its static load, with a brake that can lock it."""
+    """The front axle, under multiples of its static load, with a brake that can lock it."""
     cars = _held(trial, len(loads))
     front, brakes = cars["front"], cars["brakes"]
     cars["aero"]["front_downforce_kg_per_m"] = (

@@ -74,7 +74,7 @@ class Fleet:
 
     def steer_to(self, steer_rad: ArrayLike, over_s: float) -> None:
         """At an even rate, which goes on until it is changed."""
-        self["steer_step_rad"] = (steer_rad - self["steer_rad"]) * (self._step_s / over_s)
+        self["steer_step_rad"] = np.subtract(steer_rad, self["steer_rad"]) * (self._step_s / over_s)
 
     def open_clutch(self) -> None:
         self["shift_left_s"] = 1e9

@@ -1,4 +1,7 @@
-"""The obstacle avoidance of ISO 3888-2. A seeded search finds the steering, so no driver is tuned."""
+"""The obstacle avoidance of ISO 3888-2.
+
+A seeded search finds the steering, so no driver is tuned.
+"""
 
 from typing import Any, NamedTuple
 
@@ -25,12 +28,12 @@ class Lane(NamedTuple):
 def lanes(width_m: float) -> tuple[Lane, Lane, Lane]:
     half_m = (1.1 * width_m + 0.25) / 2
     across_m = (-half_m, half_m), (half_m + 1, half_m + 2 + width_m), (-half_m, 3 - half_m)
-    entry, side, last = (Lane(*_ENDS_M[2 * n : 2 * n + 2], *across_m[n]) for n in range(3))
+    entry, side, last = (Lane(_ENDS_M[2 * n], _ENDS_M[2 * n + 1], *across_m[n]) for n in range(3))
     return entry, side, last
 
 
 def lane_change(trial: Trial) -> None:
-    """After ISO 3888-2: the best entry speed that touches no cone, coasting with the clutch open."""
+    """After ISO 3888-2: the best entry speed that touches no cone, with the clutch open."""
     found = [_search(trial, trial.cars[n : n + 1]) for n in range(len(trial.cars))]
     trial.figures["entry_speed_kph"] = np.array([speed_mps for speed_mps, _ in found]) / KPH
     plot, cones = Plot("Lane change", "Along (m)", "Across (m)"), []
@@ -92,7 +95,10 @@ def _drive(trial: Trial, cars: Any, tries: Floats) -> list[Floats]:
 
 
 def _overstep_m(chassis: Any, x_m: Floats, y_m: Floats, yaw_rad: Floats) -> Floats:
-    """How far each body went beyond the cones, summed over the lanes' edges. It must also get out."""
+    """How far each body went beyond the cones, summed over the lanes' edges.
+
+    It must also get out.
+    """
     cosine, sine = np.cos(yaw_rad.clip(-1, 1)), np.sin(yaw_rad.clip(-1, 1))
     ahead_m = (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2
     over_m, half_m, slope = (

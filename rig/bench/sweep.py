@@ -73,7 +73,7 @@ def run_batch(sweep: Sweep) -> tuple[Columns, int]:
         return {"status": status.astype(str)}, 0
     trial = Trial(
         models[valid],
-        lambda: (variant(sweep.car, sweep.values, n) for n in valid),
+        lambda: (variant(sweep.car, sweep.values, n) for n in valid.tolist()),
         sweep.conditions,
     )
     sweep.manoeuvre.run(trial)

@@ -69,7 +69,7 @@ def step_steer(trial: Trial) -> None:
 
 
 def swept_sine(trial: Trial) -> None:
-    """Steering swept up to 6 Hz at 100 km/h, sized for about 2 m/s²: the yaw rate's gain and phase."""
+    """The yaw rate's gain and phase, for steering swept to 6 Hz at 100 km/h and 2 m/s²."""
     fleet, speed_mps = _straight_ahead(trial)
     amplitude_rad, began_s, every_s = _steer_for(trial.cars, speed_mps, 2), fleet.time_s, 0.01
 

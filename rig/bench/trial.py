@@ -72,7 +72,10 @@ class Trial:
         *names: str,
         each: Callable[[], object] | None = None,
     ) -> list[Floats]:
-        """Returns the times, and `[run, sample]` of each field. `each` acts before every stretch."""
+        """Returns the times, and `[run, sample]` of each field.
+
+        `each` acts before every stretch.
+        """
         samples, first_tick = round(seconds / every_s), fleet.ticks
         times_s, log = (
             fleet.time_s + every_s * np.arange(1, samples + 1),

@@ -185,7 +185,7 @@ def _critical_speed() -> Check:
 
 
 def _coast_down() -> Iterator[Check]:
-    """m·dv/dt = −(A + B·v²), where the wheels add to the mass, and downforce to the rolling loss."""
+    """m·dv/dt = −(A + B·v²). The wheels add to the mass, and downforce to the rolling loss."""
     for name in ("f2000", "saloon"):
         car = load_car(name)
         tyres, aero = car.tyres, car.aero

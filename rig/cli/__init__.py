@@ -17,9 +17,19 @@ app = typer.Typer(
 )
 app.callback(invoke_without_command=True)(drive.visit)
 for _command in (
-    drive.drive, headless.lap, headless.simulate, runs.runs, runs.export, replay.replay, runs.compare,
-    controls.devices, controls.calibrate, doctor.doctor, bench.bench, bench.sweep,
-):  # fmt: skip
+    drive.drive,
+    headless.lap,
+    headless.simulate,
+    runs.runs,
+    runs.export,
+    replay.replay,
+    runs.compare,
+    controls.devices,
+    controls.calibrate,
+    doctor.doctor,
+    bench.bench,
+    bench.sweep,
+):
     app.command()(_command)
 for _name, _group in (
     ("profile", controls.profile),

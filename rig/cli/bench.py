@@ -12,9 +12,9 @@ from rig.cli import flags, setup
 from rig.cli.output import fail_if, json_text, print_table, report
 
 _TESTS = (
-    "engine, gears, aero, tyres, brakes, acceleration, top-speed, coast-down, braking, constant-radius, "
-    "constant-speed, step-steer, swept-sine, lane-change, lift-in-corner, brake-in-corner, g-g or lap; "
-    "or a CSV of inputs."
+    "engine, gears, aero, tyres, brakes, acceleration, top-speed, coast-down, braking, "
+    "constant-radius, constant-speed, step-steer, swept-sine, lane-change, lift-in-corner, "
+    "brake-in-corner, g-g or lap; or a CSV of inputs."
 )
 Speed = Annotated[
     float | None, flags.number(1, 150, "In place of a test's own speed, where it has just one.")
@@ -195,7 +195,7 @@ def sweep(
         pages.write_sweep_report(plan, table, rankings, folder),
         pages.count_statuses(table),
     )
-    data = {
+    data: dict[str, Any] = {
         "cars": plan.cars,
         "car_steps": car_steps,
         "wall_s": wall_s,
@@ -210,6 +210,9 @@ def sweep(
     }
     if not as_json:
         print_table(pages.RANKING_HEADINGS, pages.ranking_rows(rankings))
-    words = "{cars:,} cars in {wall_s:.2f} s: {spun:,} spun and {invalid:,} were invalid.\nTable: {table}\nReport: {report}"
+    words = (
+        "{cars:,} cars in {wall_s:.2f} s: {spun:,} spun and {invalid:,} were "
+        "invalid.\nTable: {table}\nReport: {report}"
+    )
     _finish(data, folder / "sweep.json", as_json, words.format(**data))
     shutil.rmtree(parts, ignore_errors=True)

@@ -177,7 +177,7 @@ def skydive(
         "speed_mps": -float(jump.velocity_mps[2]),
         "time_s": jump.time_s,
     }
-    lines = ["{time_s:6.1f} s {altitude_m:6.0f} m  {event}".format(**event) for event in events]
+    lines = ["{:6.1f} s {:6.0f} m  {}".format(*event) for event in jump.events]
     words = "\n".join(lines) + f", at {jump.landing_mps:.1f} m/s" * landed
     return report(
         as_json, data | {"outcome": jump.outcome if landed else None, "events": events}, words
@@ -209,7 +209,10 @@ def _ripcord(played: Any, pull_m: float | None, as_json: bool) -> None:
         data["pull_m"] = ripcord.lowest_safe_pull_m() if pull_m is None else pull_m
     game = played or ripcord.play(data["pull_m"])
     words = f"Pulled at {data['pull_m']:.1f} m. " if not played else ""
-    words += f"{'Safe' if game.safe else 'Not safely down'}: {game.down_mps:.2f} m/s, after {game.time_s:.2f} s."
+    words += (
+        f"{'Safe' if game.safe else 'Not safely down'}: "
+        f"{game.down_mps:.2f} m/s, after {game.time_s:.2f} s."
+    )
     report(
         as_json,
         data | {"time_s": game.time_s, "speed_mps": game.down_mps, "safe": game.safe},

@@ -96,7 +96,8 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
         )
     if summary["run"]:
         say(
-            f"{summary['steps'] / 1000:.1f} s driven in {summary['wall_s']:.2f} s. Recorded in {summary['run']}"
+            f"{summary['steps'] / 1000:.1f} s driven in "
+            f"{summary['wall_s']:.2f} s. Recorded in {summary['run']}"
         )
     if summary.get("screenshot"):
         say(f"Screenshot: {summary['screenshot']}")

@@ -67,8 +67,14 @@ def new(
         )
     )
     study.write_allocation(1 if alone else min(max(2 * needed, 40), 10_000))
-    power = f"To find {effect_s:g} s with 80 % power you need {needed} drivers, if laps vary by {lap_sd_s:g} s and responses by {response_sd_s:g} s.\n"
-    words = f"Read and edit {study.folder / PROTOCOL}\n{power * (not alone)}Then, for each driver: rig study run {out or name}"
+    power = (
+        f"To find {effect_s:g} s with 80 % power you need {needed} drivers, if laps vary by "
+        f"{lap_sd_s:g} s and responses by {response_sd_s:g} s.\n"
+    )
+    words = (
+        f"Read and edit {study.folder / PROTOCOL}\n{power * (not alone)}Then, "
+        f"for each driver: rig study run {out or name}"
+    )
     output.report(as_json, {"study": str(study.folder), "drivers_needed": needed}, words)
 
 
@@ -184,7 +190,10 @@ def withdraw(
     driver = study.find(code)
     confirm(f"delete all of driver {driver.code}'s data", yes)
     study.withdraw(driver)
-    words = f"Driver {driver.code} is withdrawn, and place {driver.place} is free. Delete any reports made elsewhere."
+    words = (
+        f"Driver {driver.code} is withdrawn, and place {driver.place} is "
+        "free. Delete any reports made elsewhere."
+    )
     output.report(as_json, {"withdrawn": driver.code, "place": driver.place}, words)
 
 

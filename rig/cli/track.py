@@ -134,5 +134,8 @@ def _keep(spec: TrackSpec, source: object, out: Path | None, replace: bool, as_j
         )
     write_atomically(path, text)
     data = {"name": name, "file": str(path), "length_m": circuit.length_m, "credit": spec.credit}
-    words = f"{spec.name}: {circuit.length_m:,.0f} m, kept in {path}\nDrive it with --track {path if out else name}"
+    words = (
+        f"{spec.name}: {circuit.length_m:,.0f} m, kept in {path}\nDrive "
+        f"it with --track {path if out else name}"
+    )
     report(as_json, data, f"{spec.credit}\n{words}".lstrip())

@@ -14,13 +14,13 @@ from rig.lab.projectile import Shot, exact_place, fly
 from rig.report.charts import INKS, Chart, chart, line
 
 _STEPS_S = 0.2 / 2 ** np.arange(8)
-_PUBLISHED = {
+_PUBLISHED: dict[float, dict[float, float]] = {
     0.0: {15: 21.6, 30: 36.7, 45: 41.9, 60: 36.0, 75: 20.7},
     0.2: {30: 27.0, 37.5: 28.9, 45: 28.2, 52.5: 26.8, 60: 23.3},
 }
 TABLE_NOTE = (
-    "The rows with drag are published as forward Euler, but it is semi-implicit Euler that yields them; "
-    "and at 45° that gives 28.5 m, where the table prints 28.2 m."
+    "The rows with drag are published as forward Euler, but it is semi-implicit Euler that yields "
+    "them; and at 45° that gives 28.5 m, where the table prints 28.2 m."
 )
 
 

@@ -138,7 +138,7 @@ class Jump:
         )
 
         def pull(velocity_mps: Floats) -> Floats:
-            """A wing turns some of the drag of sinking into drive, and a flare turns speed into lift."""
+            """A wing turns sinking into drive, and a flare turns speed into lift."""
             air_mps = velocity_mps - wind_mps
             force_n = np.array(drag_n(drag_kg_per_m, *air_mps))
             force_n += glide * min(force_n[2], weight_n) * ahead

@@ -16,7 +16,7 @@ from rig.view.menus.menu import ASIDE, Item, Menus, Page
 from rig.view.window import Events
 
 _REST_S = 1.0
-_SLIDERS = (
+_SLIDERS: tuple[tuple[str, str, tuple[float, float, float], str], ...] = (
     ("Speed", "speed_mps", (1, 100, 1), "{:g} m/s"),
     ("Angle", "angle_deg", (0, 90, 0.5), "{:g}°"),
     ("Height", "height_m", (0, 100, 1), "{:g} m"),
@@ -60,7 +60,7 @@ class ProjectileLab:
 
     def _items(self) -> list[Item]:
         edit = Editor(self.shot, self._change)
-        sliders = [edit.slider(*slider, automatic=self.flight.step_s) for slider in _SLIDERS]
+        sliders = [edit.slider(*slider, self.flight.step_s) for slider in _SLIDERS]
         return [
             *sliders,
             edit.choice(

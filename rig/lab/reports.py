@@ -52,12 +52,28 @@ def write_exit_order_report(found: Sequence[Separation], path: Path) -> None:
         [list(own) for _, own in groupby(sorted(found), lambda one: one.order)],
     )
     page.text("This is a physics lab, not training for real jumps.", "warning")
-    page.charts(*(
-        chart(title, "Wind, in multiples of the file's", "m", [
-            line([s.wind_share for s in own], [getattr(s, name) for s in own], ", ".join(own[0].order), INKS[n % len(INKS)])
-            for n, own in enumerate(orders)
-        ], height=460)
-        for title, name in (("Least separation in free fall", "least_m"), ("Separation where they open", "at_opening_m"))
-    ))  # fmt: skip
+    page.charts(
+        *(
+            chart(
+                title,
+                "Wind, in multiples of the file's",
+                "m",
+                [
+                    line(
+                        [s.wind_share for s in own],
+                        [getattr(s, name) for s in own],
+                        ", ".join(own[0].order),
+                        INKS[n % len(INKS)],
+                    )
+                    for n, own in enumerate(orders)
+                ],
+                height=460,
+            )
+            for title, name in (
+                ("Least separation in free fall", "least_m"),
+                ("Separation where they open", "at_opening_m"),
+            )
+        )
+    )
     page.table(ORDER_HEADINGS, order_rows(found))
     page.write(path)

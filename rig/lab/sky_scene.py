@@ -37,7 +37,7 @@ class SkyScene:
         bank_rad: float,
         shown: list[str],
     ) -> None:
-        """From above and behind; more level, and further off, with a canopy or an aircraft in view."""
+        """From above and behind; and further off, to show a canopy or an aircraft."""
         pitch_rad, away_m, raised_m = (-0.95, 5.5, 0) if shown == ["falling"] else (-0.42, 17, 2.5)
         ahead = np.array(
             [math.cos(heading_rad), math.sin(heading_rad), math.tan(pitch_rad)]
@@ -106,12 +106,23 @@ def _bodies() -> dict[str, Floats]:
         [(0.3, 0.15, 0), (0.35, 0.5, 0.05), (0.7, 0.52, 0.1)],
         [(-0.3, 0.1, 0), (-0.75, 0.28, 0), (-1.05, 0.3, 0.3)],
     )
-    falling = np.concatenate([
-        parts.loft([(0.42, 0.18, -0.09, 0.09), (0, 0.19, -0.11, 0.11), (-0.4, 0.17, -0.1, 0.1)], _SUIT, 10),
-        parts.loft([(0.7, 0.06, -0.02, 0.1), (0.58, 0.12, -0.08, 0.17), (0.44, 0.07, -0.03, 0.1)], parts.TRIM, 10, squareness=2),
-        parts.box((-0.2, 0.3), (-0.15, 0.15), (0.08, 0.22), parts.CARBON),
-        *(parts.mirrored(parts.tube(limb, 0.065, _SUIT, 6)) for limb in (arm, leg)),
-    ])  # fmt: skip
+    falling = np.concatenate(
+        [
+            parts.loft(
+                [(0.42, 0.18, -0.09, 0.09), (0, 0.19, -0.11, 0.11), (-0.4, 0.17, -0.1, 0.1)],
+                _SUIT,
+                10,
+            ),
+            parts.loft(
+                [(0.7, 0.06, -0.02, 0.1), (0.58, 0.12, -0.08, 0.17), (0.44, 0.07, -0.03, 0.1)],
+                parts.TRIM,
+                10,
+                squareness=2,
+            ),
+            parts.box((-0.2, 0.3), (-0.15, 0.15), (0.08, 0.22), parts.CARBON),
+            *(parts.mirrored(parts.tube(limb, 0.065, _SUIT, 6)) for limb in (arm, leg)),
+        ]
+    )
     hanging = falling.copy()
     hanging[:, :3], hanging[:, 3:6] = (
         falling[:, :3] @ _UPRIGHT + (0, 0, 1.1),
@@ -132,12 +143,23 @@ def _bodies() -> dict[str, Floats]:
     )
     crumpled = canopy.copy()
     crumpled[:, :2] *= 0.25
-    aircraft = np.concatenate([
-        parts.loft([(5, 0.3, -0.3, 0.3), (3.5, 0.8, -0.8, 0.9), (-1, 0.8, -0.8, 0.9), (-6.5, 0.15, 0.3, 0.7)], parts.TRIM, 12),
-        parts.wing([(2.6, 0.9), (2.1, 1.05), (0.6, 0.9)], 7.5, _CLOTH),
-        parts.wing([(-5.3, 0.6), (-6.5, 0.6)], 2.4, _CLOTH),
-        parts.box((-6.5, -5.3), (-0.05, 0.05), (0.6, 2.6), _CLOTH),
-    ])  # fmt: skip
+    aircraft = np.concatenate(
+        [
+            parts.loft(
+                [
+                    (5, 0.3, -0.3, 0.3),
+                    (3.5, 0.8, -0.8, 0.9),
+                    (-1, 0.8, -0.8, 0.9),
+                    (-6.5, 0.15, 0.3, 0.7),
+                ],
+                parts.TRIM,
+                12,
+            ),
+            parts.wing([(2.6, 0.9), (2.1, 1.05), (0.6, 0.9)], 7.5, _CLOTH),
+            parts.wing([(-5.3, 0.6), (-6.5, 0.6)], 2.4, _CLOTH),
+            parts.box((-6.5, -5.3), (-0.05, 0.05), (0.6, 2.6), _CLOTH),
+        ]
+    )
     return {
         "falling": falling,
         "hanging": hanging,

@@ -55,6 +55,9 @@ class _Dive:
         self.beeping = self._beep_s > 0
         return keys
 
+    def _length(self, length_m: float) -> str:
+        return f"{length_m / _FOOT_M:,.0f} ft" if self._imperial else f"{length_m:,.0f} m"
+
     def _speed(self, speed_mps: float) -> str:
         return (
             f"{speed_mps * 3600 / 1609.344:.1f} mph" if self._imperial else f"{speed_mps:.1f} m/s"
@@ -69,9 +72,7 @@ class _Dive:
         time_s: float,
         keys: str,
     ) -> None:
-        shown, unit, marks = (
-            (altitude_m / _FOOT_M, "ft", 12) if self._imperial else (altitude_m, "m", 4)
-        )
+        shown, marks = (altitude_m / _FOOT_M, 12) if self._imperial else (altitude_m, 4)
         x, y = 130.0, canvas.height - 170
         _dial(
             canvas,
@@ -82,7 +83,7 @@ class _Dive:
             math.tau * shown / 1000 / marks,
             AMBER if self.beeping else WHITE,
         )
-        canvas.text(x, y + 22, f"{shown:,.0f} {unit}", 22, RED if self.beeping else GREY, 0.5)
+        canvas.text(x, y + 22, self._length(altitude_m), 22, RED if self.beeping else GREY, 0.5)
         _dial(canvas, canvas.width - 100, y + 30, 75, list("NESW"), math.pi / 2 - heading_rad, RED)
         canvas.box(18, 18, 210, 100, PANEL, 8)
         canvas.text(32, 24, self._speed(down_mps), 38, heavy=True)
@@ -146,20 +147,22 @@ class SkydiveLab(_Dive):
         self._instruments(
             canvas,
             jump.altitude_m,
-            max(-jump.velocity_mps[2], 0),
+            max(0.0, -jump.velocity_mps[2]),
             jump.heading_rad,
             jump.time_s,
             keys,
         )
         words = _PROMPTS.get(jump.stage) or jump.events[-1][2].capitalize()
-        if landed:
-            away_m = math.hypot(*jump.place_m[:2])
-            words += (
-                f" at {self._speed(jump.landing_mps)}, "
-                + (f"{away_m / _FOOT_M:.0f} ft" if self._imperial else f"{away_m:.0f} m")
-                + " from the target"
-            )
-        canvas.banner(24, words, 26, RED if jump.failed and jump.opened == 1 else WHITE)
+        words += f" at {self._speed(jump.landing_mps)}" * landed
+        y = canvas.banner(24, words, 26, RED if jump.failed and jump.opened == 1 else WHITE)
+        east_m, north_m = -jump.place_m[:2]
+        bearing_deg = math.degrees(math.atan2(east_m, north_m)) % 360
+        canvas.banner(
+            y,
+            f"Target: {self._length(math.hypot(east_m, north_m))}, bearing {bearing_deg:03.0f}°",
+            18,
+            GREY,
+        )
 
 
 class RipcordLab(_Dive):

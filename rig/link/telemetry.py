@@ -22,6 +22,8 @@ _SHIFT, _TRACTION, _ABS = 1 << 0, 1 << 4, 1 << 10
 _SHIFT_LIGHT_REVS = 0.96
 _FIXED_POINT = 65536
 _LEAST_EASE_S, _EASE_MPS2 = 0.6, 15.0
+_MOST_PUSH = 60.0  # in m/s² or rad/s²: more than tyres can do
+_STRUCK = [1, 4, 5]
 _HEADING, _MOTION, _VELOCITY = 0, slice(1, 6), slice(4, 6)  # within what `_Easing` eases
 
 
@@ -111,17 +113,20 @@ class _Easing:
 
     def __init__(self) -> None:
         self._sent: Floats | None = None
-        self._epoch: object = None
+        self._true, self._epoch = np.zeros(9), object()
         self._leap, self._tick, self._since_s, self._ease_s = np.zeros(9), 0, 0.0, 1.0
 
     def follow(self, true: Floats, epoch: object, tick: int, now_s: float) -> list[float]:
-        if self._sent is not None and (epoch != self._epoch or tick < self._tick):
+        # One crash may strike many blows, so they are told by their size too.
+        most = _MOST_PUSH * max(tick - self._tick, 0) / 1000 + 0.1
+        struck = np.abs(true - self._true)[_STRUCK].max() > most
+        if self._sent is not None and (epoch != self._epoch or tick < self._tick or struck):
             self._leap, self._since_s = self._sent - true, now_s
             self._leap[_HEADING] = math.remainder(self._leap[_HEADING], math.tau)
             self._ease_s = max(math.hypot(*self._leap[_VELOCITY]) / _EASE_MPS2, _LEAST_EASE_S)
         done = min((now_s - self._since_s) / self._ease_s, 1.0)
         self._sent = true + self._leap * (1 - done * done * (3 - 2 * done))
-        self._epoch, self._tick = epoch, tick
+        self._true, self._epoch, self._tick = true, epoch, tick
         return self._sent.tolist()
 
 

@@ -4,6 +4,7 @@ import math
 
 from calibration.force import Feel
 from calibration.steering import Rack
+from rig.base.jit import ramp
 from rig.world.channels import Row
 from vehicle.model import Model, axle_loads_n, geared_top_mps
 from vehicle.tyres import Slip, aligning_torque_nm, grip_n, tyre_force
@@ -35,12 +36,14 @@ class Handling:
     def feel(self, row: Row, hand_rad: float, ratio: float, new_impact: bool) -> Feel:
         speed_mps = math.hypot(row.vx_mps, row.vy_mps)
         slip = max(row.combined_slip_front, row.combined_slip_rear)
+        drift_radps = row.ay_mps2 / max(speed_mps, 1) - row.yaw_rate_radps
         return Feel(
             aligning_share=row.aligning_torque_nm / self._full_nm,
             stiffness_per_rad=self._stiffness_per_n * self._front_grip_n(speed_mps) / ratio,
             hand_rad=hand_rad,
             hand_lock_rad=self.rack.lock_rad * ratio,
             speed_mps=speed_mps,
+            drift_radps=ratio * drift_radps * ramp(row.vx_mps, 5, 20),
             roughness=_ROUGHNESS[row.surface_front],
             slide=min(max(slip - 1, 0.0), 1.0),
             impact_mps=math.copysign(row.impact_mps, row.impact_bearing_rad) * new_impact,

@@ -78,7 +78,10 @@ class Physics:
         self._input_array[:] = zeros(Inputs, 1)
         self._row = overlay(Row, zeros(Row, 1))[0]
         self._tick = self._force_tick = self._impacts = 0
-        self._by_hand, self._seat = not autopilot, self._loop and Seat(self._loop, world, autopilot)
+        self._by_hand, self._seat = (
+            not autopilot,
+            Seat(self._loop, world, autopilot) if self._loop else None,
+        )
         self._link.send("loaded", *self._link.tape.written.tolist())
 
     def resume(self) -> None:

@@ -18,7 +18,7 @@ from rig.world.tape import newest_field
 from track.scenery.solids import Solid
 
 _PRIORITY = 15
-_PUMP_S = 0.0015
+PUMP_S = 0.0015
 
 
 def queued_blocks(real_time: bool) -> int:
@@ -37,7 +37,7 @@ def main(link: Link, settings: AudioSettings) -> None:
             player.configure(speaker.settings)
             for _ in range(8):
                 player.pump(speaker.next_block)
-                time.sleep(_PUMP_S if player.output else 0.01)
+                time.sleep(PUMP_S if player.output else 0.01)
             link.panel.audio_on = speaker.settings.on and player.output is not None
             link.panel.audio_underruns, link.panel.audio_losses = player.underruns, player.losses
 

@@ -14,7 +14,10 @@ from rig.report.page import Page
 
 LIMIT_HEADINGS = ("Test", "Figure", ">Least", ">Value", ">Most", "")
 CHECK_HEADINGS = ("Check", "Kind", ">Ours", ">Reference", ">Error (%)", ">Within (%)", "")
-FITS = "A fit is a figure that the car's parameters were chosen to meet. Only the independent rows test the model."
+FITS = (
+    "A fit is a figure that the car's parameters were chosen to meet. "
+    "Only the independent rows test the model."
+)
 
 
 def figure_rows(tested: Tested) -> list[list[str]]:

@@ -66,7 +66,7 @@ def chart(title: str, x_title: str, y_title: str, traces: Sequence[Trace], **lay
         "legend": {"orientation": "h", "y": 0, "yref": "container", "yanchor": "bottom"},
     }
     for name in ("xaxis", "yaxis"):
-        layout[name] = base[name] | layout.get(name, {})  # type: ignore[operator]
+        layout[name] = base[name] | layout.get(name, {})
     return {"data": list(traces), "layout": base | layout}
 
 

@@ -1,6 +1,7 @@
 """The page of `rig compare`."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -28,12 +29,19 @@ def write_comparison(result: Comparison, path: Path) -> None:
         ("", "Run", ">Lap", ">Time", ">Sectors", "Valid", "Sound", "Car", "Driver"),
         (
             (
-                name, one.run, one.lap.lap, lap_clock(one.lap.time_s), "  ·  ".join(f"{s:.3f}" for s in one.lap.sectors_s),
-                "yes" if one.lap.valid else "no", one.audio, one.car, "simulated" if one.simulated else "at the rig",
+                name,
+                one.run,
+                one.lap.lap,
+                lap_clock(one.lap.time_s),
+                "  ·  ".join(f"{s:.3f}" for s in one.lap.sectors_s),
+                "yes" if one.lap.valid else "no",
+                one.audio,
+                one.car,
+                "simulated" if one.simulated else "at the rig",
             )
             for name, one, _ in sides
         ),
-    )  # fmt: skip
+    )
     page.heading("Where the time went")
     page.charts(_map(result))
     rows = []
@@ -50,7 +58,8 @@ def write_comparison(result: Comparison, path: Path) -> None:
         ("Corner", *(f">{name}: {side}" for name in measures for side in "AB"), ">B lost (s)"), rows
     )
     page.text(
-        "A corner runs from the fastest point before it to the fastest after, so the losses add up to the lap's.",
+        "A corner runs from the fastest point before it to the fastest "
+        "after, so the losses add up to the lap's.",
         "aside",
     )
     page.heading("Along the lap")
@@ -94,7 +103,7 @@ def _map(result: Comparison) -> Chart:
     places = (
         at + np.exp(1j * np.angle(ahead_of - at)) * outwards * max(np.ptp(x_m), np.ptp(y_m)) / 40
     )
-    hover = {
+    hover: dict[str, Any] = {
         "customdata": numbers(along_m[::every]),
         "hovertemplate": "%{customdata:.0f} m<extra></extra>",
     }

@@ -16,13 +16,13 @@ from rig.study.progress import MeasuredLap
 _CONDITIONS = (("sound on", True, INKS[0]), ("sound off", False, INKS[1]))
 _MOST_DRIVER_PLOTS = 120
 _MANY = (
-    "Each driver gives one number: their mean lap with sound less their mean lap without. These are regressed on"
-    " how much more practised each driver was in one condition, and the effect is the intercept. The interval is"
-    " Student's, over drivers."
+    "Each driver gives one number: their mean lap with sound less their mean lap without. These "
+    "are regressed on how much more practised each driver was in one condition, and the effect is "
+    "the intercept. The interval is Student's, over drivers."
 )
 _ALONE = (
-    "Each pair of blocks gives one difference. The test asks how often swapping the order within pairs would give"
-    " a mean as large. It is valid only if each pair's order was drawn at random."
+    "Each pair of blocks gives one difference. The test asks how often swapping the order within "
+    "pairs would give a mean as large. It is valid only if each pair's order was drawn at random."
 )
 
 
@@ -37,7 +37,8 @@ def write_study_report(analysis: Analysis, folder: Path) -> Path:
         on, off = (", ".join(cues) or "silence" for _, cues in protocol.conditions)
         price = protocol.penalties
         page.text(
-            f"On: {on}. Off: {off}. An off-track adds {price.off_track_s:g} s, and a reset {price.reset_s:g} s.",
+            f"On: {on}. Off: {off}. An off-track adds {price.off_track_s:g} "
+            f"s, and a reset {price.reset_s:g} s.",
             "aside",
         )
     for change in analysis.changes():
@@ -108,11 +109,17 @@ def _write_laps(analysis: Analysis, folder: Path) -> None:
     data, counts = analysis.data, [name for name in MeasuredLap.model_fields if name != "time_s"]
     rows = (
         (
-            lap.driver, lap.lap, "on" if lap.on else "off", lap.time_s, lap.block, lap.left_out, data.simulated,
+            lap.driver,
+            lap.lap,
+            "on" if lap.on else "off",
+            lap.time_s,
+            lap.block,
+            lap.left_out,
+            data.simulated,
             *(getattr(lap.measured, name, None) for name in ("time_s", *counts)),
         )
         for lap in data.laps
-    )  # fmt: skip
+    )
     write_table(
         folder / "laps.csv",
         (

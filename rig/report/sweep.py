@@ -49,7 +49,8 @@ def write_sweep_report(
             "warning",
         )
     page.text(
-        f"{sweep.manoeuvre.about} Each plot is of the keys that matter most, averaged over any others. Blanks spun or were invalid.",
+        f"{sweep.manoeuvre.about} Each plot is of the keys that matter most, "
+        "averaged over any others. Blanks spun or were invalid.",
         "aside",
     )
     page.charts(

@@ -66,7 +66,10 @@ class Comparison(NamedTuple):
             return "The two laps took the same time."
         words = f"Lap B was {abs(gap_s):.3f} s {'slower' if gap_s > 0 else 'quicker'} than lap A."
         if most := max(self.corners, key=lambda corner: corner.lost_s * gap_s, default=None):
-            words += f" It {'lost' if gap_s > 0 else 'gained'} most, {abs(most.lost_s):.3f} s, at corner {most.number}."
+            words += (
+                f" It {'lost' if gap_s > 0 else 'gained'} most, "
+                f"{abs(most.lost_s):.3f} s, at corner {most.number}."
+            )
         return words
 
     def as_json(self) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rig.base.records import Records, layout
 from rig.world.channels import unit_of
+from rig.world.tape import MAX_CARS
 
 DRIVER, FIELD = "driver.arrows", "field.arrows"
 
@@ -62,6 +63,8 @@ def read_stream(path: Path, declaration: type) -> Any:
             ticks = np.from_dlpack(batch.column("tick"))
             if not len(ticks) or ticks[0] <= newest_tick or (np.diff(ticks) < 0).any():
                 break
+            if not ticks[-1] and len(ticks) > (MAX_CARS if "car" in batch.schema.names else 1):
+                break  # a first batch, all zeros
             batches.append(batch)
             newest_tick = ticks[-1]
     return pa.Table.from_batches(batches, None if batches else schema_of(declaration))

@@ -32,15 +32,24 @@ class Analysis:
     def verdict(self) -> str:
         estimate_s, (low_s, high_s), p_value, drivers = self.effect
         who = "this one driver" if len(drivers) == 1 else f"{len(drivers)} drivers"
-        found = f"laps with sound were {abs(estimate_s):.3f} s {'quicker' if estimate_s < 0 else 'slower'}"
+        found = (
+            f"laps with sound were {abs(estimate_s):.3f} s "
+            f"{'quicker' if estimate_s < 0 else 'slower'}"
+        )
         p_text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-        words = f"For {who}, {found} (95 % interval of on minus off: {low_s:+.3f} to {high_s:+.3f} s; {p_text})."
+        words = (
+            f"For {who}, {found} (95 % interval of on minus off: "
+            f"{low_s:+.3f} to {high_s:+.3f} s; {p_text})."
+        )
         if self.data.simulated:
             return f"{SIMULATED} {words}"
         if p_value < 0.05:
             words += " Chance alone would seldom give so large a difference."
         else:
-            words += " That could be chance. It does not show that sound has no effect: any within the interval fits."
+            words += (
+                " That could be chance. It does not show that sound has no "
+                "effect: any within the interval fits."
+            )
         scope = (
             "It says nothing about anyone else."
             if len(drivers) == 1

@@ -1,4 +1,4 @@
-"""One driver's way through a study, as requests that the rig, or a headless stand-in, carries out."""
+"""One driver's way through a study, as requests for the rig to carry out."""
 
 import random
 import statistics
@@ -58,7 +58,8 @@ class Procedure:
         if not self.progress.simulated:
             yield Ask(
                 "Welcome",
-                f"You are driver {self.progress.code}. You may stop at any time: pause, and choose Stop.",
+                f"You are driver {self.progress.code}. You may stop at any "
+                "time: pause, and choose Stop.",
                 ("Go on",),
             )
             yield from self._check_sound()
@@ -75,7 +76,8 @@ class Procedure:
 
     def run_headless(self) -> None:
         """For the autopilot, which needs neither a picture nor a rest."""
-        steps, answer = self.steps(), None
+        steps = self.steps()
+        answer: object = None
         while (request := next_request(steps, answer)) is not None:
             answer = (
                 0
@@ -97,7 +99,8 @@ class Procedure:
                 continue
             yield Ask(
                 "Sound check",
-                "That is not where it was. Check the volume, and which way round the headphones are.",
+                "That is not where it was. Check the volume, and which "
+                "way round the headphones are.",
                 ("Try again",),
             )
             todo = random.sample(sides, 2)
@@ -125,7 +128,10 @@ class Procedure:
         study, protocol, simulated = self.study, self.study.protocol, self.progress.simulated
         laps, cues = protocol.design.laps_in_block + 1, getattr(protocol.conditions, condition)
         sound = "with sound" if cues else "without sound"
-        words = f"Take a break if you like. Next are {laps} laps, {sound}; the first is a warm-up. Be quick, and stay on the track."
+        words = (
+            f"Take a break if you like. Next are {laps} laps, {sound}; the first is "
+            "a warm-up. Be quick, and stay on the track."
+        )
         yield Ask(title, words, ("I am ready",))
         outing = Outing(
             study.car,

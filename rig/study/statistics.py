@@ -49,7 +49,7 @@ def estimate_effect(observations: Iterable[Observation]) -> Effect:
 
 
 def _crossover(drivers: dict[str, list[Observation]]) -> Effect:
-    """Regresses each driver's difference on how much more practised their laps without sound were."""
+    """Regresses each driver's difference on how much more practised one condition's laps were."""
     rows = []
     for own in drivers.values():
         lap, on, value = np.array([(one.lap, one.on, one.value) for one in own]).T
@@ -59,7 +59,10 @@ def _crossover(drivers: dict[str, list[Observation]]) -> Effect:
     one_sided = imbalances.min() > 0 or imbalances.max() < 0
     if one_sided and (len({own[0].on for own in drivers.values()}) == 1 or not np.ptp(imbalances)):
         first = "on" if next(iter(drivers.values()))[0].on else "off"
-        problem = f"every driver began with sound {first}, so its effect cannot be told from that of order and practice"
+        problem = (
+            f"every driver began with sound {first}, so its effect cannot be "
+            "told from that of order and practice"
+        )
         raise DesignError(problem, "Add drivers who begin the other way round.")
     # Two drivers leave nothing to fit practice with; unadjusted, it widens their interval instead.
     columns = [np.ones(len(rows))] + [imbalances] * (len(rows) > 2 and bool(np.ptp(imbalances)))
@@ -92,7 +95,10 @@ def _one_driver(code: str, own: list[Observation]) -> Effect:
     orders = {next(one.on for one in own if (one.block - 1) // 2 == pair) for pair in whole}
     # One pair may have been lost to a fault, and six can still reach 5 %.
     if len(pairs) < LEAST_PAIRS or len(whole) < LEAST_PAIRS - 1:
-        problem = f"only one driver has done both, in {len(whole)} pairs of blocks, so sound cannot be told from order"
+        problem = (
+            f"only one driver has done both, in {len(whole)} pairs of "
+            "blocks, so sound cannot be told from order"
+        )
         raise DesignError(
             problem, f"Add drivers, or drive {LEAST_PAIRS} or more pairs in random order."
         )

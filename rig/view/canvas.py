@@ -30,6 +30,7 @@ BLUE, PURPLE = colour(0.3, 0.6, 1), colour(0.78, 0.42, 1)
 class Canvas:
     def __init__(self) -> None:
         self._context = imgui.create_context()
+        imgui.set_current_context(self._context)
         io = self._io = imgui.get_io()
         io.ini_filename = None
         io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET
@@ -55,10 +56,6 @@ class Canvas:
     def clear(self) -> None:
         GL.glClearColor(0.06, 0.07, 0.1, 1)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-
-    def close(self) -> None:
-        self._renderer.shutdown()
-        imgui.destroy_context(self._context)
 
     def from_pixels(self, pixels: Point) -> Point:
         return (pixels[0] - self._left) / self._scale, pixels[1] / self._scale

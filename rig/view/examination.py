@@ -25,22 +25,37 @@ from rig.view.window import Window, has_display
 _MOST_LATE_US, _MOST_AUDIO_MS, _LEAST_FREE_GB = 1000, 50, 2
 _MENDS = {
     "opengl": {
-        "linux": "Install your card's driver, or libgl1-mesa-dri libegl1. Without a GPU, use --quality low --size 640x360.",
-        "win32": "Install the graphics driver from your card's maker; Remote Desktop may hide OpenGL.",
+        "linux": (
+            "Install your card's driver, or libgl1-mesa-dri libegl1. Without a "
+            "GPU, use --quality low --size 640x360."
+        ),
+        "win32": (
+            "Install the graphics driver from your card's maker; Remote Desktop may hide OpenGL."
+        ),
         "darwin": "Update macOS, and run the rig at the machine itself.",
     },
     "sound": {
-        "linux": "Install libopenal1, and check that PipeWire or PulseAudio is running: `pactl info`.",
+        "linux": (
+            "Install libopenal1, and check that PipeWire or PulseAudio is running: `pactl info`."
+        ),
         "win32": "Plug in speakers or headphones, and enable them under Sound settings.",
         "darwin": "Run `brew install openal-soft`, and choose an output under Sound.",
     },
     "priority": {
-        "linux": "Add the line `YOUR_NAME - rtprio 20` to /etc/security/limits.conf, and log in again.",
-        "win32": "Windows has none for us. Choose the High performance power plan, and close busy programs.",
+        "linux": (
+            "Add the line `YOUR_NAME - rtprio 20` to /etc/security/limits.conf, and log in again."
+        ),
+        "win32": (
+            "Windows has none for us. Choose the High performance "
+            "power plan, and close busy programs."
+        ),
         "darwin": "macOS has none for us. Turn off Low Power Mode, and close busy programs.",
     },
     "force": {
-        "linux": "Install the wheel's driver (new-lg4ff, hid-tmff2 or hid-fanatecff), and join the group `input`.",
+        "linux": (
+            "Install the wheel's driver (new-lg4ff, hid-tmff2 or "
+            "hid-fanatecff), and join the group `input`."
+        ),
         "win32": "Install the wheel maker's driver, and close other programs that hold the wheel.",
         "darwin": "Few wheels have force feedback on macOS; the rig drives without.",
     },
@@ -79,7 +94,8 @@ def _folders() -> Iterator[Finding]:
         (
             "Your folder",
             folders.home(),
-            "Set RIG_HOME to a folder that you can write, with room: an hour's driving takes 0.8 GB.",
+            "Set RIG_HOME to a folder that you can write, with room: "
+            "an hour's driving takes 0.8 GB.",
         ),
         (
             "The compiler's cache",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from audio.spec import CUES, Cues, CueSettings
@@ -73,8 +74,8 @@ class Sitting:
         page = self._page(
             ask.title,
             ask.text,
-            {label: lambda n=n: answers.append(n) for n, label in enumerate(ask.options)},
-        )  # type: ignore[misc]
+            {label: partial(answers.append, n) for n, label in enumerate(ask.options)},
+        )
         if ask.sets_volume:
             plain = page.items()
             page.items = lambda: [

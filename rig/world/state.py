@@ -117,6 +117,7 @@ class World(NamedTuple):
 
 def empty_world() -> World:
     """Of the right types, so that the tick can be compiled before there is anything to drive."""
-    one, none = (zeros(Rules, 1), zeros(Model, 1), zeros(Entrant, 1)), np.zeros(0, np.int32)
+    none = np.zeros(0, np.int32)
     track = zeros(Ground, 0), zeros(RoadStation, 0), zeros(LineStation, 0), np.zeros(0)
-    return World(*one, *track, Solids(zeros(Solid, 0), none, none))
+    solids = Solids(zeros(Solid, 0), none, none)
+    return World(zeros(Rules, 1), zeros(Model, 1), zeros(Entrant, 1), *track, solids)

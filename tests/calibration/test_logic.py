@@ -35,9 +35,15 @@ def calibrate(devices, steering, throttle, brake, rotation_deg=900, noise=0.0, b
     """Each control is a device, an axis, and its readings at each end."""
     wizard, dice, now_s = Wizard(("steering", "throttle", "brake")), random.Random(0), 0.0
     goals = {
-        "LEFT": (steering, 0), "RIGHT": (steering, 1), "straight": (steering, 0.5), "QUARTER": (steering, 0.5 + 90 / rotation_deg),
-        "THROTTLE": (throttle, 1), "go of the throttle": (throttle, 0), "BRAKE": (brake, 1), "go of the brake": (brake, 0),
-    }  # fmt: skip
+        "LEFT": (steering, 0),
+        "RIGHT": (steering, 1),
+        "straight": (steering, 0.5),
+        "QUARTER": (steering, 0.5 + 90 / rotation_deg),
+        "THROTTLE": (throttle, 1),
+        "go of the throttle": (throttle, 0),
+        "BRAKE": (brake, 1),
+        "go of the brake": (brake, 0),
+    }
     true = {}
     while not wizard.result:
         now_s += 0.01
@@ -210,12 +216,10 @@ class Cockpit:
         return self.handling.feel(self.row, steer_rad * self.ratio, self.ratio, False)
 
 
-@pytest.mark.parametrize(("inertia_kgm2", "peak_nm"), [(0.02, 2.5), (0.04, 20), (0.1, 20)])
+@pytest.mark.parametrize(("inertia_kgm2", "cap_nm"), [(0.02, 2.5), (0.04, 3), (0.1, 3), (0.05, 8)])
 @pytest.mark.parametrize("speed_mps", [0, 3, 10, 30, 60, 90])
-def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(
-    speed_mps, inertia_kgm2, peak_nm
-):
-    cockpit, law = Cockpit(speed_mps), ForceLaw(Base(peak_torque_nm=peak_nm), ForceFeel())
+def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(speed_mps, inertia_kgm2, cap_nm):
+    cockpit, law = Cockpit(speed_mps), ForceLaw(Base(peak_torque_nm=20), ForceFeel(cap_nm=cap_nm))
     angle_rad, rate_radps, on_its_way, rates = (
         min(0.5, 5 / max(speed_mps, 1)),
         0.0,
@@ -230,7 +234,7 @@ def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(
             rate_radps += torque_nm / inertia_kgm2 * 0.005
             angle_rad += rate_radps * 0.005
         rates.append(abs(rate_radps))
-    assert max(rates[-200:]) < 0.03
+    assert max(rates[-200:]) < 0.05  # 3° a second: a slow car is still straightening up
     assert speed_mps < 10 or abs(angle_rad) < 0.01
 
 

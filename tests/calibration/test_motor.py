@@ -4,6 +4,7 @@ import dataclasses
 import os
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,15 +14,7 @@ from tests.calibration.fake_wheel import G29, GAMEPAD, Motor
 from tests.calibration.hands import on_logitech
 from tests.support import SMALL_VIEW, wait_for, write
 
-PROFILE = """[measured]
-devices.wheel.usb_id = "046d:c24f"
-steering = { device = "wheel", axis = 0, rotation_deg = 900 }
-throttle = { device = "wheel", axis = 2, rest = 1, full = -1 }
-brake = { device = "wheel", axis = 3, rest = 1, full = -1 }
-base.peak_torque_nm = 3
-buttons.pause = { device = "wheel", button = 0 }
-buttons.reset = { device = "wheel", button = 1 }
-"""
+PROFILE = Path(__file__).with_name("g29.toml").read_text()
 # Wide enough to corner on for as long as a test needs
 APRON = """name = "Apron"
 width_m = 100

@@ -117,9 +117,14 @@ def test_the_racing_line_lies_near_the_published_one(circuits):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("geojson/mc-1929.geojson", {}), ("geojson/jp-1962.geojson", {}), ("geojson/f1-circuits.geojson", {"circuit": "silverstone"}),
-     ("gpx/nordschleife.gpx", {}), ("f1tenth/Monza_centerline.csv", {"scale": 13, "width_m": 12})],
-)  # fmt: skip
+    [
+        ("geojson/mc-1929.geojson", {}),
+        ("geojson/jp-1962.geojson", {}),
+        ("geojson/f1-circuits.geojson", {"circuit": "silverstone"}),
+        ("gpx/nordschleife.gpx", {}),
+        ("f1tenth/Monza_centerline.csv", {"scale": 13, "width_m": 12}),
+    ],
+)
 def test_published_files_import_and_are_lapped(circuits, name, options):
     imported = build_circuit(import_track(circuits / name, **options), name)
     plan = dataclasses.replace(outing("oval", laps=1, autopilot=True), circuit=imported)

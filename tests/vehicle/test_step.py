@@ -3,7 +3,6 @@
 import numba
 import numpy as np
 import pytest
-from pytest import approx
 
 from rig.base.packing import LANES, lanes, load_lane, store_lane
 from tests.vehicle.proving_ground import (
@@ -32,8 +31,8 @@ def test_each_gear_gives_its_speed_at_the_redline(gear, kph):
     car = model(overrides={"gearbox.paddles": True, **without_slip})
     trace = drive(car, 12, max(kph, 0) * KPH * 0.98, throttle=1, reverse=gear < 0)
     assert trace.states["gear"][-1] == gear
-    assert trace.states["engine_radps"][-1] / RADPS_PER_RPM == approx(18000, abs=1)
-    assert trace("vx_mps")[-1] / KPH == approx(kph, rel=0.005)
+    assert trace.states["engine_radps"][-1] / RADPS_PER_RPM == pytest.approx(18000, abs=1)
+    assert trace("vx_mps")[-1] / KPH == pytest.approx(kph, rel=0.005)
 
 
 def test_acceleration_and_top_speed():
@@ -48,7 +47,7 @@ def test_downforce_is_twice_the_weight_at_top_speed():
     first = drive(F2000, 0.001, 349 * KPH).readings[0]
     front_n = first.front.load_n - F2000.front.static_load_n
     rear_n = first.rear.load_n - F2000.rear.static_load_n
-    assert front_n + rear_n == approx(2 * 600 * GRAVITY_MPS2, rel=0.002)
+    assert front_n + rear_n == pytest.approx(2 * 600 * GRAVITY_MPS2, rel=0.002)
     assert 0.36 <= front_n / (front_n + rear_n) <= 0.38
 
 
@@ -74,7 +73,7 @@ def test_full_pedal_locks_a_wheel_only_without_abs():
     locked = drive(model(overrides=NO_AIDS), 3, 100 * KPH, brake=1)
     aided = drive(F2000, 3, 100 * KPH, brake=1)
     assert locked.states["front"]["spin_radps"][400] == 0
-    assert locked.readings["front"]["slip"]["ratio"][400] == approx(-1, abs=0.01)
+    assert locked.readings["front"]["slip"]["ratio"][400] == pytest.approx(-1, abs=0.01)
     assert aided.readings["front"]["slip"]["ratio"][:1000].min() > -0.15
     assert aided("x_m")[-1] < 0.9 * locked("x_m")[-1]
 
@@ -93,7 +92,7 @@ def test_engine_braking_follows_its_formula_until_overrun_control_caps_it():
         return -drive(car, 0.2, kph * KPH).readings["rear"]["forward_n"][-1]
 
     heavy = {"tyres.front.wheel_inertia_kgm2": 13, "tyres.rear.wheel_inertia_kgm2": 17}
-    assert braking_n(heavy | NO_AIDS, 110) == approx(10_300, rel=0.08)
+    assert braking_n(heavy | NO_AIDS, 110) == pytest.approx(10_300, rel=0.08)
     rear = drive(F2000, 0.3, 110 * KPH).readings["rear"][-1]
     assert 0.3 <= -rear.forward_n / grip_n(F2000.rear, rear.load_n) <= 0.7
 
@@ -118,7 +117,7 @@ def test_a_curve_that_dies_early_shifts_early():
     shift = np.argmax(trace.states["gear"] == 3)
     before_n, after_n = trace.readings["rear"]["forward_n"][[shift - 5, shift + 700]]
     assert trace.states["engine_radps"][shift - 1] / RADPS_PER_RPM < 5500
-    assert after_n == approx(before_n, rel=0.08)
+    assert after_n == pytest.approx(before_n, rel=0.08)
 
 
 def test_paddles_shift_but_never_over_rev():
@@ -148,7 +147,7 @@ def test_halving_the_step_changes_results_by_under_one_percent(name):
         times_s = launch.time_to(100 * KPH), launch.time_to(160 * KPH)
         return *times_s, stop("x_m")[-1], turn[round(0.1 / dt_s)], turn.max(), turn[-1]
 
-    assert figures(0.0005) == approx(figures(0.001), rel=0.01)
+    assert figures(0.0005) == pytest.approx(figures(0.001), rel=0.01)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -202,7 +201,7 @@ def test_full_lock_in_reverse_follows_the_geometry():
     trace = drive(F2000, 3, -3.0, steer_rad=1.0, reverse=1)
     radius_m = trace("vx_mps")[-1] / trace("yaw_rate_radps")[-1]
     assert trace("vx_mps")[-1] < -1
-    assert radius_m == approx(3.07 / np.tan(np.radians(20)), rel=0.08)
+    assert radius_m == pytest.approx(3.07 / np.tan(np.radians(20)), rel=0.08)
 
 
 @pytest.mark.parametrize("speed_mps", [20, 30, 40, 50, 60, 70])
@@ -211,7 +210,7 @@ def test_the_aids_keep_the_car_straight_in_a_corner_at_half_grip(speed_mps, peda
     loads_n = axle_loads_n(F2000, speed_mps, 0)
     half_mps2 = (grip_n(F2000.front, loads_n[0]) + grip_n(F2000.rear, loads_n[1])) / 600 / 2
     corner, steer_rad = steady_corner(F2000, speed_mps, half_mps2)
-    assert corner.readings["ay_mps2"][-1] == approx(half_mps2, rel=0.03)
+    assert corner.readings["ay_mps2"][-1] == pytest.approx(half_mps2, rel=0.03)
     trace = drive(F2000, 4, after=corner, steer_rad=steer_rad, **pedals)
     assert np.abs(trace.side_slip_deg).max() < 5
 
@@ -225,14 +224,14 @@ def test_gentle_cornering_matches_the_linear_bicycle_model(speed_mps):
     speed_mps = trace("vx_mps")[-1]
     gradient = mass / (a + b) * (b / front - a / rear)
     yaw_rate = steer_rad * speed_mps / (a + b + gradient * speed_mps**2)
-    assert trace("yaw_rate_radps")[-1] == approx(yaw_rate, rel=0.02)
+    assert trace("yaw_rate_radps")[-1] == pytest.approx(yaw_rate, rel=0.02)
 
 
 def test_a_high_centre_of_gravity_moves_load_forward_under_braking():
     car = model("saloon")
     last = drive(car, 1, 30.0, brake=0.4).readings[-1]
     moved_n = -1093.295 * last.ax_mps2 * 0.61373 / (1.156196 + 1.422717)
-    assert last.front.load_n - car.front.static_load_n == approx(moved_n, rel=0.01)
+    assert last.front.load_n - car.front.static_load_n == pytest.approx(moved_n, rel=0.01)
 
 
 @numba.njit(error_model="numpy")

@@ -53,7 +53,7 @@ def parts_of(objects: Sequence[Placed]) -> Parts:
             pose = (x_m + east_m, y_m + north_m), yaw_rad, base_m, part.bottom_m
             rows.append((owner, *looks, *pose, int(kind.material)))
     if not rows:
-        return Parts(*(column[:0] for column in parts_of([Placed("tree", 0, 0, 0, (1, 1, 1))])))
+        return Parts._make(column[:0] for column in parts_of([Placed("tree", 0, 0, 0, (1, 1, 1))]))
     return Parts(*map(np.array, zip(*rows)))
 
 

@@ -103,8 +103,8 @@ def _buildings(road: Road, corners: list[Corner]) -> Iterator[Placed]:
     for at_m in (-135, -60, 15, 90, 165):
         yield _behind_barrier(road, "grandstand", at_m, outside)
     for corner in sorted(corners, key=lambda corner: corner.radius_m)[: len(road) // 700]:
-        for at_m in (corner.start_m - 45, corner.end_m + 45):
-            yield _behind_barrier(road, "grandstand", at_m, -np.sign(corner.left_deg))
+        for end_m in (corner.start_m - 45, corner.end_m + 45):
+            yield _behind_barrier(road, "grandstand", end_m, -np.sign(corner.left_deg))
 
 
 def _boards(road: Road, corners: list[Corner]) -> Iterator[Placed]:

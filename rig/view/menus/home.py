@@ -46,7 +46,7 @@ def home_page(app: App, reason: str) -> Page:
             Item("Quit", session.ask_to_end),
         ]
 
-    return Page("Apex Rig", items, reason, back=lambda: session.ticks and drive())
+    return Page("Apex Rig", items, reason, back=lambda: drive() if session.ticks else None)
 
 
 _STUDY_HINT = (

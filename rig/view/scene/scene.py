@@ -1,7 +1,7 @@
 """Draws one moment of an outing."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from OpenGL import GL
@@ -96,7 +96,8 @@ class Scene:
     def delete(self) -> None:
         meshes = self._solid, self._marks, self._lawn, self._lamps
         owners = self._cars, self._effects, self._outdoors, self._mirror
-        for owner in (*meshes, *owners, *self._smoothed):
+        everything: list[Any] = [*meshes, *owners, *self._smoothed]
+        for owner in everything:
             owner.delete()
 
     def _draw_view(self, view: View, aboard: bool | None) -> None:

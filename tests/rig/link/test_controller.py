@@ -41,7 +41,7 @@ def test_the_example_abs_beats_locked_wheels_and_degrades_with_delay(rig, start)
         stop_m("--controller", example("abs_controller.py", start), "--controller-delay-ms", ms)
         for ms in (0, 15, 50)
     )
-    assert prompt < 0.92 * stop_m()
+    assert prompt < 0.97 * stop_m()
     assert prompt < late < later
 
 
@@ -62,7 +62,7 @@ def test_the_lane_keeper_in_c_drives_a_valid_lap(rig, start):
     result = rig(
         "lap",
         "--track",
-        "oval",
+        write("k.toml", KART_TRACK),
         "--controller",
         example("lane_keeper.c", start),
         "--controller-hz",

@@ -13,7 +13,7 @@ import pytest
 from rig.runs.recording import Recording
 from tests.calibration.fake_wheel import G29
 from tests.calibration.test_motor import force, lean_on_the_stop
-from tests.support import SMALL_VIEW, wait_for
+from tests.support import SMALL_VIEW, pulse_server, wait_for
 
 DRIVE = ("drive", *SMALL_VIEW, "--track", "oval", "--out", "run", "--json")
 
@@ -109,41 +109,12 @@ def test_sound_on_and_off_drive_the_same_bits_and_no_device_is_one_notice(start)
 
 
 def test_sound_returns_with_the_audio_server(start, tmp_path):
-    socket = tmp_path / "socket"
-    env = {
-        "HOME": str(tmp_path),
-        "XDG_RUNTIME_DIR": str(tmp_path),
-        "PULSE_SERVER": f"unix:{socket}",
-    }
-
-    def serve():
-        socket.unlink(missing_ok=True)
-        modules = (
-            "-L",
-            "module-null-sink",
-            "-L",
-            f"module-native-protocol-unix socket={socket} auth-anonymous=1",
-        )
-        server = start(
-            "-n",
-            "--exit-idle-time=-1",
-            "--use-pid-file=no",
-            "--disable-shm",
-            *modules,
-            command=["pulseaudio"],
-            env=env,
-        )
-        server.wait_for(socket.exists)
-        return server
-
-    server = serve()
-    drive = start(
-        *DRIVE, "--autopilot", env={"PULSE_SERVER": env["PULSE_SERVER"], "ALSOFT_DRIVERS": "pulse"}
-    )
+    server, env = pulse_server(tmp_path, start)
+    drive = start(*DRIVE, "--autopilot", env=env)
     drive.wait_for_ticks("run")
     server.abandon()
     drive.wait_to_say("No sound")
-    serve()
+    pulse_server(tmp_path, start)
     drive.wait_to_say("Sound is back")
     listen = ["parec", "-d", "null.monitor", "--format=s16le", "--channels=1", "--latency-msec=50"]
     with subprocess.Popen(listen, env=os.environ | env, stdout=subprocess.PIPE) as recorder:

@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from rig.world.collisions import hit_each_other
+from rig.base.jit import jit
+from rig.world import collisions
 from tests.rig.world.driving import drive, outing, place
 from tests.support import write
 from track.scenery.kinds import KINDS
@@ -19,6 +20,11 @@ automatic = false
 objects = [{{ {} }}]
 """
 WALL = 'kind = "barrier", at_m = 300, left_m = 12, size_m = [400, 0.3, 1]'
+
+
+@jit
+def hit_each_other(cars, models):
+    collisions.hit_each_other(cars, models[0].chassis)
 
 
 def launch(thing, y_m, yaw_deg, speed_mps, seconds, x_m=280):
@@ -69,7 +75,7 @@ def test_car_against_car_conserves_momentum_and_loses_energy(seed):
     rng, plan = np.random.default_rng(seed), outing("oval", opponents=1)
     world = plan.world()
     place(plan, world, 0, 100, 0, rng.uniform(-0.3, 0.3), rng.uniform(60, 90))
-    place(plan, world, 1, 102.6, rng.uniform(-0.8, 0.8), rng.uniform(-3, 3), rng.uniform(0, 20))
+    place(plan, world, 1, 106, rng.uniform(-0.8, 0.8), rng.uniform(-3, 3), rng.uniform(0, 20))
     world.cars["state"] = world.cars["following"]
     body = world.cars["state"]["body"]
 
@@ -78,7 +84,9 @@ def test_car_against_car_conserves_momentum_and_loses_energy(seed):
         return 600 * velocity.sum(), energy_j(body).sum()
 
     momentum, energy = totals()
-    hit_each_other(world.cars, plan.model.chassis)
+    while not world.cars[0].crash.impacts and body["x_m"][0] < 106:
+        body["x_m"][0] += 0.05
+        hit_each_other(world.cars, world.model)
     assert world.cars["crash"]["impacts"].tolist() == [1, 1]
     assert totals()[0] == pytest.approx(momentum, rel=1e-9)
     assert totals()[1] < energy
@@ -90,7 +98,7 @@ def test_cars_on_the_two_branches_of_a_crossover_do_not_meet():
     place(plan, world, 0, 100, 0, 0, 50)
     place(plan, world, 1, 102, 0, 1.5, 50)
     world.cars["state"], world.cars[1].height_m = world.cars["following"], 6
-    hit_each_other(world.cars, plan.model.chassis)
+    hit_each_other(world.cars, world.model)
     assert not world.cars["crash"]["impacts"].any()
 
 

@@ -134,4 +134,4 @@ def test_twenty_cars_race_ten_laps_and_overtake(request, name):
         "timing"
     ]["finish_s"]
     assert (finishes_s > 0).sum() >= 18
-    assert (finishes_s[0] < finishes_s).sum() >= 3  # the driver started last
+    assert (np.diff(np.roll(finishes_s, -1)) < 0).sum() >= 3  # in the order of the grid

@@ -1,0 +1,32 @@
+"""`./run benchmarks [NAME...]`. It exits with 1 if a target is missed."""
+
+import os
+import sys
+import tempfile
+
+os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1"}
+
+
+def main():
+    from benchmarks import endurance, headless, live, sound, stepping
+    from tests.support import warm_up
+
+    usual = {f.__name__: f for module in (stepping, headless, live, sound) for f in module.ALL}
+    known = usual | {f.__name__: f for f in endurance.ALL}
+    if unknown := set(sys.argv[1:]) - set(known):
+        sys.exit(f"There is no {unknown.pop()}. Choose from: {', '.join(known)}.")
+    warm_up()
+    missed = 0
+    for name in sys.argv[1:] or usual:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["RIG_HOME"] = folder
+            os.chdir(folder)
+            for figure in known[name]():
+                print(f"{name:12}{figure}", flush=True)
+                missed += not figure.met
+            os.chdir("..")
+    sys.exit(bool(missed))
+
+
+if __name__ == "__main__":
+    main()

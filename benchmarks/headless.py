@@ -1,0 +1,115 @@
+"""Laps, the racing line, the bench and recordings."""
+
+import os
+import re
+import resource
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+from benchmarks.figures import Figure, in_pairs, timed
+from rig.base.records import zeros
+from rig.runs.recording import Recording
+from rig.world.state import Inputs
+from rig.world.tape import tape_in
+from rig.world.tick import advance
+from tests.rig.world.driving import circuit, outing
+from tests.support import Process, write
+from track.racing_line import racing_line
+
+TORCS_LAPS = 30
+RACE = """<params name="Quick Race">
+<section name="Header"><attstr name="name" val="Quick Race"/></section>
+<section name="Tracks"><section name="1">
+<attstr name="name" val="g-track-1"/><attstr name="category" val="road"/></section></section>
+<section name="Races"><section name="1"><attstr name="name" val="Quick Race"/></section></section>
+<section name="Quick Race"><attstr name="type" val="race"/><attnum name="laps" val="{}"/>
+<attstr name="starting order" val="drivers list"/></section>
+<section name="Drivers"><section name="1">
+<attnum name="idx" val="1"/><attstr name="module" val="inferno"/></section></section>
+</params>"""
+
+
+def tick_s(opponents, ticks):
+    world, idle, tape = (
+        outing("highmoor", opponents=opponents, autopilot=True).world(),
+        zeros(Inputs, 1),
+        tape_in(),
+    )
+    return timed(lambda: advance(world, idle, ticks, tape, False), time.process_time) / ticks
+
+
+def torcs_race(program, laps):
+    """Simulated and CPU seconds."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    command = [program, "-r", write("race.xml", RACE.format(laps))]
+    said = subprocess.run(
+        command,
+        env=os.environ | {"HOME": str(Path.cwd())},
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stdout
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return float(re.findall(r"Sim Time:\s*([\d.]+)", said)[-1]), sum(after[:2]) - sum(before[:2])
+
+
+def laps():
+    yield Figure(
+        "A tick of twenty cars",
+        statistics.median(tick_s(19, 100_000) for _ in range(5)) * 1e6,
+        "µs",
+        most=20,
+    )
+    if not (program := shutil.which("torcs") or shutil.which("torcs", path="/usr/games")):
+        yield Figure("TORCS is not installed", float("nan"), "")
+        return
+
+    def theirs():
+        """A short race is taken from a long one, so that its start-up is not counted."""
+        (short_s, short_cpu_s), (long_s, long_cpu_s) = (
+            torcs_race(program, n) for n in (2, TORCS_LAPS)
+        )
+        return (long_cpu_s - short_cpu_s) / (long_s - short_s)
+
+    ours, torcs, ratio = in_pairs(lambda: tick_s(0, 2_000_000) * 1000, theirs, pairs=7)
+    yield Figure("One car's simulated seconds for each CPU second", 1 / ours, "")
+    yield Figure("TORCS's, with one robot", 1 / torcs, "")
+    yield Figure("Ratio", ratio, "×", least=2)
+
+
+def line():
+    road = circuit("highmoor").road
+    yield Figure(
+        "A racing line for 5.8 km",
+        statistics.median(timed(lambda: racing_line(road, 1)) for _ in range(5)),
+        "s",
+        most=1,
+    )
+
+
+def commands():
+    for words, runs, most_s in ((["--help"], 11, 0.3), (["bench"], 3, 10)):
+        took_s = statistics.median(
+            timed(lambda words=words: Process(*words).popen.wait()) for _ in range(runs)
+        )
+        yield Figure(f"rig {words[0]}", took_s, "s", most=most_s)
+
+
+def recording():
+    Process("lap", "--seconds", 3600, "--out", "hour").finish()
+
+    def look():
+        run = Recording("hour")
+        assert len(run.channel("vx_mps")) == 3_600_000
+        assert len(run.laps) > 30
+
+    yield Figure(
+        "Opening an hour's recording, with its laps and a channel", timed(look), "s", most=2
+    )
+    yield Figure("Its size", Path("hour/driver.arrows").stat().st_size / 1e9, "GB")
+
+
+ALL = laps, line, commands, recording

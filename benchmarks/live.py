@@ -1,0 +1,153 @@
+"""The real `rig drive`, while it renders."""
+
+import contextlib
+import os
+import random
+import statistics
+import struct
+import sys
+import time
+
+import numpy as np
+
+from benchmarks.figures import Figure
+from rig.live.clock import ask_for_real_time
+from tests.calibration.fake_wheel import G29, Desk
+from tests.rig.link.peers import example, listener
+from tests.support import ROOT, Process
+
+VIEW = "--offscreen", "--size", "640x360", "--quality", "low", "--json"
+RIG = sys.executable, "-m", "rig"
+# Root may always have real-time priority, unless it gives up the right.
+UNPRIVILEGED = ("setpriv", "--bounding-set", "-sys_nice") * (os.geteuid() == 0) + (
+    "prlimit",
+    "--rtprio=0",
+)
+
+
+def ticks():
+    for prefix, opponents in (((), 0), ((), 19), (UNPRIVILEGED, 0)):
+        flags = "--autopilot", "--seconds", 30, "--opponents", opponents
+        result = Process("drive", *VIEW, *flags, command=prefix + RIG).finish()
+        granted = result["realtime_priority"]
+        how = f"{opponents} rivals, {'with' if granted else 'without'} real-time priority"
+        yield Figure(
+            f"Tick lateness, 99 %: {how}",
+            result["late_p99_us"],
+            "µs",
+            most=300 if granted else np.inf,
+        )
+        yield Figure(
+            f"Frames: {how}",
+            result["frames"] / result["wall_s"],
+            "Hz",
+            least=-np.inf if opponents else 59,
+        )
+
+
+def start():
+    """OutGauge's first packet marks the first tick, which waits for the first frame."""
+    took_s = []
+    for _ in range(7):
+        link, address = listener()
+        link.settimeout(60)
+        began_s, drive = (
+            time.perf_counter(),
+            Process("drive", *VIEW, "--seconds", 0.1, "--outgauge", address, "--telemetry-hz", 500),
+        )
+        with link:
+            link.recv(128)
+        took_s.append(time.perf_counter() - began_s)
+        drive.finish()
+    yield Figure(
+        "A warm start, to the first frame and tick", statistics.median(took_s), "s", most=3
+    )
+
+
+def submit():
+    """With Mesa's do-nothing driver, so that the time is ours and not the software rasteriser's."""
+    for opponents in (0, 19):
+        Process("lap", "--opponents", opponents, "--seconds", 60, "--out", opponents).finish()
+        env = {"GALLIUM_NOOP": "1", "PYTHONPATH": str(ROOT)}
+        frames = Process(
+            opponents, command=(sys.executable, "-m", "benchmarks.submit_frames"), env=env
+        )
+        frames.finish()
+        yield Figure(
+            f"Our CPU time to submit a frame, {opponents} rivals", float(frames.out), "ms", most=2
+        )
+
+
+@contextlib.contextmanager
+def real_time():
+    granted = ask_for_real_time(10)
+    yield
+    if granted:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+def wheel():
+    """The state sent to a controller shows which tick first used a pedal's reading."""
+    link, address = listener()
+    link.settimeout(60)
+    to_tick_ms, moved_s = [], []
+    with Desk() as desk, link:
+        g29 = desk.plug(G29)
+        drive = Process("drive", *VIEW, "--controller", address, env=desk.environment())
+
+        def brake_now():
+            return struct.unpack_from("<f", link.recv(128), 20)[0]
+
+        with real_time():
+            for _ in range(1500):
+                brake_now()
+            for step in range(600):
+                for _ in range(
+                    random.randrange(60, 70)
+                ):  # until the damping's torque has died away
+                    brake_now()
+                time.sleep(random.random() / 1000)
+                moved_s.append(time.monotonic())
+                g29.move("RZ", 255 * (step % 2))
+                g29.move("X", 32768 + 500 * (step % 2 == 0))
+                while brake_now() != (step % 2 == 0):
+                    pass
+                to_tick_ms.append(1e3 * (time.monotonic() - moved_s[-1]))
+        drive.finish(interrupt=True)
+        uploads_s = np.array(
+            [
+                call.time_s
+                for call in g29.force_calls()
+                if call.call == "upload" and abs(call.level) > 300
+            ]
+        )
+    to_force_ms = 1e3 * (uploads_s[np.searchsorted(uploads_s, moved_s[:-1])] - moved_s[:-1])
+    yield Figure(
+        "From a device event to the end of its tick, 99 %",
+        np.percentile(to_tick_ms, 99),
+        "ms",
+        most=2,
+    )
+    yield Figure(
+        "From a device event to the force update, 99 %",
+        np.percentile(to_force_ms, 99),
+        "ms",
+        most=8,
+    )
+
+
+def controller():
+    with real_time():  # which the controller inherits
+        address = example("lane_keeper.c")
+    counts = Process("drive", *VIEW, "--controller", address, "--seconds", 60).finish()[
+        "controller"
+    ]
+    yield Figure(
+        "Answers in before the next tick, at 1 kHz",
+        100 * counts["on_time"] / counts["sent"],
+        "%",
+        least=99.9,
+    )
+
+
+ALL = ticks, start, submit, wheel, controller

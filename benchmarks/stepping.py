@@ -1,0 +1,121 @@
+"""The step, alone and in a fleet, beside CommonRoad's drift model."""
+
+import json
+import re
+import sys
+
+import numba
+import numpy as np
+from vehiclemodels.init_std import init_std
+from vehiclemodels.parameters_vehicle2 import parameters_vehicle2
+from vehiclemodels.vehicle_dynamics_std import vehicle_dynamics_std
+
+from benchmarks.figures import Figure, in_pairs, timed
+from rig.base.packing import load, store
+from rig.base.records import packed
+from rig.bench import fleet as fleets
+from rig.world.car import load_car
+from tests.support import Process
+from vehicle.model import Model, build_model
+from vehicle.state import Controls, Ground, State, rolling_state
+from vehicle.step import step
+
+THEIR_CAR = parameters_vehicle2()
+
+
+def commonroad_ns(steps=3000):
+    def drive():
+        state = init_std([0, 0, 0.02, 20, 0, 0, 0], THEIR_CAR)
+        for _ in range(steps):
+            slopes = vehicle_dynamics_std(state, [0, 0.5], THEIR_CAR)
+            state = [value + 0.001 * slope for value, slope in zip(state, slopes)]
+
+    return timed(drive) / steps * 1e9
+
+
+@numba.njit(error_model="numpy")
+def _drive_one(cars, states, controls, steps):
+    car, state, asphalt = (
+        load(Model, cars[0]),
+        load(State, states[0]),
+        (Ground(1.0, 0.0), Ground(1.0, 0.0)),
+    )
+    for _ in range(steps):
+        state, _ = step(car, state, load(Controls, controls[0]), asphalt, 0.001)
+    store(states[0], state)
+
+
+def single():
+    car, steps = build_model(load_car("f2000")), 300_000
+    arguments = (
+        packed(car),
+        packed(rolling_state(car, 0.0, 0.0, 0.0, 20.0)),
+        packed(Controls(0.02, 0.3, 0.0)),
+    )
+    ours, theirs, ratio = in_pairs(
+        lambda: timed(lambda: _drive_one(*arguments, steps)) / steps * 1e9, commonroad_ns
+    )
+    yield Figure("A step of one car", ours, "ns")
+    yield Figure("A step of CommonRoad's STD, by Euler", theirs, "ns")
+    yield Figure("Ratio", ratio, "×", least=100)
+
+
+def fleet():
+    cars = np.repeat(packed(build_model(load_car("f2000"))), 2048)
+    cars["chassis"]["mass_kg"] = np.linspace(550, 700, len(cars))
+    many = fleets.Fleet(cars, 28)
+    many["held_mps"], many["steer_rad"] = 28, 0.02
+    compiled = numba.njit(error_model="numpy", _nrt=False)(
+        fleets._advance.py_func
+    )  # a cached one has no listing
+    compiled(many._models, *many._parts, 1, 0.001)
+    assembly = compiled.inspect_asm(compiled.signatures[0])
+    bits = (
+        512
+        if re.search(r"vsqrtpd.*zmm", assembly)
+        else 256
+        if re.search(r"vsqrtpd.*ymm", assembly)
+        else 128
+    )
+    yield Figure("Width of the step's vector instructions", bits, "bits")
+    ours, _, ratio = in_pairs(
+        lambda: timed(lambda: [many.advance(0.04) for _ in range(25)]) / len(cars) * 1e6,
+        commonroad_ns,
+    )
+    yield Figure("A car's step in the fleet, on one core", ours, "ns")
+    yield Figure("Ratio to CommonRoad's STD", ratio, "×", least=700 if bits == 512 else 0)
+
+
+def sweep():
+    watcher = (
+        "import resource, subprocess, sys; subprocess.run([sys.executable, '-m', 'rig', *sys.argv[1:]]);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
+    )
+
+    def run(count, workers):
+        ranges = (
+            "--vary",
+            "chassis.mass_kg=550:700:100",
+            "--vary",
+            f"chassis.cg_to_front_m=1.5:2:{count}",
+        )
+        process = Process(
+            "sweep",
+            "step-steer",
+            *ranges,
+            "--workers",
+            workers,
+            "--json",
+            command=[sys.executable, "-c", watcher],
+        )
+        process.finish()
+        return json.loads(process.out), int(process.err.split()[-1]) / 1e3
+
+    (small, _), (large, megabytes), (both, _) = run(100, 1), run(1000, 1), run(1000, 2)
+    yield Figure("100,000 step steers on one core", large["wall_s"], "s")
+    yield Figure("The same on two", both["wall_s"], "s")
+    yield Figure("Against 10,000 on one core", large["wall_s"] / small["wall_s"], "×", most=12)
+    yield Figure("Its peak memory", megabytes, "MB", most=1000)
+
+
+ALL = single, fleet, sweep

@@ -1,0 +1,25 @@
+"""Prints the milliseconds that one frame of a run takes to submit."""
+
+import statistics
+import sys
+import time
+
+from benchmarks.figures import timed
+from rig.live.settings import Settings
+from rig.runs.rebuild import outing_of
+from rig.runs.recording import Recording
+from rig.view.window import Window
+
+if __name__ == "__main__":
+    window, run = Window((1280, 720), offscreen=True), Recording(sys.argv[1])
+    from rig.view.replay import Replay
+
+    replay = Replay(run, outing_of(run), window, Settings(display={"quality": "high"}))
+
+    def submit(frame):
+        replay.draw(frame / 60)
+        replay.stage.canvas.end()
+
+    print(
+        1e3 * statistics.median(timed(lambda n=n: submit(n), time.thread_time) for n in range(3500))
+    )

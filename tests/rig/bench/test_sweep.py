@@ -1,0 +1,114 @@
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rig as api
+from rig.base.errors import InputError
+from rig.base.records import packed
+from rig.bench import sweep
+from rig.bench.catalogue import MANOEUVRES
+from rig.bench.variants import build_variants, numeric_keys, variant
+from rig.world.car import load_car
+from tests.support import wait_for
+from vehicle.model import build_model
+
+SWEEP = (
+    "sweep",
+    "step-steer",
+    "--vary",
+    "chassis.mass_kg=550:700:100",
+    "--vary",
+    "chassis.cg_to_front_m=1.2:2:100",
+    "--json",
+)
+
+
+def test_cars_built_in_bulk_are_those_built_one_by_one_for_every_key():
+    car = load_car("saloon")
+    for key, value in numeric_keys(car).items():
+        values = {
+            "chassis.yaw_inertia_kgm2": np.linspace(1700, 1800, 5),
+            key: np.array([-1e7, 0, value * 0.99, value, value * 50]),
+        }
+        models, problems = build_variants(car, values)
+        for index, problem in enumerate(problems):
+            if problem:
+                with pytest.raises(InputError):
+                    variant(car, values, index)
+            else:
+                assert (
+                    models[index].tobytes()
+                    == packed(build_model(variant(car, values, index))).tobytes()
+                ), key
+        assert not problems[3], key
+
+
+@pytest.mark.parametrize("name", sorted(set(MANOEUVRES) - {"lane-change"}))
+def test_a_variants_figures_are_those_of_that_car_on_the_bench(name):
+    oval = api.load_track("oval")
+    table = api.run_sweep(
+        name,
+        api.load_car(),
+        {"chassis.mass_kg": (-600, 700, 14)}
+        if name != "lap"
+        else {"chassis.mass_kg": (600, 700, 2)},
+        track=oval,
+    )
+    alone = api.run_manoeuvre(name, api.load_car("f2000", {"chassis.mass_kg": 700}), track=oval)
+    assert {figure: table[figure][-1] for figure in alone} == pytest.approx(
+        alone, rel=1e-9, abs=1e-9
+    )
+
+
+def test_spins_and_invalid_variants_are_marked_and_sensitivities_ranked(rig):
+    ranges = "tyres.rear.cornering_stiffness_n_per_rad=-20000:200000", "brakes.front_bias=0.3:0.7"
+    result = rig(
+        "sweep", "step-steer", "--vary", ranges[0], "--vary", ranges[1], "--samples", 300, "--json"
+    ).json
+    assert min(result["ok"], result["spun"], result["invalid"]) > 20
+    first, second = result["sensitivities"]["side_slip_deg"]
+    assert (first["key"], first["change"] > 0) == ("tyres.rear.cornering_stiffness_n_per_rad", True)
+    assert first["variance_percent"] > 10 * second["variance_percent"]
+    assert "invalid: tyres.rear.cornering_stiffness_n_per_rad" in Path(result["table"]).read_text()
+
+
+def test_one_core_two_a_resumption_and_a_cluster_that_loses_a_worker_agree(rig, monkeypatch):
+    from distributed import LocalCluster
+
+    def table(*flags):
+        result = rig(*SWEEP, *flags).json
+        return Path(result["table"]).read_text(), result
+
+    expected, result = table("--workers", 1)
+    assert (result["cars"], result["car_steps"]) == (10_000, 40_000_000)
+    assert table("--workers", 2)[0] == expected
+
+    with monkeypatch.context() as patch:
+        real, calls = sweep.run_batch, iter([True, True, False, False, False])
+        patch.setattr(
+            sweep, "run_batch", lambda batch: real(batch) if next(calls) else signal_interrupt()
+        )
+        rig(*SWEEP, "--workers", 1, status=130)
+    resumed, result = table()
+    assert (resumed, result["resumed_cars"]) == (expected, 4096)
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
+    ) as cluster:
+        victim = cluster.workers[0]
+
+        def kill_when_busy():
+            wait_for(lambda: cluster.scheduler.workers[victim.worker_address].processing)
+            victim.process.process._process.kill()
+
+        doomed_pid = victim.pid
+        (killer := threading.Thread(target=kill_when_busy)).start()
+        assert table("--cluster", cluster.scheduler_address)[0] == expected
+        killer.join()
+        assert victim.pid != doomed_pid
+
+
+def signal_interrupt():
+    raise KeyboardInterrupt

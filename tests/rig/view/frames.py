@@ -1,0 +1,71 @@
+"""Renders the frames that `test_frames` looks at, in a process of its own, as OpenGL needs."""
+
+from pathlib import Path
+
+import numpy as np
+
+from rig.live.settings import Settings
+from rig.runs.rebuild import outing_of
+from rig.view.window import Window
+from rig.world.hud_parts import HudSettings
+from tests.rig.world.driving import held, outing, record
+
+
+def main():
+    window = Window((480, 270), offscreen=True)
+    from rig.view.replay import Replay
+
+    race = record(outing("highmoor", opponents=3, mode="race", autopilot=True), held(12))
+    slide = record(
+        outing("highmoor", changes={"aids.abs": False}),
+        held(5, throttle=lambda t: t < 3, brake=lambda t: t > 3),
+    )
+    saloon = record(outing("oval", "saloon"), held(1))
+    bare = dict.fromkeys(HudSettings.model_fields, False)
+    shots = {
+        "grid": (race, 0.5, {}, bare),
+        "lights": (race, 4.5, {}, bare),
+        "hud": (race, 10, {}, {}),
+        "no map": (race, 10, {}, {"map": False}),
+        "mph": (race, 10, {"units": "mph"}, {}),
+        "cockpit": (race, 10, {}, bare),
+        "high": (race, 10, {"quality": "high"}, bare),
+        "chase": (race, 10, {"camera": "chase"}, bare),
+        "trackside": (race, 10, {"camera": "trackside"}, bare),
+        "narrow": (
+            race,
+            10,
+            {"camera": "chase", "true_to_life": True, "eye_distance_cm": 72},
+            bare,
+        ),
+        "flat three": (race, 10, {"three_screens": True, "side_screen_angle_deg": 0}, bare),
+        "angled three": (race, 10, {"three_screens": True}, bare),
+        "sliding": (slide, 4.2, {"camera": "trackside"}, bare),
+        "saloon": (saloon, 0.5, {"camera": "chase"}, bare),
+    }
+    replay, frames = None, {}
+    for name, (run, time_s, display, hud) in shots.items():
+        replay = (
+            replay
+            if replay and replay.run is run
+            else Replay(run, outing_of(run), window, Settings())
+        )
+        replay.settings = Settings(display=display, hud=hud)
+        replay.save_still(Path(f"{name}.png"), time_s)
+        frames[name] = window.pixels()
+    replay = Replay(
+        slide, outing_of(slide), window, Settings(display={"camera": "trackside"}, hud=bare)
+    )
+    replay.draw(4.2)
+    replay.stage.canvas.end()
+    frames["without a past"] = window.pixels()
+    replay.settings, moment = Settings(display={"camera": "chase"}, hud=bare), replay.moment(1)
+    for name, ghost in (("alone", None), ("ghost", (moment.row.x_m + 8, moment.row.y_m + 3, 0, 0))):
+        replay.stage.draw_scene(moment._replace(ghost=ghost), replay.settings)
+        replay.stage.canvas.end()
+        frames[name] = window.pixels()
+    np.savez("frames.npz", **frames)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,129 @@
+"""What is in real frames. PyOpenGL raises on any GL error, and Mesa is held to 3.3 core."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from rig.base.records import zeros
+from rig.view.lap_board import LapBoard
+from rig.world.channels import Row
+from tests.rig.world.driving import held, outing, record
+from tests.support import KART_TRACK, ROOT, write
+
+STRICT = {"MESA_GL_VERSION_OVERRIDE": "3.3FC", "MESA_GLSL_VERSION_OVERRIDE": "330"}
+
+
+@pytest.fixture(scope="module")
+def frames(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("frames")
+    env = os.environ | STRICT | {"PYTHONPATH": str(ROOT), "RIG_HOME": str(folder)}
+    subprocess.run([sys.executable, "-m", "tests.rig.view.frames"], cwd=folder, env=env, check=True)
+    return {name: frame.astype(int) for name, frame in np.load(folder / "frames.npz").items()}
+
+
+def share(frame, colour):
+    red, green, blue = np.moveaxis(frame, -1, 0)
+    return {
+        "red": (red > 2 * green) & (red > 2 * blue) & (red > 80),
+        "grass": (green > red + 15) & (green > blue + 30),
+        "sky": (blue > red + 25) & (blue > 190),
+        "asphalt": (np.ptp(frame, axis=-1) < 14) & (red > 45) & (red < 130),
+    }[colour].mean()
+
+
+def changed(one, other):
+    return np.abs(one - other).max(axis=-1) > 24
+
+
+def test_the_chase_view_has_sky_grass_textured_road_and_our_red_car(frames):
+    frame = frames["chase"]
+    assert share(frame[:50, 200:280], "sky") > 0.4
+    assert share(frame[120:200], "grass") > 0.08
+    assert share(frame[240:, 100:380], "asphalt") > 0.9
+    assert frame[250:, 100:180].std() > 1.5
+    assert share(frame[150:215, 220:260], "red") > 0.15
+    assert share(frames["saloon"][140:215, 215:265], "red") > 0.3
+
+
+def test_the_cockpit_the_mirrors_and_the_trackside_camera(frames):
+    assert share(frames["cockpit"][230:], "red") > 0.05
+    mirror = np.s_[157:178, 62:115]
+    assert changed(frames["cockpit"], frames["grid"])[mirror].mean() > 0.1
+    assert share(frames["trackside"][120:170, 200:280], "red") > 0.03
+    assert changed(frames["cockpit"], frames["high"])[130:].mean() < 0.2
+
+
+def test_the_start_lights_come_on(frames):
+    assert 0 < changed(frames["grid"], frames["lights"]).mean() < 0.02
+    assert share(frames["lights"][:130, 200:280], "red") > share(
+        frames["grid"][:130, 200:280], "red"
+    )
+
+
+def test_each_part_of_the_hud_keeps_to_its_corner(frames):
+    for name, corner in (("no map", np.s_[:80, 400:]), ("mph", np.s_[215:, 385:])):
+        difference = changed(frames["hud"], frames[name])
+        assert difference.sum() == difference[corner].sum() > 50
+
+
+def test_field_of_view_and_three_screens_follow_their_geometry(frames):
+    zoom = np.tan(np.radians(25)) / (60 * 9 / 16 / 2 / 72)
+    wide, narrow = (
+        np.ptp(
+            np.flatnonzero(
+                [share(column, "red") for column in frames[name][150:, 170:310].swapaxes(0, 1)]
+            )
+        )
+        for name in ("chase", "narrow")
+    )
+    assert narrow / wide == pytest.approx(zoom, rel=0.12)
+    assert changed(frames["flat three"], frames["cockpit"]).mean() < 0.01
+    turned = changed(frames["angled three"], frames["cockpit"])
+    assert turned[:, 160:320].mean() < 0.01 < 0.2 < turned[:, :160].mean()
+
+
+def test_a_slide_leaves_marks_and_smoke_and_a_ghost_is_seen(frames):
+    assert changed(frames["sliding"], frames["without a past"]).sum() > 200
+    ghost = changed(frames["ghost"], frames["alone"])
+    assert ghost.sum() == ghost[:, :240].sum() > 100
+
+
+def test_a_replay_renders_a_video_with_sound(rig, start):
+    import av
+
+    rig("lap", "--track", "oval", "--seconds", 3, "--out", "run")
+    start(
+        "replay",
+        "run",
+        "--video",
+        "v.mp4",
+        "--at",
+        2,
+        "--size",
+        "161x91",
+        "--screenshot",
+        "still.png",
+    ).finish()
+    with av.open("v.mp4") as video:
+        pictures = [frame.to_ndarray(format="rgb24").astype(int) for frame in video.decode(video=0)]
+    with av.open("v.mp4") as video:
+        sound = np.hstack([frame.to_ndarray() for frame in video.decode(audio=0)])
+    assert len(pictures) == 30
+    assert changed(pictures[0], pictures[-1]).mean() > 0.05
+    assert (sound.shape[1], sound.std() > 0.01) == (pytest.approx(48_000, abs=2500), True)
+
+
+def test_personal_bests_are_kept_for_each_track_and_car_with_a_delta_and_a_ghost():
+    plan, told = outing(write("k.toml", KART_TRACK), autopilot=True, laps=2), []
+    rows = record(plan, held(30)).rows()
+    LapBoard(plan, told.append).add(rows)
+    assert len(told) == 2
+    board, row = LapBoard(plan, pytest.fail), rows[-3000]
+    assert board.delta_s(row) == pytest.approx(0, abs=0.005)
+    assert board.ghost(row)[:2] == pytest.approx((row.x_m, row.y_m), abs=0.05)
+    assert board.delta_s(rows[5000]) > 0.3  # the standing start
+    assert board.delta_s(zeros(Row, 1)[0]) is None
+    assert LapBoard(outing("k.toml", "saloon"), pytest.fail).best is None

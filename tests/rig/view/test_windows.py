@@ -1,0 +1,141 @@
+"""Menus, keys and the wizard, in a real window."""
+
+import time
+
+import numpy as np
+import pytest
+
+from calibration.library import load_profile
+from rig.live.settings import load_settings
+from rig.runs.recording import Recording
+from rig.study.folder import Study
+from tests.calibration.fake_wheel import G29, WHEEL_BASE
+from tests.calibration.hands import on_logitech
+from tests.rig.study.test_procedure import ROUNDABOUT
+from tests.rig.view.screen import Screen
+from tests.support import write
+
+FIRST_ROW, ROW = 125, 38
+
+
+@pytest.fixture
+def screen(display):
+    screen = Screen(display)
+    screen.do("mousemove", 900, 700)
+    return screen
+
+
+def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, desk, home):
+    write(home / "tracks" / "roundabout.toml", ROUNDABOUT)
+    wheel = desk.plug(G29)
+    visit, hands = start(env=desk.environment() | screen.env), on_logitech(wheel)
+    visit.wait_to_say("G29 preset")
+    visit.wait_for(screen.selected_row)
+
+    def at_row(row):
+        visit.wait_for(lambda: abs((screen.selected_row() or 0) - FIRST_ROW - ROW * row) < 9)
+
+    wheel.tap(4)
+    at_row(1)
+    hands.throttle.glide(0, 1)  # chooses "Track, car and rivals"
+    at_row(0)
+    hands.throttle.at(0)
+    wheel.tap(4)
+    at_row(1)
+    hands.turn(60)
+    visit.wait_for(lambda: load_settings().driving.track == "roundabout")
+    hands.turn(0)
+    screen.click(400, FIRST_ROW + 5 * ROW)
+    visit.wait_for(lambda: not load_settings().driving.abs)
+    screen.click(100, FIRST_ROW)
+    (first,) = visit.wait_for(lambda: list(home.glob("runs/*")))
+
+    screen.do("keydown", "Up", "keydown", "Left")
+    time.sleep(0.7)
+    screen.do("keyup", "Up", "keyup", "Left")
+    screen.keys("m c r")
+    time.sleep(0.3)
+    screen.keys("BackSpace")
+    visit.wait_for(lambda: len(list(home.glob("runs/*/driver.arrows"))) == 2)
+    screen.keys("Escape")
+    visit.wait_for(screen.selected_row)
+    screen.keys("Down Down Down Return")  # Controls
+    time.sleep(0.4)
+    screen.keys("Down Down Down Down Return Down Left Left Escape Escape")  # the force's gain
+    visit.wait_for(
+        lambda: (
+            list(home.glob("profiles/*.toml"))
+            and load_profile("logitech-g29").profile.preferences.force.gain == 0.9
+        )
+    )
+
+    screen.keys("Up Up Up Up Up Return")  # the quick study, which is then stopped
+    (study,) = visit.wait_for(lambda: list(home.glob("studies/*/drivers/you")))
+    time.sleep(0.3)
+    screen.keys("Up Return")
+    time.sleep(0.5)
+    screen.keys("Up Return")
+    visit.finish()
+
+    run, settings = Recording(first), load_settings()
+    assert (run.manifest["track"]["name"], run.manifest["car"]["aids"]["abs"]) == (
+        "Roundabout",
+        False,
+    )
+    assert (
+        run.channel("throttle").max(),
+        run.channel("reset").sum(),
+        run.channel("audio_on")[-1],
+    ) == (1, 1, 0)
+    assert run.channel("steer_rad").max() > 0.2
+    assert (settings.audio.on, settings.display.camera, settings.hud.grip) == (False, "chase", True)
+    assert len(Study(study.parents[1]).drivers()[0].sequence) == 14
+
+
+def test_an_unknown_wheel_is_offered_the_wizard_before_the_start(start, screen, desk):
+    desk.plug(WHEEL_BASE)
+    drive = start(
+        "drive", "--track", "oval", "--seconds", 0.3, "--json", env=desk.environment() | screen.env
+    )
+    drive.wait_to_say("not calibrated")
+    drive.wait_for(screen.selected_row)
+    screen.keys("Down Return Return")
+    assert drive.finish()["steps"] == 300
+
+
+def test_the_wizard_redoes_a_pedal_in_the_window(start, screen, desk, home):
+    hands = on_logitech(desk.plug(G29), throttle="Y")
+    wizard = start("calibrate", "--only", "throttle", "--json", env=desk.environment() | screen.env)
+    wizard.wait_for(screen.selected_row)
+    hands.throttle.glide(0, 1)
+    time.sleep(1.3)
+    hands.throttle.glide(1, 0)
+    wizard.wait_for(lambda: list(home.glob("profiles/*.toml")))
+    screen.keys("Return")
+    assert load_profile(wizard.finish()["profile"]).profile.measured.throttle.axis == 1
+
+
+def test_a_replay_pauses_and_seeks_and_a_labs_slider_moves(rig, start, screen):
+    rig("lap", "--track", "oval", "--out", "run")
+    replay = start("replay", "run", env=screen.env)
+
+    def bar_end():
+        row = np.array(screen.grab())[670, 330:950]
+        return (row == (237, 51, 43)).all(axis=1).sum()
+
+    replay.wait_for(bar_end)
+    screen.keys("space")
+    time.sleep(0.3)
+    paused = bar_end()
+    time.sleep(0.4)
+    assert bar_end() == paused
+    screen.click(640, 670)
+    replay.wait_for(lambda: abs(bar_end() - 310) < 3)
+    screen.keys("Escape")
+    replay.finish()
+
+    lab = start("lab", "projectile", "--json", env=screen.env)
+    lab.wait_for(screen.selected_row)
+    screen.click(494, FIRST_ROW)
+    screen.keys("Escape")
+    assert lab.finish()["range_m"] == pytest.approx(100**2 / 9.8, rel=0.025)
