@@ -68,7 +68,7 @@ def submit():
     """With Mesa's do-nothing driver, so that the time is ours and not the software rasteriser's."""
     for opponents in (0, 19):
         Process("lap", "--opponents", opponents, "--seconds", 60, "--out", opponents).finish()
-        env = {"GALLIUM_NOOP": "1", "PYTHONPATH": str(ROOT)}
+        env = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0", "PYTHONPATH": str(ROOT)}
         frames = Process(
             opponents, command=(sys.executable, "-m", "benchmarks.submit_frames"), env=env
         )

@@ -32,7 +32,8 @@ if __name__ == "__main__":
     while len(blocks) < 3000:
         player.pump(next_block)
         while mixed < player.output.blocks_played:
-            blocks[mixed][1], mixed = now_s() + player.output.device_latency_s, mixed + 1
+            mixed += 1  # the next block begins where that one ended
+            blocks[mixed][1] = now_s() + player.output.device_latency_s
         time.sleep(PUMP_S)
     made_s, heard_s = np.transpose(blocks[:mixed])
     steps_s = np.array([random.uniform(made_s[500], made_s[-5]) for _ in range(5000)])

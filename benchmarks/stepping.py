@@ -88,7 +88,8 @@ def fleet():
 
 def sweep():
     watcher = (
-        "import resource, subprocess, sys; subprocess.run([sys.executable, '-m', 'rig', *sys.argv[1:]]);"
+        "import resource, subprocess, sys;"
+        "subprocess.run([sys.executable, '-m', 'rig', *sys.argv[1:]]);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
     )
 

@@ -30,7 +30,7 @@ def build_aids(spec: AidsSpec) -> Aids:
 @inline
 def spare_share(rear: Tyre, slip: Slip) -> float:
     """What the aids may use of the rear tyres. A fixed slip target spins the car in a corner."""
-    cornering = abs(slip.tan) * (1 / rear.peak_slip_tan)
+    cornering = abs(slip.tan) * rear.per_peak_tan
     return max(1 - 1.7 * cornering, 0.12)
 
 

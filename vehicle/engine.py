@@ -16,6 +16,7 @@ class Engine(NamedTuple):
     engaged_radps: float
     redline_radps: float
     inertia_kgm2: float
+    per_kgm2: float
     clutch_torque_nm: float
     clutch_nm_per_radps: float
 
@@ -49,6 +50,7 @@ def build_engine(spec: EngineSpec) -> Engine:
         engaged_radps=spec.clutch_engaged_rpm * RADPS_PER_RPM,
         redline_radps=spec.redline_rpm * RADPS_PER_RPM,
         inertia_kgm2=spec.inertia_kgm2,
+        per_kgm2=1 / spec.inertia_kgm2,
         clutch_torque_nm=spec.clutch_torque_nm,
         clutch_nm_per_radps=spec.clutch_torque_nm / bite_radps,
     )
@@ -84,7 +86,7 @@ def drive(
     engine: Engine, speed_radps: float, throttle: float, in_gear: bool, shaft: Shaft, dt_s: float
 ) -> Drive:
     """Advances engine and clutch. The clutch passes the torque that synchronises its two sides."""
-    radps_per_nm, nm_per_radps = dt_s / engine.inertia_kgm2, engine.inertia_kgm2 / dt_s
+    radps_per_nm, nm_per_radps = dt_s * engine.per_kgm2, engine.inertia_kgm2 * (1 / dt_s)
     driven_radps_per_nm = shaft.radps_per_nm * shaft.efficiency
     driven_nm_per_radps = 1 / driven_radps_per_nm
 

@@ -86,7 +86,8 @@ def choose_gear(
     gearbox: Gearbox, gear: float, road_mps: float, tread_mps: float, throttle: float, paddle: float
 ) -> float:
     up_mps = for_gear(gearbox.shift_up_mps, gear, NO_LIMIT)
-    down_mps = for_gear(gearbox.shift_up_mps, gear - 1, -NO_LIMIT)
+    a, b, c, d, e, f, g, _ = gearbox.shift_up_mps
+    down_mps = for_gear((-NO_LIMIT, a, b, c, d, e, f, g), gear, -NO_LIMIT)
     fastest_mps = max(road_mps, tread_mps)
     if gearbox.paddles > 0:
         up = paddle > 0 and up_mps < NO_LIMIT

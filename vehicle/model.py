@@ -27,6 +27,10 @@ class Chassis(NamedTuple):
     rolling_resistance: float
     pneumatic_trail_m: float
     mechanical_trail_m: float
+    # Reciprocals, as in `Tyre`
+    per_kg: float
+    per_kgm2: float
+    per_radius_m: float
 
 
 class Model(NamedTuple):
@@ -57,6 +61,9 @@ def build_model(spec: VehicleSpec) -> Model:
             rolling_resistance=tyres.rolling_resistance,
             pneumatic_trail_m=tyres.pneumatic_trail_m,
             mechanical_trail_m=tyres.mechanical_trail_m,
+            per_kg=1 / chassis.mass_kg,
+            per_kgm2=1 / chassis.yaw_inertia_kgm2,
+            per_radius_m=1 / tyres.rolling_radius_m,
         ),
         aero=build_aero(spec.aero, chassis),
         engine=build_engine(spec.engine),

@@ -69,14 +69,13 @@ def step(
     # The body
     nose_x_n, nose_y_n = _rotate(front.force.forward_n, front.force.left_n, cos_steer, sin_steer)
     drag_x_n, drag_y_n, _ = drag_n(car.aero.drag_kg_per_m, body.vx_mps, body.vy_mps, 0.0)
-    per_kg = 1 / chassis.mass_kg
-    ax_mps2 = (nose_x_n + rear.force.forward_n + drag_x_n) * per_kg
-    ay_mps2 = (nose_y_n + rear.force.left_n + drag_y_n) * per_kg
+    ax_mps2 = (nose_x_n + rear.force.forward_n + drag_x_n) * chassis.per_kg
+    ay_mps2 = (nose_y_n + rear.force.left_n + drag_y_n) * chassis.per_kg
     yaw_nm = chassis.cg_to_front_m * nose_y_n - chassis.cg_to_rear_m * rear.force.left_n
     lag = dt_s / _TRANSFER_LAG_S
 
     following = State(
-        body=_move(body, ax_mps2, ay_mps2, yaw_nm * (1 / chassis.yaw_inertia_kgm2), dt_s),
+        body=_move(body, ax_mps2, ay_mps2, yaw_nm * chassis.per_kgm2, dt_s),
         front=_turn(car, state.front, front, front_wheel, 0.0, dt_s),
         rear=_turn(car, state.rear, rear, rear_wheel, power.shaft_gain_radps * (1 / ratio), dt_s),
         engine_radps=power.engine_radps,
@@ -112,12 +111,13 @@ def _brake(
     car: Model, tyre: Tyre, axle: Axle, road: _Contact, pedal_nm: float, spare: float, dt_s: float
 ) -> _Wheel:
     radius_m = car.chassis.wheel_radius_m
-    radps_per_nm = dt_s / tyre.wheel_inertia_kgm2
+    radps_per_nm = dt_s * tyre.per_kgm2
     free_radps = axle.spin_radps - road.force.forward_n * (radius_m * radps_per_nm)
     wanted_nm = pedal_nm * disc_friction(car.brakes, axle.disc_temp_c)
     slip_ratio = tyre.peak_slip_ratio * spare
     margin_mps = abs_margin_mps(car.aids, slip_ratio, free_radps * radius_m, road.road_mps)
-    brake_nm = min(wanted_nm, margin_mps * (1 / (radius_m * radps_per_nm)))
+    nm_per_mps = tyre.wheel_inertia_kgm2 * car.chassis.per_radius_m * (1 / dt_s)
+    brake_nm = min(wanted_nm, margin_mps * nm_per_mps)
     friction_radps = (brake_nm + road.rolling_n * radius_m) * radps_per_nm
     return _Wheel(free_radps, radps_per_nm, friction_radps, brake_nm, brake_nm < wanted_nm)
 
@@ -144,7 +144,7 @@ def _shaft(car: Model, ratio: float, road: _Contact, wheel: _Wheel, spare: float
         free_radps=wheel.free_radps * ratio - wheel.friction_radps * abs(ratio),
         radps_per_nm=wheel.radps_per_nm * ratio * ratio,
         efficiency=car.gearbox.efficiency,
-        ceiling_radps=ceiling_mps * (abs(ratio) * (1 / car.chassis.wheel_radius_m)),
+        ceiling_radps=ceiling_mps * (abs(ratio) * car.chassis.per_radius_m),
         overrun_nm=overrun_limit_n(car.aids, road.grip_n * (0.75 + 0.25 * spare)) * m_per_rad,
     )
 

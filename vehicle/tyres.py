@@ -30,6 +30,10 @@ class Tyre(NamedTuple):
     longitudinal_relaxation_m: float
     lateral_relaxation_m: float
     wheel_inertia_kgm2: float
+    # Reciprocals, since a fleet would otherwise divide afresh on every step
+    per_peak_ratio: float
+    per_peak_tan: float
+    per_kgm2: float
 
 
 class Slip(NamedTuple):
@@ -59,6 +63,9 @@ def build_tyre(spec: TyreSpec, static_load_n: float) -> Tyre:
         longitudinal_relaxation_m=spec.longitudinal_relaxation_m,
         lateral_relaxation_m=spec.lateral_relaxation_m,
         wheel_inertia_kgm2=spec.wheel_inertia_kgm2,
+        per_peak_ratio=1 / spec.peak_slip_ratio,
+        per_peak_tan=spec.cornering_stiffness_n_per_rad / slope_n,
+        per_kgm2=1 / spec.wheel_inertia_kgm2,
     )
 
 
@@ -115,8 +122,8 @@ def _follow(relaxed: float, target: float, share: float, slack: float) -> float:
 
 @inline
 def tyre_force(tyre: Tyre, slip: Slip, grip_n: float) -> TyreForce:
-    along = slip.ratio * (1 / tyre.peak_slip_ratio)
-    across = slip.tan * (1 / tyre.peak_slip_tan)
+    along = slip.ratio * tyre.per_peak_ratio
+    across = slip.tan * tyre.per_peak_tan
     squared = along * along + across * across
     cosine = 1 / math.sqrt(1 + tyre.stiffness_factor * tyre.stiffness_factor * squared)
     fall = 1 - cosine

@@ -3,17 +3,19 @@
 No `fastmath`: even fused multiply-adds make one function give other bits in another loop.
 """
 
+import contextlib
 import hashlib
 import multiprocessing
 import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import binding as llvm
 from numba.core import event
 from numba.extending import register_jitable
 
@@ -38,6 +40,16 @@ _KEEP_UNUSED_CACHE_S = 14 * 24 * 3600
 def jit(function: F) -> F:
     """An entry point from Python. It cannot allocate, so it counts no references either."""
     return numba.njit(cache=_CACHED, error_model="numpy", nogil=True, _nrt=False)(function)
+
+
+@contextlib.contextmanager
+def two_vectors_at_a_time() -> Iterator[None]:
+    """For whatever is compiled meanwhile. A step is too long for a core to overlap two."""
+    llvm.set_option("", "-force-vector-interleave=2")
+    try:
+        yield
+    finally:
+        llvm.set_option("", "-force-vector-interleave=0")
 
 
 def inline(function: F) -> F:

@@ -34,10 +34,14 @@ class Records(Protocol[T]):
 
 def layout(declaration: Any) -> np.dtype[Any]:
     """`Annotated[float, "f4"]` picks a narrower type than the default of eight bytes."""
-    return np.dtype((np.record, _dtype(declaration)))
+    return _layout(declaration)
 
 
 @functools.cache
+def _layout(declaration: Any) -> np.dtype[Any]:
+    return np.dtype((np.record, _dtype(declaration)))
+
+
 def _dtype(declaration: Any) -> np.dtype[Any]:
     origin, arguments = typing.get_origin(declaration), typing.get_args(declaration)
     if origin is typing.Annotated:

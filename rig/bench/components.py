@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.base.records import Floats
 from rig.bench.fleet import Fleet
-from rig.bench.trial import IMMOVABLE_KG, KPH, Plot, Trial, at_peak, crossing, top_speed_mps
+from rig.bench.trial import KPH, Plot, Trial, at_peak, crossing, top_speed_mps
 from vehicle.spec import MAX_GEARS
 from vehicle.units import RADPS_PER_RPM
 
@@ -15,7 +15,7 @@ _TYRE_LOADS, _TYRE_MPS = (0.5, 1, 2, 3), 30.0
 
 def _held(trial: Trial, runs: int) -> Any:
     cars = trial.copies(runs)
-    cars["chassis"]["mass_kg"] = cars["chassis"]["yaw_inertia_kgm2"] = IMMOVABLE_KG
+    cars["chassis"]["per_kg"] = cars["chassis"]["per_kgm2"] = 0
     return cars
 
 
@@ -126,6 +126,7 @@ def _tyre_trailer(trial: Trial, loads: Floats) -> Fleet:
     )
     brakes["cold_loss"] = brakes["k_per_j"] = 0
     front["wheel_inertia_kgm2"] = brakes["front_torque_nm"] / 400  # so that it locks slowly
+    front["per_kgm2"] = 1 / front["wheel_inertia_kgm2"]
     fleet = trial.fleet(_TYRE_MPS, cars)
     fleet.open_clutch()
     return fleet

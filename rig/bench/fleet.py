@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rig.base.jit import clamp, inline, jit
+from rig.base.jit import clamp, inline, jit, two_vectors_at_a_time
 from rig.base.packing import LANES, load_lane, store_lane
 from rig.base.records import Floats, Records, layout
 from vehicle.engine import throttle_for
@@ -48,7 +48,10 @@ class Fleet:
     def __init__(self, cars: Records[Model], speed_mps: ArrayLike, step_s: float = STEP_S) -> None:
         self.count, self.ticks, self._step_s = len(cars), 0, step_s
         self._blocks = -(-self.count // LANES)
-        self._models, *self._parts = (self._allocate(kind) for kind in (Model, State, Felt, Robot))
+        self._models, self._parts = (
+            self._allocate(Model),
+            (self._allocate(State), self._allocate(Felt), self._allocate(Robot)),
+        )
         table = np.asarray(cars).view(np.float64).reshape(self.count, -1)
         table = table.take(np.arange(self._blocks * LANES), axis=0, mode="clip")
         self._models[:] = table.reshape(self._blocks, LANES, -1).transpose(0, 2, 1)
@@ -59,6 +62,9 @@ class Fleet:
         }
         self["vx_mps"] = speed_mps
         _start(self._models, self._parts[0])
+        if not _advance.signatures:  # type: ignore[attr-defined]
+            with two_vectors_at_a_time():
+                _advance(self._models[:0], *self._parts, 0, step_s)
 
     @property
     def time_s(self) -> float:
@@ -82,7 +88,7 @@ class Fleet:
     def advance(self, seconds: float) -> None:
         """A speed is held by setting the throttle once in each call, so make them short."""
         ticks = round(seconds / self._step_s)
-        _advance(self._models, *self._parts, ticks, self._step_s)  # type: ignore[call-arg, arg-type]
+        _advance(self._models, *self._parts, ticks, self._step_s)
         self.ticks += ticks
 
     def _allocate(self, kind: Any) -> Floats:

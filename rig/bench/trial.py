@@ -16,7 +16,6 @@ from vehicle.units import GRAVITY_MPS2, STEP_S
 
 KPH = 1 / 3.6
 SPIN_RAD = np.radians(25)
-IMMOVABLE_KG = 1e12
 
 
 class Plot(NamedTuple):

@@ -131,7 +131,7 @@ def build_variants(car: CarSpec, values: Mapping[str, Floats]) -> tuple[Records[
                 raise ValueError
             with np.errstate(all="ignore"):
                 _fill(models, members, build_model(spec))
-        except ValueError:
+        except (ValueError, ZeroDivisionError):
             good[members] = False
     _keep_stable(models, good)
     problems = [""] * count

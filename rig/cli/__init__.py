@@ -43,7 +43,7 @@ for _name, _group in (
 def main() -> None:
     # Our arrays are small, and idle BLAS threads would spin beside the real-time ones.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # importing makes many objects, and hardly any garbage
+    gc.set_threshold(500_000)  # importing makes many objects, and hardly any garbage
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -1,6 +1,5 @@
 """Flags that several commands share."""
 
-import math
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,15 +10,8 @@ from rig.base.errors import InputError
 from rig.world.modes import MOST_OPPONENTS, Mode
 
 
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("it must be a finite number.")
-    return value
-
-
 def number(low: float, high: float, text: str, *names: str) -> Any:
-    """A range alone would let NaN through."""
-    return typer.Option(*names, min=low, max=high, callback=_finite, help=text, metavar="N")
+    return typer.Option(*names, min=low, max=high, help=text, metavar="N")
 
 
 def option(metavar: str, text: str, *names: str) -> Any:

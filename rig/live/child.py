@@ -53,7 +53,7 @@ def run(module: str, pipe: Any, tape_memory: Any, panel_memory: Any, *arguments:
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_end_if_orphaned, daemon=True).start()
-    gc.set_threshold(50_000)  # importing makes many objects, and hardly any garbage
+    gc.set_threshold(500_000)  # importing makes many objects, and hardly any garbage
     link = Link(pipe, tape_memory, panel_memory)
     main: Callable[..., None] = importlib.import_module(module).main
     try:

@@ -14,10 +14,15 @@ def sleep_until(deadline_s: float) -> float:
     return now_s()
 
 
+def settle_memory() -> None:
+    """After starting up. From then on a collection comes often, and has few objects to look at."""
+    gc.freeze()
+    gc.set_threshold(700)
+
+
 def ask_for_real_time(priority: int) -> bool:
     """Threads made after this inherit it. Most systems refuse an ordinary user."""
-    gc.freeze()  # so that a collection has only a few new objects to look at
-    gc.set_threshold(700)
+    settle_memory()
     try:
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
     except (AttributeError, OSError):

@@ -145,6 +145,7 @@ class Session:
         self._crew.send("speaker", "list_devices")
 
     def close(self) -> None:
+        self.ending = True
         self._crew.close(self)
         self._note_end_of_run()
 
@@ -186,7 +187,7 @@ class Session:
 
     def status_changed(self, status: Status) -> None:
         before, self.status = self.status, status
-        if self.outing and self.outing.autopilot:
+        if self.ending or (self.outing and self.outing.autopilot):
             return
         if not before or status.controls != before.controls:
             is_preset = status.choice and not status.choice.path

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Protocol, get_args
 
 from rig.base.errors import InputError, notice
-from rig.live.clock import now_s
+from rig.live.clock import now_s, settle_memory
 from rig.live.panel import REASONS, Halt, late_p99_us
 from rig.live.session import Session
 from rig.live.settings import CameraName, Settings, changed, load_settings, save_settings, value_at
@@ -61,6 +61,7 @@ class App:
     def run(self, screenshot: Path | None) -> None:
         self.show_waiting("Starting…")
         self.programme.begin(self)
+        settle_memory()
         while not self.session.ending:
             self.session.poll()
             self._watchdog.check()

@@ -94,7 +94,7 @@ def test_engine_braking_follows_its_formula_until_overrun_control_caps_it():
     heavy = {"tyres.front.wheel_inertia_kgm2": 13, "tyres.rear.wheel_inertia_kgm2": 17}
     assert braking_n(heavy | NO_AIDS, 110) == pytest.approx(10_300, rel=0.08)
     rear = drive(F2000, 0.3, 110 * KPH).readings["rear"][-1]
-    assert 0.3 <= -rear.forward_n / grip_n(F2000.rear, rear.load_n) <= 0.7
+    assert 0.3 <= -rear["forward_n"] / grip_n(F2000.rear, rear["load_n"]) <= 0.7
 
 
 @pytest.mark.parametrize("name", ["f2000", "saloon"])

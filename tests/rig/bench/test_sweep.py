@@ -11,6 +11,7 @@ from rig.bench import sweep
 from rig.bench.catalogue import MANOEUVRES
 from rig.bench.variants import build_variants, numeric_keys, variant
 from rig.world.car import load_car
+from tests.rig.bench.random_cars import shake
 from tests.support import wait_for
 from vehicle.model import build_model
 
@@ -112,3 +113,7 @@ def test_one_core_two_a_resumption_and_a_cluster_that_loses_a_worker_agree(rig, 
 
 def signal_interrupt():
     raise KeyboardInterrupt
+
+
+def test_random_valid_cars_under_random_controls_never_run_away():
+    assert shake(np.random.default_rng(0), cars=128, seconds=20) == (2_560_000, [])

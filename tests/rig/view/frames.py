@@ -51,7 +51,11 @@ def main():
             else Replay(run, outing_of(run), window, Settings())
         )
         replay.settings = Settings(display=display, hud=hud)
-        replay.save_still(Path(f"{name}.png"), time_s)
+        if name in ("no map", "mph", "flat three", "angled three"):  # the same moment once more
+            replay.draw(time_s)
+            replay.stage.canvas.end()
+        else:
+            replay.save_still(Path(f"{name}.png"), time_s)
         frames[name] = window.pixels()
     replay = Replay(
         slide, outing_of(slide), window, Settings(display={"camera": "trackside"}, hud=bare)

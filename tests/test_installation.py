@@ -1,0 +1,81 @@
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+from tests.support import ROOT, write
+
+
+def python(code, **options):
+    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, **options)
+
+
+def test_the_wheel_holds_all_that_the_rig_needs(start, tmp_path):
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory="dist", versions=["standard"])
+    zipfile.ZipFile(wheel).extractall("site")
+    assert (
+        "rig = rig.cli:main" in next(Path("site").glob("apex_rig-*/entry_points.txt")).read_text()
+    )
+    for folder in ("config", "rig/view/scene/shaders"):
+        own, packed = (
+            {p.name for p in at.rglob("*.*")}
+            for at in (ROOT / folder, Path("site/rig", folder.removeprefix("rig/")))
+        )
+        assert own == packed
+    # Without `site`, the checkout is not on the path.
+    env = {"PYTHONPATH": f"{tmp_path / 'site'}{os.pathsep}{sysconfig.get_path('purelib')}"}
+    command = sys.executable, "-S", "-m", "rig"
+    assert (
+        str(tmp_path)
+        in start("track", "list", "--json", command=command, env=env).finish()["tracks"][0]["file"]
+    )
+    assert start("study", "new", "--json", command=command, env=env).finish()["drivers_needed"]
+
+
+def test_an_edit_to_any_compiled_module_changes_the_cache_and_none_is_needed(tmp_path):
+    for name in ("audio", "calibration", "config", "rig", "track", "vehicle"):
+        shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
+    write(
+        "probe.py",
+        "from rig.base.jit import jit\n"
+        "from vehicle.tyres import reference_speed_mps\n"
+        "f = jit(lambda: reference_speed_mps(0.0))",
+    )
+
+    def creep_mps(cache):
+        return python(
+            "import probe; print(probe.f())",
+            env=os.environ | {"XDG_CACHE_HOME": str(tmp_path / cache)},
+        ).stdout
+
+    assert creep_mps("cache") == "2.0\n"
+    assert list(Path("cache").rglob("*.nbi"))
+    write(
+        "vehicle/tyres.py",
+        Path("vehicle/tyres.py").read_text().replace("CREEP_MPS = 2.0", "CREEP_MPS = 3.0"),
+    )
+    assert creep_mps("cache") == creep_mps("probe.py/unwritable") == "3.0\n"
+
+
+def test_a_users_own_track_module_is_named_as_the_cause():
+    write("track.py", "")
+    assert "hides Apex Rig's own 'track'" in python("import rig").stderr
+
+
+def test_help_and_headless_work_load_nothing_that_they_do_not_need():
+    loaded = "import sys; print(*{'numpy', 'numba', 'sdl2', 'OpenGL', 'openal'} & set(sys.modules))"
+    assert python(f"import rig.cli; {loaded}").stdout == "\n"
+    assert set(python(f"import rig.api; {loaded}").stdout.split()) == {"numpy", "numba"}
+
+
+def test_with_no_display_the_bare_command_drives_offscreen(start, home):
+    bare = start()
+    bare.wait_to_say("no display")
+    bare.wait_for(lambda: list(home.glob("runs/*/driver.arrows")))
+    bare.finish(interrupt=True)
+    assert Path(bare.out.split("Screenshot: ")[1].strip()).stat().st_size > 50_000
