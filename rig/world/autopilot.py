@@ -22,6 +22,7 @@ DECISION_S = DECIDE_EVERY_TICKS * STEP_S
 _PREVIEW_S = 0.09  # tyres and yaw take this long to answer the wheel
 _LANE_GAIN_PER_S, _COURSE_GAIN_PER_S, _SPEED_GAIN_PER_S = 1.6, 5.0, 5.0
 _RECOVERY_MPS = 7.0
+_LAUNCH_TICKS = 1000  # it keeps to its lane off the grid
 _BACKS_OUT_AFTER_S, _BACKS_OUT_FOR_S, _GIVES_UP_AFTER_S = 4.0, 2.0, 12.0
 
 
@@ -47,7 +48,8 @@ def decide(world: World, index: int) -> None:
     )
     askew_rad -= here.curvature_per_m * relative_m(here, body.x_m, body.y_m)[0]  # between stations
     side_slip_rad = math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
-    traffic_mps = choose_lane(world, index, DECISION_S)
+    launched = world.rules[0].tick > world.rules[0].green_tick + _LAUNCH_TICKS
+    traffic_mps = choose_lane(world, index, DECISION_S * launched)
 
     # Aim across the track at a rate set by the error, and turn the car's course towards that aim.
     ahead = wrap(pilot.line_station + int(speed_mps * _PREVIEW_S + 1), len(line))

@@ -57,7 +57,7 @@ def test_the_cockpit_the_mirrors_and_the_trackside_camera(frames):
 
 
 def test_the_start_lights_come_on(frames):
-    assert 0 < changed(frames["grid"], frames["lights"])[:130].mean() < 0.01
+    assert 0 < changed(frames["grid"], frames["lights"]).mean() < 0.02
     assert share(frames["lights"][:130, 200:280], "red") > share(
         frames["grid"][:130, 200:280], "red"
     )

@@ -1,0 +1,52 @@
+"""The manual's commands, examples and links."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from rig.world.channels import Row, meanings, unit_of
+from tests.support import ROOT, SMALL_VIEW, write
+from tests.test_promises import commands
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OF_THE_SCRIPT = ("test", "lint", "benchmarks")
+NEEDS_A_PERSON = (
+    r"$|calibrate|devices --watch|track get|study run(?!.*--autopilot)"
+    r"|replay \w+$|lab \w+( --ripcord)?$"
+)
+NEEDS_ITS_OWN_PROCESS = r"drive|doctor|devices|replay.*--(screenshot|video)"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_run_and_its_links_lead_somewhere(rig, start, page):
+    text, names = page.read_text("utf-8"), {}
+    Path("examples").symlink_to(ROOT / "examples")
+    assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if language == "python":
+            exec(block, names)
+        elif language == "toml":
+            rig("track", "info", write("example.toml", block))
+        for _, *words in (
+            shlex.split(line, comments=True) for line in block.splitlines() if language == "sh"
+        ):
+            line = " ".join(words)
+            if re.match(NEEDS_A_PERSON, line):
+                flags = commands().get(" ".join(words[:2])) or commands()[" ".join(words[:1])]
+                assert {word for word in words if word.startswith("--")} <= set(flags)
+            elif re.match(NEEDS_ITS_OWN_PROCESS, line):
+                start(*words, *(*SMALL_VIEW, "--seconds", 0.1) * (words[0] == "drive")).finish()
+            elif line not in OF_THE_SCRIPT:
+                rig(*words)
+
+
+def channel_table():
+    return "".join(
+        f"| `{name}` | {unit_of(name)} | {meaning} |\n" for name, meaning in meanings(Row).items()
+    )
+
+
+def test_the_table_of_channels_is_the_schemas():
+    assert (ROOT / "docs" / "formats.md").read_text("utf-8").endswith(channel_table())
