@@ -25,7 +25,9 @@ def render_wind(
 ) -> None:
     pressure = min(speed_mps / _LOUD_MPS, 1.3) ** 2
     buffet, rush = tuning(70 + speed_mps, 0.8), tuning(300 + 7 * speed_mps, 0.5)
-    sweep, level_lag, gust_lag = tuning(350 + 900 * voice.whoosh, 0.9), lag(0.015), lag(0.08)
+    sweep = tuning(350 + 900 * voice.whoosh, 0.9)
+    level_lag = lag(0.015)
+    gust_lag = lag(0.08)
     for sample in range(BLOCK):
         voice.wind = follow(voice.wind, wind_gain * pressure, level_lag)
         voice.whoosh = follow(voice.whoosh, whoosh_gain * pressure**0.75, level_lag)

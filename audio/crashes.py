@@ -36,7 +36,8 @@ class CrashVoice:
 @subroutine
 def render_crash(voice: CrashVoice, car: HeardCar, gain: float, out: Floats) -> None:
     if car.impacts > voice.impacts:
-        voice.material, voice.severity = car.impact_material, clamp(car.impact_mps / 30, 0.0, 1.0)
+        voice.material = car.impact_material
+        voice.severity = clamp(car.impact_mps / 30, 0.0, 1.0)
         voice.blow = max(voice.blow, math.sqrt(voice.severity))
         voice.debris = max(voice.debris, ramp(voice.severity, 0.2, 1.0))
     voice.impacts = car.impacts

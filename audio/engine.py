@@ -94,7 +94,8 @@ def render_engine(
         voice.blip = 1.0
     elif car.gear > voice.gear > 0:
         voice.bang = 0.8 * sound.crackle * voice.load  # the cut of an upshift
-    voice.gear, voice.blip = car.gear, follow(voice.blip, 0.0, lag(0.09 / BLOCK))
+    voice.gear = car.gear
+    voice.blip = follow(voice.blip, 0.0, lag(0.09 / BLOCK))
     load = max(0.0 if car.shifting else car.throttle * (0.85 if car.held_back else 1), voice.blip)
     revs = car.rpm / sound.redline_rpm
     on_limiter = car.held_back and revs > 0.997
@@ -112,7 +113,9 @@ def render_engine(
     intake, pop = tuning(sound.intake_hz * doppler, 2.5), tuning(low_hz * 0.7 * doppler, 0.9)
     speed_mps = math.hypot(car.east_mps, car.north_mps)
     whine = 0.012 * sound.whine * ramp(speed_mps, 1, 25) * (not car.shifting)
-    rpm_step, load_lag, mean_lag = (car.rpm - voice.rpm) / BLOCK, lag(0.004), lag(0.012)
+    rpm_step = (car.rpm - voice.rpm) / BLOCK
+    load_lag = lag(0.004)
+    mean_lag = lag(0.012)
     bang_lag, silencer_lag = lag(0.011), lag(1 / (math.tau * sound.silencer_hz))
 
     for sample in range(BLOCK):

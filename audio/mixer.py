@@ -80,7 +80,8 @@ class Mixer:
         rng = np.random.default_rng(0)
         for part in (*(voices[n] for n in ("engine", "front", "rear", "crash")), desk["left"]):
             part["noise"]["seed"] = rng.integers(1 << 32, size=len(part))
-        sound, buffers = packed(engine_sound(spec, redline_rpm)), np.zeros((CHANNELS, BLOCK))
+        sound = packed(engine_sound(spec, redline_rpm))
+        buffers = np.zeros((CHANNELS, BLOCK))
         self._memory = _Memory(
             sound, zeros(Levels, 1), desk, voices, np.zeros(ECHO_SAMPLES), buffers
         )
@@ -126,7 +127,8 @@ def _render_own_car(memory: _Memory, car: HeardCar, listener: Listener) -> None:
     voice, levels, desk, work = memory.voices[0], memory.levels[0], memory.desk[0], memory.work
     if voice.car == _NOBODY:
         _take_up(voice, 0, car)
-    speed_mps, level_lag = math.hypot(car.east_mps, car.north_mps), lag(0.01)
+    speed_mps = math.hypot(car.east_mps, car.north_mps)
+    level_lag = lag(0.01)
     render_engine(voice.engine, memory.sound[0], car, 1.0, work[ENGINE])
     for sample in range(BLOCK):
         desk.engine_level = follow(desk.engine_level, levels.engine, level_lag)

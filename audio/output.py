@@ -62,7 +62,8 @@ class Output:
 
     def __init__(self, channels: int, device: Any, attributes: list[int]) -> None:
         al, alc = self._al, self._alc = _library()
-        self._device, listed = device, (ctypes.c_int * (len(attributes) + 1))(*attributes)
+        self._device = device
+        listed = (ctypes.c_int * (len(attributes) + 1))(*attributes)
         try:
             self._context = alc.alcCreateContext(device, listed)
         except alc.ALCError:
@@ -78,7 +79,8 @@ class Output:
         for buffers in self._buffers:
             al.alGenBuffers(channels, buffers)
         self._bearings_rad = [math.inf] * channels
-        self._integer, self._spent = ctypes.c_int(), (ctypes.c_uint * MOST_QUEUED)()
+        self._integer = ctypes.c_int()
+        self._spent = (ctypes.c_uint * MOST_QUEUED)()
         self.blocks_fed = self.blocks_played = 0
 
     @classmethod

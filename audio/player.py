@@ -43,10 +43,8 @@ class Player:
             # It ran dry. What is left is stale, and a longer queue may keep it from recurring.
             output.stop()
             self.underruns += 1
-            self._wanted_queued, self._dry_s = (
-                min(self._wanted_queued + 1, MOST_QUEUED),
-                time.monotonic(),
-            )
+            self._wanted_queued = min(self._wanted_queued + 1, MOST_QUEUED)
+            self._dry_s = time.monotonic()
         elif time.monotonic() > self._dry_s + _SHORTEN_AFTER_S:
             self._wanted_queued = max(self._wanted_queued - 1, self._least_queued)
             self._dry_s = time.monotonic()

@@ -40,7 +40,8 @@ class TyreVoice:
 def render_slip(
     voice: TyreVoice, axle: HeardAxle, speed_mps: float, squeal_hz: float, gain: float, out: Floats
 ) -> None:
-    slip, spin = axle.combined_slip, ramp(axle.slip_ratio, 0.08, 0.5)
+    slip = axle.combined_slip
+    spin = ramp(axle.slip_ratio, 0.08, 0.5)
     lock = ramp(-axle.slip_ratio, 0.12, 0.6)
     gain *= ramp(speed_mps + 4 * max(axle.slip_ratio, 0.0), 1, 9) * (axle.surface <= KERB)
     scrub = gain * 0.45 * _swell(slip - _SCRUB_FROM, 0.6) * (1 + 0.8 * lock)
@@ -48,7 +49,9 @@ def render_slip(
     if not (scrub or voice.scrub or voice.squeal):
         return
     pitch = 1 + 0.1 * _swell(slip - _SQUEAL_FROM, 2.0) + 0.4 * lock - 0.4 * spin
-    band, level_lag, wobble_lag = tuning(0.62 * squeal_hz * voice.pitch, 3), lag(0.012), lag(0.006)
+    band = tuning(0.62 * squeal_hz * voice.pitch, 3)
+    level_lag = lag(0.012)
+    wobble_lag = lag(0.006)
     for sample in range(BLOCK):
         voice.scrub = follow(voice.scrub, scrub, level_lag)
         voice.squeal = follow(voice.squeal, squeal, level_lag)

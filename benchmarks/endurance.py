@@ -50,7 +50,8 @@ def half_hour():
                 with contextlib.suppress(OSError):
                     samples_mb += [resident_mb(drive)] * (drive.popen.poll() is None)
             time.sleep(0.0995)
-        result, updates = drive.finish(), len(hands.steering.device.force_calls())
+        result = drive.finish()
+        updates = len(hands.steering.device.force_calls())
     ticks = Recording("run").channel("tick")
     yield Figure("Ticks lost in 30 minutes", 1_800_000 - len(np.unique(ticks)), "", most=0)
     yield Figure("Stalls", Recording("run").channel("stalled").sum(), "", most=0)

@@ -33,11 +33,9 @@ RACE = """<params name="Quick Race">
 
 
 def tick_s(opponents, ticks):
-    world, idle, tape = (
-        outing("highmoor", opponents=opponents, autopilot=True).world(),
-        zeros(Inputs, 1),
-        tape_in(),
-    )
+    world = outing("highmoor", opponents=opponents, autopilot=True).world()
+    idle = zeros(Inputs, 1)
+    tape = tape_in()
     return timed(lambda: advance(world, idle, ticks, tape, False), time.process_time) / ticks
 
 

@@ -51,9 +51,9 @@ def start():
     for _ in range(7):
         link, address = listener()
         link.settimeout(60)
-        began_s, drive = (
-            time.perf_counter(),
-            Process("drive", *VIEW, "--seconds", 0.1, "--outgauge", address, "--telemetry-hz", 500),
+        began_s = time.perf_counter()
+        drive = Process(
+            "drive", *VIEW, "--seconds", 0.1, "--outgauge", address, "--telemetry-hz", 500
         )
         with link:
             link.recv(128)
@@ -102,9 +102,7 @@ def wheel():
             for _ in range(1500):
                 brake_now()
             for step in range(600):
-                for _ in range(
-                    random.randrange(60, 70)
-                ):  # until the damping's torque has died away
+                for _ in range(random.randrange(60, 70)):  # till the damping's torque dies away
                     brake_now()
                 time.sleep(random.random() / 1000)
                 moved_s.append(time.monotonic())

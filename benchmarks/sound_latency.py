@@ -20,7 +20,8 @@ from vehicle.units import STEP_S
 if __name__ == "__main__":
     mixer = Mixer(SoundSpec(), 18_000, AudioSettings())
     mixer.render()
-    player, blocks = Player(queued_blocks(ask_for_real_time(15)), sys.exit), []
+    player = Player(queued_blocks(ask_for_real_time(15)), sys.exit)
+    blocks = []
 
     def next_block():
         blocks.append([now_s(), np.nan])

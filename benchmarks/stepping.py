@@ -35,11 +35,9 @@ def commonroad_ns(steps=3000):
 
 @numba.njit(error_model="numpy")
 def _drive_one(cars, states, controls, steps):
-    car, state, asphalt = (
-        load(Model, cars[0]),
-        load(State, states[0]),
-        (Ground(1.0, 0.0), Ground(1.0, 0.0)),
-    )
+    car = load(Model, cars[0])
+    state = load(State, states[0])
+    asphalt = (Ground(1.0, 0.0), Ground(1.0, 0.0))
     for _ in range(steps):
         state, _ = step(car, state, load(Controls, controls[0]), asphalt, 0.001)
     store(states[0], state)
@@ -65,9 +63,8 @@ def fleet():
     cars["chassis"]["mass_kg"] = np.linspace(550, 700, len(cars))
     many = fleets.Fleet(cars, 28)
     many["held_mps"], many["steer_rad"] = 28, 0.02
-    compiled = numba.njit(error_model="numpy", _nrt=False)(
-        fleets._advance.py_func
-    )  # a cached one has no listing
+    # Afresh, since a cached function has no listing.
+    compiled = numba.njit(error_model="numpy", _nrt=False)(fleets._advance.py_func)
     compiled(many._models, *many._parts, 1, 0.001)
     assembly = compiled.inspect_asm(compiled.signatures[0])
     bits = (

@@ -11,7 +11,8 @@ from rig.runs.recording import Recording
 from rig.view.window import Window
 
 if __name__ == "__main__":
-    window, run = Window((1280, 720), offscreen=True), Recording(sys.argv[1])
+    window = Window((1280, 720), offscreen=True)
+    run = Recording(sys.argv[1])
     from rig.view.replay import Replay
 
     replay = Replay(run, outing_of(run), window, Settings(display={"quality": "high"}))

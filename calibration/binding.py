@@ -164,7 +164,8 @@ class Binding:
         for name, control in self._measured.controls().items():
             is_button = isinstance(control, Button)
             kind, kinds = ("button", "buttons") if is_button else ("axis", "axes")
-            index, alike = getattr(control, kind), self._open[control.device]
+            index = getattr(control, kind)
+            alike = self._open[control.device]
             counts = [len(device.presses if is_button else device.axes) for device in alike]
             if index >= max(counts):
                 place = f"{self.choice.path or self.choice}, measured.{name}.{kind}"

@@ -143,7 +143,8 @@ class Desk:
                 self._drop_motor()
         elif self._motor and self._motor.device not in devices:
             self._drop_motor()
-        self.binding, self.awaited = found, None if found else self.awaited
+        self.binding = found
+        self.awaited = None if found else self.awaited
 
     def _attach_motor(self, device: Device) -> Motor:
         if not (self._motor and self._motor.device is device):

@@ -19,9 +19,7 @@ class Device:
     motor: Motor = "none"
     hats: int = 0
     axes: list[float | None] = field(default_factory=list)  # None until there is a reading
-    moved: list[bool] = field(
-        default_factory=list
-    )  # till then, a reading may be the driver's guess
+    moved: list[bool] = field(default_factory=list)  # till then, a reading may be a guess
     presses: list[int] = field(default_factory=list)  # how many so far, of each button
 
     def set_axis(self, index: int, value: float) -> None:

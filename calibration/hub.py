@@ -75,7 +75,8 @@ class Hub:
             device.presses[event.jbutton.button] += 1
         elif kind == sdl2.SDL_JOYHATMOTION:
             hat, held = event.jhat.hat, event.jhat.value
-            pressed, self._hats[which, hat] = held & ~self._hats.get((which, hat), 0), held
+            pressed = held & ~self._hats.get((which, hat), 0)
+            self._hats[which, hat] = held
             for bit in range(len(HAT_DIRECTIONS)):
                 device.presses[device.buttons + len(HAT_DIRECTIONS) * hat + bit] += (
                     pressed >> bit & 1
@@ -91,11 +92,10 @@ class Hub:
         if not joystick or (instance := sdl2.SDL_JoystickInstanceID(joystick)) in self._joysticks:
             return False
         sdl2.SDL_JoystickUpdate()
-        axes, hats = sdl2.SDL_JoystickNumAxes(joystick), sdl2.SDL_JoystickNumHats(joystick)
-        vendor, product = (
-            sdl2.SDL_JoystickGetVendor(joystick),
-            sdl2.SDL_JoystickGetProduct(joystick),
-        )
+        axes = sdl2.SDL_JoystickNumAxes(joystick)
+        hats = sdl2.SDL_JoystickNumHats(joystick)
+        vendor = sdl2.SDL_JoystickGetVendor(joystick)
+        product = sdl2.SDL_JoystickGetProduct(joystick)
         device = Device(
             key=f"sdl{instance}",
             name=_text(sdl2.SDL_JoystickName(joystick)),

@@ -6,16 +6,7 @@ from typing import Literal
 
 from calibration.binding import Choice
 from calibration.device import Device
-from calibration.profile import (
-    Action,
-    Base,
-    Button,
-    Identity,
-    Measured,
-    Pedal,
-    Profile,
-    Steering,
-)
+from calibration.profile import Action, Base, Button, Identity, Measured, Pedal, Profile, Steering
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document
 

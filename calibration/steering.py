@@ -42,7 +42,8 @@ class Mixer:
         self._shape, self.ratio, self._has_wheel = (0.0, 1.0, 1.0), rack.ratio, False
         if profile:
             steering, feel = profile.measured.steering, profile.preferences.steering
-            self._shape, self.ratio = steering_shape(steering, feel), feel.ratio or rack.ratio
+            self._shape = steering_shape(steering, feel)
+            self.ratio = feel.ratio or rack.ratio
             self._has_wheel = steering.rotation_deg is not None
 
     def mix(

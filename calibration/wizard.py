@@ -128,7 +128,8 @@ class Wizard:
             self.found[name] = button
 
     def _ask(self, control: str, text: str, hint: str = "", wants_number: bool = False) -> None:
-        self.prompt, self.progress = Prompt(control, text, hint, wants_number), 0.0
+        self.prompt = Prompt(control, text, hint, wants_number)
+        self.progress = 0.0
         self._answer = None
         self._axes.mark()
 
@@ -148,7 +149,8 @@ class Wizard:
                 # Short of its end, a wheel may only be pausing between two handfuls.
                 doubtful = to_an_end and abs(axes.value(key)) < 0.9
                 hold_s = _DOUBTFUL_HOLD_S if doubtful else _HOLD_S
-                self.watched, self.progress = key, axes.stillness(key, 0.02 + 0.05 * moved, hold_s)
+                self.watched = key
+                self.progress = axes.stillness(key, 0.02 + 0.05 * moved, hold_s)
                 if self.progress == 1:
                     return key, axes.hold(key, _HOLD_S / 2)
 
@@ -203,7 +205,8 @@ class Wizard:
         )
 
     def _pedal(self, name: str) -> Step[Pedal]:
-        steering, other = self.found["steering"], self.found.get(PEDALS[name == "throttle"])
+        steering = self.found["steering"]
+        other = self.found.get(PEDALS[name == "throttle"])
 
         def free(key: AxisKey) -> bool:
             if other and key == (other.device, other.axis):  # combined pedals pull opposite ways
@@ -255,11 +258,9 @@ class Wizard:
 
         self._ask("force", "Hands off: finding which way the motor turns")
         most = min(_NUDGE_MOST_NM / (peak_nm or UNKNOWN_PEAK_NM), _NUDGE_MOST_LEVEL)
-        started_s, start_rad, turned_rad = (
-            self._axes.now_s,
-            hand_rad(steering, self._axes.value(key)),
-            0.0,
-        )
+        started_s = self._axes.now_s
+        start_rad = hand_rad(steering, self._axes.value(key))
+        turned_rad = 0.0
         while self.progress < 1 and abs(turned_rad) < _NUDGE_SEEN_RAD:
             self.nudge = device.key, most * self.progress
             yield from self._wait(device.key)

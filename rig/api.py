@@ -69,11 +69,10 @@ class Simulation:
                 "speed_mps", f"{speed_mps} will not do", "Use 0 on a track, and else up to 150."
             )
         self._world = Outing(car._spec, track._circuit).world() if track else None
-        self._loop, self._tape = OpenLoop(car._spec, float(speed_mps)), tape_in()
-        self._reader, self._lock_rad = (
-            readers(self._tape)[0],
-            math.radians(car._spec.chassis.steering_lock_deg),
-        )
+        self._loop = OpenLoop(car._spec, float(speed_mps))
+        self._tape = tape_in()
+        self._reader = readers(self._tape)[0]
+        self._lock_rad = math.radians(car._spec.chassis.steering_lock_deg)
 
     def step(
         self, steer_rad: float = 0.0, throttle: float = 0.0, brake: float = 0.0, *, ticks: int = 1
@@ -81,33 +80,25 @@ class Simulation:
         """Holds the controls for some ticks of 1 ms, and returns the channels of the last."""
         if ticks < 1:
             raise InputError("ticks", f"{ticks} will not do", "Use 1 or more.")
-        return dict(
-            zip(_CHANNELS, self._drive(np.full(ticks, steer_rad), throttle, brake)[-1].item())
-        )
+        rows = self._drive(np.full(ticks, steer_rad), throttle, brake)
+        return dict(zip(_CHANNELS, rows[-1].item()))
 
     def _drive(self, steer_rad: ArrayLike, throttle: ArrayLike, brake: ArrayLike) -> Any:
         steer, *pedals = np.broadcast_arrays(*np.atleast_1d(steer_rad, throttle, brake))
-        if steer.ndim > 1 or not (
-            len(steer)
-            and np.isfinite(steer).all()
-            and all(((p >= 0) & (p <= 1)).all() for p in pedals)
-        ):
-            raise InputError(
-                "the controls",
-                "are out of range",
-                "Give finite steering, and pedals from 0 to 1, for each tick.",
-            )
+        in_range = np.isfinite(steer).all() and all(((p >= 0) & (p <= 1)).all() for p in pedals)
+        if steer.ndim > 1 or not (len(steer) and in_range):
+            mend = "Give finite steering, and pedals from 0 to 1, for each tick."
+            raise InputError("the controls", "are out of range", mend)
         given: Any = zeros(Inputs, len(steer)) if self._world else zeros(Controls, len(steer))
-        given["steer_rad"], given["throttle"], given["brake"] = (
-            steer.clip(-self._lock_rad, self._lock_rad),
-            *pedals,
-        )
+        given["steer_rad"] = steer.clip(-self._lock_rad, self._lock_rad)
+        given["throttle"], given["brake"] = pedals
         made: list[Any] = []
         for start in range(0, len(given), _BATCH_TICKS):
             batch = given[start : start + _BATCH_TICKS]
-            advance(
-                self._world, batch, len(batch), self._tape, True
-            ) if self._world else self._loop.drive(batch, self._tape)
+            if self._world:
+                advance(self._world, batch, len(batch), self._tape, True)
+            else:
+                self._loop.drive(batch, self._tape)
             made.append(self._reader.read())
         return made[0] if len(made) == 1 else np.concatenate(made)
 
@@ -131,10 +122,8 @@ def run_manoeuvre(
 ) -> dict[str, float]:
     """The figures that `rig bench` would print; all NaN, if the car spun."""
     manoeuvre = find_manoeuvre(name, car._spec)
-    tested = Tested(
-        manoeuvre,
-        [manoeuvre.run_one(car._spec, Conditions(speed_mps, track._circuit if track else None))],
-    )
+    conditions = Conditions(speed_mps, track._circuit if track else None)
+    tested = Tested(manoeuvre, [manoeuvre.run_one(car._spec, conditions)])
     return {
         figure: math.nan if tested.spun() else value for figure, value in tested.figures().items()
     }
@@ -159,13 +148,10 @@ def run_sweep(
         variants.Range(key, span[0], span[1], span[2] if len(span) > 2 else None)
         for key, span in vary.items()
     ]
-    values, conditions = (
-        variants.lay_out(car._spec, ranges, samples, seed),
-        Conditions(speed_mps, track._circuit if track else None),
-    )
-    return sweep.run_sweep(
-        sweep.Sweep(find_manoeuvre(name, car._spec), car._spec, values, conditions), workers
-    ).table
+    values = variants.lay_out(car._spec, ranges, samples, seed)
+    conditions = Conditions(speed_mps, track._circuit if track else None)
+    plan = sweep.Sweep(find_manoeuvre(name, car._spec), car._spec, values, conditions)
+    return sweep.run_sweep(plan, workers).table
 
 
 def read_run(name_or_path: str | Path, *channels: str) -> Channels:

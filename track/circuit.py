@@ -45,10 +45,8 @@ def track_text(spec: TrackSpec) -> str:
     rest = spec.model_dump(mode="json", exclude_defaults=True, exclude={"centre_line_m"})
     head, mark, tables = tomli_w.dumps({"format": spec.format} | rest).partition("\n[")
     points = "".join(f"    {list(point)},\n" for point in spec.centre_line_m)
-    return (
-        f"{head}# x, y, and the width to the right and to the "
-        f"left\ncentre_line_m = [\n{points}]\n{mark}{tables}"
-    )
+    legend = "# x, y, and the width to the right and to the left"
+    return f"{head}{legend}\ncentre_line_m = [\n{points}]\n{mark}{tables}"
 
 
 def build_circuit(spec: TrackSpec, source: object) -> Circuit:

@@ -31,10 +31,8 @@ def fetch_track(name: str, source: str | None = None, again: bool = False) -> Tr
         raise InputError(name, "is not in the database", suggest(name, known))
     if source and not source.startswith(("http://", "https://")):
         raise InputError(f"--source {source}", "is not a web address", "Begin it with https://.")
-    path, url = (
-        folders.home() / "downloads" / f"{title}.csv",
-        f"{(source or SOURCE).rstrip('/')}/{title}.csv",
-    )
+    path = folders.home() / "downloads" / f"{title}.csv"
+    url = f"{(source or SOURCE).rstrip('/')}/{title}.csv"
     if again or not path.exists():
         data = _download(url)
         with drafted(path) as draft:

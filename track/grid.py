@@ -12,7 +12,8 @@ def grid_slot(
     """Its station, x, y and heading. Slot 0 is pole position."""
     station = max(len(road) - (slot + 1) * round(car_length_m + 3.6), 0)
     here = road[station]
-    middle_m, width_m = (here.edge_m[LEFT] - here.edge_m[RIGHT]) / 2, sum(here.edge_m)
+    middle_m = (here.edge_m[LEFT] - here.edge_m[RIGHT]) / 2
+    width_m = sum(here.edge_m)
     left_m = middle_m + min(2.5, max(width_m / 2 - 2, 0)) * (-1 if slot % 2 else 1)
     x_m, y_m = here.x_m - left_m * here.sin_heading, here.y_m + left_m * here.cos_heading
     return station, x_m, y_m, math.atan2(here.sin_heading, here.cos_heading)

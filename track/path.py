@@ -152,10 +152,14 @@ def locate(path: Records[S], index: int, x_m: float, y_m: float) -> Place:
     next_past_m, next_left_m = relative_m(path[wrap(index + 1, count)], x_m, y_m)
     for _ in range(count):
         if next_past_m >= 0:
-            index, past_m, left_m = wrap(index + 1, count), next_past_m, next_left_m
+            index = wrap(index + 1, count)
+            past_m = next_past_m
+            left_m = next_left_m
             next_past_m, next_left_m = relative_m(path[wrap(index + 1, count)], x_m, y_m)
         elif past_m < 0:
-            index, next_past_m, next_left_m = wrap(index - 1, count), past_m, left_m
+            index = wrap(index - 1, count)
+            next_past_m = past_m
+            next_left_m = left_m
             past_m, left_m = relative_m(path[index], x_m, y_m)
         else:
             break

@@ -80,7 +80,9 @@ def build_road(centre: Floats, scenery: ScenerySpec) -> Records[RoadStation]:
 
 
 def find_corners(road: Records[RoadStation]) -> list[Corner]:
-    bend, count, corners = smooth(road["curvature_per_m"], 6), len(road), []
+    bend = smooth(road["curvature_per_m"], 6)
+    count = len(road)
+    corners = []
     for sign in SIGNS:
         for start, length in runs_of(sign * bend > 1 / 450):
             stations = np.arange(start, start + length) % count
@@ -107,7 +109,9 @@ def _lay_gravel(road: Records[RoadStation], side: int, stations: Floats, far_m: 
 def _room_m(road: Records[RoadStation], clearance: Clearance, sign: int, most_m: Floats) -> Floats:
     """How far one can go to a side before some other part of the road is the nearer."""
     every = 4
-    coarse, low_m, high_m = road[::every], np.zeros(len(most_m[::every])), most_m[::every]
+    coarse = road[::every]
+    low_m = np.zeros(len(most_m[::every]))
+    high_m = most_m[::every]
     for _ in range(5):
         middle_m = (low_m + high_m) / 2
         distance_m, _ = clearance.nearest(beside(coarse, sign * middle_m), coarse["height_m"])

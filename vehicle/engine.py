@@ -73,10 +73,8 @@ def torque_nm(engine: Engine, speed_radps: float, throttle: float) -> float:
 @inline
 def throttle_for(engine: Engine, speed_radps: float, wanted_nm: float) -> float:
     """The inverse of `torque_nm`."""
-    full_nm, braking_nm = (
-        full_torque_nm(engine, speed_radps),
-        engine.braking_nm_per_radps * speed_radps,
-    )
+    full_nm = full_torque_nm(engine, speed_radps)
+    braking_nm = engine.braking_nm_per_radps * speed_radps
     coasting = (wanted_nm + braking_nm) / (full_nm + braking_nm * engine.braking_fade_per_throttle)
     return clamp(max(coasting, wanted_nm / full_nm), 0.0, 1.0)
 

@@ -125,7 +125,8 @@ def tyre_force(tyre: Tyre, slip: Slip, grip_n: float) -> TyreForce:
     along = slip.ratio * tyre.per_peak_ratio
     across = slip.tan * tyre.per_peak_tan
     squared = along * along + across * across
-    cosine = 1 / math.sqrt(1 + tyre.stiffness_factor * tyre.stiffness_factor * squared)
+    secant_squared = 1 + tyre.stiffness_factor * tyre.stiffness_factor * squared
+    cosine = math.sqrt(secant_squared) * (1 / secant_squared)  # so neither waits for the other
     fall = 1 - cosine
     c0, c1, c2, c3 = tyre.curve
     shape = (c0 + c1 * fall) + fall * fall * (c2 + c3 * fall)

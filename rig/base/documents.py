@@ -38,7 +38,9 @@ class ConflictError(ValueError):
 
     def __init__(self, key: str, problem: str, mend: str) -> None:
         super().__init__(problem)
-        self.key, self.problem, self.mend = tuple(key.split(".")), problem, mend
+        self.key = tuple(key.split("."))
+        self.problem = problem
+        self.mend = mend
 
 
 D = TypeVar("D", bound=Document)

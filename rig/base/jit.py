@@ -25,15 +25,7 @@ from rig.base.errors import notice
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Every package that compiled code may come from, or take a constant from
-_PACKAGES = (
-    "audio",
-    "track",
-    "vehicle",
-    "rig.base",
-    "rig.bench",
-    "rig.sound",
-    "rig.world",
-)
+_PACKAGES = ("audio", "track", "vehicle", "rig.base", "rig.bench", "rig.sound", "rig.world")
 _KEEP_UNUSED_CACHE_S = 14 * 24 * 3600
 
 

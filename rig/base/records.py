@@ -43,7 +43,8 @@ def _layout(declaration: Any) -> np.dtype[Any]:
 
 
 def _dtype(declaration: Any) -> np.dtype[Any]:
-    origin, arguments = typing.get_origin(declaration), typing.get_args(declaration)
+    origin = typing.get_origin(declaration)
+    arguments = typing.get_args(declaration)
     if origin is typing.Annotated:
         return np.dtype(arguments[1])
     if origin is tuple:

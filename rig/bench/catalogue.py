@@ -44,7 +44,9 @@ class Manoeuvre(NamedTuple):
 
 def lap(trial: Trial) -> None:
     """The autopilot's flying lap, and the ideal one."""
-    circuit, tape, times_s = trial.conditions.circuit or load_circuit(DEFAULT_TRACK), tape_in(), []
+    circuit = trial.conditions.circuit or load_circuit(DEFAULT_TRACK)
+    tape = tape_in()
+    times_s = []
     reader = readers(tape)[0]
     for car in trial.specs():
         outing = Outing(car, circuit, laps=2, autopilot=True)
@@ -70,10 +72,8 @@ def lap(trial: Trial) -> None:
 
 
 def _scripted(script: Script, trial: Trial) -> None:
-    fleet, names = (
-        trial.fleet(trial.conditions.speed_mps or 0),
-        ("vx_mps", "vy_mps", "yaw_rate_radps", "ax_mps2", "ay_mps2"),
-    )
+    fleet = trial.fleet(trial.conditions.speed_mps or 0)
+    names = ("vx_mps", "vy_mps", "yaw_rate_radps", "ax_mps2", "ay_mps2")
     logs = []
     for start, stop in script.stretches(longest_ticks=max(10, script.ticks // 3000)):
         controls = script.controls(start, start + 1)[0]

@@ -33,7 +33,8 @@ def _in_gear(trial: Trial, cars: Any, gears: Floats, shares: Floats, throttle: A
 def engine(trial: Trial) -> None:
     """Torque and power against engine speed."""
     shares = np.linspace(0, 0.98, 96)
-    cars, gears = _held(trial, len(shares)), trial.each_run(np.full(len(shares), MAX_GEARS))
+    cars = _held(trial, len(shares))
+    gears = trial.each_run(np.full(len(shares), MAX_GEARS))
     fleet = _in_gear(trial, cars, gears, trial.each_run(shares), 1)
     radps, torque_nm = trial.by_car(fleet["engine_radps"]), trial.by_car(fleet["engine_torque_nm"])
     rpm, power_kw = radps / RADPS_PER_RPM, radps * torque_nm / 1000
@@ -45,9 +46,8 @@ def engine(trial: Trial) -> None:
         "peak_power_kw": power_kw.max(axis=1),
         "peak_power_rpm": at_peak(rpm, power_kw),
     }
-    rising = (
-        rpm[0] < 0.998 * cars["engine"]["redline_radps"][0] / RADPS_PER_RPM
-    )  # short of the limiter
+    redline_rpm = cars["engine"]["redline_radps"][0] / RADPS_PER_RPM
+    rising = rpm[0] < 0.998 * redline_rpm  # short of the limiter
     trial.plot(
         Plot("Torque", "Engine speed (rpm)", "N·m"), "", rpm[0, rising], torque_nm[0, rising]
     )

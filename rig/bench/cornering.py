@@ -26,7 +26,8 @@ _IN_CONTROL_RAD = np.radians(10)
 
 def settle_in_turn(trial: Trial, cars: Any, speed_mps: Any, bend_per_m: Any) -> Fleet:
     """Steers by the error in yaw rate, and then holds the wheel still."""
-    fleet, length_m = trial.fleet(speed_mps, cars), wheelbase_m(cars)
+    fleet = trial.fleet(speed_mps, cars)
+    length_m = wheelbase_m(cars)
     fleet["held_mps"] = speed_mps
 
     def steer() -> None:
@@ -98,7 +99,8 @@ def _disturb_turn(trial: Trial, title: str, brake: float) -> None:
         fleet, 2, 0.01, "vx_mps", "vy_mps", "yaw_rate_radps"
     )
     tightening = yaw_rate_radps / np.maximum(vx_mps, 1) / before_per_m[:, None]
-    side_slip_deg, moving = np.degrees(np.arctan2(vy_mps, vx_mps)), np.hypot(vx_mps, vy_mps) > 8
+    side_slip_deg = np.degrees(np.arctan2(vy_mps, vx_mps))
+    moving = np.hypot(vx_mps, vy_mps) > 8
     trial.note_spins(vx_mps, vy_mps)
     trial.figures["turn_after_1_s_percent"] = np.where(
         moving[:, 99], 100 * tightening[:, 99], np.nan
@@ -129,12 +131,11 @@ def g_g(trial: Trial) -> None:
     pedals = np.array(
         [1, 0.7, 0.5, 0.35, 0.2, 0.1, 0.04, 0, -0.05, -0.1, -0.2, -0.3, -0.45, -0.6, -0.8, -1]
     )
-    cars, speed_mps = (
-        trial.copies(len(speeds_kph) * len(pedals)),
-        trial.each_run(np.repeat(speeds_kph, len(pedals))) * KPH,
-    )
+    cars = trial.copies(len(speeds_kph) * len(pedals))
+    speed_mps = trial.each_run(np.repeat(speeds_kph, len(pedals))) * KPH
     cars["brakes"]["start_temp_c"], cars["brakes"]["k_per_j"] = cars["brakes"]["working_temp_c"], 0
-    fleet, pedal = trial.fleet(speed_mps, cars), trial.each_run(np.tile(pedals, len(speeds_kph)))
+    fleet = trial.fleet(speed_mps, cars)
+    pedal = trial.each_run(np.tile(pedals, len(speeds_kph)))
     fleet["throttle"], fleet["brake"] = pedal.clip(0), (-pedal).clip(0)
 
     def belt() -> None:

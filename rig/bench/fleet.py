@@ -17,7 +17,7 @@ from vehicle.step import step
 from vehicle.units import STEP_S
 
 _SPEED_GAIN_PER_S, _TRIM_GAIN_PER_S2 = 8.0, 16.0
-_CACHE_LINE = 64
+_PAGE = 4096
 
 
 class Felt(NamedTuple):
@@ -48,10 +48,8 @@ class Fleet:
     def __init__(self, cars: Records[Model], speed_mps: ArrayLike, step_s: float = STEP_S) -> None:
         self.count, self.ticks, self._step_s = len(cars), 0, step_s
         self._blocks = -(-self.count // LANES)
-        self._models, self._parts = (
-            self._allocate(Model),
-            (self._allocate(State), self._allocate(Felt), self._allocate(Robot)),
-        )
+        self._models = self._allocate(Model)
+        self._parts = self._allocate(State), self._allocate(Felt), self._allocate(Robot)
         table = np.asarray(cars).view(np.float64).reshape(self.count, -1)
         table = table.take(np.arange(self._blocks * LANES), axis=0, mode="clip")
         self._models[:] = table.reshape(self._blocks, LANES, -1).transpose(0, 2, 1)
@@ -92,10 +90,10 @@ class Fleet:
         self.ticks += ticks
 
     def _allocate(self, kind: Any) -> Floats:
-        """On a cache line, or each vector would straddle two."""
+        """On a page, so that no vector straddles cache lines, and loads do not alias stores."""
         size = self._blocks * layout(kind).itemsize * LANES
-        memory = np.zeros(size + _CACHE_LINE, np.uint8)
-        start = -memory.ctypes.data % _CACHE_LINE
+        memory = np.zeros(size + _PAGE, np.uint8)
+        start = -memory.ctypes.data % _PAGE
         return memory[start : start + size].view(np.float64).reshape(self._blocks, -1, LANES)
 
 
@@ -110,53 +108,52 @@ def _field_names(dtype: Any, prefix: str = "") -> list[str]:
 def _start(models: Floats, states: Floats) -> None:
     for block in range(len(models)):
         for lane in range(LANES):
+            car = load_lane(Model, models[block], lane)
             speed_mps = load_lane(State, states[block], lane).body.vx_mps
-            store_lane(
-                states[block],
-                lane,
-                rolling_state(load_lane(Model, models[block], lane), 0.0, 0.0, 0.0, speed_mps),
-            )
+            store_lane(states[block], lane, rolling_state(car, 0.0, 0.0, 0.0, speed_mps))
 
 
 @jit
 def _advance(
     models: Floats, states: Floats, felts: Floats, robots: Floats, ticks: int, dt_s: float
 ) -> None:
-    asphalt = Ground(1.0, 0.0), Ground(1.0, 0.0)
     for block in range(len(models)):
         cars, state, felt, robot = models[block], states[block], felts[block], robots[block]
         for lane in range(LANES):
-            now = load_lane(Robot, robot, lane)
+            car, now = load_lane(Model, cars, lane), load_lane(State, state, lane)
             store_lane(
-                robot,
-                lane,
-                _hold_speed(
-                    load_lane(Model, cars, lane), load_lane(State, state, lane), now, ticks * dt_s
-                ),
+                robot, lane, _hold_speed(car, now, load_lane(Robot, robot, lane), ticks * dt_s)
             )
-        for tick in range(ticks):
+        for tick in range(ticks - 1):  # nothing is felt, so the compiler drops the readings
             for lane in range(LANES):
-                now = load_lane(Robot, robot, lane)
-                controls = Controls(
-                    now.steer_rad + tick * now.steer_step_rad, now.throttle, now.brake, 0.0, 0.0
-                )
-                after, acted = step(
-                    load_lane(Model, cars, lane),
-                    load_lane(State, state, lane),
-                    controls,
-                    asphalt,
-                    dt_s,
-                )
-                store_lane(state, lane, after)
-                front, rear = acted.front, acted.rear
-                forces_n = front.load_n, rear.load_n, front.forward_n, rear.forward_n, front.left_n
-                store_lane(
-                    felt,
-                    lane,
-                    (acted.ax_mps2, acted.ay_mps2) + forces_n + (acted.engine_torque_nm,),
-                )
+                _step_lane(cars, state, robot, lane, tick, dt_s)
+        if ticks:
+            for lane in range(LANES):
+                store_lane(felt, lane, _step_lane(cars, state, robot, lane, ticks - 1, dt_s))
         for lane in range(LANES):
             robot[0, lane] += ticks * robot[1, lane]  # the steering has moved on
+
+
+@inline
+def _step_lane(
+    cars: Floats, states: Floats, robots: Floats, lane: int, tick: int, dt_s: float
+) -> Felt:
+    robot = load_lane(Robot, robots, lane)
+    steer_rad = robot.steer_rad + tick * robot.steer_step_rad
+    controls = Controls(steer_rad, robot.throttle, robot.brake, 0.0, 0.0)
+    car, asphalt = load_lane(Model, cars, lane), Ground(1.0, 0.0)
+    after, acted = step(car, load_lane(State, states, lane), controls, (asphalt, asphalt), dt_s)
+    store_lane(states, lane, after)
+    return Felt(
+        ax_mps2=acted.ax_mps2,
+        ay_mps2=acted.ay_mps2,
+        load_front_n=acted.front.load_n,
+        load_rear_n=acted.rear.load_n,
+        forward_front_n=acted.front.forward_n,
+        forward_rear_n=acted.rear.forward_n,
+        left_front_n=acted.front.left_n,
+        engine_torque_nm=acted.engine_torque_nm,
+    )
 
 
 @inline
@@ -166,15 +163,12 @@ def _hold_speed(car: Model, state: State, robot: Robot, dt_s: float) -> Robot:
     trim_mps2 = clamp(robot.trim_mps2 + _TRIM_GAIN_PER_S2 * error_mps * dt_s, -5.0, 10.0)
     force_n = chassis.mass_kg * (_SPEED_GAIN_PER_S * error_mps + trim_mps2)
     force_n += car.aero.drag_kg_per_m * state.body.vx_mps * state.body.vx_mps
-    torque_nm = (
-        force_n
-        * chassis.wheel_radius_m
-        / (overall_ratio(car.gearbox, state.gear) * car.gearbox.efficiency)
+    leverage = overall_ratio(car.gearbox, state.gear) * car.gearbox.efficiency
+    needed = throttle_for(
+        car.engine, state.engine_radps, force_n * chassis.wheel_radius_m / leverage
     )
     holding = robot.held_mps > 0
-    throttle = (
-        throttle_for(car.engine, state.engine_radps, torque_nm) if holding else robot.throttle
-    )
+    throttle = needed if holding else robot.throttle
     return Robot(
         robot.steer_rad,
         robot.steer_step_rad,

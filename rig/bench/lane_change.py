@@ -63,10 +63,8 @@ def _search(trial: Trial, car: Any) -> tuple[float, Floats]:
         clean_mps = np.where(over_m <= 0, tries[:, 0], 0)
         if clean_mps.max() > np.nan_to_num(best_mps):
             winner = clean_mps.argmax()
-            best_mps, best_path = (
-                clean_mps[winner],
-                np.array([x_m[winner], y_m[winner]])[:, x_m[winner] < _END_M],
-            )
+            best_mps = clean_mps[winner]
+            best_path = np.array([x_m[winner], y_m[winner]])[:, x_m[winner] < _END_M]
         chosen = tries[np.argsort(_PENALTY_MPS_PER_M * over_m - tries[:, 0])[:_BEST]]
         # Taken about the old mean, the spread stretches along the way that the search is going.
         spread = 0.4 * spread + 0.6 * (chosen - mean).T @ (chosen - mean) / _BEST
@@ -75,7 +73,8 @@ def _search(trial: Trial, car: Any) -> tuple[float, Floats]:
 
 
 def _drive(trial: Trial, cars: Any, tries: Floats) -> list[Floats]:
-    fleet, rows = trial.fleet(tries[:, 0], cars), np.arange(len(tries))
+    fleet = trial.fleet(tries[:, 0], cars)
+    rows = np.arange(len(tries))
     fleet.open_clutch()
     fleet["x_m"], fleet["y_m"] = _START_M, tries[:, 1]
     knots_rad = np.pad(tries[:, 2:] * wheelbase_m(cars)[:, None], ((0, 0), (1, 2)))
@@ -99,21 +98,18 @@ def _overstep_m(chassis: Any, x_m: Floats, y_m: Floats, yaw_rad: Floats) -> Floa
 
     It must also get out.
     """
-    cosine, sine = np.cos(yaw_rad.clip(-1, 1)), np.sin(yaw_rad.clip(-1, 1))
+    cosine = np.cos(yaw_rad.clip(-1, 1))
+    sine = np.sin(yaw_rad.clip(-1, 1))
     ahead_m = (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2
-    over_m, half_m, slope = (
-        0.1 * np.maximum(_END_M - x_m.max(axis=1), 0),
-        chassis.length_m / 2 * cosine,
-        sine / cosine,
-    )
+    over_m = 0.1 * np.maximum(_END_M - x_m.max(axis=1), 0)
+    half_m = chassis.length_m / 2 * cosine
+    slope = sine / cosine
     for side in (1, -1):
         flank_x_m = x_m + ahead_m * cosine - side * chassis.width_m / 2 * sine
         flank_y_m = y_m + ahead_m * sine + side * chassis.width_m / 2 * cosine
         for lane in lanes(chassis.width_m):
-            tail_m, nose_m = (
-                np.maximum(-half_m, lane.start_m - flank_x_m),
-                np.minimum(half_m, lane.end_m - flank_x_m),
-            )
+            tail_m = np.maximum(-half_m, lane.start_m - flank_x_m)
+            nose_m = np.minimum(half_m, lane.end_m - flank_x_m)
             beyond_m = side * (flank_y_m - (lane.left_m if side > 0 else lane.right_m))
             beyond_m += np.maximum(side * slope * tail_m, side * slope * nose_m)
             over_m += beyond_m.max(axis=1, where=tail_m <= nose_m, initial=0)

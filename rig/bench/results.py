@@ -60,10 +60,8 @@ def judge(limit: Limit, tested: Tested, source: object) -> dict[str, Any]:
             suggest(limit.figure, figures),
         )
     value = float(figures[limit.figure][0])
-    low, high = (
-        -math.inf if limit.least is None else limit.least,
-        math.inf if limit.most is None else limit.most,
-    )
+    low = -math.inf if limit.least is None else limit.least
+    high = math.inf if limit.most is None else limit.most
     return limit.model_dump() | {"value": value, "ok": low <= value <= high and not tested.spun()}
 
 

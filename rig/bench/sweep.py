@@ -92,24 +92,21 @@ def run_sweep(
     progress: Callable[[int], object] = lambda _: None,
 ) -> Swept:
     """Each batch is kept in `parts` as it ends, and is not run again."""
-    starts, done = range(0, sweep.cars, sweep.manoeuvre.batch), dict[int, Columns]()
+    starts = range(0, sweep.cars, sweep.manoeuvre.batch)
+    done = dict[int, Columns]()
     for start in starts if parts and parts.is_dir() else ():
-        with (
-            contextlib.suppress(Exception),
-            np.load(Path(parts or "", f"{start}.npz")) as part,
-        ):  # absent, or cut short
+        path = Path(parts or "", f"{start}.npz")
+        with contextlib.suppress(Exception), np.load(path) as part:  # absent, or cut short
             done[start] = dict(part)
     resumed = sum(len(part["status"]) for part in done.values())
     progress(resumed)
     batches = {start: sweep.batch(start) for start in starts if start not in done}
     if not cluster:  # compiles, off the clock
-        Fleet(
-            build_variants(sweep.car, {key: v[:1] for key, v in sweep.values.items()})[0], 0
-        ).advance(0)
+        first = {key: column[:1] for key, column in sweep.values.items()}
+        Fleet(build_variants(sweep.car, first)[0], 0).advance(0)
     car_steps, began_s = 0, time.perf_counter()
-    with contextlib.closing(
-        _on_cluster(batches, cluster) if cluster else _on_threads(batches, workers)
-    ) as results:
+    results = _on_cluster(batches, cluster) if cluster else _on_threads(batches, workers)
+    with contextlib.closing(results):
         for start, (columns, steps) in results:
             done[start], car_steps = columns, car_steps + steps
             if parts:

@@ -36,7 +36,8 @@ def _steer_for(cars: Any, speed_mps: float, ay_mps2: float) -> Floats:
 def step_steer(trial: Trial) -> None:
     """After ISO 7401: a step of steering at 100 km/h, sized for about 4 m/s²."""
     fleet, speed_mps = _straight_ahead(trial)
-    steer_rad, zero_s = _steer_for(trial.cars, speed_mps, 4), fleet.time_s + _RAMP_S / 2
+    steer_rad = _steer_for(trial.cars, speed_mps, 4)
+    zero_s = fleet.time_s + _RAMP_S / 2
     names = "yaw_rate_radps", "ay_mps2"
     fleet.steer_to(steer_rad, _RAMP_S)
     logs = [trial.drive(fleet, _RAMP_S, 0.01, *names)]
@@ -71,7 +72,9 @@ def step_steer(trial: Trial) -> None:
 def swept_sine(trial: Trial) -> None:
     """The yaw rate's gain and phase, for steering swept to 6 Hz at 100 km/h and 2 m/s²."""
     fleet, speed_mps = _straight_ahead(trial)
-    amplitude_rad, began_s, every_s = _steer_for(trial.cars, speed_mps, 2), fleet.time_s, 0.01
+    amplitude_rad = _steer_for(trial.cars, speed_mps, 2)
+    began_s = fleet.time_s
+    every_s = 0.01
 
     def steer() -> None:
         time_s = min(fleet.time_s + every_s - began_s, _SWEEP_S)
@@ -84,7 +87,8 @@ def swept_sine(trial: Trial) -> None:
     hz = np.fft.rfftfreq(len(time_s), every_s)
     used = (hz > 0.08) & (hz < 0.85 * _TOP_HZ)
     response, hz = (np.fft.rfft(yaw_rate_radps) / np.fft.rfft(steer_rad))[:, used], hz[used]
-    gain, phase_deg = np.abs(response), np.degrees(np.unwrap(np.angle(response)))
+    gain = np.abs(response)
+    phase_deg = np.degrees(np.unwrap(np.angle(response)))
     trial.figures |= {
         "slow_gain_per_s": gain[:, 0],
         "peak_over_slow_gain": gain.max(axis=1) / gain[:, 0],

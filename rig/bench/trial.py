@@ -76,10 +76,8 @@ class Trial:
         `each` acts before every stretch.
         """
         samples, first_tick = round(seconds / every_s), fleet.ticks
-        times_s, log = (
-            fleet.time_s + every_s * np.arange(1, samples + 1),
-            np.empty((len(names), samples, fleet.count)),
-        )
+        times_s = fleet.time_s + every_s * np.arange(1, samples + 1)
+        log = np.empty((len(names), samples, fleet.count))
         for sample in range(samples):
             if each:
                 each()
@@ -102,7 +100,9 @@ def crossing(x: Floats, y: Floats, level: ArrayLike) -> Floats:
     """The x at which each row of y first reaches a level; NaN if it never does."""
     level, rows = np.broadcast_to(level, len(y)), np.arange(len(y))
     after = np.maximum((y >= level[:, None]).argmax(axis=1), 1)
-    x, low, high = np.broadcast_to(x, y.shape), y[rows, after - 1], y[rows, after]
+    x = np.broadcast_to(x, y.shape)
+    low = y[rows, after - 1]
+    high = y[rows, after]
     share = np.clip((level - low) / (high - low), 0, 1)
     return np.where(
         high >= level, x[rows, after - 1] + share * (x[rows, after] - x[rows, after - 1]), np.nan

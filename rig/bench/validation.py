@@ -239,11 +239,9 @@ def _commonroad() -> Iterator[Check]:
         return
     from scipy.integrate import solve_ivp
 
-    car, theirs, speeds_mps = (
-        load_car("saloon", _PLAIN),
-        parameters_vehicle2(),
-        np.array(_SPEEDS_MPS, float),
-    )
+    car = load_car("saloon", _PLAIN)
+    theirs = parameters_vehicle2()
+    speeds_mps = np.array(_SPEEDS_MPS, float)
     trial, fleet = _holding(car, speeds_mps)
     steer_rad, ramp_s, began_s = 0.5 * car.chassis.wheelbase_m / speeds_mps**2, 0.1, fleet.time_s
 

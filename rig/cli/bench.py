@@ -65,10 +65,8 @@ def bench(
         names.append(", ".join([cars[1].name, *changes]))
     held_to = read_limits(limits)
     wanted = dict.fromkeys([*(tests or MANOEUVRES), *(limit.test for limit in held_to)])
-    chosen, conditions = (
-        {name: find_manoeuvre(name, cars[0]) for name in wanted},
-        _conditions(speed_mps, track),
-    )
+    chosen = {name: find_manoeuvre(name, cars[0]) for name in wanted}
+    conditions = _conditions(speed_mps, track)
     done = {
         name: Tested(test, [test.run_one(one, conditions) for one in cars])
         for name, test in chosen.items()
@@ -124,10 +122,8 @@ def _validate(folder: Path, as_json: bool) -> None:
     checks = [*validate(), *lab_checks()]
     if not any("CommonRoad" in check.name for check in checks):
         notice("commonroad-vehicle-models is not installed, so its rows are left out.")
-    page, passed = (
-        pages.write_validation_report(checks, [convergence_chart()], folder),
-        all(c.ok for c in checks),
-    )
+    page = pages.write_validation_report(checks, [convergence_chart()], folder)
+    passed = all(c.ok for c in checks)
     if not as_json:
         print_table(pages.CHECK_HEADINGS, pages.check_rows(checks))
     data = {
@@ -171,7 +167,8 @@ def sweep(
     from rig.report import sweep as pages
 
     spec = setup.car_from(car, assignments)
-    manoeuvre, ranges = find_manoeuvre(test, spec), [parse_range(text) for text in vary or ()]
+    manoeuvre = find_manoeuvre(test, spec)
+    ranges = [parse_range(text) for text in vary or ()]
     plan = Sweep(
         manoeuvre, spec, lay_out(spec, ranges, samples, seed), _conditions(speed_mps, track)
     )
@@ -191,10 +188,8 @@ def sweep(
         for name in table
         if name not in (*plan.values, "status")
     }
-    page, counts = (
-        pages.write_sweep_report(plan, table, rankings, folder),
-        pages.count_statuses(table),
-    )
+    page = pages.write_sweep_report(plan, table, rankings, folder)
+    counts = pages.count_statuses(table)
     data: dict[str, Any] = {
         "cars": plan.cars,
         "car_steps": car_steps,

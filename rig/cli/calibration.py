@@ -44,7 +44,8 @@ def calibrate_in_terminal(errand: Errand) -> None:
         desk.poll()
         if not any(device.axes for device in desk.hub.devices):
             raise RigError(" ".join(["There is no controller to calibrate.", *advice([])]))
-        wizard, asked = errand.begin(desk.hub.devices, desk.binding), None
+        wizard = errand.begin(desk.hub.devices, desk.binding)
+        asked = None
         reader.start()
         while not wizard.result:
             desk.poll()

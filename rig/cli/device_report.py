@@ -63,7 +63,9 @@ def show_devices(wanted: Choice | None, watch: bool, seconds: float | None, as_j
 
 
 def _describe(monitor: Monitor, desk: Desk, hands: Hands) -> dict[str, Any]:
-    device, binding, roles = monitor.device, desk.binding, dict[int, list[str]]()
+    device = monitor.device
+    binding = desk.binding
+    roles = dict[int, list[str]]()
     for name, control in binding.choice.profile.measured.axes().items() if binding else ():
         if binding and binding.devices.get(control.device) is device:
             roles.setdefault(control.axis, []).append(name)

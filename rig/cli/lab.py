@@ -86,10 +86,8 @@ def projectile(
         )
         words += f"\nReport: {data['report']}"
     if table:
-        data["table"], words = (
-            [row._asdict() for row in checks.published_table()],
-            checks.TABLE_NOTE,
-        )
+        data["table"] = [row._asdict() for row in checks.published_table()]
+        words = checks.TABLE_NOTE
         if not as_json:
             print_table(reports.TABLE_HEADINGS, reports.table_rows())
     report(
@@ -189,7 +187,8 @@ def _exit_order(spec: Any, out: Path | None, as_json: bool) -> None:
     from rig.lab import reports
     from rig.lab.exit_order import separations
 
-    found, page = separations(spec), (out or folders.dated("reports", "exit order")) / "report.html"
+    found = separations(spec)
+    page = (out or folders.dated("reports", "exit order")) / "report.html"
     reports.write_exit_order_report(found, page)
     if not as_json:
         print_table(reports.ORDER_HEADINGS, reports.order_rows(found))

@@ -71,18 +71,8 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
     if as_json:
         return print_json(summary | {"results": [standing._asdict() for standing in table]})
     if laps := summary["laps"]:
-        print_table(
-            (">Lap", ">Time", ">Sector 1", ">Sector 2", ">Sector 3", ""),
-            (
-                (
-                    lap["lap"],
-                    lap_clock(lap["time_s"]),
-                    *(f"{s:.3f}" for s in lap["sectors_s"]),
-                    _remark(lap),
-                )
-                for lap in laps
-            ),
-        )
+        headings = ">Lap", ">Time", ">Sector 1", ">Sector 2", ">Sector 3", ""
+        print_table(headings, map(_lap_row, laps))
     if table:
         rows = (
             (s.position, s.name, s.gap(table[0]), s.best_lap_s and lap_clock(s.best_lap_s))
@@ -90,19 +80,19 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
         )
         print_table((">", "Driver", ">Gap", ">Best lap"), rows)
     if counts := summary.get("controller"):
-        say(
-            "Controller: "
-            + ", ".join(f"{n} {name.replace('_', ' ')}" for name, n in counts.items() if n)
-        )
+        tallies = (f"{count} {name.replace('_', ' ')}" for name, count in counts.items() if count)
+        say(f"Controller: {', '.join(tallies)}")
     if summary["run"]:
-        say(
-            f"{summary['steps'] / 1000:.1f} s driven in "
-            f"{summary['wall_s']:.2f} s. Recorded in {summary['run']}"
-        )
+        driven_s, wall_s = summary["steps"] / 1000, summary["wall_s"]
+        say(f"{driven_s:.1f} s driven in {wall_s:.2f} s. Recorded in {summary['run']}")
     if summary.get("screenshot"):
         say(f"Screenshot: {summary['screenshot']}")
     return None
 
 
-def _remark(lap: dict[str, Any]) -> str:
-    return " ".join(["invalid"] * (not lap["valid"]) + ["the rig stalled"] * lap["stalled"])
+def _lap_row(lap: dict[str, Any]) -> tuple[object, ...]:
+    from rig.runs.laps import lap_clock
+
+    remarks = ["invalid"] * (not lap["valid"]) + ["the rig stalled"] * lap["stalled"]
+    sectors = (f"{time_s:.3f}" for time_s in lap["sectors_s"])
+    return lap["lap"], lap_clock(lap["time_s"]), *sectors, ", ".join(remarks)

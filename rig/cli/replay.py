@@ -47,7 +47,8 @@ def replay(
     screen = setup.screen_from(size, offscreen or bool(video or screenshot), screenshot)
     recording = Recording(run)
     recording.refuse_empty()
-    length_s, post = float(recording.channel("time_s")[-1]) + 0.001, _post(listener, recording)
+    length_s = float(recording.channel("time_s")[-1]) + 0.001
+    post = _post(listener, recording)
     if at > length_s + 1e-6:
         raise InputError(f"--at {at:g}", "is after the end of the run", f"Use 0 to {length_s:.3f}.")
     data: dict[str, Any] = {"run": str(recording.folder), "steps": len(recording)}
@@ -62,7 +63,8 @@ def replay(
 
         still_quality = quality or ("high" if screenshot and not video else None)
         settings = setup.settings_from(audio, still_quality, camera, outgauge, outsim, telemetry_hz)
-        outing, end_s = outing_of(recording), min(at + (seconds or math.inf), length_s)
+        outing = outing_of(recording)
+        end_s = min(at + (seconds or math.inf), length_s)
         with open_window(screen, "Use --screenshot, --video or --wav.") as window:
             from rig.view.replay import Replay
 
@@ -100,14 +102,15 @@ def _verify(recording: Recording, data: dict[str, Any]) -> str:
     import rig
     from rig.runs.rebuild import first_difference
 
-    tick, made_by = first_difference(recording), recording.manifest.get("version")
+    tick = first_difference(recording)
+    made_by = recording.manifest.get("version")
     data |= {"verified": tick is None, "first_differing_tick": tick}
     if tick is None:
         return f"All {len(recording):,} ticks came out the same, bit for bit."
-    other = f" It was made by version {made_by}, and this is {rig.__version__}." * (
-        made_by != rig.__version__
-    )
-    return f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs.{other}"
+    words = f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs."
+    if made_by != rig.__version__:
+        words += f" It was made by version {made_by}, and this is {rig.__version__}."
+    return words
 
 
 def _play(shown: Any, start_s: float, end_s: float, speed: float) -> int:

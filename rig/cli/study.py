@@ -106,10 +106,8 @@ def run(
             "leaves a person nothing to see",
             "Add --autopilot.",
         )
-    study, rig_parts = (
-        Study(name),
-        None if headless else _rig_parts(profile, size, offscreen, quality),
-    )
+    study = Study(name)
+    rig_parts = None if headless else _rig_parts(profile, size, offscreen, quality)
     procedure = Procedure(study, study.enrol(driver, simulated=autopilot))
     notice(f"Driver {procedure.progress.code}, in place {procedure.progress.place}.")
     if rig_parts and not procedure.progress.finished:

@@ -55,7 +55,9 @@ def info(
 
     flags.check_suffix(picture, ".png")
     outing = setup.outing_from(name or track, car, assignments)
-    circuit, corners, ideal_s = outing.circuit, find_corners(outing), outing.ideal_lap_s()
+    circuit = outing.circuit
+    corners = find_corners(outing)
+    ideal_s = outing.ideal_lap_s()
     if picture:
         save_map(outing, corners, picture)
     if as_json:
@@ -125,7 +127,9 @@ def _keep(spec: TrackSpec, source: object, out: Path | None, replace: bool, as_j
     from rig.world.outing import Outing
     from track.circuit import build_circuit, track_text
 
-    circuit, name, text = build_circuit(spec, source), folders.slug(spec.name), track_text(spec)
+    circuit = build_circuit(spec, source)
+    name = folders.slug(spec.name)
+    text = track_text(spec)
     Outing(load_car(DEFAULT_CAR), circuit).check()
     path = (out or folders.home() / "tracks") / f"{name}.toml"
     if path.exists() and not replace and read_text(path, limit_mb=64) != text:

@@ -53,7 +53,8 @@ def lab_checks() -> Iterator[Check]:
         ("no drag", Shot()),
         ("linear drag and wind", Shot(linear_drag=0.2, wind_mps=-3)),
     ):
-        time_s, flight = brentq(lambda t, shot=shot: exact_place(shot, t).imag, 0.01, 10), fly(shot)
+        time_s = brentq(lambda t, shot=shot: exact_place(shot, t).imag, 0.01, 10)
+        flight = fly(shot)
         apex_m = max(exact_place(shot, t).imag for t in np.linspace(0, time_s, 2001))
         for name, ours, exact in (
             ("range (m)", flight.range_m, exact_place(shot, time_s).real),
@@ -82,7 +83,8 @@ def lab_checks() -> Iterator[Check]:
             row.published_m,
             1.5 if differs else round(5.5 / row.published_m, 2),
         )
-    rate_per_s, (fallen_m, speed_mps) = math.sqrt(GRAVITY_MPS2 * 0.21 / 60), fall(60, 0.21, 15)
+    rate_per_s = math.sqrt(GRAVITY_MPS2 * 0.21 / 60)
+    (fallen_m, speed_mps) = fall(60, 0.21, 15)
     yield Check.of(
         "Free fall for 15 s: distance (m)",
         "independent",

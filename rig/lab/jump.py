@@ -25,7 +25,9 @@ def fall(mass_kg: float, drag_kg_per_m: float, seconds: float) -> tuple[float, f
         return GRAVITY_MPS2 + drag_n(drag_kg_per_m, 0.0, 0.0, down_mps)[2] / mass_kg
 
     settling = seconds * math.sqrt(GRAVITY_MPS2 * drag_kg_per_m / mass_kg)
-    steps, fallen_m, speed_mps = round(100 * min(settling, 20)) + 100, 0.0, 0.0
+    steps = round(100 * min(settling, 20)) + 100
+    fallen_m = 0.0
+    speed_mps = 0.0
     stepped_s = seconds * min(20 / settling, 1) if settling else seconds  # after that, it is steady
     for _ in range(steps):
         fallen_m, speed_mps = integrate("verlet", fallen_m, speed_mps, pull, stepped_s / steps)
@@ -43,14 +45,17 @@ class Jump:
         static_line: bool = False,
         opener: bool = True,
     ) -> None:
-        self.spec, self.diver, self._dice = spec, diver, random.Random(seed)
+        self.spec = spec
+        self.diver = diver
+        self._dice = random.Random(seed)
         self._static_line, self._opener = static_line, opener
         self._winds = np.array(sorted(spec.drop_zone.wind_mps)).T
         self.place_m = spec.aircraft.altitude_m * _UP
         self.velocity_mps = self.wind_mps() + (spec.aircraft.airspeed_mps, 0, 0)
         self.stage: Stage = "aboard"
         self.canopy: Canopy | None = None
-        self.failed, self.events = False, list[tuple[float, float, str]]()
+        self.failed = False
+        self.events = list[tuple[float, float, str]]()
         self.time_s = self.heading_rad = self.turn = self.lean = self.opened = self.landing_mps = (
             0.0
         )
@@ -127,15 +132,12 @@ class Jump:
         if canopy := self.canopy:
             working = self.opened**3 * (_FAILED_SHARE if self.failed else 1)
             whole = 80 * GRAVITY_MPS2 / canopy.descent_mps**2 / math.hypot(1, canopy.glide_ratio)
-            drag_kg_per_m, flare = self.diver.drag_kg_per_m + working * whole, max(-self.lean, 0.0)
-            glide, lift_kg_per_m = (
-                canopy.glide_ratio * working * (1 - flare / 2),
-                0.7 * flare * working * whole,
-            )
-        wind_mps, ahead = (
-            self.wind_mps(),
-            np.array([math.cos(self.heading_rad), math.sin(self.heading_rad), 0]),
-        )
+            drag_kg_per_m = self.diver.drag_kg_per_m + working * whole
+            flare = max(-self.lean, 0.0)
+            glide = canopy.glide_ratio * working * (1 - flare / 2)
+            lift_kg_per_m = 0.7 * flare * working * whole
+        wind_mps = self.wind_mps()
+        ahead = np.array([math.cos(self.heading_rad), math.sin(self.heading_rad), 0])
 
         def pull(velocity_mps: Floats) -> Floats:
             """A wing turns sinking into drive, and a flare turns speed into lift."""
@@ -154,12 +156,14 @@ class Jump:
         )
         self.time_s += STEP_S
         if self.altitude_m <= 0:
-            self.place_m[2], self.landing_mps = 0, -float(self.velocity_mps[2])
+            self.place_m[2] = 0
+            self.landing_mps = -float(self.velocity_mps[2])
             self._enter("landed", f"{self.outcome} landing")
 
     def _deploy(self, stage: Literal["main", "reserve"], words: str) -> None:
         canopy = self.canopy = getattr(self.spec, stage)
-        self.opened, self._opening_s = 0.0, self._dice.uniform(*canopy.opening_s)
+        self.opened = 0.0
+        self._opening_s = self._dice.uniform(*canopy.opening_s)
         self.failed = self._dice.random() < canopy.failure_chance
         self._enter(stage, words)
 

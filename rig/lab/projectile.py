@@ -84,7 +84,9 @@ def _drag_free_s(shot: Shot) -> float:
 
 def exact_place(shot: Shot, time_s: float) -> complex:
     """With linear drag or none."""
-    c, start, fall = shot.linear_drag, complex(0, shot.height_m), -1j * shot.gravity_mps2
+    c = shot.linear_drag
+    start = complex(0, shot.height_m)
+    fall = -1j * shot.gravity_mps2
     if not c:
         return start + shot.velocity_mps * time_s + fall * time_s**2 / 2
     terminal = shot.wind_mps + fall / c

@@ -1,7 +1,7 @@
 """The labs' pages."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import cycle, groupby
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from rig.lab.checks import TABLE_NOTE, convergence_chart, published_table
 from rig.lab.exit_order import Separation
 from rig.lab.projectile import Flight, Shot, drag_free_arc
-from rig.report.charts import GREY, INKS, chart, line
+from rig.report.charts import GREY, INKS, Chart, chart, line
 from rig.report.page import Page
 
 TABLE_HEADINGS = (">c (1/s)", ">Angle (°)", ">Published (m)", ">Forward Euler", ">Semi-implicit")
@@ -31,7 +31,9 @@ def order_rows(found: Sequence[Separation]) -> list[tuple[str, ...]]:
 
 
 def write_projectile_report(shot: Shot, flight: Flight, summary: str, path: Path) -> None:
-    page, flown, free = Page("Projectile"), np.array(flight.path), np.array(drag_free_arc(shot))
+    page = Page("Projectile")
+    flown = np.array(flight.path)
+    free = np.array(drag_free_arc(shot))
     page.text(summary, "verdict")
     arcs = [
         line(free.real, free.imag, "exact, without drag", GREY, "dash"),
@@ -47,33 +49,19 @@ def write_projectile_report(shot: Shot, flight: Flight, summary: str, path: Path
 
 
 def write_exit_order_report(found: Sequence[Separation], path: Path) -> None:
-    page, orders = (
-        Page("Exit order"),
-        [list(own) for _, own in groupby(sorted(found), lambda one: one.order)],
-    )
+    page = Page("Exit order")
     page.text("This is a physics lab, not training for real jumps.", "warning")
     page.charts(
-        *(
-            chart(
-                title,
-                "Wind, in multiples of the file's",
-                "m",
-                [
-                    line(
-                        [s.wind_share for s in own],
-                        [getattr(s, name) for s in own],
-                        ", ".join(own[0].order),
-                        INKS[n % len(INKS)],
-                    )
-                    for n, own in enumerate(orders)
-                ],
-                height=460,
-            )
-            for title, name in (
-                ("Least separation in free fall", "least_m"),
-                ("Separation where they open", "at_opening_m"),
-            )
-        )
+        _separation_chart("Least separation in free fall", "least_m", found),
+        _separation_chart("Separation where they open", "at_opening_m", found),
     )
     page.table(ORDER_HEADINGS, order_rows(found))
     page.write(path)
+
+
+def _separation_chart(title: str, figure: str, found: Sequence[Separation]) -> Chart:
+    traces = []
+    for (order, own), ink in zip(groupby(sorted(found), lambda one: one.order), cycle(INKS)):
+        winds, apart_m = zip(*((one.wind_share, getattr(one, figure)) for one in own))
+        traces.append(line(winds, apart_m, ", ".join(order), ink))
+    return chart(title, "Wind, in multiples of the file's", "Apart (m)", traces, height=460)

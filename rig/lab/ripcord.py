@@ -33,10 +33,8 @@ class Ripcord:
 
         if not self.landed:
             fallen_m, self.down_mps = integrate("verlet", 0.0, self.down_mps, pull, STEP_S)
-            self.altitude_m, self.time_s = (
-                max(self.altitude_m - fallen_m, 0.0),
-                self.time_s + STEP_S,
-            )
+            self.altitude_m = max(self.altitude_m - fallen_m, 0.0)
+            self.time_s = self.time_s + STEP_S
 
 
 def play(pull_m: float) -> Ripcord:

@@ -51,9 +51,7 @@ def run_lab(
 
     def next_block() -> Mixer:
         nonlocal beep_blocks
-        mixer.cars[0].east_mps = (
-            1.5 * lab.airspeed_mps
-        )  # no helmet or windscreen shields these ears
+        mixer.cars[0].east_mps = 1.5 * lab.airspeed_mps  # no windscreen shields these ears
         mixer.render()
         beep_blocks = beep_blocks + 1 if lab.beeping else 0
         if beep_blocks:
@@ -74,14 +72,17 @@ def run_lab(
     ):
         began_s = shown_s = now_s()
         while not lab.ending:
-            hands, (left, right, up, down) = desk.poll(), window.driving_keys()
+            hands = desk.poll()
+            (left, right, up, down) = window.driving_keys()
             turn = min(max(left - right + hands.stick + hands.hand_rad / (math.pi / 2), -1), 1)
             held = Held(
                 turn,
                 max(up, hands.throttle) - max(down, hands.brake),
                 desk.binding.pressed() if desk.binding else [],
             )
-            events, elapsed_s, shown_s = window.events(), now_s() - shown_s, now_s()
+            events = window.events()
+            elapsed_s = now_s() - shown_s
+            shown_s = now_s()
             lab.update(events, held, min(elapsed_s, _LONGEST_FRAME_S), canvas)
             lab.ending |= (
                 events.closed

@@ -72,7 +72,8 @@ class SkyScene:
 
 
 def _ground() -> Floats:
-    rng, steps = np.random.default_rng(2), np.arange(-_FIELDS, _FIELDS + 1) * _FIELD_M
+    rng = np.random.default_rng(2)
+    steps = np.arange(-_FIELDS, _FIELDS + 1) * _FIELD_M
     grid = np.dstack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)])
     grid[..., :2] += rng.uniform(-0.3, 0.3, grid[..., :2].shape) * _FIELD_M
     fields = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(
@@ -102,10 +103,8 @@ def _ground() -> Floats:
 
 
 def _bodies() -> dict[str, Floats]:
-    arm, leg = (
-        [(0.3, 0.15, 0), (0.35, 0.5, 0.05), (0.7, 0.52, 0.1)],
-        [(-0.3, 0.1, 0), (-0.75, 0.28, 0), (-1.05, 0.3, 0.3)],
-    )
+    arm = [(0.3, 0.15, 0), (0.35, 0.5, 0.05), (0.7, 0.52, 0.1)]
+    leg = [(-0.3, 0.1, 0), (-0.75, 0.28, 0), (-1.05, 0.3, 0.3)]
     falling = np.concatenate(
         [
             parts.loft(

@@ -26,7 +26,9 @@ class _Dive:
     step_s = jumps.STEP_S
 
     def __init__(self, imperial: bool, warnings_m: tuple[float, ...]) -> None:
-        self._scene, self._imperial, self._warnings_m = SkyScene(), imperial, warnings_m
+        self._scene = SkyScene()
+        self._imperial = imperial
+        self._warnings_m = warnings_m
         self._rate, self._paused, self._owed_s, self._beep_s = 1.0, False, 0.0, 0.0
         self.airspeed_mps, self.beeping, self._altitude_m = 0.0, False, 0.0
 
@@ -170,7 +172,9 @@ class RipcordLab(_Dive):
 
     def __init__(self, imperial: bool) -> None:
         super().__init__(imperial, (300.0, 200.0))
-        self.game, self._record_s, self._begun = ripcord.Ripcord(), ripcord.keep_record(), False
+        self.game = ripcord.Ripcord()
+        self._record_s = ripcord.keep_record()
+        self._begun = False
 
     def update(self, events: Events, held: Held, elapsed_s: float, canvas: Canvas) -> None:
         was_flying = not self.game.landed
@@ -203,7 +207,8 @@ class RipcordLab(_Dive):
         self._instruments(
             canvas, game.altitude_m, game.down_mps, 0, game.time_s, "Space jumps, and then pulls"
         )
-        words, ink = f"Land soonest, at {self._speed(ripcord.SAFE_MPS)} or less", WHITE
+        words = f"Land soonest, at {self._speed(ripcord.SAFE_MPS)} or less"
+        ink = WHITE
         if game.landed:
             words, ink = (
                 (f"Safe, in {game.time_s:.2f} s", GREEN) if game.safe else ("Too fast", RED)

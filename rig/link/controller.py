@@ -61,23 +61,24 @@ class ControlLoop:
         self._lane = [(0.0, 0.0, 0.0)]
         self._start_m, self._step_m, self._lock_rad = (0.0, 0.0), math.inf, lock_rad
         if road is not None:
-            headings, bends = (
-                np.arctan2(road["sin_heading"], road["cos_heading"]),
-                road["curvature_per_m"],
-            )
+            headings = np.arctan2(road["sin_heading"], road["cos_heading"])
+            bends = road["curvature_per_m"]
             self._lane = np.column_stack(
                 [headings, bends, widen(abs(bends), _AHEAD_STATIONS, 0)]
             ).tolist()
             self._start_m = float(road[0].x_m), float(road[0].y_m)
             self._step_m = float(road["step_m"].mean())
-        self._random, self._pending = random.Random(self._spec.seed), deque[tuple[int, Command]]()
+        self._random = random.Random(self._spec.seed)
+        self._pending = deque[tuple[int, Command]]()
         self._sent_tick = self._heard_tick = -1
-        self._command, self._fresh_tick = Command(0, 0b111, (0.0, 0.0, 0.0)), self._spec.delay_ticks
+        self._command = Command(0, 0b111, (0.0, 0.0, 0.0))
+        self._fresh_tick = self._spec.delay_ticks
 
     def controls(self, tick: int, driver: Trio) -> Trio:
         self._receive(tick)
         while self._pending and self._pending[0][0] <= tick:
-            self._fresh_tick, self._command = tick, self._pending.popleft()[1]
+            self._fresh_tick = tick
+            self._command = self._pending.popleft()[1]
         if tick - self._fresh_tick > SILENT_AFTER_TICKS + self._spec.every_ticks:
             self.counts["silent_ticks"] += 1
             return driver[0], 0.0, max(driver[2], _STOPPING_BRAKE)

@@ -18,7 +18,8 @@ class Seat:
         if self._pilot:
             wish = self._pilot.controls
             driver = wish.steer_rad, wish.throttle, wish.brake
-            inputs.paddle, inputs.reverse = int(wish.paddle), wish.reverse > 0
+            inputs.paddle = int(wish.paddle)
+            inputs.reverse = wish.reverse > 0
             inputs.reset = self._pilot.wants_reset
         self._driver = driver
         inputs.steer_rad, inputs.throttle, inputs.brake = self._loop.controls(tick, driver)

@@ -54,15 +54,14 @@ class Telemetry:
                 outlet = socket.socket(address.family, socket.SOCK_DGRAM)
                 outlet.setblocking(False)
                 self._outlets.append((outlet, address.place, encode))
-        self._easing, self.subject = _Easing(), Subject("", 1.0, False, False, (0.0, 0.0))
+        self._easing = _Easing()
+        self.subject = Subject("", 1.0, False, False, (0.0, 0.0))
 
     def is_due(self, now_s: float) -> bool:
         if not self._outlets or now_s < self.due_s:
             return False
-        self._now_s, self.due_s = (
-            now_s,
-            max(self.due_s + self._period_s, now_s + self._period_s / 2),
-        )
+        self._now_s = now_s
+        self.due_s = max(self.due_s + self._period_s, now_s + self._period_s / 2)
         return True
 
     def send(self, row: Row, moving: bool) -> None:
@@ -90,11 +89,10 @@ class Telemetry:
 
     def _motion(self, row: Row, moving: bool) -> bytes:
         """The model has no pitch or roll, and a rollover is not for a platform to copy."""
-        turn, (start_x_m, start_y_m) = cmath.exp(1j * float(row.yaw_rad)), self.subject.start_m
-        push, speed = (
-            complex(row.ax_mps2, row.ay_mps2) * turn,
-            complex(row.vx_mps, row.vy_mps) * turn,
-        )
+        turn = cmath.exp(1j * float(row.yaw_rad))
+        (start_x_m, start_y_m) = self.subject.start_m
+        push = complex(row.ax_mps2, row.ay_mps2) * turn
+        speed = complex(row.vx_mps, row.vy_mps) * turn
         motion = row.yaw_rate_radps, push.real, push.imag, speed.real, speed.imag
         place = row.x_m - start_x_m, row.y_m - start_y_m, row.height_m
         true = np.array([row.yaw_rad - math.pi / 2, *motion, *place], float)
@@ -114,7 +112,10 @@ class _Easing:
     def __init__(self) -> None:
         self._sent: Floats | None = None
         self._true, self._epoch = np.zeros(9), object()
-        self._leap, self._tick, self._since_s, self._ease_s = np.zeros(9), 0, 0.0, 1.0
+        self._leap = np.zeros(9)
+        self._tick = 0
+        self._since_s = 0.0
+        self._ease_s = 1.0
 
     def follow(self, true: Floats, epoch: object, tick: int, now_s: float) -> list[float]:
         # One crash may strike many blows, so they are told by their size too.

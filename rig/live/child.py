@@ -25,7 +25,8 @@ class Link:
 
     def __init__(self, pipe: Any, tape_memory: Any, panel_memory: Any) -> None:
         self._pipe = pipe
-        self.tape, self.panel = tape_in(tape_memory), overlay(Panel, panel_memory)[0]
+        self.tape = tape_in(tape_memory)
+        self.panel = overlay(Panel, panel_memory)[0]
 
     def send(self, *message: Any) -> None:
         with contextlib.suppress(OSError):  # `serve` will find that the rig has gone

@@ -15,12 +15,8 @@ from rig.live import child
 from rig.live.panel import Panel
 from rig.world.tape import TAPE_BYTES, tape_in
 
-_PATIENCE_S = {
-    "physics": 1.0,
-    "speaker": 0.5,
-    "broadcaster": 0.5,
-    "recorder": 10.0,
-}  # in the order that they end
+# In the order that they end
+_PATIENCE_S = {"physics": 1.0, "speaker": 0.5, "broadcaster": 0.5, "recorder": 10.0}
 
 
 class Crew:
@@ -28,7 +24,8 @@ class Crew:
         """Each keyword names a module of `rig.live`, and gives the arguments of its `main`."""
         context = multiprocessing.get_context("spawn")
         memory = context.RawArray("B", TAPE_BYTES), context.RawArray("B", layout(Panel).itemsize)
-        self.tape, self.panel = tape_in(memory[0]), overlay(Panel, memory[1])[0]
+        self.tape = tape_in(memory[0])
+        self.panel = overlay(Panel, memory[1])[0]
         self._pipes: dict[str, Any] = {}
         self._processes: dict[str, Any] = {}
         # Children inherit this, so Ctrl-C cannot catch one while it is still importing.

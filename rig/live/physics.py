@@ -78,10 +78,8 @@ class Physics:
         self._input_array[:] = zeros(Inputs, 1)
         self._row = overlay(Row, zeros(Row, 1))[0]
         self._tick = self._force_tick = self._impacts = 0
-        self._by_hand, self._seat = (
-            not autopilot,
-            Seat(self._loop, world, autopilot) if self._loop else None,
-        )
+        self._by_hand = not autopilot
+        self._seat = Seat(self._loop, world, autopilot) if self._loop else None
         self._link.send("loaded", *self._link.tape.written.tolist())
 
     def resume(self) -> None:
@@ -160,7 +158,9 @@ class Physics:
         period_s, elapsed_s = self._desk.force_period_s, (self._tick - self._force_tick) * STEP_S
         if elapsed_s < period_s - 1e-9 or (late_us > 1000 and now_s() - self._force_s < period_s):
             return
-        row, self._force_tick, self._force_s = self._row, self._tick, now_s()
+        row = self._row
+        self._force_tick = self._tick
+        self._force_s = now_s()
         feel = handling.feel(row, hands.hand_rad, ratio, row.impacts != self._impacts)
         self._impacts = row.impacts
         self._inputs.force_nm = self._desk.push_force(feel, min(elapsed_s, 2 * period_s))

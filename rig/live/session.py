@@ -37,7 +37,8 @@ class Session:
         helpers: dict[str, tuple[Any, ...]] = {"speaker": (audio,), "recorder": ()}
         if telemetry.outgauge or telemetry.outsim:
             helpers["broadcaster"] = (telemetry,)
-        self._crew, self._starting = Crew(physics=(profile, controller), **helpers), set(helpers)
+        self._crew = Crew(physics=(profile, controller), **helpers)
+        self._starting = set(helpers)
         self._broadcasts, self.ending = "broadcaster" in helpers, False
         self._facts: dict[str, Any] = {}
         self._counts: dict[str, Any] = {}
@@ -227,12 +228,14 @@ class Session:
 
     def _note_end_of_run(self) -> None:
         if self._folder:
-            self._steps, self._wall_s = self.ticks, max(self.panel.ticked_s - self._started_s, 0)
+            self._steps = self.ticks
+            self._wall_s = max(self.panel.ticked_s - self._started_s, 0)
 
     def _record_profile(self) -> None:
         choice = self.status.choice if self.status else None
         if self._folder and choice and choice != self._profile:
-            self._profile, profile = choice, choice.profile.model_dump(exclude_none=True)
+            self._profile = choice
+            profile = choice.profile.model_dump(exclude_none=True)
             entry = {"from_tick": self.ticks, "name": choice.name, "preset": not choice.path}
             try:
                 manifest = read_manifest(self._folder)

@@ -75,9 +75,7 @@ class Speaker:
         self._check = None
         written = int(tape.written[0])
         audible = is_ticking(panel) and self.settings.on and written > self._first_row
-        newest, post = (
-            (written - 1) % len(tape.rows),
-            tuple(panel.post) if panel.trackside else None,
-        )
+        newest = (written - 1) % len(tape.rows)
+        post = tuple(panel.post) if panel.trackside else None
         field = newest_field(tape, self._cars)
         return self._soundscape.render(tape.rows[newest : newest + 1], field, post, audible)

@@ -106,7 +106,8 @@ def _charts(names: Sequence[str], tested: Tested) -> list[Chart]:
 
 
 def write_validation_report(checks: Sequence[Check], more: Sequence[Chart], folder: Path) -> Path:
-    page, failed = Page("Validation"), sum(not check.ok for check in checks)
+    page = Page("Validation")
+    failed = sum(not check.ok for check in checks)
     page.text(
         f"{len(checks) - failed} of {len(checks)} checks pass. {FITS}",
         "warning" if failed else "verdict",

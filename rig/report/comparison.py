@@ -23,7 +23,8 @@ _GAIN_OVER_M = 40
 
 
 def write_comparison(result: Comparison, path: Path) -> None:
-    page, sides = Page(f"Two laps of {result.track}"), list(zip("AB", result.laps, INKS))
+    page = Page(f"Two laps of {result.track}")
+    sides = list(zip("AB", result.laps, INKS))
     page.text(result.verdict, "verdict")
     page.table(
         ("", "Run", ">Lap", ">Time", ">Sectors", "Valid", "Sound", "Car", "Driver"),

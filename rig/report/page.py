@@ -37,12 +37,6 @@ class Page:
         )
         plotly = importlib.util.find_spec("plotly")  # only its script is needed
         assert plotly
-        script = (Path(str(plotly.origin)).parent / "package_data" / "plotly.min.js").read_text(
-            "utf-8"
-        )
-        write_atomically(
-            path,
-            template.render(
-                title=self._title, blocks=self._blocks, plotly=script, version=rig.__version__
-            ),
-        )
+        script = Path(str(plotly.origin)).parent / "package_data" / "plotly.min.js"
+        own = {"title": self._title, "blocks": self._blocks, "version": rig.__version__}
+        write_atomically(path, template.render(own, plotly=script.read_text("utf-8")))

@@ -1,17 +1,17 @@
-"""A study's page and tidy tables."""
+"""A study's page."""
 
 import math
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
 
-from rig.base.tables import write_table
 from rig.report.charts import GREY, INKS, Chart, chart, dots, label, line
 from rig.report.page import Page
+from rig.report.study_tables import write_study_tables
 from rig.study.analysis import SIMULATED, Analysis
 from rig.study.dataset import StudyLap
-from rig.study.procedure import RATINGS
-from rig.study.progress import MeasuredLap
+from rig.study.statistics import Effect
 
 _CONDITIONS = (("sound on", True, INKS[0]), ("sound off", False, INKS[1]))
 _MOST_DRIVER_PLOTS = 120
@@ -64,93 +64,27 @@ def write_study_report(analysis: Analysis, folder: Path) -> Path:
         "These are for exploring. There are many, so one may look significant by chance.", "aside"
     )
     secondary = analysis.secondary()
-    page.table(
-        ("Measure", ">On minus off", ">95 % interval", ">p", ">Drivers"),
-        (
-            (
-                name,
-                f"{e.estimate:+.3f}",
-                "{:+.3f} to {:+.3f}".format(*e.ci95),
-                f"{e.p_value:.3f}",
-                len(e.differences),
-            )
-            for name, e in secondary.items()
-        ),
-    )
+    headings = "Measure", ">On minus off", ">95 % interval", ">p", ">Drivers"
+    page.table(headings, starmap(_effect_row, secondary.items()))
     page.heading("Each driver")
     page.charts(
         *(_driver(code, data.laps) for code in list(effect.differences)[:_MOST_DRIVER_PLOTS])
     )
     page.write(folder / "report.html")
 
-    _write_laps(analysis, folder)
-    effects = {"Lap time (s)": effect, **secondary}
-    write_table(
-        folder / "effects.csv",
-        (
-            "measure",
-            "primary",
-            "on_minus_off",
-            "ci95_low",
-            "ci95_high",
-            "p_value",
-            "drivers",
-            "simulated",
-        ),
-        (
-            (name, e is effect, e.estimate, *e.ci95, e.p_value, len(e.differences), data.simulated)
-            for name, e in effects.items()
-        ),
-    )
+    write_study_tables(data, effect, secondary, folder)
     return folder / "report.html"
 
 
-def _write_laps(analysis: Analysis, folder: Path) -> None:
-    data, counts = analysis.data, [name for name in MeasuredLap.model_fields if name != "time_s"]
-    rows = (
-        (
-            lap.driver,
-            lap.lap,
-            "on" if lap.on else "off",
-            lap.time_s,
-            lap.block,
-            lap.left_out,
-            data.simulated,
-            *(getattr(lap.measured, name, None) for name in ("time_s", *counts)),
-        )
-        for lap in data.laps
+def _effect_row(name: str, effect: Effect) -> tuple[object, ...]:
+    interval = "{:+.3f} to {:+.3f}".format(*effect.ci95)
+    return (
+        name,
+        f"{effect.estimate:+.3f}",
+        interval,
+        f"{effect.p_value:.3f}",
+        len(effect.differences),
     )
-    write_table(
-        folder / "laps.csv",
-        (
-            "driver",
-            "lap",
-            "audio",
-            "time_s",
-            "block",
-            "left_out",
-            "simulated",
-            "unpenalised_s",
-            *counts,
-        ),
-        rows,
-    )
-    blocks = [
-        (driver.code, block)
-        for driver in data.drivers
-        for block in driver.blocks
-        if block.number and not block.interrupted
-    ]
-    if blocks:
-        keys = sorted({key for _, block in blocks for key in block.setup})
-        write_table(
-            folder / "blocks.csv",
-            ("driver", "block", "audio", *RATINGS, *keys),
-            (
-                (code, b.number, b.audio, *map(b.ratings.get, RATINGS), *map(b.setup.get, keys))
-                for code, b in blocks
-            ),
-        )
 
 
 def _differences(analysis: Analysis) -> Chart:
@@ -183,7 +117,8 @@ def _learning(analysis: Analysis) -> Chart:
     own_s: dict[str, list[float]] = {}
     for lap in analysis.counted:
         own_s.setdefault(lap.driver, []).append(lap.time_s)
-    means_s, traces = {code: np.mean(times_s) for code, times_s in own_s.items()}, []
+    means_s = {code: np.mean(times_s) for code, times_s in own_s.items()}
+    traces = []
     for name, on, ink in _CONDITIONS:
         by_lap: dict[int, list[float]] = {}
         for lap in (lap for lap in analysis.counted if lap.on == on):
@@ -197,7 +132,8 @@ def _learning(analysis: Analysis) -> Chart:
 
 
 def _driver(code: str, laps: list[StudyLap]) -> Chart:
-    own, traces = [lap for lap in laps if lap.driver == code and not math.isnan(lap.time_s)], []
+    own = [lap for lap in laps if lap.driver == code and not math.isnan(lap.time_s)]
+    traces = []
     groups = [
         (name, [lap for lap in own if lap.on == on and not lap.left_out], ink)
         for name, on, ink in _CONDITIONS

@@ -33,10 +33,8 @@ def write_sweep_report(
     write_table(
         folder / "table.csv", list(table), zip(*(column.tolist() for column in table.values()))
     )
-    page, counts = (
-        Page(f"{sweep.manoeuvre.name}: {sweep.cars:,} variants of the {sweep.car.name}"),
-        count_statuses(table),
-    )
+    page = Page(f"{sweep.manoeuvre.name}: {sweep.cars:,} variants of the {sweep.car.name}")
+    counts = count_statuses(table)
     page.text(
         "{ok:,} were measured, {spun:,} spun and {invalid:,} were invalid.".format(**counts),
         "verdict",

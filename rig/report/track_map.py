@@ -35,7 +35,8 @@ def braille_map(
     road: Records[RoadStation], corners: list[Corner], columns: int = 76, rows: int = 26
 ) -> str:
     """S marks the start line."""
-    size, cells = (2 * columns, 4 * rows), np.zeros((rows, columns), int)
+    size = (2 * columns, 4 * rows)
+    cells = np.zeros((rows, columns), int)
     across, down = _fitted(beside(road), road, size, 6).astype(int).T
     np.bitwise_or.at(cells, (down // 4, across // 2), _BRAILLE_BITS[down % 4, across % 2])
     text = [[chr(0x2800 + cell) if cell else " " for cell in row] for row in cells.tolist()]
@@ -60,14 +61,10 @@ def save_map(outing: Outing, corners: list[Corner], path: Path) -> None:
 
     extent = np.max(pixels(beside(road)), axis=0) + 130
     image = Image.new("RGB", (max(int(extent[0]), 1500), int(extent[1])), "white")
-    pen, font = (
-        ImageDraw.Draw(image),
-        ImageFont.truetype(font_roboto.font_files["RobotoMedium"], 40),
-    )
-    left, right = (
-        pixels(beside(road, road["edge_m"][:, LEFT])),
-        pixels(beside(road, -road["edge_m"][:, RIGHT])),
-    )
+    pen = ImageDraw.Draw(image)
+    font = ImageFont.truetype(font_roboto.font_files["RobotoMedium"], 40)
+    left = pixels(beside(road, road["edge_m"][:, LEFT]))
+    right = pixels(beside(road, -road["edge_m"][:, RIGHT]))
     for at in range(len(road)):
         pen.polygon([left[at - 1], left[at], right[at], right[at - 1]], "#c9ccd2")
     speeds, points = outing.ideal_speeds_mps, pixels(beside(line))

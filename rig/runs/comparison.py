@@ -99,7 +99,8 @@ def compare_laps(
     length_m = outing.circuit.length_m
     along_m = np.linspace(0, length_m, round(length_m / _STEP_M) + 1)
     a, b = _trace(first, a_lap, along_m), _trace(second, b_lap, along_m)
-    delta_s, corners = b.traces["lap_time_s"] - a.traces["lap_time_s"], find_corners(outing)
+    delta_s = b.traces["lap_time_s"] - a.traces["lap_time_s"]
+    corners = find_corners(outing)
 
     apexes = np.searchsorted(along_m, [corner.apex_m for corner in corners]).tolist()
     slower_mps = np.minimum(a.traces["speed_mps"], b.traces["speed_mps"])

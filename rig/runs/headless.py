@@ -38,14 +38,18 @@ class Outcome(NamedTuple):
 
 
 def run_laps(outing: Outing, out: Path | None, controller: ControlLoop | None = None) -> Outcome:
-    world, inputs, tape = outing.world(), zeros(Inputs, 1), tape_in()
+    world = outing.world()
+    inputs = zeros(Inputs, 1)
+    tape = tape_in()
     patience_ticks = (_MOST_IDEAL_LAPS_PER_LAP * outing.ideal_lap_s() + 600) / STEP_S
     folder = create_run(out, outing.circuit.spec.name, {"command": "lap", **outing.facts()})
     seat = controller and Seat(controller, world, autopilot=True)
-    rows, given = overlay(Row, tape.rows), overlay(Inputs, inputs)[0]
+    rows = overlay(Row, tape.rows)
+    given = overlay(Inputs, inputs)[0]
 
     def make(ticks: int) -> int:
-        done, first = world.cars[0].timing.laps_done, int(world.rules[0].tick)
+        done = world.cars[0].timing.laps_done
+        first = int(world.rules[0].tick)
         if outing.seconds is None and first > patience_ticks * (done + 1):
             raise RigError(f"The car cannot finish lap {done + 1}; {folder} shows how far it got.")
         if not (seat and ticks):

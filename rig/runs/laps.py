@@ -42,7 +42,8 @@ class LapCounter:
             self.laps.append(
                 Lap(int(row.laps_done), time_s, valid, sectors_s, stalled, int(row.tick))
             )
-        self._previous, self._stalled_tick = rows[-1:].copy()[0], int(stalls[-1])
+        self._previous = rows[-1:].copy()[0]
+        self._stalled_tick = int(stalls[-1])
         return self.laps[known:]
 
 

@@ -28,6 +28,7 @@ class Playhead:
         return pair.copy(), self._field[start:stop].copy()
 
     def _load(self, index: int) -> None:
-        self._start, self._rows = index, self._run.rows(index, index + _WINDOW_TICKS + 1)
+        self._start = index
+        self._rows = self._run.rows(index, index + _WINDOW_TICKS + 1)
         self._field = self._run.field(int(self._rows[0].tick), int(self._rows[-1].tick) + 1)
         self._seen = np.ascontiguousarray(self._field["tick"])

@@ -1,6 +1,7 @@
 """What a run was driven in, and driving it again from its inputs."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,19 +21,12 @@ from track.circuit import build_circuit
 from track.spec import TrackSpec
 from vehicle.state import Controls
 
+T = TypeVar("T")
+
 _BATCH_TICKS = 10_000
 _INPUTS = ("steer_rad", "throttle", "brake", "paddle", "reverse")
-_COMPARED = (
-    "tick",
-    "state_hash",
-    "x_m",
-    "y_m",
-    "yaw_rad",
-    "vx_mps",
-    "vy_mps",
-    "engine_rpm",
-    *_INPUTS,
-)
+_MOTION = ("x_m", "y_m", "yaw_rad", "vx_mps", "vy_mps", "engine_rpm")
+_COMPARED = ("tick", "state_hash", *_MOTION, *_INPUTS)
 
 
 def car_of(run: Recording) -> CarSpec:
@@ -71,12 +65,13 @@ def _driver(run: Recording) -> Callable[[Records[Row], Tape], object]:
     if "track" not in run.manifest:
         loop = OpenLoop(car_of(run), run.manifest["speed_mps"])
         return lambda rows, tape: loop.drive(_inputs(rows, Controls, _INPUTS), tape)
-    world, names = outing_of(run).world(), (*_INPUTS, "reset", "stalled")
+    world = outing_of(run).world()
+    names = (*_INPUTS, "reset", "stalled")
     return lambda rows, tape: advance(world, _inputs(rows, Inputs, names), len(rows), tape, True)
 
 
-def _inputs(rows: Records[Row], kind: type, names: tuple[str, ...]) -> Records:  # type: ignore[type-arg]
-    inputs = zeros(kind, len(rows))  # type: ignore[var-annotated]
+def _inputs(rows: Records[Row], kind: type[T], names: tuple[str, ...]) -> Records[T]:
+    inputs = zeros(kind, len(rows))
     for name in names:
         inputs[name] = rows[name]
     return inputs

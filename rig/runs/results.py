@@ -19,7 +19,7 @@ class Standing(NamedTuple):
 
     def gap(self, winner: "Standing") -> str:
         if self.finish_s is None or winner.finish_s is None:
-            return f"{self.laps} laps"
+            return f"on lap {self.laps + 1}"
         return "winner" if self is winner else f"+{self.finish_s - winner.finish_s:.3f}"
 
 

@@ -10,7 +10,8 @@ from rig.sound.schedule import STEP_S, check_step
 
 class SoundCheck:
     def __init__(self, sound: SoundSpec, redline_rpm: float, settings: AudioSettings) -> None:
-        self._mixer, self._settings = Mixer(sound, redline_rpm, settings), settings
+        self._mixer = Mixer(sound, redline_rpm, settings)
+        self._settings = settings
         self._redline_rpm, self._cue = redline_rpm, ""
 
     def render(self, elapsed_s: float) -> Mixer:
@@ -29,7 +30,9 @@ class SoundCheck:
         listener.passing_left = swell**2
         car.east_mps, car.throttle, car.rpm = 70, 1, self._redline_rpm * (0.5 + 0.4 * share)
         car.front.combined_slip, car.front.surface = 2.5 * share, KERB
-        car.impacts, car.impact_mps, car.impact_material = int(steps) + (share > 0.1), 12, METAL
+        car.impacts = int(steps) + (share > 0.1)
+        car.impact_mps = 12
+        car.impact_material = METAL
         rival.x_m, rival.y_m, rival.east_mps = 60 * (share - 0.4), 4, 70 + 60 / STEP_S
         rival.throttle, rival.rpm = 1, 0.9 * self._redline_rpm
         mixer.render()

@@ -43,8 +43,10 @@ class Renderer:
     """Renders forwards from a time. The listener may move between calls."""
 
     def __init__(self, run: Recording, headphones: bool, start_s: float = 0.0) -> None:
-        self._playhead, self._soundscape = Playhead(run), soundscape_of(run)
-        self._output, self._start_s = Loopback(CHANNELS, headphones), start_s
+        self._playhead = Playhead(run)
+        self._soundscape = soundscape_of(run)
+        self._output = Loopback(CHANNELS, headphones)
+        self._start_s = start_s
         self._blocks, self.length_s = 0, self._playhead.length_s
 
     def until(self, time_s: float, post: Post | None) -> Iterator[NDArray[np.float32]]:

@@ -20,7 +20,8 @@ class Soundscape:
     def __init__(
         self, sound: SoundSpec, redline_rpm: float, solids: Records[Solid], settings: AudioSettings
     ) -> None:
-        self.mixer, self._solids = Mixer(sound, redline_rpm, settings), solids
+        self.mixer = Mixer(sound, redline_rpm, settings)
+        self._solids = solids
 
     def render(
         self,
@@ -81,7 +82,8 @@ def _hear(car: HeardCar, seen: Row | Sighting, age_s: float) -> None:
 
 @inline
 def _sense_scenery(listener: Listener, height_m: float, solids: Records[Solid]) -> None:
-    cosine, sine = math.cos(listener.yaw_rad), math.sin(listener.yaw_rad)
+    cosine = math.cos(listener.yaw_rad)
+    sine = math.sin(listener.yaw_rad)
     for index in range(len(solids)):
         solid = solids[index]
         dx, dy = solid.x_m - listener.x_m, solid.y_m - listener.y_m

@@ -22,7 +22,8 @@ SIMULATED = "Simulated data: the autopilot cannot hear, so this says nothing abo
 
 class Analysis:
     def __init__(self, data: Dataset) -> None:
-        self.data, self.counted = data, [lap for lap in data.laps if not lap.left_out]
+        self.data = data
+        self.counted = [lap for lap in data.laps if not lap.left_out]
         try:
             self.effect = estimate_effect(self._observe(lambda lap: lap.time_s))
         except DesignError as error:
@@ -60,9 +61,8 @@ class Analysis:
     def left_out(self) -> dict[str, dict[str, int]]:
         counts: dict[str, dict[str, int]] = {}
         for lap in self.data.laps:
-            reason = lap.left_out or "driver lacks one condition" * (
-                lap.driver not in self.effect.differences
-            )
+            unpaired = lap.driver not in self.effect.differences
+            reason = lap.left_out or ("driver lacks one condition" if unpaired else "")
             if reason and reason not in UNCOUNTED:
                 counts.setdefault(reason, {"on": 0, "off": 0})["on" if lap.on else "off"] += 1
         return counts
@@ -96,14 +96,8 @@ class Analysis:
         for driver in self.data.drivers:
             setups = [block.setup for block in driver.blocks if block.number and block.setup]
             for key in setups[0] if setups else ():
-                if (
-                    len(
-                        values := [
-                            value for value, _ in groupby(setup.get(key) for setup in setups)
-                        ]
-                    )
-                    > 1
-                ):
+                values = [value for value, _ in groupby(setup.get(key) for setup in setups)]
+                if len(values) > 1:
                     found.append(f"{driver.code}: {key} changed, {' to '.join(map(str, values))}.")
         return found
 

@@ -102,7 +102,9 @@ def from_table(path: Path) -> Dataset:
     )
     numbers, times_s = table.numbers("lap", 0, 1e6), table.numbers("time_s", 1e-3, 1e6, blanks=True)
     blocks = table.numbers("block", 0, 1e6) if "block" in table.cells else 0 * numbers
-    seen, laps, first_lap = dict[tuple[str, float], int](), [], min(numbers.min(), 1)
+    seen = dict[tuple[str, float], int]()
+    laps = []
+    first_lap = min(numbers.min(), 1)
     for row, (driver, number, time_s) in enumerate(
         zip(table.cells["driver"], numbers.tolist(), times_s.tolist())
     ):

@@ -20,7 +20,8 @@ def measure_laps(run: Recording, needs_sound: bool) -> tuple[MeasuredLap, ...]:
     measured = []
     for lap in run.laps:
         rows = run.rows_of(lap)
-        resets, moving = int(rows["reset"].sum()), rows["vx_mps"] > _MOVING_MPS
+        resets = int(rows["reset"].sum())
+        moving = rows["vx_mps"] > _MOVING_MPS
         off_tracks = _episodes(
             np.minimum(rows["surface_front"], rows["surface_rear"]) > Surface.KERB
         )
@@ -62,5 +63,8 @@ def count_reversals(steer_rad: Floats) -> int:
             else 0
         )
         if turned:
-            reversals, way, low, high = reversals + bool(way), turned, angle, angle
+            reversals = reversals + bool(way)
+            way = turned
+            low = angle
+            high = angle
     return reversals

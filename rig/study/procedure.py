@@ -126,7 +126,8 @@ class Procedure:
 
     def _block(self, number: int, condition: Condition, title: str) -> Steps[None]:
         study, protocol, simulated = self.study, self.study.protocol, self.progress.simulated
-        laps, cues = protocol.design.laps_in_block + 1, getattr(protocol.conditions, condition)
+        laps = protocol.design.laps_in_block + 1
+        cues = getattr(protocol.conditions, condition)
         sound = "with sound" if cues else "without sound"
         words = (
             f"Take a break if you like. Next are {laps} laps, {sound}; the first is "

@@ -108,7 +108,8 @@ def _one_driver(code: str, own: list[Observation]) -> Effect:
         )
         raise DesignError(problem, "Drive more pairs, in random order.")
     flips = _flips(len(differences))
-    estimate, flipped = float(differences.mean()), (1 - 2 * flips) @ differences / len(differences)
+    estimate = float(differences.mean())
+    flipped = (1 - 2 * flips) @ differences / len(differences)
     p_value = float((np.abs(flipped) >= abs(estimate) - 1e-12).mean())
     means = np.sort(flips[1:] @ differences / flips[1:].sum(axis=1))
     tail = int(0.025 * len(flips)) - 1
@@ -128,12 +129,12 @@ def _flips(pairs: int) -> Floats:
 def drivers_needed(effect_s: float, lap_sd_s: float, response_sd_s: float, laps_each: int) -> int:
     """For 80 % power at 5 %, with `laps_each` counted laps in each condition. Always even."""
     spread_s = math.sqrt(response_sd_s**2 + 2 * lap_sd_s**2 / laps_each)
+
+    def power(drivers: int) -> float:
+        critical = special.stdtrit(drivers - 2, 0.975)
+        return 1 - special.nctdtr(drivers - 2, effect_s / spread_s * drivers**0.5, critical)
+
     drivers = max(2 * int((2.8 * spread_s / effect_s) ** 2 / 2), 4)  # the normal limit: too few
-    while (
-        special.nctdtr(
-            drivers - 2, effect_s / spread_s * drivers**0.5, special.stdtrit(drivers - 2, 0.975)
-        )
-        > 0.2
-    ):
+    while power(drivers) < 0.8:
         drivers += 2
     return drivers

@@ -50,13 +50,18 @@ class App:
         self, window: Window, session: Session, settings: Settings, programme: Programme
     ) -> None:
         self.window, self.session, self.settings = window, session, settings
-        self.programme, self.stage, self.menus = programme, Stage(window), Menus()
+        self.programme = programme
+        self.stage = Stage(window)
+        self.menus = Menus()
         self.moment: Moment | None = None
         self.frames, self.banner = 0, ""
-        self._wheel, self._watchdog = WheelCommands(session.panel), Watchdog(session)
+        self._wheel = WheelCommands(session.panel)
+        self._watchdog = Watchdog(session)
         self._rows = readers(session.tape)[0]
         self._going, self._drawn, self._hud_shown = False, False, True
-        self._frame_s, self._submit_s, self._shown_s = 1 / 60, 0.0, now_s()
+        self._frame_s = 1 / 60
+        self._submit_s = 0.0
+        self._shown_s = now_s()
 
     def run(self, screenshot: Path | None) -> None:
         self.show_waiting("Starting…")
@@ -120,12 +125,15 @@ class App:
             self.session.notice(str(error))
 
     def _handle(self, events: Events) -> None:
-        session, panel, from_wheel = self.session, self.session.panel, self._wheel.pressed()
+        session = self.session
+        panel = self.session.panel
+        from_wheel = self._wheel.pressed()
         if events.closed:
             session.ask_to_end()
         in_menu = bool(self.menus.page)
         commands = self._wheel.from_buttons(from_wheel), self._wheel.from_axes(in_menu)
-        panel.keys[:], panel.keys_at_s = self.window.driving_keys(), now_s()
+        panel.keys[:] = self.window.driving_keys()
+        panel.keys_at_s = now_s()
         actions = [KEYS[key] for key in events.keys if key in KEYS]
         if in_menu:
             self.menus.handle(events, *commands, self.stage.canvas)
@@ -187,7 +195,9 @@ class App:
         return moment
 
     def _draw(self) -> None:
-        stage, panel, started_s = self.stage, self.session.panel, time.thread_time()
+        stage = self.stage
+        panel = self.session.panel
+        started_s = time.thread_time()
         if self.moment:
             stage.draw_scene(self.moment, self.settings)
             panel.post[:], panel.trackside = stage.post or (0, 0, 0), stage.post is not None

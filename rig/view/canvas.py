@@ -43,7 +43,8 @@ class Canvas:
     def begin(self, size: tuple[int, int], screens: int = 1) -> None:
         """With three screens, the page is the middle one."""
         width = size[0] / screens
-        self._scale, self._left = min(size[1] / HEIGHT, width / _LEAST_WIDTH), (size[0] - width) / 2
+        self._scale = min(size[1] / HEIGHT, width / _LEAST_WIDTH)
+        self._left = (size[0] - width) / 2
         self.width, self.height = width / self._scale, size[1] / self._scale
         self._io.display_size = size
         imgui.new_frame()

@@ -73,10 +73,8 @@ def examine() -> list[Finding]:
     try:
         settings, found = load_settings(), []
     except InputError as error:
-        settings, found = (
-            Settings(),
-            [Finding("Settings", "failed", f"{error.place}: {error.problem}", error.mend)],
-        )
+        settings = Settings()
+        found = [Finding("Settings", "failed", f"{error.place}: {error.problem}", error.mend)]
     *timing, granted = _timing()
     return [*found, *_folders(), *_picture(), _sound(settings, granted), *_controllers(), *timing]
 
@@ -134,11 +132,8 @@ def _picture() -> Iterator[Finding]:
     try:
         with contextlib.closing(Window((64, 64), offscreen=not shown)) as window:
             yield _judge("OpenGL 3.3", not window.is_software, window.renderer, _mend("opengl"))
-    except (
-        RigError,
-        ImportError,
-        AttributeError,
-    ) as error:  # the last two, from PyOpenGL with no library
+    # PyOpenGL raises the last two where there is no library.
+    except (RigError, ImportError, AttributeError) as error:
         yield Finding("OpenGL 3.3", "failed", str(error), _mend("opengl"))
 
 

@@ -93,10 +93,8 @@ class Hud:
     def _sectors(self, row: Row, y: float) -> None:
         times_s, best = (row.sector_1_s, row.sector_2_s, 0.0), self._board.best
         if 0 < row.laps_done <= len(self._board.laps) and row.lap_time_s < _LAST_LAP_SHOWN_S:
-            times_s, best = (
-                self._board.laps[row.laps_done - 1].sectors_s,
-                self._board.best_before_last,
-            )
+            times_s = self._board.laps[row.laps_done - 1].sectors_s
+            best = self._board.best_before_last
         for sector, time_s in enumerate(times_s):
             x = _MARGIN + 77.5 * sector
             self._canvas.box(x, y, 73, 32, PANEL, 5)
@@ -108,7 +106,8 @@ class Hud:
             )
 
     def _positions(self, moment: Moment, y: float) -> None:
-        canvas, order = self._canvas, np.argsort(moment.cars["position"]).tolist()
+        canvas = self._canvas
+        order = np.argsort(moment.cars["position"]).tolist()
         mine = order.index(0)
         first = max(min(mine - 2, len(order) - 5), 0)
         near = order[first : first + 5]
@@ -131,11 +130,9 @@ class Hud:
 
     def _delta(self, row: Row) -> None:
         if (delta_s := self._board.delta_s(row)) is not None:
-            canvas, middle, ink = (
-                self._canvas,
-                self._canvas.width / 2,
-                RED if delta_s > 0 else GREEN,
-            )
+            canvas = self._canvas
+            middle = self._canvas.width / 2
+            ink = RED if delta_s > 0 else GREEN
             canvas.box(middle - 60, _MARGIN + 32, 120, 42, PANEL, _ROUND)
             canvas.text(middle, _MARGIN + 34, f"{delta_s:+.2f}", 30, ink, 0.5, heavy=True)
             reach = 52 * min(abs(delta_s), 1.0)
@@ -156,11 +153,9 @@ class Hud:
         canvas.dot(own[0], own[1], 5, RED)
 
     def _speed_and_gear(self, row: Row, units: str) -> None:
-        canvas, x, y = (
-            self._canvas,
-            self._canvas.width - _MARGIN - 228,
-            self._canvas.height - _MARGIN - 116,
-        )
+        canvas = self._canvas
+        x = self._canvas.width - _MARGIN - 228
+        y = self._canvas.height - _MARGIN - 116
         canvas.box(x, y, 228, 116, PANEL, _ROUND)
         canvas.text(
             x + 38, y - 2, "R" if row.gear < 0 else str(row.gear), 84, AMBER, 0.5, heavy=True
@@ -180,11 +175,9 @@ class Hud:
                 canvas.text(x + across, y + 91, name, 18, AMBER if acting else FAINT)
 
     def _pedals(self, row: Row) -> None:
-        canvas, x, y = (
-            self._canvas,
-            self._canvas.width - _MARGIN - 290,
-            self._canvas.height - _MARGIN - 116,
-        )
+        canvas = self._canvas
+        x = self._canvas.width - _MARGIN - 290
+        y = self._canvas.height - _MARGIN - 116
         canvas.box(x, y, 56, 116, PANEL, _ROUND)
         canvas.bar(x + 11, y + 12, 14, 92, row.brake, RED)
         canvas.bar(x + 31, y + 12, 14, 92, row.throttle, GREEN)

@@ -20,7 +20,8 @@ class LapBoard:
     def __init__(self, outing: Outing, tell: Callable[[str], None] | None = None) -> None:
         self._outing, self._tell = outing, tell
         self._path = best_path(outing) if tell else None
-        self._counter, self._trace = LapCounter(), list[tuple[int, list[float]]]()
+        self._counter = LapCounter()
+        self._trace = list[tuple[int, list[float]]]()
         self._columns: Floats = np.zeros((len(TRACED), 0))
         self.best: BestLap | None = None
         self.best_before_last: BestLap | None = None

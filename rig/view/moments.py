@@ -51,6 +51,8 @@ def on_the_grid(world: World) -> Moment:
     cars["height_m"], cars["car"] = world.cars["height_m"], range(len(cars))
     cars["position"] = np.roll(range(1, len(cars) + 1), 1)
     row, driver = rows[0], world.cars[0]
-    row.height_m, row.distance_m, row.position = driver.height_m, driver.distance_m, len(cars)
+    row.height_m = driver.height_m
+    row.distance_m = driver.distance_m
+    row.position = len(cars)
     row.gear, row.engine_rpm, row.lap_valid = 1, driver.following.engine_radps / RADPS_PER_RPM, 1
     return between(rows, 0.0, cars)

@@ -26,7 +26,8 @@ class Playback:
         self._replay, self._end_s, self._telemetry = replay, end_s, telemetry
         self._speed, self._paused, self.ending, self._seeks = speed, False, False, 0
         self._anchor = start_s, now_s()  # a time in the run, and when it was shown
-        self._soundscape, self._playhead = soundscape_of(replay.run), Playhead(replay.run)
+        self._soundscape = soundscape_of(replay.run)
+        self._playhead = Playhead(replay.run)
         self._soundscape.mixer.configure(replay.settings.audio)
 
     @property

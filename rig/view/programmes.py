@@ -58,7 +58,8 @@ class Visit(Drive):
         try:
             outing = outing_from(driving)
         except InputError as error:
-            outing, self._complaint = outing_from(DrivingSettings()), str(error)
+            outing = outing_from(DrivingSettings())
+            self._complaint = str(error)
         super().__init__(outing)
 
     def begin(self, app: App) -> None:

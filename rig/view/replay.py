@@ -24,7 +24,10 @@ _LEAD_IN_S = 3.0  # so that a still has its smoke and skid marks
 
 class Replay:
     def __init__(self, run: Recording, outing: Outing, window: Window, settings: Settings) -> None:
-        self.run, self.outing, self.settings, self.stage = run, outing, settings, Stage(window)
+        self.run = run
+        self.outing = outing
+        self.settings = settings
+        self.stage = Stage(window)
         self.playhead, board = Playhead(run), LapBoard(outing)
         board.add(run.outline(TRACE_EVERY_TICKS))
         self.stage.set_outing(outing, board)
@@ -53,7 +56,8 @@ class Replay:
         """Returns the number of frames."""
         with needs_extra("video", "--video"):
             import av
-        window, frames = self.stage.window, max(round((end_s - start_s) * VIDEO_HZ), 1)
+        window = self.stage.window
+        frames = max(round((end_s - start_s) * VIDEO_HZ), 1)
         with (
             contextlib.closing(Renderer(self.run, headphones, start_s)) as renderer,
             drafted(path) as draft,

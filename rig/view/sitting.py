@@ -68,7 +68,9 @@ class Sitting:
     def _ask(self, ask: Ask) -> Any:
         from rig.view.menus.items import Editor
 
-        app, panel, answers = self._app, self._app.session.panel, list[int]()
+        app = self._app
+        panel = self._app.session.panel
+        answers = list[int]()
         if self._procedure.progress.simulated:
             return 0
         page = self._page(
@@ -87,9 +89,8 @@ class Sitting:
         app.hold(page)
         began_s = 0.0
         while not answers:
-            if (
-                ask.plays_from and now_s() > began_s + 0.9 * STEP_S
-            ):  # the check's first cue, over and over
+            # The check's first cue, over and over
+            if ask.plays_from and now_s() > began_s + 0.9 * STEP_S:
                 began_s = now_s()
                 panel.sound_check_at_s = began_s - STEP_S * (ask.plays_from == "right")
             yield
@@ -116,7 +117,8 @@ class Sitting:
         app.go()
         while session.halt != Halt.OVER:
             yield
-        folder, deadline_s = session.folders[-1], now_s() + _WRITTEN_WITHIN_S
+        folder = session.folders[-1]
+        deadline_s = now_s() + _WRITTEN_WITHIN_S
         while len(Recording(folder)) < session.ticks:
             if now_s() > deadline_s:
                 raise RigError(
@@ -143,7 +145,8 @@ class Sitting:
 
     def _setup(self) -> dict[str, Any]:
         settings, status = self._app.settings, self._app.session.status
-        audio, choice = settings.audio, status.choice if status else None
+        audio = settings.audio
+        choice = status.choice if status else None
         force = choice.profile.preferences.force if choice else None
         return {
             "volume": audio.volume,

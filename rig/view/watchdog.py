@@ -16,7 +16,9 @@ class Watchdog:
     def __init__(self, session: Session) -> None:
         self._session, self.waiting = session, ""
         self._state: object = None
-        self._unchanged_s, self._checked_s, self._told = 0.0, now_s(), False
+        self._unchanged_s = 0.0
+        self._checked_s = now_s()
+        self._told = False
 
     def check(self) -> None:
         session, elapsed_s = self._session, now_s() - self._checked_s

@@ -86,7 +86,8 @@ class Window:
             word in self.renderer.lower() for word in ("llvmpipe", "soft", "swift")
         )
         synced = not (offscreen or self.is_software) and sdl2.SDL_GL_SetSwapInterval(1) == 0
-        self._period_s, self._due_s = FRAME_S / 4 if synced else FRAME_S, now_s()
+        self._period_s = FRAME_S / 4 if synced else FRAME_S
+        self._due_s = now_s()
         self._event, self._full_screen = sdl2.SDL_Event(), False
         self._fence = None
         self._held = sdl2.SDL_GetKeyboardState(None)

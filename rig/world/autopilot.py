@@ -91,7 +91,8 @@ def decide(world: World, index: int) -> None:
 def _steer(model: Model, car: Entrant, turn_radps: float) -> float:
     """Points the front wheels along their travel, plus the slip angle that the turn needs."""
     chassis, tyre, body = model.chassis, model.front, car.state.body
-    speed_mps, wheelbase_m = max(body.vx_mps, 2.0), chassis.cg_to_front_m + chassis.cg_to_rear_m
+    speed_mps = max(body.vx_mps, 2.0)
+    wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
     front_n = grip_n(tyre, axle_loads_n(model, speed_mps, car.state.transfer_ax_mps2)[0])
     most_radps = (front_n + 1) * wheelbase_m / (chassis.cg_to_rear_m * chassis.mass_kg * speed_mps)
     share = clamp(turn_radps / most_radps, -0.995, 0.995)
@@ -114,10 +115,8 @@ def _pedals(model: Model, car: Entrant, pull_mps2: float) -> tuple[float, float]
     closed_n = engine.braking_nm_per_radps * state.engine_radps * n_per_nm
 
     # Without the aids, and beyond what they do, it asks no more than the tyres have to spare.
-    front_n, rear_n = (
-        grip_n(model.front, acting.front.load_n),
-        grip_n(model.rear, acting.rear.load_n),
-    )
+    front_n = grip_n(model.front, acting.front.load_n)
+    rear_n = grip_n(model.rear, acting.rear.load_n)
     calm = clamp(4.0 - 4.0 * abs(acting.rear.slip.tan) / model.rear.peak_slip_tan, 0.1, 1.0)
     spare_n = math.sqrt(max(rear_n**2 - acting.rear.left_n**2, 0.02 * rear_n**2)) * calm
     most_n = spare_n * (1.6 if model.aids.traction_control else 0.9)

@@ -89,7 +89,8 @@ def _hit_solid(car: Entrant, chassis: Chassis, solid: Solid) -> None:
     obstacle = Box(*pose, solid.half_length_m, solid.half_width_m, solid.rounding_m)
     at = touch(_box(car.state.body, chassis), obstacle)
     if at.depth_m > 0:
-        mover, fixed = _mover(car, chassis), Mover(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+        mover = _mover(car, chassis)
+        fixed = Mover(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
         hard = -parting_mps(mover, fixed, at, at.normal_x, at.normal_y) >= STOPS_FROM_MPS
         _note_impact(car, mover, fixed, at, solid.material, 1.0)
         after, _ = bounce(mover, fixed, at, 0.05 if hard else 0.2, 0.7 if hard else 0.25)

@@ -31,7 +31,8 @@ class OpenLoop:
         model = build_model(car)
         self._models, self._cars = packed(model), zeros(Entrant, 1)
         self._cars[0].following = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
-        self._asphalt, self._no_notes = packed(Ground()), zeros(Inputs, 1)
+        self._asphalt = packed(Ground())
+        self._no_notes = zeros(Inputs, 1)
         self.tick = 0
 
     def drive(self, controls: Records[Controls], tape: Tape) -> int:
@@ -45,7 +46,8 @@ class Script:
     """Controls against time. Each row is held until the next, and the last ends the run."""
 
     def __init__(self, table: Table, car: CarSpec) -> None:
-        self.name, self.lock_rad = table.path.stem, math.radians(car.chassis.steering_lock_deg)
+        self.name = table.path.stem
+        self.lock_rad = math.radians(car.chassis.steering_lock_deg)
         time_s = table.numbers("time_s", 0, _LONGEST_S)
         for row in np.flatnonzero(np.diff(time_s) < 0)[:1] + 1:
             problem = f"{time_s[row]:g} comes after {time_s[row - 1]:g}"

@@ -125,7 +125,8 @@ class Outing:
 
     def _grid(self) -> Records[Entrant]:
         """The driver starts last."""
-        road, cars = self.circuit.road, zeros(Entrant, self.opponents + 1)
+        road = self.circuit.road
+        cars = zeros(Entrant, self.opponents + 1)
         paces = np.random.default_rng(self.seed).uniform(*_RIVAL_PACE, self.opponents)
         for car, slot, pace in zip(cars, np.roll(range(len(cars)), 1), [1.0, *paces]):
             station, x_m, y_m, yaw_rad = grid_slot(road, slot, self.car.chassis.length_m)

@@ -51,7 +51,8 @@ def _write_common(into: Row | Sighting, cars: Records[Entrant], index: int, tick
     into.surface_front, into.surface_rear = car.surface_front, car.surface_rear
     into.impacts, into.impact_mps = crash.impacts, crash.impact_mps
     into.impact_material = crash.material
-    into.laps_done, into.position = car.timing.laps_done, _position(cars, index)
+    into.laps_done = car.timing.laps_done
+    into.position = _position(cars, index)
 
 
 @inline

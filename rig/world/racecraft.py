@@ -18,7 +18,9 @@ _LANE_CHANGE_MPS = 2.5
 def choose_lane(world: World, index: int, dt_s: float) -> float:
     """Moves the pilot's lane, and returns the speed that the traffic allows."""
     car, chassis, line = world.cars[index], world.model[0].chassis, world.line
-    pilot, speed_mps, lap_m = car.pilot, car.state.body.vx_mps, length_m(line)
+    pilot = car.pilot
+    speed_mps = car.state.body.vx_mps
+    lap_m = length_m(line)
     abreast_m, astern_m = chassis.width_m + _SIDE_GAP_M, chassis.length_m + _NOSE_GAP_M
     room_left_m = room_right_m = math.inf
     for look in range(5):
@@ -37,7 +39,8 @@ def choose_lane(world: World, index: int, dt_s: float) -> float:
             continue
         there, body = line[other.pilot.line_station], other.state.body
         along = body.cos_yaw * there.cos_heading + body.sin_yaw * there.sin_heading
-        other_mps, other_m = max(body.vx_mps * along, 0.0), other.pilot.left_of_line_m
+        other_mps = max(body.vx_mps * along, 0.0)
+        other_m = other.pilot.left_of_line_m
         closing_mps, beside_m = speed_mps - other_mps, other_m - pilot.left_of_line_m
         broadside_m = chassis.length_m / 2 * math.sqrt(max(1 - along * along, 0.0))
         in_the_way = abs(beside_m) < chassis.width_m + 0.4 + broadside_m

@@ -41,7 +41,8 @@ class SpeedProfile:
         speeds = np.linspace(0, top_mps, _SPEEDS + 1)
         self._limits = [_limits(car, v, cornering_share, braking_share) for v in speeds.tolist()]
         self._per_mps = _SPEEDS / top_mps
-        self._steps_m, self._bends = line["step_m"], np.abs(line["curvature_per_m"])
+        self._steps_m = line["step_m"]
+        self._bends = np.abs(line["curvature_per_m"])
         most_bend = np.array([limit.cornering for limit in self._limits])[1:] / speeds[1:] ** 2
         self._corner_mps = np.interp(-self._bends, -np.minimum.accumulate(most_bend), speeds[1:])
 
@@ -89,10 +90,8 @@ def _limits(car: Model, speed_mps: float, cornering_share: float, braking_share:
     if not car.aids.abs and brakes_n:  # one axle locks first
         bias = car.brakes.front_torque_nm / radius_m / brakes_n
         moved = chassis.transfer_kg / chassis.mass_kg
-        front_share, rear_share = (
-            bias - moved * car.front.friction,
-            1 - bias + moved * car.rear.friction,
-        )
+        front_share = bias - moved * car.front.friction
+        rear_share = 1 - bias + moved * car.rear.friction
         stopping_n = min(
             stopping_n, front_n / max(front_share, 1e-9), rear_n / max(rear_share, 1e-9)
         )

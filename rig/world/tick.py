@@ -62,7 +62,8 @@ def _tick(world: World, inputs: Inputs) -> None:
             _find_on_line(world, car)
             decide(world, index)  # for the driver too, where an external controller may ask
         if by_hand and index == 0:
-            paddle, reverse = float(inputs.paddle), 1.0 if inputs.reverse else 0.0
+            paddle = float(inputs.paddle)
+            reverse = 1.0 if inputs.reverse else 0.0
             pedals = inputs.throttle, inputs.brake
             store(car.controls, Controls(inputs.steer_rad, *pedals, paddle, reverse))
         else:

@@ -19,7 +19,8 @@ def only(*cues):
 def listen(seconds, cues, direct, car="f2000", **output):
     """`direct(cars, listener, time_s)` sets the scene before each block."""
     spec = load_car(car)
-    mixer, blocks = Mixer(spec.sound, spec.engine.redline_rpm, only(*cues)), []
+    mixer = Mixer(spec.sound, spec.engine.redline_rpm, only(*cues))
+    blocks = []
     mixer.listener[0] = 0, 0, 0, True, 1, True, 0, 0, 0
     with contextlib.closing(Loopback(CHANNELS, **output)) as loopback:
         for block in range(round(seconds / BLOCK_S)):

@@ -20,7 +20,8 @@ ENGINES += [("saloon", 30, rpm) for rpm in (900, 3000, 6000)]
 def test_the_engine_fires_at_its_rate_and_that_or_a_multiple_is_strongest(
     car, rpm_per_hz, rpm, throttle
 ):
-    sound, firing_hz = steady(["engine"], car=car, rpm=rpm, throttle=throttle), rpm / rpm_per_hz
+    sound = steady(["engine"], car=car, rpm=rpm, throttle=throttle)
+    firing_hz = rpm / rpm_per_hz
     assert peak_hz(sound, 0.92 * firing_hz, 1.08 * firing_hz) == pytest.approx(firing_hz, rel=0.01)
     order = peak_hz(sound) / firing_hz
     assert order == pytest.approx(max(round(order), 1), rel=0.01)
@@ -51,10 +52,8 @@ def test_resonances_stay_put_as_the_revs_rise():
     def sweep(cars, _, time_s):
         cars[0].rpm, cars[0].throttle = 4000 + 1000 * time_s, 1
 
-    sound, resonance_hz = (
-        listen(6, ["engine"], sweep)[:, 0],
-        load_car("f2000").sound.exhaust_resonances_hz[1],
-    )
+    sound = listen(6, ["engine"], sweep)[:, 0]
+    resonance_hz = load_car("f2000").sound.exhaust_resonances_hz[1]
     for half in np.split(sound, 2):
         hz, power = spectrum(half)
         at, above = (power[np.abs(hz - centre) < 250].mean() for centre in (resonance_hz, 2900))
@@ -64,11 +63,9 @@ def test_resonances_stay_put_as_the_revs_rise():
 def test_steps_of_throttle_and_gear_make_no_click():
     def stamp(cars, _, time_s):
         beat = int(time_s * 5)
-        cars[0].rpm, cars[0].throttle, cars[0].gear = (
-            12_130 + 2770 * (beat % 3),
-            beat % 2,
-            5 - beat % 3,
-        )
+        cars[0].rpm = 12_130 + 2770 * (beat % 3)
+        cars[0].throttle = beat % 2
+        cars[0].gear = 5 - beat % 3
 
     sound = listen(3, ["engine"], stamp)[:, 0]
     jerks = np.abs(np.diff(sound, 2))[: len(sound) - 256].reshape(-1, 256).mean(axis=0)
@@ -83,11 +80,9 @@ def test_a_pass_shifts_pitch_by_the_doppler_ratio_and_crosses_the_ears(headphone
         cars[0].rpm, cars[0].throttle = 15_000, 1
 
     sound = listen(6, ["engine"], passing, headphones=headphones)
-    coming, near, going = (
-        sound[RATE_HZ // 2 : RATE_HZ],
-        sound[140_000:148_000],
-        sound[-RATE_HZ // 2 :],
-    )
+    coming = sound[RATE_HZ // 2 : RATE_HZ]
+    near = sound[140_000:148_000]
+    going = sound[-RATE_HZ // 2 :]
     for part, sign in ((coming, -1), (going, 1)):
         assert peak_hz(part.mean(axis=1), 900, 1800) == pytest.approx(
             1250 * SOUND_MPS / (SOUND_MPS + sign * 80), rel=0.01
@@ -147,11 +142,9 @@ def test_gravel_is_brighter_than_grass_and_wind_rises_with_speed():
 def test_crashes_tell_their_severity_and_what_was_hit():
     def crash(material, speed_mps):
         def direct(cars, _, time_s):
-            cars[0].impacts, cars[0].impact_material, cars[0].impact_mps = (
-                time_s > 0.2,
-                material,
-                speed_mps,
-            )
+            cars[0].impacts = time_s > 0.2
+            cars[0].impact_material = material
+            cars[0].impact_mps = speed_mps
 
         return listen(0.8, ["crashes"], direct)[:, 0]
 

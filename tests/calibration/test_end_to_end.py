@@ -52,10 +52,8 @@ def answer(wizard, moves):
 
 
 def calibrate(start, desk, hands):
-    wizard, wheel = (
-        start("calibrate", "--terminal", "--json", env=desk.environment()),
-        hands.steering.device,
-    )
+    wizard = start("calibrate", "--terminal", "--json", env=desk.environment())
+    wheel = hands.steering.device
     answer(wizard, hands.moves())
     hands.steering.at(0.5)
     for number, _ in enumerate(ACTIONS):
@@ -125,7 +123,8 @@ def test_a_check_finds_drift_and_one_control_is_redone_alone(start, desk, home):
 def test_devices_shows_abilities_values_rate_and_resolution(start, desk):
     hands = on_logitech(desk.plug(G920), "Y", "Z")
     desk.plug(LOAD_CELL_PEDALS)
-    watch, step = start("devices", "--watch", "--seconds", 1, "--json", env=desk.environment()), 0
+    watch = start("devices", "--watch", "--seconds", 1, "--json", env=desk.environment())
+    step = 0
     while watch.popen.poll() is None:
         step += 1
         hands.throttle.device.move("Y", 60 + abs(step % 20 - 10))

@@ -33,7 +33,9 @@ def device(key, *axes, usb_id="1209:0001", **more):
 
 def calibrate(devices, steering, throttle, brake, rotation_deg=900, noise=0.0, before=None):
     """Each control is a device, an axis, and its readings at each end."""
-    wizard, dice, now_s = Wizard(("steering", "throttle", "brake")), random.Random(0), 0.0
+    wizard = Wizard(("steering", "throttle", "brake"))
+    dice = random.Random(0)
+    now_s = 0.0
     goals = {
         "LEFT": (steering, 0),
         "RIGHT": (steering, 1),
@@ -143,7 +145,8 @@ def test_devices_keep_their_roles_in_any_order_and_twins_are_told_apart_by_a_mov
 
 
 def test_a_profile_that_names_a_missing_axis_says_so_and_the_preset_takes_over():
-    choice, complaints = usual(device("a", 1, 0, 0.992, 0.992, usb_id="046d:c262")), []
+    choice = usual(device("a", 1, 0, 0.992, 0.992, usb_id="046d:c262"))
+    complaints = []
     smaller = device("b", 0, 1, 1, usb_id="046d:c262")
     with pytest.raises(InputError, match=r"brake.axis: is 3, but Thing has 3 axes.*rig calibrate"):
         Binding(choice, [smaller])
@@ -177,7 +180,9 @@ def test_profiles_are_listed_shown_copied_exported_imported_and_deleted(rig):
 
 @pytest.mark.parametrize(("peak_nm", "level"), [(None, 3 / 25), (20, 3 / 20), (2.5, 1)])
 def test_force_is_capped_slewed_and_ramped(peak_nm, level):
-    base, feel, torques_nm = Base(peak_torque_nm=peak_nm), ForceFeel(gain=2), [0.0]
+    base = Base(peak_torque_nm=peak_nm)
+    feel = ForceFeel(gain=2)
+    torques_nm = [0.0]
     law = ForceLaw(base, feel)
     for step in range(600):
         law.update(
@@ -196,12 +201,11 @@ class Cockpit:
     def __init__(self, speed_mps, car="f2000", changes=None):
         spec = load_car(car, changes)
         self.ratio, self.speed_mps = spec.chassis.steering_ratio, speed_mps
-        self.handling, self._loop, self._tape = (
-            Handling(build_model(spec), self.ratio),
-            OpenLoop(spec, speed_mps),
-            tape_in(),
-        )
-        self._rows, self._controls = overlay(Row, self._tape.rows), zeros(Controls, 5)
+        self.handling = Handling(build_model(spec), self.ratio)
+        self._loop = OpenLoop(spec, speed_mps)
+        self._tape = tape_in()
+        self._rows = overlay(Row, self._tape.rows)
+        self._controls = zeros(Controls, 5)
         self.row = None
 
     def step(self, steer_rad, throttle=None, brake=0.0):
@@ -219,13 +223,12 @@ class Cockpit:
 @pytest.mark.parametrize(("inertia_kgm2", "cap_nm"), [(0.02, 2.5), (0.04, 3), (0.1, 3), (0.05, 8)])
 @pytest.mark.parametrize("speed_mps", [0, 3, 10, 30, 60, 90])
 def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(speed_mps, inertia_kgm2, cap_nm):
-    cockpit, law = Cockpit(speed_mps), ForceLaw(Base(peak_torque_nm=20), ForceFeel(cap_nm=cap_nm))
-    angle_rad, rate_radps, on_its_way, rates = (
-        min(0.5, 5 / max(speed_mps, 1)),
-        0.0,
-        deque([0.0, 0.0]),
-        [],
-    )
+    cockpit = Cockpit(speed_mps)
+    law = ForceLaw(Base(peak_torque_nm=20), ForceFeel(cap_nm=cap_nm))
+    angle_rad = min(0.5, 5 / max(speed_mps, 1))
+    rate_radps = 0.0
+    on_its_way = deque([0.0, 0.0])
+    rates = []
     for step in range(1400):
         law.update(cockpit.step(angle_rad / cockpit.ratio), 0.005)
         on_its_way.append(law.torque_nm)
@@ -267,7 +270,8 @@ def test_a_held_key_corners_hard_without_a_spin(speed_mps):
     mixer = Mixer(cockpit.handling.rack, None)
     cockpit.step(0)
     for step in range(1000):
-        keys, row = Keys(left=step < 500, right=500 <= step < 800), cockpit.row
+        keys = Keys(left=step < 500, right=500 <= step < 800)
+        row = cockpit.row
         cockpit.step(mixer.mix(Hands(), keys, row.vx_mps, row.slip_angle_rear_rad, 0.005)[0])
         side_slips.append(abs(row.vy_mps / row.vx_mps))
         pulls.append(row.combined_slip_front)

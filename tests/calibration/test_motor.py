@@ -94,10 +94,8 @@ def test_force_holds_through_a_long_corner_without_flooding_the_motor(
     drive, desk, left_deg, invert, sign
 ):
     wheel = desk.plug(G29)
-    process, hands = (
-        drive(profile=f"{PROFILE}[preferences.force]\ninvert = {invert}"),
-        on_logitech(wheel),
-    )
+    process = drive(profile=f"{PROFILE}[preferences.force]\ninvert = {invert}")
+    hands = on_logitech(wheel)
     hands.turn(left_deg)
     hands.throttle.at(0.5)
     time.sleep(0.3)

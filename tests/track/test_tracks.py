@@ -77,7 +77,8 @@ def test_scale_width_and_reverse(rig):
     path = as_csv(ellipse())
     rig("track", "import", path, "--reverse")
     rig("track", "import", path, "--scale", 2, "--width", 9)
-    backwards, big = load_circuit("ring-reversed").road, load_circuit("ring")
+    backwards = load_circuit("ring-reversed").road
+    big = load_circuit("ring")
     assert (backwards["curvature_per_m"] < 0).all()
     assert backwards[0].edge_m == pytest.approx((5, 7))
     assert (big.length_m, *big.road[0].edge_m) == pytest.approx((2 * ELLIPSE_M, 4.5, 4.5), rel=1e-3)

@@ -85,7 +85,9 @@ def random_holds(rng, low, high):
 
 def steady_corner(car, speed_mps, ay_mps2):
     """Finds the steering and throttle that hold a speed and a lateral acceleration."""
-    trace, steer_rad, integral = drive(car, 0.02, speed_mps), 0.0, 0.05
+    trace = drive(car, 0.02, speed_mps)
+    steer_rad = 0.0
+    integral = 0.05
     for _ in range(400):
         error_mps = speed_mps - trace("vx_mps")[-1]
         integral += 0.004 * error_mps

@@ -43,12 +43,12 @@ class Parts(NamedTuple):
 def parts_of(objects: Sequence[Placed]) -> Parts:
     rows = []
     for owner, (name, x_m, y_m, yaw_rad, size_m, base_m, _) in enumerate(objects):
-        kind, cosine, sine = KINDS[name], math.cos(yaw_rad), math.sin(yaw_rad)
+        kind = KINDS[name]
+        cosine = math.cos(yaw_rad)
+        sine = math.sin(yaw_rad)
         for part in kind.parts(*size_m):
-            east_m, north_m = (
-                part.x_m * cosine - part.y_m * sine,
-                part.x_m * sine + part.y_m * cosine,
-            )
+            east_m = part.x_m * cosine - part.y_m * sine
+            north_m = part.x_m * sine + part.y_m * cosine
             looks = part.shape, part.texture, part.colour, part.size_m
             pose = (x_m + east_m, y_m + north_m), yaw_rad, base_m, part.bottom_m
             rows.append((owner, *looks, *pose, int(kind.material)))
@@ -59,7 +59,8 @@ def parts_of(objects: Sequence[Placed]) -> Parts:
 
 def on_the_road(objects: Sequence[Placed], clearance: Clearance) -> NDArray[np.bool_]:
     """Which objects stand on any part of the road, or hang low over it."""
-    parts, blocking = parts_of(objects), np.zeros(len(objects), bool)
+    parts = parts_of(objects)
+    blocking = np.zeros(len(objects), bool)
     levelled = np.array([placed.on_road_level for placed in objects], bool)[parts.owner]
     for by_level in (False, True):
         low = np.flatnonzero(

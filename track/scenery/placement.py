@@ -34,7 +34,8 @@ def place_scenery(spec: ScenerySpec, road: Road, source: object) -> list[Placed]
     if not spec.automatic:
         return objects
 
-    rng, corners = np.random.default_rng(spec.seed), find_corners(road)
+    rng = np.random.default_rng(spec.seed)
+    corners = find_corners(road)
     for group in (_spans(road), _buildings(road, corners), _skyline(road, clearance, rng)):
         for placed in _off_the_road(list(group), clearance):
             if not any(_overlap(placed, other) for other in objects):

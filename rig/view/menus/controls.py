@@ -47,7 +47,8 @@ def controls_page(app: App) -> Page:
     def aside(canvas: Canvas) -> None:
         session.ask_for_survey()
         if status := session.status:
-            words, wrap = f"{status.controls} {status.force}", canvas.width - ASIDE - 40
+            words = f"{status.controls} {status.force}"
+            wrap = canvas.width - ASIDE - 40
             canvas.text(ASIDE, 40, words, 22, GREY if status.choice else AMBER, wrap=wrap)
         if binding := _binding(app):
             draw_controls(canvas, binding.choice.profile.measured.axes(), binding.raw, 130)
@@ -134,7 +135,8 @@ def _response_items(app: App, edit: Editor, profile: Profile) -> list[Item]:
     ]
     for name in PEDALS:
         dead_zone, saturation, _ = pedal_shape(getattr(measured, name), getattr(liked, name))
-        label, noise_hint = name.capitalize(), "Left alone, it follows the measured noise."
+        label = name.capitalize()
+        noise_hint = "Left alone, it follows the measured noise."
         load_hint = "Lower it to need less travel, or less force on a load cell."
         items += [
             edit.number(

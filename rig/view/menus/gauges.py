@@ -20,7 +20,9 @@ _RIM = 125
 
 def draw_controls(canvas: Canvas, controls: Mapping[str, Any], raw: Reader, top: float) -> None:
     """A control that is not known yet is drawn faint."""
-    steering, x, y = controls.get("steering"), ASIDE + _RIM + 20, top + _RIM + 20
+    steering = controls.get("steering")
+    x = ASIDE + _RIM + 20
+    y = top + _RIM + 20
     reading, angle_rad = raw(steering) if steering else None, 0.0
     if steering and reading is not None:
         angle_rad = (
@@ -60,11 +62,14 @@ def draw_curves(canvas: Canvas, profile: Profile, raw: Reader, top: float) -> No
         reading = raw(control) or 0.0
         if name in PEDALS:
             pedal = getattr(measured, name)
-            shaping, travel = pedal_shape(pedal, getattr(liked, name)), pedal.travel(reading)
+            shaping = pedal_shape(pedal, getattr(liked, name))
+            travel = pedal.travel(reading)
         else:
             shaping = steering_shape(measured.steering, liked.steering)
             travel = abs(stick_share(measured.steering, reading))
-        x, bottom, travel = ASIDE + column * (side + 22), top + side, min(max(travel, 0), 1)
+        x = ASIDE + column * (side + 22)
+        bottom = top + side
+        travel = min(max(travel, 0), 1)
         canvas.box(x, top, side, side, PANEL, 4)
         canvas.line([(x, bottom), (x + side, top)], FAINT, 1)
         curve = [

@@ -77,7 +77,8 @@ def outing_page(app: App) -> Page:
             app.go()
 
     def items() -> list[Item]:
-        edit, mode = Editor(app.settings, app.change), app.settings.driving.mode
+        edit = Editor(app.settings, app.change)
+        mode = app.settings.driving.mode
         rivals = edit.number("Rivals", "driving.opponents", (0, MOST_OPPONENTS, 1), "{}")
         return [
             Item("Start", start),
@@ -100,7 +101,8 @@ def outing_page(app: App) -> Page:
         ]
 
     def aside(canvas: Canvas) -> None:
-        ready, width = preview(app.settings.driving), canvas.width - ASIDE - 40
+        ready = preview(app.settings.driving)
+        width = canvas.width - ASIDE - 40
         if isinstance(ready, str):
             canvas.text(ASIDE, 120, ready, 22, RED, wrap=width)
             return

@@ -141,7 +141,8 @@ def _draw_item(canvas: Canvas, item: Item, y: float, selected: bool) -> None:
         canvas.box(LEFT - 12, y, WIDTH + 24, ROW - 3, RED, 5)
     canvas.text(LEFT, y + 5, item.label, 24)
     size = 22 * min(1, (_VALUE_WIDTH - 36) / max(canvas.measure(item.value, 22)[0], 1))
-    middle, ink = right - _VALUE_WIDTH / 2, WHITE if selected else GREY
+    middle = right - _VALUE_WIDTH / 2
+    ink = WHITE if selected else GREY
     canvas.text(middle, y + 17 - size / 2, item.value, size, ink, 0.5)
     if item.slide:
         canvas.bar(right - _VALUE_WIDTH, y + 29, _VALUE_WIDTH, 3, item.share, WHITE)

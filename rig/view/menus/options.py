@@ -34,7 +34,8 @@ def audio_page(app: App) -> Page:
         app.menus.back()
 
     def cue_item(edit: Editor, cue: str) -> Item:
-        key, hint = f"audio.cues.{cue}", "Choose it to switch this cue off or on."
+        key = f"audio.cues.{cue}"
+        hint = "Choose it to switch this cue off or on."
         on = getattr(app.settings.audio.cues, cue).on
         item = edit.number(
             cue.capitalize(), f"{key}.level", (0, 2, 0.1), "{:.0%}" if on else "off", hint
@@ -61,7 +62,8 @@ def audio_page(app: App) -> Page:
 
 def display_page(app: App) -> Page:
     def items() -> list[Item]:
-        edit, display = Editor(app.settings, app.change), app.settings.display
+        edit = Editor(app.settings, app.change)
+        display = app.settings.display
         measured = [
             edit.number(
                 "Screen's width",

@@ -70,7 +70,8 @@ class WizardPage:
 
     def _draw(self, canvas: Canvas) -> None:
         wizard, session, width = self._wizard, self._app.session, canvas.width - ASIDE - 40
-        devices, prompt = session.survey[0] if session.survey else [], wizard.prompt
+        devices = session.survey[0] if session.survey else []
+        prompt = wizard.prompt
         if wizard.result:
             session.ask_for_survey()
             wizard.update(now_s(), devices)

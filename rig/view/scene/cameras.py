@@ -38,7 +38,8 @@ class Director:
     ) -> None:
         self._origin, self._eye_m = origin, eye_m
         picked = np.arange(_POST_EVERY_STATIONS // 2, len(road), _POST_EVERY_STATIONS)
-        posts, turning_left = road[picked], smooth(road["curvature_per_m"], 60)[picked] > 0
+        posts = road[picked]
+        turning_left = smooth(road["curvature_per_m"], 60)[picked] > 0
         outside_m = np.where(
             turning_left, -posts["run_off_m"][:, RIGHT], posts["run_off_m"][:, LEFT]
         )
@@ -54,13 +55,12 @@ class Director:
                 min(int(car.distance_m) // _POST_EVERY_STATIONS, len(self._posts) - 1)
             ]
             away_m = math.hypot(x_m - eye[0], y_m - eye[1])
-            yaw_rad, pitch_rad = (
-                math.atan2(y_m - eye[1], x_m - eye[0]),
-                math.atan2(z_m + 1 - eye[2], away_m),
-            )
+            yaw_rad = math.atan2(y_m - eye[1], x_m - eye[0])
+            pitch_rad = math.atan2(z_m + 1 - eye[2], away_m)
             return Camera(tuple(eye), yaw_rad, pitch_rad, zoom=max(away_m / 17, 1.0))
         if name == "chase" or car.roll_rad:  # nobody wants to see a rollover from inside
-            yaw_rad, behind_m = self._chase_yaw_rad, 6.4 + abs(car.vx_mps) / 90
+            yaw_rad = self._chase_yaw_rad
+            behind_m = 6.4 + abs(car.vx_mps) / 90
             eye = x_m - behind_m * math.cos(yaw_rad), y_m - behind_m * math.sin(yaw_rad)
             return Camera((*eye, z_m + 1.1 + 1.2 * self._eye_m[2]), yaw_rad, -0.1)
         ahead_m, left_m, up_m = self._eye_m
@@ -85,10 +85,12 @@ def screens(
     half_width = (
         math.tan(math.radians(display.vertical_view_deg(size)) / 2) * width / height / camera.zoom
     )
-    angle_rad, views = math.radians(display.side_screen_angle_deg) / camera.zoom, []
+    angle_rad = math.radians(display.side_screen_angle_deg) / camera.zoom
+    views = []
     for index, side in enumerate((1, 0, -1) if count == 3 else (0,)):
         # In a side screen's own frame: how far off its plane is, and how far out its hinge.
-        cosine, sine = math.cos(side * angle_rad), math.sin(abs(side) * angle_rad)
+        cosine = math.cos(side * angle_rad)
+        sine = math.sin(abs(side) * angle_rad)
         distance, hinge = cosine + half_width * sine, half_width * cosine - sine
         centre = -side * (hinge + half_width)
         edges = (centre - half_width) / distance, (centre + half_width) / distance
@@ -112,8 +114,10 @@ def view_from(
     turn_rad: float = 0.0,
 ) -> View:
     """`edges` and `top` are tangents of angles from the axis. `turn_rad` turns the head left."""
-    cos_yaw, sin_yaw = math.cos(camera.yaw_rad), math.sin(camera.yaw_rad)
-    cos_pitch, sin_pitch = math.cos(camera.pitch_rad), math.sin(camera.pitch_rad)
+    cos_yaw = math.cos(camera.yaw_rad)
+    sin_yaw = math.sin(camera.yaw_rad)
+    cos_pitch = math.cos(camera.pitch_rad)
+    sin_pitch = math.sin(camera.pitch_rad)
     axes = (
         (sin_yaw, -cos_yaw, 0.0),
         (-cos_yaw * sin_pitch, -sin_yaw * sin_pitch, cos_pitch),

@@ -152,18 +152,15 @@ def car_vertices(car: CarSpec, near: bool, fine: bool) -> Floats:
     sides, wheel_sides = (
         (16, 24) if near and fine else (10, 14) if near else (8, 10) if fine else (6, 7)
     )
-    vertices, (stretch, shift_m) = np.concatenate(body.parts(near, sides)), _fit(car)
+    vertices = np.concatenate(body.parts(near, sides))
+    (stretch, shift_m) = _fit(car)
     vertices[:, :3] = vertices[:, :3] * stretch + shift_m
     turning = vertices[:, 13] == Role.STEERING_WHEEL
     vertices[turning, 10:13] = vertices[turning, 10:13] * stretch + shift_m
     axles = (chassis.cg_to_front_m, Role.FRONT_WHEEL), (-chassis.cg_to_rear_m, Role.REAR_WHEEL)
     wheels = [
         wheel(
-            (x_m, (chassis.width_m - width_m) / 2, radius_m),
-            radius_m,
-            width_m,
-            role,
-            wheel_sides,
+            (x_m, (chassis.width_m - width_m) / 2, radius_m), radius_m, width_m, role, wheel_sides
         )
         for (x_m, role), width_m in zip(axles, body.tyre_widths_m)
     ]

@@ -140,10 +140,8 @@ def mirror(
 ) -> Floats:
     """`u` is the part of the rear view that it shows, from its left edge to its right."""
     x_m, y_m, z_m = centre
-    across_m, up_m = (
-        (y_m + half_width_m, y_m - half_width_m),
-        (z_m - half_height_m, z_m + half_height_m),
-    )
+    across_m = (y_m + half_width_m, y_m - half_width_m)
+    up_m = (z_m - half_height_m, z_m + half_height_m)
     pane = surface(np.array([[(x_m, y, z) for y in across_m] for z in up_m]), GLASS, smooth=False)
     uv = np.column_stack([np.where(pane[:, 1] > y_m, *u), pane[:, 2] > z_m, 0 * pane[:, 0]])
     rim = half_width_m + 0.012, up_m[0] - 0.012, up_m[1] + 0.012

@@ -22,7 +22,9 @@ _SEEN_WITHIN_M = 700.0
 
 class Cars:
     def __init__(self, car: CarSpec, origin: Floats, fine: bool) -> None:
-        self._car, self._origin, self._near_m = car, origin, 90.0 if fine else 12.0
+        self._car = car
+        self._origin = origin
+        self._near_m = 90.0 if fine else 12.0
         self._near, self._far = (
             Model(car_vertices(car, near, fine), WIDTHS, INSTANCE_WIDTHS) for near in (True, False)
         )

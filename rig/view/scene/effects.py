@@ -50,7 +50,8 @@ class _Ring:
 class Effects:
     def __init__(self, chassis: ChassisSpec, origin: Floats, fine: bool) -> None:
         self._axles_m = {"front": chassis.cg_to_front_m, "rear": -chassis.cg_to_rear_m}
-        self._track_m, self._origin = chassis.width_m / 2 - 0.17, complex(*origin)
+        self._track_m = chassis.width_m / 2 - 0.17
+        self._origin = complex(*origin)
         self.marks, self.smoke = _Ring(6000 if fine else 800), _Ring(400 if fine else 60)
         self._tyres: dict[tuple[int, str, int, int], complex] = {}
         self._time_s = self._puffed_s = 0.0
@@ -64,7 +65,8 @@ class Effects:
             return
         puffing = abs(time_s - self._puffed_s) >= _PUFF_EVERY_S
         self._puffed_s = time_s if puffing else self._puffed_s
-        before, self._tyres = self._tyres if 0 < elapsed_s < 0.3 else {}, {}
+        before = self._tyres if 0 < elapsed_s < 0.3 else {}
+        self._tyres = {}
         marks, smoke = list[Sprite](), list[Sprite]()
         for axle, ahead_m in self._axles_m.items():
             slips, surfaces = cars[f"combined_slip_{axle}"], cars[f"surface_{axle}"]
@@ -94,7 +96,8 @@ class Effects:
 def _mark(
     end: complex, moved: complex, height_m: float, surface: Surface, strength: float
 ) -> Sprite:
-    middle, heading_rad = end - moved / 2, math.atan2(moved.imag, moved.real)
+    middle = end - moved / 2
+    heading_rad = math.atan2(moved.imag, moved.real)
     shape = abs(moved) / 2, 0.15, heading_rad, LAYERS["plain"]
     colour = *_RUTS.get(surface, (0.02, 0.02, 0.02)), 0.6 * strength
     return middle.real, middle.imag, height_m + MARK_HEIGHT_M, *shape, *colour, 0, 0, 0, 0

@@ -124,7 +124,8 @@ class Target:
 
     def __init__(self, size: tuple[int, int], samples: int = 0) -> None:
         self.size, self.name = size, GL.glGenFramebuffers(1)
-        self._buffers, self.texture = GL.glGenRenderbuffers(2), GL.glGenTextures(1)
+        self._buffers = GL.glGenRenderbuffers(2)
+        self.texture = GL.glGenTextures(1)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.name)
         attachments = [(GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)]
         if samples:

@@ -22,7 +22,8 @@ class _Ribbon:
     """Cross-sections at chosen stations: close together only where the road bends."""
 
     def __init__(self, road: Records[RoadStation], origin: Floats) -> None:
-        bend, index = widen(np.abs(road["curvature_per_m"]), 12, 12), np.arange(len(road))
+        bend = widen(np.abs(road["curvature_per_m"]), 12, 12)
+        index = np.arange(len(road))
         every = np.select([bend > 1 / 45, bend > 1 / 400], [2, 4], _MOWN_STATIONS)
         self.picked = np.append(np.flatnonzero(index % every == 0), 0)
         self.stations, self._origin = road[self.picked], origin

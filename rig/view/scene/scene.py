@@ -60,10 +60,8 @@ class Scene:
             quads(lawn, lawn[..., :2] / _GRASS_M, "grass", (0.93,) * 3, (0, 0, 1)), WIDTHS
         )
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
-        self._cars, self._effects = (
-            Cars(outing.car, origin, fine),
-            Effects(outing.car.chassis, origin, fine),
-        )
+        self._cars = Cars(outing.car, origin, fine)
+        self._effects = Effects(outing.car.chassis, origin, fine)
 
     def follow(self, moment: Moment, camera: CameraName) -> Camera:
         """Moves everything on, without drawing it."""
@@ -145,10 +143,8 @@ class Scene:
         if gantry is None:
             return np.zeros(0)
         heading = complex(math.cos(gantry.yaw_rad), math.sin(gantry.yaw_rad))
-        centre, z_m = (
-            complex(gantry.x_m, gantry.y_m) - complex(*self.origin),
-            gantry.base_m + gantry.size_m[2] - 2.2,
-        )
+        centre = complex(gantry.x_m, gantry.y_m) - complex(*self.origin)
+        z_m = gantry.base_m + gantry.size_m[2] - 2.2
         spots = (
             centre + heading * complex(-gantry.size_m[0] / 2 - 0.3, 2.4 - 1.2 * n)
             for n in range(LIGHTS)

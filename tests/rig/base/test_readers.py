@@ -44,7 +44,8 @@ in_one_folder = settings(
 def test_a_table_reads_the_same_however_it_was_saved(
     rows, encoding, delimiter, ending, title, order, case, commas
 ):
-    point, text = "," if commas and delimiter != "," else ".", io.StringIO()
+    point = "," if commas and delimiter != "," else "."
+    text = io.StringIO()
     cells = [
         [*map(case, ("x_m", "y_m", "note"))],
         *([*(repr(n).replace(".", point) for n in row), "a, b; é"] for row in rows),

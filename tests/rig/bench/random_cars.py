@@ -39,10 +39,8 @@ def shake(rng, cars, seconds):
     specs = [random_car(rng, bases[n % 2]) for n in range(cars)]
     models = packed(*map(build_model, specs))
     top_mps, bad = top_speed_mps(models), np.zeros(cars, bool)
-    fleet, restless = (
-        Fleet(models, rng.uniform(-0.2, 0.9, cars) * top_mps),
-        rng.choice([0.01, 0.1, 0.8], cars),
-    )
+    fleet = Fleet(models, rng.uniform(-0.2, 0.9, cars) * top_mps)
+    restless = rng.choice([0.01, 0.1, 0.8], cars)
     for _ in range(seconds * 20):
         for name, low, high in (("steer_rad", -0.8, 0.8), ("throttle", 0, 1), ("brake", -2, 1)):
             fresh = rng.uniform(1.5 * low - 0.5 * high, 1.5 * high - 0.5 * low, cars).clip(

@@ -87,7 +87,8 @@ def test_one_core_two_a_resumption_and_a_cluster_that_loses_a_worker_agree(rig, 
     assert table("--workers", 2)[0] == expected
 
     with monkeypatch.context() as patch:
-        real, calls = sweep.run_batch, iter([True, True, False, False, False])
+        real = sweep.run_batch
+        calls = iter([True, True, False, False, False])
         patch.setattr(
             sweep, "run_batch", lambda batch: real(batch) if next(calls) else signal_interrupt()
         )

@@ -19,10 +19,8 @@ def shoot(rig, *flags):
 
 @pytest.mark.parametrize(("speed_mps", "angle_deg"), [(0.2, 10), (20, 45), (900, 80)])
 def test_a_projectile_is_accurate_by_default(rig, speed_mps, angle_deg):
-    up_mps, result = (
-        speed_mps * math.sin(math.radians(angle_deg)),
-        shoot(rig, "--speed-mps", speed_mps, "--angle-deg", angle_deg),
-    )
+    up_mps = speed_mps * math.sin(math.radians(angle_deg))
+    result = shoot(rig, "--speed-mps", speed_mps, "--angle-deg", angle_deg)
     exact = {
         "range_m": speed_mps**2 * math.sin(math.radians(2 * angle_deg)) / G,
         "apex_m": up_mps**2 / 2 / G,

@@ -44,7 +44,8 @@ def test_freezing_the_window_speaker_and_recorder_loses_no_tick(start, rig):
 def test_the_death_of_any_process_leaves_a_limp_wheel_a_recording_and_nothing_else(
     start, desk, name
 ):
-    wheel, shared_before = desk.plug(G29), set(Path("/dev/shm").iterdir())
+    wheel = desk.plug(G29)
+    shared_before = set(Path("/dev/shm").iterdir())
     drive = start(*DRIVE, env=desk.environment())
     drive.wait_for_ticks("run")
     lean_on_the_stop(wheel)

@@ -42,7 +42,8 @@ def test_csv_parquet_and_mdf_hold_the_same_numbers_with_units(rig, run):
         assert (
             rig("export", "run", f"out.{suffix}", "--rate-hz", 100, "--json").json["rows"] == 1200
         )
-    table, expected = pyarrow.parquet.read_table("out.parquet"), run.channel("vx_mps")[::10]
+    table = pyarrow.parquet.read_table("out.parquet")
+    expected = run.channel("vx_mps")[::10]
     assert np.array_equal(table["vx_mps"], expected)
     assert np.array_equal(np.float32(pyarrow.csv.read_csv("out.csv")["vx_mps"]), expected)
     with asammdf.MDF("out.mf4") as file:

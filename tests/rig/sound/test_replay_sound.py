@@ -28,10 +28,13 @@ def test_a_wav_follows_the_run_from_the_cockpit_and_from_the_side(rig):
     rig("simulate", inputs_file((0, 0, 0.62, 0), (5, 0, 0, 0)), "--speed-mps", 82, "--out", "run")
     rig("replay", "run", "--wav", "inside.wav")
     rig("replay", "run", "--wav", "outside.wav", "--listener", "200,-10")
-    inside, outside, rows = read_wav("inside.wav"), read_wav("outside.wav"), Recording("run").rows()
+    inside = read_wav("inside.wav")
+    outside = read_wav("outside.wav")
+    rows = Recording("run").rows()
     assert len(inside) == len(outside) == 5 * RATE_HZ
     for ms, sign in ((500, -1), (4500, 1)):
-        part, firing_hz = slice(48 * (ms - 100), 48 * (ms + 100)), rows[ms].engine_rpm / 12
+        part = slice(48 * (ms - 100), 48 * (ms + 100))
+        firing_hz = rows[ms].engine_rpm / 12
         assert peak_hz(inside[part, 0]) == pytest.approx(firing_hz, rel=0.01)
         assert peak_hz(outside[part].sum(axis=1)) == pytest.approx(
             firing_hz / (1 + sign * rows[ms].vx_mps / 343), rel=0.01
@@ -63,11 +66,9 @@ def test_the_sound_check_plays_each_cue_from_each_side():
 
 
 def test_after_a_dry_queue_sound_returns_at_the_present():
-    check, player, asked = (
-        SoundCheck(SoundSpec(), 18_000, AudioSettings()),
-        Player(3, pytest.fail),
-        [],
-    )
+    check = SoundCheck(SoundSpec(), 18_000, AudioSettings())
+    player = Player(3, pytest.fail)
+    asked = []
 
     def next_block():
         asked.append(1)

@@ -123,7 +123,9 @@ def test_places_are_balanced_freed_by_withdrawal_and_merged_across_rigs(rig):
 
 def test_a_person_is_checked_rated_and_has_faults_penalties_and_changes_noted(rig):
     study = Study(new_study(rig, most_practice_blocks=0))
-    procedure, asked, answer = Procedure(study, study.enrol("P1", simulated=False)), [], None
+    procedure = Procedure(study, study.enrol("P1", simulated=False))
+    asked = []
+    answer = None
     steps = procedure.steps()
     while request := next_request(steps, answer):
         if isinstance(request, Ask):

@@ -22,7 +22,8 @@ def test_the_interval_covers_a_planted_effect():
 
 
 def test_the_one_driver_test_keeps_its_false_positives_down():
-    rng, alone = np.random.default_rng(3), {"drivers": 1, "response_sd_s": 0, "spins_on": SPINS_OFF}
+    rng = np.random.default_rng(3)
+    alone = {"drivers": 1, "response_sd_s": 0, "spins_on": SPINS_OFF}
     effects = []
     for n in range(STUDIES):
         try:
@@ -45,10 +46,8 @@ def test_the_estimate_agrees_with_statsmodels_and_the_randomisation_test_with_sc
         .groupby(["on", "driver"])
         .mean()
     )
-    theirs, ours = (
-        ols("value ~ early", means.loc[True] - means.loc[False]).fit(),
-        estimate_effect(laps),
-    )
+    theirs = ols("value ~ early", means.loc[True] - means.loc[False]).fit()
+    ours = estimate_effect(laps)
     expected = (
         theirs.params["Intercept"],
         *theirs.conf_int().loc["Intercept"],
@@ -104,7 +103,8 @@ def test_one_persons_pairs_are_found_in_a_plain_table(rig):
 
 
 def test_the_number_of_drivers_gives_80_percent_power():
-    drivers, rng = drivers_needed(0.5, 1.0, 0.4, 6), np.random.default_rng(6)
+    drivers = drivers_needed(0.5, 1.0, 0.4, 6)
+    rng = np.random.default_rng(6)
     differences = (
         rng.normal(0.5, 0.4, (4000, drivers))
         + np.diff(rng.normal(0, 1, (4000, drivers, 6, 2)).mean(axis=2))[..., 0]

@@ -63,7 +63,8 @@ def main():
     replay.draw(4.2)
     replay.stage.canvas.end()
     frames["without a past"] = window.pixels()
-    replay.settings, moment = Settings(display={"camera": "chase"}, hud=bare), replay.moment(1)
+    replay.settings = Settings(display={"camera": "chase"}, hud=bare)
+    moment = replay.moment(1)
     for name, ghost in (("alone", None), ("ghost", (moment.row.x_m + 8, moment.row.y_m + 3, 0, 0))):
         replay.stage.draw_scene(moment._replace(ghost=ghost), replay.settings)
         replay.stage.canvas.end()

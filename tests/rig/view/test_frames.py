@@ -117,7 +117,8 @@ def test_a_replay_renders_a_video_with_sound(rig, start):
 
 
 def test_personal_bests_are_kept_for_each_track_and_car_with_a_delta_and_a_ghost():
-    plan, told = outing(write("k.toml", KART_TRACK), autopilot=True, laps=2), []
+    plan = outing(write("k.toml", KART_TRACK), autopilot=True, laps=2)
+    told = []
     rows = record(plan, held(30)).rows()
     LapBoard(plan, told.append).add(rows)
     assert len(told) == 2

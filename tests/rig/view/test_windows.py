@@ -28,7 +28,8 @@ def screen(display):
 def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, desk, home):
     write(home / "tracks" / "roundabout.toml", ROUNDABOUT)
     wheel = desk.plug(G29)
-    visit, hands = start(env=desk.environment() | screen.env), on_logitech(wheel)
+    visit = start(env=desk.environment() | screen.env)
+    hands = on_logitech(wheel)
     visit.wait_to_say("G29 preset")
     visit.wait_for(screen.selected_row)
 

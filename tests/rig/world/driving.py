@@ -39,7 +39,8 @@ def scripted(track, seconds, opponents=0, **controls):
 
 def record(plan, inputs):
     world, tape = plan.world(), tape_in()
-    folder, (rows, sightings) = create_run(None, "test", plan.facts()), readers(tape)
+    folder = create_run(None, "test", plan.facts())
+    (rows, sightings) = readers(tape)
     with contextlib.closing(RunWriter(folder)) as writer:
         for start in range(0, len(inputs), 10_000):
             batch = inputs[start : start + 10_000]

@@ -72,7 +72,8 @@ def test_every_kind_of_scenery_is_solid(kind):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_car_against_car_conserves_momentum_and_loses_energy(seed):
-    rng, plan = np.random.default_rng(seed), outing("oval", opponents=1)
+    rng = np.random.default_rng(seed)
+    plan = outing("oval", opponents=1)
     world = plan.world()
     place(plan, world, 0, 100, 0, rng.uniform(-0.3, 0.3), rng.uniform(60, 90))
     place(plan, world, 1, 106, rng.uniform(-0.8, 0.8), rng.uniform(-3, 3), rng.uniform(0, 20))

@@ -31,11 +31,9 @@ def follow(*legs):
     at_m = -10.0
     for goal_m in legs:
         while abs(goal_m - at_m) > 0.07:
-            before_m, at_m, rules.tick = (
-                at_m,
-                at_m + math.copysign(0.07, goal_m - at_m),
-                rules.tick + 1,
-            )
+            before_m = at_m
+            at_m = at_m + math.copysign(0.07, goal_m - at_m)
+            rules.tick = rules.tick + 1
             time_lap(timing, rules, before_m % 300, at_m % 300, 300)
     return timing
 
@@ -111,7 +109,8 @@ def test_the_autopilot_laps_our_own_tracks_near_the_ideal(track, car, changes):
 @pytest.mark.parametrize("name", TUM)
 def test_the_autopilot_laps_real_circuits_near_the_poles_of_2000(circuits, name):
     plan = outing(circuits / "tum" / f"{name}.csv", laps=2, autopilot=True)
-    lap_s, pole_s = flying_lap_s(plan), {"Monza": 83.770, "Spielberg": 70.410}.get(name)
+    lap_s = flying_lap_s(plan)
+    pole_s = {"Monza": 83.770, "Spielberg": 70.410}.get(name)
     assert lap_s < 1.06 * plan.ideal_lap_s()
     if pole_s:
         assert plan.ideal_lap_s() == pytest.approx(pole_s, rel=0.04)
