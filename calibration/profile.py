@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from calibration.device import Device
-from rig.base.documents import ConflictError, Document, Fraction, Section
+from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section
 from rig.base.errors import suggest
 
 PedalName = Literal["throttle", "brake"]
@@ -14,6 +14,7 @@ PEDALS: tuple[PedalName, ...] = get_args(PedalName)
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
 Reading = Annotated[float, Field(ge=-1, le=1)]
+Role = Annotated[str, AnyCase]  # a key of `devices`
 Index = Annotated[int, Field(ge=0)]
 Noise = Annotated[float, Field(ge=0, le=2)]
 LEAST_TRAVEL = 0.05
@@ -34,7 +35,7 @@ class Identity(Section):
 
 
 class Steering(Section):
-    device: str
+    device: Role
     axis: Index
     left: Reading = -1.0
     centre: Reading = 0.0
@@ -51,7 +52,7 @@ class Steering(Section):
 
 
 class Pedal(Section):
-    device: str
+    device: Role
     axis: Index
     rest: Reading
     full: Reading
@@ -72,7 +73,7 @@ class Pedal(Section):
 
 
 class Button(Section):
-    device: str
+    device: Role
     button: Index
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from rig.base.documents import ConflictError, Document, Fraction, Section
+from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section
 from rig.base.errors import suggest
 from track.scenery.kinds import KINDS
 
@@ -49,7 +49,7 @@ class Surfaces(Section):
 
 
 class ObjectSpec(Section):
-    kind: str
+    kind: Annotated[str, AnyCase]
     at_m: Annotated[float, Field(ge=-MAX_LENGTH_M, le=MAX_LENGTH_M)]
     left_m: Annotated[float, Field(ge=-5000, le=5000)] = 0.0
     turn_deg: Annotated[float, Field(ge=-360, le=360)] = 0.0

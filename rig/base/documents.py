@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from rig.base.errors import InputError, suggest
 from rig.base.files import read_text, write_atomically
@@ -17,6 +17,7 @@ from rig.base.files import read_text, write_atomically
 Positive = Annotated[float, Field(gt=0, le=1e9)]
 NotNegative = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
+AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Key = tuple[str | int, ...]
 
 
@@ -143,6 +144,8 @@ def _parse(text: str, path: Path) -> dict[str, Any]:
         mend = "Write each line as key = value, with text in straight quotes."
         if re.search(r"=\s*-?\d+,\d", line):
             mend = "Write decimals with a point, not a comma."
+        elif "\N{NO-BREAK SPACE}" in line:
+            mend = "It holds a no-break space: type the line's spaces again."
         place = f"{path}, {where.rstrip(')')}" if where else path
         raise InputError(place, f"is not valid TOML ({problem.lower()})", mend) from None
 

@@ -18,7 +18,7 @@ from rig.base.files import read_text, write_atomically
 LIMIT_MB = 256
 _HEADER_WITHIN_ROWS = 50
 _DELIMITERS = ("\t", ";", ",", "|", " ")
-_BLANKS = ("", "na", "nan", "dnf")
+_BLANKS = ("", "na", "n/a", "nan", "dnf")
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -60,7 +60,7 @@ def read_table(
     text = read_text(path, LIMIT_MB)
     try:
         delimiter, header, rows = _find_header(path, text, required, aliases or {})
-        body = [(line, cells) for line, cells in rows if not cells[0].startswith("#")]
+        body = [(line, cells) for line, cells in rows if not _is_comment(cells)]
     except csv.Error as error:
         raise InputError(path, f"is not a table ({error})", "Look for an open quote.") from None
     if not body:
@@ -76,13 +76,8 @@ def read_table(
             raise InputError(path, f"has two columns that mean {name}", "Remove or rename one.")
         at = header.index(name)
         columns[name] = [cells[at] if at < len(cells) else "" for _, cells in body]
-    commas = [cell for cells in columns.values() for cell in cells if "," in cell]
-    # Between commas, a quoted "1,234" is more likely to be over a thousand than a decimal.
-    grouped = delimiter == "," and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", c) for c in commas)
-    points = any("." in cell for cells in columns.values() for cell in cells)
-    return Table(
-        path, [line for line, _ in body], columns, bool(commas) and not (grouped or points)
-    )
+    lines = [line for line, _ in body]
+    return Table(path, lines, columns, _has_decimal_commas(columns, delimiter))
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -100,6 +95,22 @@ def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A row that begins with #DIV/0!, or with driver #7, is none."""
+    return cells[0].startswith("#") and (cells[0][1:2] in "# " or not any(cells[1:]))
+
+
+def _has_decimal_commas(columns: dict[str, list[str]], delimiter: str) -> bool:
+    def numbers_with(mark: str) -> Iterator[str]:
+        marked = (cell for cell in chain(*columns.values()) if mark in cell)
+        return (cell for cell in marked if not math.isnan(_number(cell, decimal_comma=True)))
+
+    commas = list(numbers_with(","))
+    # Between commas, a quoted "1,234" is more likely to be over a thousand than a decimal.
+    grouped = delimiter == "," and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", c) for c in commas)
+    return bool(commas) and not (grouped or any(numbers_with(".")))
 
 
 def _find_header(

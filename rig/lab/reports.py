@@ -64,4 +64,10 @@ def _separation_chart(title: str, figure: str, found: Sequence[Separation]) -> C
     for (order, own), ink in zip(groupby(sorted(found), lambda one: one.order), cycle(INKS)):
         winds, apart_m = zip(*((one.wind_share, getattr(one, figure)) for one in own))
         traces.append(line(winds, apart_m, ", ".join(order), ink))
-    return chart(title, "Wind, in multiples of the file's", "Apart (m)", traces, height=460)
+    return chart(
+        title,
+        "Wind, in multiples of the file's",
+        "Apart, across the ground (m)",
+        traces,
+        height=460,
+    )

@@ -11,7 +11,7 @@ from rig.base import folders
 from rig.base.documents import Document, Section, read_document, write_document
 from rig.link.spec import TelemetrySettings
 from rig.world.hud_parts import HudSettings
-from rig.world.modes import Mode
+from rig.world.modes import MOST_OPPONENTS, Mode
 
 S = TypeVar("S", bound=Section)
 Quality = Literal["auto", "low", "high"]
@@ -24,7 +24,7 @@ class DrivingSettings(Section):
     track: str = "highmoor"
     car: str = "f2000"
     mode: Mode = "practice"
-    opponents: Annotated[int, Field(ge=0, le=19)] = 0
+    opponents: Annotated[int, Field(ge=0, le=MOST_OPPONENTS)] = 0
     race_laps: Annotated[int, Field(ge=1, le=200)] = 3
     abs: bool = True
     traction_control: bool = True

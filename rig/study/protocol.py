@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from audio.spec import CUES, Cue
 from rig.base import folders
-from rig.base.documents import ConflictError, Document, Section
+from rig.base.documents import AnyCase, ConflictError, Document, Section
 from rig.world.hud_parts import HudSettings
 from rig.world.modes import MOST_OPPONENTS
 
@@ -25,8 +25,8 @@ class Aids(Section):
 
 
 class Conditions(Section):
-    on: tuple[Cue, ...] = CUES
-    off: tuple[Cue, ...] = ()
+    on: tuple[Annotated[Cue, AnyCase], ...] = CUES
+    off: tuple[Annotated[Cue, AnyCase], ...] = ()
 
     @model_validator(mode="after")
     def _differ(self) -> Self:
@@ -36,7 +36,7 @@ class Conditions(Section):
 
 
 class Design(Section):
-    order: Literal["abba", "pairs"] = "abba"
+    order: Annotated[Literal["abba", "pairs"], AnyCase] = "abba"
     rounds: Annotated[int, Field(ge=1, le=50)] = 1
     laps_in_block: Annotated[int, Field(ge=1, le=100)] = 3
     most_practice_blocks: Annotated[int, Field(ge=0, le=50, multiple_of=2)] = 4

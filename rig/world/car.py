@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from audio.spec import SoundSpec
 from rig.base import folders
-from rig.base.documents import read_document
+from rig.base.documents import AnyCase, read_document
 from vehicle.spec import VehicleSpec
 
 DEFAULT_CAR = "f2000"
 
 
 class CarSpec(VehicleSpec):
-    body: Literal["formula", "saloon"] = "formula"
+    body: Annotated[Literal["formula", "saloon"], AnyCase] = "formula"
     sound: SoundSpec = SoundSpec()
 
 

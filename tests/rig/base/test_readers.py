@@ -76,6 +76,9 @@ def test_a_toml_file_reads_the_same_from_windows(source, encoding):
         source.read_text("utf-8")
         .replace("\n", "\r\n")
         .replace("format =", "FORMAT =")
+        .replace('"formula"', '"Formula"')
+        .replace('"abba"', '"ABBA"')
+        .replace('"wheel"', '"Wheel"')
         .encode(encoding)
     )
     assert READERS[source](path) == READERS[source](source)
@@ -123,6 +126,7 @@ def test_ambiguous_and_oversized_tables_are_refused_with_the_cause(monkeypatch):
     for text, words in (
         ("x_m,y_m\n1,5,2,5", "decimals with a point"),
         ('x_m,y_m\n"1,234",2', "not a number"),
+        ("x_m,y_m\n#DIV/0!,2\n1,2", "line 2, x_m"),
         ("x_m,X_M,y_m\n1,2,3", "two columns"),
     ):
         with pytest.raises(InputError, match=words):
@@ -130,6 +134,13 @@ def test_ambiguous_and_oversized_tables_are_refused_with_the_cause(monkeypatch):
     monkeypatch.setattr(tables, "LIMIT_MB", 1)
     with pytest.raises(InputError, match="limit of 1 MB"):
         read_table(write("t.csv", "1,2\n" * 300_000), ("x_m",))
+
+
+def test_names_are_taken_neither_for_comments_nor_for_decimals():
+    text = "driver;time_s\n# a note; in passing\n#7;90,5\nA. B.;91,25\n#the end\n"
+    table = read_table(write("t.csv", text), ("driver", "time_s"))
+    assert table.cells["driver"] == ["#7", "A. B."]
+    assert table.numbers("time_s").tolist() == [90.5, 91.25]
 
 
 def test_written_text_is_never_a_formula_and_numbers_stay_numbers():
