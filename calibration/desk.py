@@ -8,7 +8,7 @@ from calibration.binding import Binding, Choice, Hands, missing
 from calibration.device import Device
 from calibration.force import Feel, ForceLaw, level_of
 from calibration.hub import Hub
-from calibration.library import bind_best, saved_profiles
+from calibration.library import bind_best, profiles_for, saved_profiles
 from calibration.motor import Motor
 from calibration.presets import presets_for, wrong_mode
 from rig.base.errors import InputError
@@ -32,6 +32,7 @@ class Desk:
         self.hub, self._tell, self._force = Hub(), tell, force
         self._wanted, self._complaints = wanted, set[str]()
         self._saved = [] if wanted else saved_profiles(self._complain)
+        self._some_unread = bool(self._complaints)
         self.binding: Binding | None = None
         self.awaited: Choice | None = None  # it was in use when a device was unplugged
         self.law: ForceLaw | None = None
@@ -69,7 +70,8 @@ class Desk:
         binding, devices = self.binding, self.hub.devices
         if binding:
             problem = self._motor.problem if self._motor else ""
-            controls = binding.question or f"Using {binding.choice}."
+            passed_over = "" if binding.choice.path else self._lacking()
+            controls = binding.question or f"{passed_over} Using {binding.choice}.".lstrip()
             return Status(
                 binding.choice, controls, problem and f"No force feedback: {problem}.", ""
             )
@@ -78,6 +80,8 @@ class Desk:
             return Status(None, f"Waiting for {names}, for {awaited}.", "", "")
         if not (devices := [device for device in devices if device.axes]):
             return Status(None, "No wheel found: drive with the arrow keys.", "", "")
+        if lacking := self._lacking():
+            return Status(None, f"{lacking} Plug it in, or run `rig calibrate`.", "", "")
         device = devices[0]
         if presets_for(device) and not any(device.moved):
             return Status(None, f"Turn the {device.name} to wake it, feet off the pedals.", "", "")
@@ -120,6 +124,14 @@ class Desk:
         self._drop_motor()
         self.hub.close()
 
+    def _lacking(self) -> str:
+        """Why an attached wheel's own profile is not in use."""
+        for device in self.hub.devices:
+            for choice in profiles_for(device, self._saved):
+                if absent := missing(choice.profile, self.hub.devices):
+                    return f"{absent[0]} is not attached, and {choice} needs it."
+        return ""
+
     def _rebind(self) -> None:
         devices, before = self.hub.devices, self.binding
         self._retry_s = time.perf_counter() + _RETRY_PRESET_S
@@ -130,7 +142,7 @@ class Desk:
             if only:
                 found = None if missing(only.profile, devices) else Binding(only, devices)
             else:
-                found = bind_best(self._saved, devices, self._complain)
+                found = bind_best(self._saved, devices, self._complain, self._some_unread)
         except InputError as error:
             found = None
             self._complain(str(error))

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from calibration.binding import Binding, Choice, missing
+from calibration.binding import Binding, Choice, candidates, missing
 from calibration.device import Device
 from calibration.presets import as_choice, presets_for
-from calibration.profile import Profile
+from calibration.profile import Base, Profile
 from rig.base import folders
 from rig.base.documents import read_document, write_document
 from rig.base.errors import InputError
@@ -15,8 +15,8 @@ _HEADING = """An Apex Rig profile. `rig calibrate` writes [measured], where read
 run from -1 to 1. [preferences] is yours, and is kept when you calibrate again."""
 
 
-def load_profile(name_or_path: str | Path) -> Choice:
-    path = folders.find("profiles", name_or_path, "--profile")
+def load_profile(name_or_path: str | Path, flag: str = "--profile") -> Choice:
+    path = folders.find("profiles", name_or_path, flag)
     return Choice(path.stem, read_document(path, Profile), path)
 
 
@@ -46,18 +46,38 @@ def unused_profile_path(name: str) -> Path:
 
 
 def bind_best(
-    saved: Sequence[Choice], devices: Sequence[Device], complain: Callable[[str], None]
+    saved: Sequence[Choice],
+    devices: Sequence[Device],
+    complain: Callable[[str], None],
+    some_unread: bool = False,
 ) -> Binding | None:
     """The newest saved profile whose devices are all there; or else a preset, a wheel's first."""
     presets = [
-        as_choice(preset, device)
+        _with_safe_base(choice, profiles_for(device, saved), some_unread)
         for device in sorted(devices, key=lambda device: (device.is_gamepad, device.usb_id))
         for preset in presets_for(device)
+        if (choice := as_choice(preset, device))
     ]
-    for choice in filter(None, [*saved, *presets]):
+    for choice in [*saved, *presets]:
         if not missing(choice.profile, devices):
             try:
                 return Binding(choice, devices)
             except InputError as error:
                 complain(str(error))
     return None
+
+
+def profiles_for(wheel: Device, saved: Sequence[Choice]) -> list[Choice]:
+    """Those that steer with it."""
+    measures = (choice.profile.measured for choice in saved)
+    identities = (measured.devices[measured.steering.device] for measured in measures)
+    return [choice for choice, identity in zip(saved, identities) if candidates(identity, [wheel])]
+
+
+def _with_safe_base(preset: Choice, own: Sequence[Choice], some_unread: bool) -> Choice:
+    """A strong base may pose as a weak wheel, and only its profile would say so."""
+    if not (own or some_unread):
+        return preset
+    base = Base() if some_unread else own[0].profile.measured.base
+    measured = preset.profile.measured.model_copy(update={"base": base})
+    return preset._replace(profile=Profile(measured=measured))

@@ -74,6 +74,7 @@ class Wizard:
         self._base, self._preferences = Base(), Preferences()
         self._axes, self._devices = Axes(), dict[str, Device]()
         self._answer: str | None = None
+        self._base_of = before and before.wheel and before.wheel.key
         if before:
             profile = before.choice.profile
             self._base, self._preferences = profile.measured.base, profile.preferences
@@ -120,12 +121,21 @@ class Wizard:
     def _step(self, name: str) -> Step[None]:
         if name == "steering":
             self.found[name] = yield from self._steering()
+            self._forget_another_wheels_motor()
         elif name in PEDALS:
             self.found[name] = yield from self._pedal(name)
         elif name == "force":
             yield from self._force()
         elif button := (yield from self._button(name)):
             self.found[name] = button
+
+    def _forget_another_wheels_motor(self) -> None:
+        """A weak wheel's peak torque would let a strong one run at full force."""
+        device = self._devices[self.found["steering"].device]
+        if device.key != self._base_of:
+            self._base, self._base_of = Base(), device.key
+            if device.motor == "force" and "force" not in self.controls:
+                self.remarks.append("This is another wheel, so redo its force too.")
 
     def _ask(self, control: str, text: str, hint: str = "", wants_number: bool = False) -> None:
         self.prompt = Prompt(control, text, hint, wants_number)
@@ -191,14 +201,19 @@ class Wizard:
         assert centre
 
         rotation_deg = None
-        if self._measures_rotation and not self._devices[key[0]].is_gamepad:
-            hint = "So that the top of the rim is at three o'clock. On a stick, press Enter."
+        device = self._devices[key[0]]
+        if self._measures_rotation and not device.is_gamepad:
+            may_be_stick = device.motor != "force"
+            hint = "So that the top of the rim is at three o'clock."
+            hint += " On a stick, press Enter." if may_be_stick else ""
             self._ask("steering", "Turn it a QUARTER TURN to the right, and hold it", hint)
             turned = yield from self._settle(
-                key, lambda raw: 1.2 * ((raw - centre.value) / span > 0.025), 0.015, can_skip=True
+                key, lambda raw: 1.2 * ((raw - centre.value) / span > 0.025), 0.015, may_be_stick
             )
             if turned:
                 rotation_deg = round(90 * span / (turned.value - centre.value), 1)
+            else:
+                self.remarks.append("With no quarter turn, it steers as a stick does.")
         ends = {"left": left.value, "centre": centre.value, "right": right.value}
         return Steering(
             device=key[0], axis=key[1], rotation_deg=rotation_deg, noise=centre.noise, **ends
@@ -206,16 +221,22 @@ class Wizard:
 
     def _pedal(self, name: str) -> Step[Pedal]:
         steering = self.found["steering"]
-        other = self.found.get(PEDALS[name == "throttle"])
+        other_name = PEDALS[name == "throttle"]
+        other = self.found.get(other_name)
 
         def free(key: AxisKey) -> bool:
-            if other and key == (other.device, other.axis):  # combined pedals pull opposite ways
-                return other.travel(self._axes.value(key)) < -0.2
+            if other and key == (other.device, other.axis):
+                # Combined pedals pull opposite ways; and one that is not being redone may be wrong.
+                travel = other.travel(self._axes.value(key))
+                return travel < -0.2 or (travel > 0.5 and other_name not in self.controls)
             return key != (steering.device, steering.axis)
 
         hint = "On a load cell, as hard as you want full braking to be." if name == "brake" else ""
         self._ask(name, f"Press the {name.upper()} all the way, and hold it", hint)
         key, full = yield from self._find(free, to_an_end=False)
+        if other and key == (other.device, other.axis) and other.travel(full.value) > 0:
+            del self.found[other_name]
+            self.remarks.append(f"That pedal was taken for the {other_name}, so both are redone.")
         least = max(0.6 * abs(self._axes.movement(key)), LEAST_MOVEMENT * 0.75)
         self._ask(name, f"Let go of the {name}")
         rest = yield from self._settle(key, lambda x: _HOLD_S * (abs(x - full.value) > least), 0.06)
@@ -246,7 +267,10 @@ class Wizard:
         steering = self.found["steering"]
         device = self._devices[steering.device]
         if device.motor != "force" or steering.rotation_deg is None:
-            self._base = Base()
+            if len(self.controls) == 1:
+                self.remarks.append(
+                    "It has no motor that turns a wheel, so there is nothing to do."
+                )
             return
         known = (preset.peak_torque_nm for preset in presets_for(device))
         peak_nm = yield from self._peak_torque(self._base.peak_torque_nm or next(known, None))

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from itertools import starmap
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -68,23 +70,29 @@ class Simulation:
             raise InputError(
                 "speed_mps", f"{speed_mps} will not do", "Use 0 on a track, and else up to 150."
             )
-        self._world = Outing(car._spec, track._circuit).world() if track else None
-        self._loop = OpenLoop(car._spec, float(speed_mps))
+        spec, circuit = _spec_of(car), _circuit_of(track)
+        self._world = Outing(spec, circuit).world() if circuit else None
+        self._loop = OpenLoop(spec, float(speed_mps))
         self._tape = tape_in()
         self._reader = readers(self._tape)[0]
-        self._lock_rad = math.radians(car._spec.chassis.steering_lock_deg)
+        self._lock_rad = math.radians(spec.chassis.steering_lock_deg)
 
     def step(
         self, steer_rad: float = 0.0, throttle: float = 0.0, brake: float = 0.0, *, ticks: int = 1
     ) -> dict[str, float]:
         """Holds the controls for some ticks of 1 ms, and returns the channels of the last."""
-        if ticks < 1:
-            raise InputError("ticks", f"{ticks} will not do", "Use 1 or more.")
+        if not isinstance(ticks, Integral) or ticks < 1:
+            raise InputError("ticks", f"{ticks} will not do", "Use a whole number, from 1.")
         rows = self._drive(np.full(ticks, steer_rad), throttle, brake)
         return dict(zip(_CHANNELS, rows[-1].item()))
 
     def _drive(self, steer_rad: ArrayLike, throttle: ArrayLike, brake: ArrayLike) -> Any:
-        steer, *pedals = np.broadcast_arrays(*np.atleast_1d(steer_rad, throttle, brake))
+        try:
+            controls = (np.array(one, float, ndmin=1) for one in (steer_rad, throttle, brake))
+            steer, *pedals = np.broadcast_arrays(*controls)
+        except (TypeError, ValueError):
+            mend = "Give numbers, or arrays of one length."
+            raise InputError("the controls", "do not go together", mend) from None
         in_range = np.isfinite(steer).all() and all(((p >= 0) & (p <= 1)).all() for p in pedals)
         if steer.ndim > 1 or not (len(steer) and in_range):
             mend = "Give finite steering, and pedals from 0 to 1, for each tick."
@@ -121,9 +129,9 @@ def run_manoeuvre(
     name: str | Path, car: Car, *, speed_mps: float | None = None, track: Track | None = None
 ) -> dict[str, float]:
     """The figures that `rig bench` would print; all NaN, if the car spun."""
-    manoeuvre = find_manoeuvre(name, car._spec)
-    conditions = Conditions(speed_mps, track._circuit if track else None)
-    tested = Tested(manoeuvre, [manoeuvre.run_one(car._spec, conditions)])
+    spec = _spec_of(car)
+    manoeuvre = find_manoeuvre(name, spec)
+    tested = Tested(manoeuvre, [manoeuvre.run_one(spec, _conditions(speed_mps, track))])
     return {
         figure: math.nan if tested.spun() else value for figure, value in tested.figures().items()
     }
@@ -144,13 +152,9 @@ def run_sweep(
 
     `vary` gives each key's low, high and, for a grid, count.
     """
-    ranges = [
-        variants.Range(key, span[0], span[1], span[2] if len(span) > 2 else None)
-        for key, span in vary.items()
-    ]
-    values = variants.lay_out(car._spec, ranges, samples, seed)
-    conditions = Conditions(speed_mps, track._circuit if track else None)
-    plan = sweep.Sweep(find_manoeuvre(name, car._spec), car._spec, values, conditions)
+    spec = _spec_of(car)
+    values = variants.lay_out(spec, list(starmap(_range, vary.items())), samples, seed)
+    plan = sweep.Sweep(find_manoeuvre(name, spec), spec, values, _conditions(speed_mps, track))
     return sweep.run_sweep(plan, workers).table
 
 
@@ -162,3 +166,29 @@ def read_run(name_or_path: str | Path, *channels: str) -> Channels:
             run.folder, f"has no channel '{name}'", suggest(name, run.table.column_names)
         )
     return {name: run.channel(name) for name in channels or run.table.column_names}
+
+
+def _spec_of(car: Car) -> car_files.CarSpec:
+    if not isinstance(car, Car):
+        raise InputError("car", f"{car!r:.40} is not a Car", "Get one from rig.load_car.")
+    return car._spec
+
+
+def _circuit_of(track: Track | None) -> Circuit | None:
+    if not isinstance(track, Track | None):
+        raise InputError("track", f"{track!r:.40} is not a Track", "Get one from rig.load_track.")
+    return track._circuit if track else None
+
+
+def _conditions(speed_mps: float | None, track: Track | None) -> Conditions:
+    if speed_mps is not None and not 1 <= speed_mps <= 150:
+        raise InputError("speed_mps", f"{speed_mps} will not do", "Use 1 to 150, or leave it out.")
+    return Conditions(speed_mps, _circuit_of(track))
+
+
+def _range(key: str, span: Any) -> variants.Range:
+    """Only a tuple, since a list of three values would pass for a range."""
+    match span:
+        case tuple([Real(), Real()]) | tuple([Real(), Real(), Integral()]):
+            return variants.Range(key, span[0], span[1], span[2] if len(span) > 2 else None)
+    raise InputError(f"vary, {key}", "is not a range", "Give a tuple of low, high and count.")

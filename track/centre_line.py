@@ -13,6 +13,7 @@ _MOST_GAP_SHARE = 0.02
 _MOST_KINK_DEG = 5.0
 _LEAST_LENGTH_M = 100.0
 _LEAST_RADIUS_M = 5.0
+_SAME_ROAD_M = 8.0
 _ROUGHNESS_M = 2.0  # wiggles shorter than this are taken for errors of survey
 
 
@@ -30,18 +31,36 @@ def close_loop(points: Floats, source: object) -> Floats:
     points = _without_repeats(points, loop=False)
     _check_size(points, source)
     *steps, gap_m = steps_m(points)
-    if gap_m > 1.5 * np.median(steps):
-        if gap_m >= _MOST_GAP_SHARE * sum(steps):
-            problem = f"is an open road: its ends are {gap_m:.0f} m apart, after {sum(steps):.0f} m"
-            raise InputError(
-                source, problem, "Give the whole circuit, to within 2 % of its length."
-            )
+    lap = _first_lap(points)
+    if (more_m := sum(steps[lap:])) > _MOST_GAP_SHARE * sum(steps):
+        notice(f"{source}: took its first lap, and left out the {more_m:.0f} m after it.")
+        return _without_repeats(points[:lap])
+    is_wide, is_unusual = gap_m >= _MOST_GAP_SHARE * sum(steps), gap_m > 1.5 * np.median(steps)
+    if is_wide and is_unusual:
+        problem = f"is an open road: its ends are {gap_m:.0f} m apart, after {sum(steps):.0f} m"
+        mend = "Give the whole circuit; if a straight joins them, end with the first point again."
+        raise InputError(source, problem, mend)
+    if is_wide or is_unusual:
         notice(f"{source}: closed a gap of {gap_m:.0f} m between its ends.")
     # A recording often runs on past its start, and the loop must not double back there.
     ahead = points[1, :2] - points[0, :2]
     while len(points) > 4 and _just_past_start(points[-1, :2] - points[0, :2], ahead, sum(steps)):
         points = points[:-1]
     return _without_repeats(points)
+
+
+def _first_lap(points: Floats) -> int:
+    """How many points come before a log crosses its own start again, going the same way."""
+    places = (points[:, :2] - points[0, :2]) @ [1, 1j]
+    places = places * np.exp(-1j * np.angle(places[np.argmax(np.abs(places) > _SAME_ROAD_M)]))
+    before, moves = places[:-1], np.diff(places)
+    crosses = (before.real < 0) & (places[1:].real >= 0) & (moves.real > 0.9 * np.abs(moves))
+    driven_m = np.cumsum(np.abs(moves))
+    for index in np.flatnonzero(crosses & (driven_m > _LEAST_LENGTH_M)).tolist():
+        aside_m = before[index].imag - before[index].real * moves[index].imag / moves[index].real
+        if abs(aside_m) < min(_SAME_ROAD_M, driven_m[index] / 200):
+            return index + 1
+    return len(points)
 
 
 def _just_past_start(offset: Floats, ahead: Floats, length_m: float) -> bool:
@@ -58,7 +77,9 @@ def _without_repeats(points: Floats, loop: bool = True) -> Floats:
 
 def _check_size(points: Floats, source: object) -> None:
     if len(points) < 4:
-        raise InputError(source, f"has only {len(points)} distinct points", "Give at least four.")
+        raise InputError(
+            source, f"has only {len(points)} distinct points", "Give four or more, in metres."
+        )
     _check_length(float(steps_m(points).sum()), source)
 
 

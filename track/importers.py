@@ -41,6 +41,8 @@ def import_track(
 ) -> TrackSpec:
     """`circuit` picks one of many. `width_m` takes the place of the file's widths."""
     name, suffix = path.stem, path.suffix.lower()
+    if suffix == ".toml":
+        raise InputError(path, "needs no import", "Give it to --track, or put it in your tracks/.")
     if suffix in (".geojson", ".json", ".gpx"):
         surveys = list(_read_gpx(path) if suffix == ".gpx" else _read_geojson(path))
         survey = _choose(surveys, circuit, path)
@@ -95,6 +97,9 @@ def _lines_in(node: Any, names: list[str]) -> Iterator[Survey]:
             yield Survey(names, [point[:2] for point in node["coordinates"]])
         case "Polygon":
             yield Survey(names, [point[:2] for point in node["coordinates"][0]])
+        case "MultiPolygon":
+            for rings in node["coordinates"]:
+                yield Survey(names, [point[:2] for point in rings[0]])
         case "MultiLineString":
             yield Survey(names, [point[:2] for part in node["coordinates"] for point in part])
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section
 from rig.base.errors import suggest
@@ -46,6 +46,12 @@ class Surfaces(Section):
     kerb: SurfaceSpec = SurfaceSpec(grip=0.9, drag=0.01)
     grass: SurfaceSpec = SurfaceSpec(grip=0.45, drag=0.07)
     gravel: SurfaceSpec = SurfaceSpec(grip=0.5, drag=0.25)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _keeps_what_is_not_given(cls, given: object, info: ValidationInfo) -> object:
+        usual = cls.model_fields[str(info.field_name)].default
+        return dict(usual) | given if isinstance(given, dict) else given
 
 
 class ObjectSpec(Section):

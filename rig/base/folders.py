@@ -43,6 +43,8 @@ def find(kind: str, name_or_path: str | Path, flag: str) -> Path:
         return path
     if path.suffix or len(path.parts) > 1:
         raise InputError(path, "there is no such file", f"Check the path given to {flag}.")
+    if slug(name) in named:  # as it was saved
+        return named[slug(name)]
     raise InputError(f"{flag} {name_or_path}", "there is none of that name", suggest(name, named))
 
 

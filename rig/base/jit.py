@@ -68,16 +68,14 @@ def ramp(value: float, start: float, end: float) -> float:
 class _Progress(event.Listener):  # type: ignore[misc]
     """Says why a first start is slow. The main process speaks for its helpers."""
 
-    depth = 0
+    depth, told_of = 0, ""
 
     def on_start(self, started: Any) -> None:
         module = started.data["dispatcher"].py_func.__module__
-        if (
-            self.depth == 0
-            and module.startswith(_PACKAGES)
-            and not multiprocessing.parent_process()
-        ):
+        is_news = self.depth == 0 and module.startswith(_PACKAGES) and module != self.told_of
+        if is_news and not multiprocessing.parent_process():
             notice(f"Compiling {module} (first start only)...")
+            self.told_of = module
         self.depth += 1
 
     def on_end(self, _: Any) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from rig.base.errors import InputError, suggest
 from rig.base.records import packed, zeros
 from rig.bench import components, cornering, lane_change, straight, transient
+from rig.bench.scripted import follow_script
 from rig.bench.trial import KPH, Conditions, Plot, Trial
 from rig.runs.laps import LapCounter
 from rig.world.car import CarSpec
@@ -20,7 +21,7 @@ from rig.world.tape import readers, tape_in
 from rig.world.tick import advance
 from track.circuit import DEFAULT_TRACK, load_circuit
 from vehicle.model import build_model
-from vehicle.units import GRAVITY_MPS2, STEP_S
+from vehicle.units import STEP_S
 
 
 class Manoeuvre(NamedTuple):
@@ -71,42 +72,6 @@ def lap(trial: Trial) -> None:
     trial.figures["flying_lap_s"], trial.figures["ideal_lap_s"] = np.transpose(times_s)
 
 
-def _scripted(script: Script, trial: Trial) -> None:
-    fleet = trial.fleet(trial.conditions.speed_mps or 0)
-    names = ("vx_mps", "vy_mps", "yaw_rate_radps", "ax_mps2", "ay_mps2")
-    logs = []
-    for start, stop in script.stretches(longest_ticks=max(10, script.ticks // 3000)):
-        controls = script.controls(start, start + 1)[0]
-        fleet["steer_rad"], fleet["throttle"], fleet["brake"] = (
-            controls.steer_rad,
-            controls.throttle,
-            controls.brake,
-        )
-        logs.append(trial.drive(fleet, (stop - start) * STEP_S, (stop - start) * STEP_S, *names))
-    time_s, vx_mps, vy_mps, yaw_rate_radps, ax_mps2, ay_mps2 = (
-        np.concatenate(parts, axis=-1) for parts in zip(*logs)
-    )
-    trial.note_spins(vx_mps, vy_mps)
-    trial.figures |= {
-        "end_x_m": fleet["x_m"],
-        "end_y_m": fleet["y_m"],
-        "end_speed_kph": vx_mps[:, -1] / KPH,
-    }
-    for name, title, values in (
-        ("speed_kph", "Speed (km/h)", vx_mps / KPH),
-        ("yaw_rate_deg_per_s", "Yaw rate (°/s)", np.degrees(yaw_rate_radps)),
-        ("longitudinal_g", "Longitudinal (g)", ax_mps2 / GRAVITY_MPS2),
-        ("lateral_g", "Lateral (g)", ay_mps2 / GRAVITY_MPS2),
-        (
-            "side_slip_deg",
-            "Side-slip (°)",
-            np.degrees(np.arctan2(vy_mps, np.maximum(np.abs(vx_mps), 2))),
-        ),
-    ):
-        trial.figures[f"peak_{name}"] = np.abs(values).max(axis=1)
-        trial.plot(Plot(script.name, "Time (s)", title), "", time_s, values[0])
-
-
 _BATCHES = {
     components.engine: 32, components.gears: 64, components.aero: 128, components.tyres: 256,
     components.brakes: 64, straight.acceleration: 1024, straight.top_speed: 256,
@@ -133,4 +98,4 @@ def find_manoeuvre(name_or_path: str | Path, car: CarSpec) -> Manoeuvre:
         raise InputError(
             path, "uses paddle or reverse, which the bench cannot", "Use `rig simulate`."
         )
-    return Manoeuvre(path.name, functools.partial(_scripted, script), 128, script.digest())
+    return Manoeuvre(path.name, functools.partial(follow_script, script), 128, script.digest())

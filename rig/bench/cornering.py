@@ -42,10 +42,12 @@ def settle_in_turn(trial: Trial, cars: Any, speed_mps: Any, bend_per_m: Any) -> 
 
 def _understeer(trial: Trial, title: str, cars: Any, log: list[Floats], steady: Any) -> None:
     steer_rad, vx_mps, yaw_rate_radps, ay_mps2 = log
-    extra_deg = np.degrees(steer_rad - wheelbase_m(cars)[:, None] * yaw_rate_radps / vx_mps)
+    geometric_rad = np.arctan(wheelbase_m(cars)[:, None] * yaw_rate_radps / vx_mps)
+    extra_deg = np.degrees(steer_rad - geometric_rad)
     gentle = steady & (ay_mps2 > 0.5) & (ay_mps2 < 3.5)
     trial.figures["understeer_deg_per_g"] = fit_line(ay_mps2 / GRAVITY_MPS2, extra_deg, gentle)[1]
-    trial.figures["most_lateral_g"] = (ay_mps2 * steady).max(axis=1) / GRAVITY_MPS2
+    most_g = (ay_mps2 * steady).max(axis=1) / GRAVITY_MPS2
+    trial.figures["most_lateral_g"] = np.where(steady.any(axis=1), most_g, np.nan)
     plot = Plot(title, "Lateral acceleration (g)", "Steering beyond the geometric (°)")
     trial.plot(plot, "", ay_mps2[0, steady[0]] / GRAVITY_MPS2, extra_deg[0, steady[0]])
 
@@ -71,12 +73,13 @@ def constant_radius(trial: Trial) -> None:
 def _limit_steer_rad(cars: Any, speed_mps: Any) -> Floats:
     """Enough to take the front tyres past their peak."""
     geometric_rad = wheelbase_m(cars) * rough_grip_mps2(cars, speed_mps) / np.square(speed_mps)
-    return geometric_rad + 0.8 * cars["front"]["peak_slip_tan"]
+    past_peak_rad = geometric_rad + 0.8 * cars["front"]["peak_slip_tan"]
+    return np.minimum(past_peak_rad, cars["chassis"]["lock_rad"])
 
 
 def constant_speed(trial: Trial) -> None:
     """After ISO 4138: slowly rising steering at 100 km/h, so that downforce stays the same."""
-    speed_mps = trial.conditions.speed_mps or TEST_SPEED_MPS
+    speed_mps = trial.handling_speed_mps(TEST_SPEED_MPS)
     fleet = trial.fleet(speed_mps)
     fleet["held_mps"] = speed_mps
     trial.drive(fleet, 1, _EVERY_S)
@@ -89,7 +92,7 @@ def constant_speed(trial: Trial) -> None:
 
 
 def _disturb_turn(trial: Trial, title: str, brake: float) -> None:
-    speed_mps = trial.conditions.speed_mps or 81 * KPH
+    speed_mps = trial.handling_speed_mps(81 * KPH)
     fleet = settle_in_turn(
         trial, trial.cars, speed_mps, rough_grip_mps2(trial.cars, speed_mps) / 2 / speed_mps**2
     )

@@ -4,18 +4,25 @@ import itertools
 
 import numpy as np
 
+from rig.base.records import Floats
 from rig.bench.trial import KPH, Plot, Trial, crossing, fit_line, top_speed_mps
 from vehicle.units import AMBIENT_C, GRAVITY_MPS2
 
-_STOPS_FROM_KPH = (100, 200, 300)
+_SPEEDS_KPH = (100, 200, 300)
 
 
 def acceleration(trial: Trial) -> None:
     """Full throttle from rest."""
     fleet = trial.fleet(0)
     fleet["throttle"] = 1
-    time_s, speed_mps, x_m = trial.drive(fleet, 30, 0.02, "vx_mps", "x_m")
-    for kph in (100, 200, 300):
+    top_mps = top_speed_mps(trial.cars)
+
+    def unfinished() -> Floats:
+        short = [(fleet["vx_mps"] < kph * KPH) & (kph * KPH < top_mps) for kph in _SPEEDS_KPH]
+        return np.array([*short, fleet["x_m"] < 400])
+
+    time_s, speed_mps, x_m = trial.drive_while(unfinished, fleet, 30, 0.02, "vx_mps", "x_m")
+    for kph in _SPEEDS_KPH:
         trial.figures[f"to_{kph}_kph_s"] = crossing(time_s, speed_mps, kph * KPH)
     trial.figures["to_400_m_s"] = crossing(time_s, x_m, 400)
     trial.plot(Plot("Acceleration", "Time (s)", "Speed (km/h)"), "", time_s, speed_mps[0] / KPH)
@@ -46,15 +53,17 @@ def coast_down(trial: Trial) -> None:
 
 def braking(trial: Trial) -> None:
     """Full pedal from several speeds, with hot and cold discs, with ABS and without."""
-    runs = list(itertools.product(_STOPS_FROM_KPH, (True, False), (True, False)))
+    runs = list(itertools.product(_SPEEDS_KPH, (True, False), (True, False)))
     kph, hot, assisted = map(trial.each_run, zip(*runs))
     cars = trial.copies(len(runs))
     cars["aids"]["abs"] = assisted
     cars["brakes"]["start_temp_c"] = np.where(hot, cars["brakes"]["working_temp_c"], AMBIENT_C)
     fleet = trial.fleet(kph * KPH, cars)
     fleet["brake"] = 1
-    _, speed_mps, x_m, ax_mps2 = trial.drive(fleet, 12, 0.02, "vx_mps", "x_m", "ax_mps2")
     possible = kph * KPH < top_speed_mps(cars)
+    _, speed_mps, x_m, ax_mps2 = trial.drive_while(
+        lambda: possible & (fleet["vx_mps"] > 0), fleet, 12, 0.02, "vx_mps", "x_m", "ax_mps2"
+    )
     stop_m = trial.by_car(np.where(possible & (speed_mps[:, -1] < 0.01), x_m[:, -1], np.nan))
     for run, (start_kph, is_hot, has_abs) in enumerate(runs):
         how = f"{'hot' if is_hot else 'cold'}{'' if has_abs else ' no ABS'}"

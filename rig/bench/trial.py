@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rig.base.errors import InputError
 from rig.base.records import Floats, Records
 from rig.bench.fleet import Fleet
 from rig.world.car import CarSpec
@@ -16,6 +17,8 @@ from vehicle.units import GRAVITY_MPS2, STEP_S
 
 KPH = 1 / 3.6
 SPIN_RAD = np.radians(25)
+_LONGEST_S = 119.5
+_LEAST_HANDLING_MPS = 10
 
 
 class Plot(NamedTuple):
@@ -87,13 +90,37 @@ class Trial:
         self.car_steps += fleet.count * (fleet.ticks - first_tick)
         return [times_s, *log.transpose(0, 2, 1)]
 
+    def drive_while(
+        self,
+        unfinished: Callable[[], Any],
+        fleet: Fleet,
+        seconds: float,
+        every_s: float,
+        *names: str,
+    ) -> list[Floats]:
+        """As `drive`, and again for as long as any car needs it, up to two minutes."""
+        logs = [self.drive(fleet, seconds, every_s, *names)]
+        while fleet.time_s < _LONGEST_S and unfinished().any():
+            logs.append(self.drive(fleet, seconds, every_s, *names))
+        return joined(logs)
+
+    def handling_speed_mps(self, usual_mps: float) -> float:
+        speed_mps = self.conditions.speed_mps or usual_mps
+        if speed_mps < _LEAST_HANDLING_MPS:
+            mend = f"Use {_LEAST_HANDLING_MPS} or more, or the steering runs out before the grip."
+            raise InputError(f"--speed-mps {speed_mps:g}", "is too slow for a handling test", mend)
+        return speed_mps
+
     def plot(self, plot: Plot, name: str, x: ArrayLike, y: ArrayLike) -> None:
         self.curves.append(Curve(plot, name, np.array(x, float), np.array(y, float)))
 
     def note_spins(self, vx_mps: Floats, vy_mps: Floats) -> None:
-        self.spun = (~(np.abs(vy_mps) < np.tan(SPIN_RAD) * np.maximum(np.abs(vx_mps), 5))).any(
-            axis=-1
-        )
+        in_line = np.abs(vy_mps) < np.tan(SPIN_RAD) * np.maximum(np.abs(vx_mps), 5)
+        self.spun |= ~in_line.all(axis=-1)
+
+
+def joined(logs: Iterable[list[Floats]]) -> list[Floats]:
+    return [np.concatenate(parts, axis=-1) for parts in zip(*logs)]
 
 
 def crossing(x: Floats, y: Floats, level: ArrayLike) -> Floats:

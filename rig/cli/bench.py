@@ -66,6 +66,7 @@ def bench(
     held_to = read_limits(limits)
     wanted = dict.fromkeys([*(tests or MANOEUVRES), *(limit.test for limit in held_to)])
     chosen = {name: find_manoeuvre(name, cars[0]) for name in wanted}
+    _refuse_namesakes(chosen)
     conditions = _conditions(speed_mps, track)
     done = {
         name: Tested(test, [test.run_one(one, conditions) for one in cars])
@@ -98,6 +99,14 @@ def bench(
             print_table(pages.LIMIT_HEADINGS, pages.limit_rows(verdicts))
     _finish(data, folder / "bench.json", as_json, f"Report: {page}")
     return fail_if(not all(verdict["ok"] for verdict in verdicts))
+
+
+def _refuse_namesakes(chosen: dict[str, Any]) -> None:
+    """Results go by a file's name, without its folder."""
+    paths: dict[str, str] = {}
+    for path, test in chosen.items():
+        if test.contents and (other := paths.setdefault(test.name.lower(), path)) != path:
+            raise InputError(path, f"has the same name as {other}", "Rename one.")
 
 
 def _conditions(speed_mps: float | None, track: str) -> Any:

@@ -45,7 +45,7 @@ def calibrate_in_terminal(errand: Errand) -> None:
         if not any(device.axes for device in desk.hub.devices):
             raise RigError(" ".join(["There is no controller to calibrate.", *advice([])]))
         wizard = errand.begin(desk.hub.devices, desk.binding)
-        asked = None
+        asked = wizard.prompt
         reader.start()
         while not wizard.result:
             desk.poll()
@@ -53,10 +53,8 @@ def calibrate_in_terminal(errand: Errand) -> None:
             desk.nudge(wizard.nudge)
             if wizard.prompt is not asked:
                 asked = wizard.prompt
-                notice(
-                    "\r" * sys.stderr.isatty()
-                    + f"{asked.text}. {asked.hint}".ljust(40 * sys.stderr.isatty()).rstrip(".")
-                )
+                words = f"{asked.text}. {asked.hint}"
+                notice(f"\r{words:40}" if sys.stderr.isatty() else words)  # over the progress bar
             if not answers.empty():
                 wizard.answer(answers.get())
             elif asked.wants_number and not reader.is_alive():

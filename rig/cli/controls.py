@@ -1,5 +1,6 @@
 """`rig devices`, `rig calibrate` and `rig profile`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -110,7 +111,7 @@ def show(name: Name, as_json: flags.Json = False) -> None:
     from calibration.library import load_profile
     from rig.base.documents import to_toml
 
-    found = load_profile(name).profile
+    found = load_profile(name, "profile").profile
     report(as_json, found.model_dump(mode="json"), to_toml(found))
 
 
@@ -119,7 +120,9 @@ def copy(name: Name, new_name: Name) -> None:
     """Copy a profile, say for another driver."""
     from calibration.library import profile_path
 
-    _copy(name, profile_path(new_name))
+    copied = profile_path(new_name)
+    just_before_s = _copy(name, copied).stat().st_mtime - 1
+    os.utime(copied, (just_before_s, just_before_s))  # the newest is the one in use
 
 
 @profile.command()
@@ -144,20 +147,21 @@ def delete(name: Name) -> None:
     from rig.base import folders
 
     saved = folders.catalogue("profiles")
-    if name.lower() not in saved:
+    if not (path := saved.get(name.lower()) or saved.get(folders.slug(name))):
         raise InputError(f"profile {name}", "there is none of that name", suggest(name, saved))
-    saved[name.lower()].unlink()
-    say(f"Deleted {saved[name.lower()]}")
+    path.unlink()
+    say(f"Deleted {path}")
 
 
-def _copy(source: str | Path, target: Path) -> None:
-    """As text, so that comments come along."""
+def _copy(source: str | Path, target: Path) -> Path:
+    """As text, so that comments come along. Returns the source's file."""
     from calibration.library import load_profile
     from rig.base.files import read_text, write_atomically
 
-    path = load_profile(source).path
+    path = load_profile(source, "profile").path
     assert path
     if target.exists():
         raise InputError(target, "already exists", "Choose another name, or delete it first.")
     write_atomically(target, read_text(path, limit_mb=16))
     say(f"Wrote {target}")
+    return path

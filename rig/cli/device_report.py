@@ -10,7 +10,7 @@ from calibration.desk import Desk
 from calibration.device import Device
 from calibration.diagnosis import Monitor, advice
 from rig.base.errors import notice
-from rig.cli.output import make_table, print_json, print_table, say
+from rig.cli.output import console, make_table, print_json, print_table, say
 
 _SAMPLE_S, _REDRAW_S, _GLANCE_S = 0.0003, 0.1, 0.2
 _HEADINGS = ("Device", ">Axis", ">Raw", "", "Role", ">Calibrated", ">Steps", ">Noise", ">Reports")
@@ -24,7 +24,8 @@ def show_devices(wanted: Choice | None, watch: bool, seconds: float | None, as_j
     until_s, redraw_s = time.perf_counter() + watch_s, 0.0
     with contextlib.ExitStack() as stack:
         desk = stack.enter_context(contextlib.closing(Desk(wanted, notice, force=False)))
-        live = stack.enter_context(Live(auto_refresh=False)) if watch and not as_json else None
+        shown = Live(console=console(), auto_refresh=False)
+        live = stack.enter_context(shown) if watch and not as_json else None
         with contextlib.suppress(KeyboardInterrupt):
             while (now_s := time.perf_counter()) < until_s:
                 hands = desk.poll()
@@ -59,7 +60,7 @@ def show_devices(wanted: Choice | None, watch: bool, seconds: float | None, as_j
             for d in found
         )
         print_table(("Device", "USB id", ">Axes", ">Buttons", "Motor", "Used for"), rows)
-    return say("\n".join([status.controls, *hints]))
+    return say("\n".join([*[""] * watch, status.controls, *hints]))
 
 
 def _describe(monitor: Monitor, desk: Desk, hands: Hands) -> dict[str, Any]:

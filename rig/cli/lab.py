@@ -51,9 +51,8 @@ def projectile(
     """A projectile with drag, against the exact arc."""
     from rig.lab.projectile import Shot, fly
 
-    shot = Shot.model_validate(
-        {name: value for name, value in locals().items() if name in Shot.model_fields}
-    )
+    given = locals()
+    shot = Shot.model_validate({name: given[name] for name in Shot.model_fields})
     flight, data = fly(shot), dict[str, Any]()
     if not (headless or path or table):
 
@@ -139,6 +138,8 @@ def skydive(
 
     if exit_order and ripcord:
         raise InputError("--ripcord", "cannot go with --exit-order", "Choose one.")
+    if out and not exit_order:
+        raise InputError("--out", "has nothing to write", "Add --exit-order, or leave it out.")
     spec, seeds = load_jump(file), itertools.count(seed)
     given = {"mass_kg": mass_kg, "drag_kg_per_m": drag_kg_per_m, "pull_m": pull_m}
     diver = spec.divers[0].model_copy(

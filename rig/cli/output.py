@@ -46,11 +46,15 @@ def make_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Any
     return table
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def console() -> Any:
+    """A pipe has no width to fit."""
     from rich.console import Console
 
-    console = Console()
-    (console if console.is_terminal else Console(width=200)).print(make_table(headings, rows))
+    return Console() if Console().is_terminal else Console(width=200)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    console().print(make_table(headings, rows))
 
 
 def report(as_json: bool, data: dict[str, Any], text: str) -> None:

@@ -51,12 +51,14 @@ def replay(
     post = _post(listener, recording)
     if at > length_s + 1e-6:
         raise InputError(f"--at {at:g}", "is after the end of the run", f"Use 0 to {length_s:.3f}.")
+    end_s = min(at + (seconds or math.inf), length_s)
     data: dict[str, Any] = {"run": str(recording.folder), "steps": len(recording)}
     lines = [_verify(recording, data)] if verify else []
     if wav:
         from rig.sound.offline import write_wav
 
-        write_wav(recording, wav, post, headphones)
+        span_s = (0, length_s) if screenshot and not video else (at, end_s)  # --at is the still's
+        write_wav(recording, wav, post, headphones, *span_s)
     if video or screenshot or not (verify or wav):
         from rig.runs.rebuild import outing_of
         from rig.view.launch import open_window
@@ -64,7 +66,6 @@ def replay(
         still_quality = quality or ("high" if screenshot and not video else None)
         settings = setup.settings_from(audio, still_quality, camera, outgauge, outsim, telemetry_hz)
         outing = outing_of(recording)
-        end_s = min(at + (seconds or math.inf), length_s)
         with open_window(screen, "Use --screenshot, --video or --wav.") as window:
             from rig.view.replay import Replay
 

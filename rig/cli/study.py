@@ -45,6 +45,7 @@ def new(
 ) -> None:
     """Write a protocol and an allocation list, and say how many drivers are needed."""
     from audio.spec import CUES
+    from rig.base.documents import parse_assignments
     from rig.study.folder import PROTOCOL, Study, study_folder
     from rig.study.statistics import drivers_needed
 
@@ -58,6 +59,8 @@ def new(
         "times": not hide_lap_times,
         "seed": seed,
     }
+    changed = {key.lower() for key in parse_assignments(assignments or [])}
+    choices |= {aid: on for aid, on in outing.car.aids if f"aids.{aid}" in changed}
     study = Study.create(out or study_folder(name), outing, alone, **choices)
     needed = (
         1
@@ -84,6 +87,9 @@ def run(
     driver: Annotated[
         str | None, flags.option("CODE", "A new code, or one to resume; else one is made.")
     ] = None,
+    place: Annotated[
+        int | None, flags.number(1, 10_000, "In the allocation; by default, the first free.")
+    ] = None,
     autopilot: Annotated[
         bool, flags.switch("--autopilot", "A dry run, labelled as simulated.")
     ] = False,
@@ -108,7 +114,7 @@ def run(
         )
     study = Study(name)
     rig_parts = None if headless else _rig_parts(profile, size, offscreen, quality)
-    procedure = Procedure(study, study.enrol(driver, simulated=autopilot))
+    procedure = Procedure(study, study.enrol(driver, autopilot, place))
     notice(f"Driver {procedure.progress.code}, in place {procedure.progress.place}.")
     if rig_parts and not procedure.progress.finished:
         from rig.view.launch import run_rig

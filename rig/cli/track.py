@@ -132,10 +132,10 @@ def _keep(spec: TrackSpec, source: object, out: Path | None, replace: bool, as_j
     text = track_text(spec)
     Outing(load_car(DEFAULT_CAR), circuit).check()
     path = (out or folders.home() / "tracks") / f"{name}.toml"
-    if path.exists() and not replace and read_text(path, limit_mb=64) != text:
-        raise InputError(
-            path, "already holds a different track", "Add --replace, or use another --name."
-        )
+    rival = path if out else folders.catalogue("tracks").get(name, path)
+    if rival.exists() and not replace and read_text(rival, limit_mb=64) != text:
+        mend = "Add --replace, or use another --name."
+        raise InputError(rival, "already holds a different track", mend)
     write_atomically(path, text)
     data = {"name": name, "file": str(path), "length_m": circuit.length_m, "credit": spec.credit}
     words = (

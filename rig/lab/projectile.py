@@ -48,12 +48,9 @@ def fly(shot: Shot) -> Flight:
     while path[-1].imag >= 0 and len(path) < _MOST_STEPS and abs(velocity) < 1e9:
         place, velocity = integrate(shot.method, path[-1], velocity, pull, dt_s)
         path.append(place)
-    if not abs(velocity) < 1e9:
-        raise InputError(
-            "--step-s",
-            f"at {dt_s:g} s the method blows up under this much drag",
-            "Shorten the step.",
-        )
+    if not (abs(velocity) < 1e9 and shot.linear_drag * dt_s <= 2):
+        problem = f"at {dt_s:g} s the method blows up under this much drag"
+        raise InputError("--step-s", problem, "Shorten the step.")
     if path[-1].imag >= 0:
         raise InputError(
             "--step-s",

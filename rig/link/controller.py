@@ -25,17 +25,8 @@ _STOPPING_BRAKE = 0.4  # firm, but short of locking a wheel
 _MOST_PACKETS_A_TICK = 16  # so that a flood cannot hold a tick up
 _RESEND_S, _PATIENCE_S = 0.05, 10.0
 _AHEAD_STATIONS = 150
-_COUNTS = (
-    "sent",
-    "answered",
-    "on_time",
-    "lost",
-    "short",
-    "stale",
-    "foreign",
-    "non_finite",
-    "silent_ticks",
-)
+_DROPPED = ("short", "stale", "foreign", "non_finite")
+_COUNTS = ("sent", "answered", "on_time", "lost", *_DROPPED, "silent_ticks")
 
 
 class ControlLoop:
@@ -43,6 +34,7 @@ class ControlLoop:
 
     def __init__(self, spec: Controller, lock_step: bool) -> None:
         self._spec, self._lock_step = spec, lock_step
+        self.facts = spec.facts()
         self._socket = socket.socket(spec.listen.family, socket.SOCK_DGRAM)
         try:
             self._socket.bind(spec.listen.place)
@@ -133,12 +125,17 @@ class ControlLoop:
             select.select([self._socket], [], [], _RESEND_S)
             self._receive(self._sent_tick + 1)
             if (now_s := time.monotonic()) > started_s + _PATIENCE_S:
-                host, port = self._spec.peer.place[:2]
-                problem = f"gave no answer to tick {self._sent_tick} in {_PATIENCE_S:.0f} s"
-                raise RigError(f"The controller at {host}:{port} {problem}. Is it running?")
+                raise RigError(self._why_unanswered())
             if now_s > resent_s + _RESEND_S and self._heard_tick < self._sent_tick:
                 resent_s = now_s
                 self._send(packet)
+
+    def _why_unanswered(self) -> str:
+        host, port = self._spec.peer.place[:2]
+        problem = f"gave no answer to tick {self._sent_tick} in {_PATIENCE_S:.0f} s"
+        dropped = ", ".join(f"{self.counts[kind]} {kind}" for kind in _DROPPED if self.counts[kind])
+        mend = f"Packets were dropped ({dropped}): check their layout, version and tick."
+        return f"The controller at {host}:{port} {problem}. {mend if dropped else 'Is it running?'}"
 
     def _receive(self, tick: int) -> None:
         for _ in range(_MOST_PACKETS_A_TICK):
@@ -146,16 +143,12 @@ class ControlLoop:
                 packet, sender = self._socket.recvfrom(2048)
             except OSError:  # nothing waiting; or on Windows, word that the peer is not there
                 return
-            command = (
-                parse_command(packet) if sender[:2] == self._spec.peer.place[:2] else "foreign"
-            )
+            is_peer = sender[:2] == self._spec.peer.place[:2]
+            command = parse_command(packet) if is_peer else "foreign"
+            too_old = max(self._heard_tick, tick - SILENT_AFTER_TICKS)
             if isinstance(command, str):
                 self.counts[command] += 1
-            elif (
-                not max(self._heard_tick, tick - SILENT_AFTER_TICKS)
-                < command.tick
-                <= self._sent_tick
-            ):
+            elif not too_old < command.tick <= self._sent_tick:
                 self.counts["stale"] += 1
             else:
                 self._heard_tick = command.tick

@@ -121,7 +121,10 @@ class _Easing:
         # One crash may strike many blows, so they are told by their size too.
         most = _MOST_PUSH * max(tick - self._tick, 0) / 1000 + 0.1
         struck = np.abs(true - self._true)[_STRUCK].max() > most
-        if self._sent is not None and (epoch != self._epoch or tick < self._tick or struck):
+        if self._sent is None:  # the platform is at rest, though a replay may begin at speed
+            self._sent = true.copy()
+            self._sent[_MOTION] = 0
+        if epoch != self._epoch or tick < self._tick or struck:
             self._leap, self._since_s = self._sent - true, now_s
             self._leap[_HEADING] = math.remainder(self._leap[_HEADING], math.tau)
             self._ease_s = max(math.hypot(*self._leap[_VELOCITY]) / _EASE_MPS2, _LEAST_EASE_S)

@@ -41,6 +41,7 @@ class Session:
         self._starting = set(helpers)
         self._broadcasts, self.ending = "broadcaster" in helpers, False
         self._facts: dict[str, Any] = {}
+        self._controller_facts = controller.facts() if controller else {}
         self._counts: dict[str, Any] = {}
         self.tape, self.panel = self._crew.tape, self._crew.panel
         self.out, self._audio = out, audio
@@ -96,7 +97,7 @@ class Session:
         world = outing.world()
         self._note_end_of_run()
         self.outing, self.first_row, self._folder = outing, None, None
-        self._solids, self._facts = world.solids.all, facts
+        self._solids, self._facts = world.solids.all, facts | self._controller_facts
         self._unsent = (
             world,
             Handling(outing.model, outing.car.chassis.steering_ratio),

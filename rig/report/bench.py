@@ -25,9 +25,9 @@ def figure_rows(tested: Tested) -> list[list[str]]:
     rows = [
         [name, *(shown(tested.figures(car)[name]) for car in cars)] for name in tested.figures()
     ]
-    return rows + [["spun", *("yes" if tested.spun(car) else "no" for car in cars)]] * any(
-        map(tested.spun, cars)
-    )
+    if any(map(tested.spun, cars)):
+        rows.append(["spun", *("yes" if tested.spun(car) else "no" for car in cars)])
+    return rows or [["none: the test is beyond the car", *("–" for _ in cars)]]
 
 
 def limit_rows(verdicts: Sequence[dict[str, Any]]) -> list[tuple[object, ...]]:

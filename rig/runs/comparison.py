@@ -112,18 +112,12 @@ def compare_laps(
         ),
     ]
     losses = []
-    for corner, start, stop in zip(corners, ends, [*ends[1:], len(along_m) - 1]):
-        taken = (_taken(one.traces, along_m, start, max(start, stop)) for one in (a, b))
-        losses.append(
-            CornerLoss(
-                corner.number,
-                corner.side,
-                corner.apex_m,
-                next(taken),
-                next(taken),
-                float(delta_s[stop] - delta_s[start]),
-            )
-        )
+    for corner, apex, start, stop in zip(corners, apexes, ends, [*ends[1:], len(along_m) - 1]):
+        # From a standing start, the slowest point before the first corner is the line itself.
+        entry = start or int(slower_mps[: apex + 1].argmax())
+        by_a, by_b = (_taken(one.traces, along_m, entry, max(entry, stop)) for one in (a, b))
+        lost_s = float(delta_s[stop] - delta_s[start])
+        losses.append(CornerLoss(corner.number, corner.side, corner.apex_m, by_a, by_b, lost_s))
     return Comparison(outing.circuit.spec.name, (a, b), along_m, delta_s, losses)
 
 

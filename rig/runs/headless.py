@@ -42,7 +42,8 @@ def run_laps(outing: Outing, out: Path | None, controller: ControlLoop | None = 
     inputs = zeros(Inputs, 1)
     tape = tape_in()
     patience_ticks = (_MOST_IDEAL_LAPS_PER_LAP * outing.ideal_lap_s() + 600) / STEP_S
-    folder = create_run(out, outing.circuit.spec.name, {"command": "lap", **outing.facts()})
+    facts = {"command": "lap", **outing.facts(), **(controller.facts if controller else {})}
+    folder = create_run(out, outing.circuit.spec.name, facts)
     seat = controller and Seat(controller, world, autopilot=True)
     rows = overlay(Row, tape.rows)
     given = overlay(Inputs, inputs)[0]
@@ -76,6 +77,7 @@ def run_open_loop(
     rows = overlay(Row, tape.rows)
     if controller:
         controller.begin(None, script.lock_rad)
+        facts |= controller.facts
 
     def make(ticks: int) -> int:
         controls = script.controls(loop.tick, loop.tick + ticks)

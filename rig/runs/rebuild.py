@@ -11,7 +11,7 @@ from rig.base.records import Records, zeros
 from rig.runs.manifest import MANIFEST
 from rig.runs.recording import Recording
 from rig.world.car import CarSpec
-from rig.world.channels import Row
+from rig.world.channels import Row, meanings
 from rig.world.open_loop import OpenLoop
 from rig.world.outing import PLAIN_FACTS, Outing
 from rig.world.state import Inputs
@@ -25,8 +25,7 @@ T = TypeVar("T")
 
 _BATCH_TICKS = 10_000
 _INPUTS = ("steer_rad", "throttle", "brake", "paddle", "reverse")
-_MOTION = ("x_m", "y_m", "yaw_rad", "vx_mps", "vy_mps", "engine_rpm")
-_COMPARED = ("tick", "state_hash", *_MOTION, *_INPUTS)
+_NOTES = ("audio_on", "audio_faults", "force_nm", "late_us")  # of the rig, and not of the world
 
 
 def car_of(run: Recording) -> CarSpec:
@@ -54,7 +53,7 @@ def first_difference(run: Recording) -> int | None:
         drive(recorded, tape)
         again = reader.read()
         same = np.arange(len(recorded)) < len(again)
-        for name in _COMPARED:
+        for name in set(run.table.column_names).intersection(meanings(Row)).difference(_NOTES):
             same[: len(again)] &= again[name] == recorded[name][: len(again)]
         if not same.all():
             return start + int(same.argmin())

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,7 +24,15 @@ class Shelved(NamedTuple):
 def shelved_runs() -> list[Shelved]:
     """Oldest first. A study keeps its runs in its own folder, so they are not among these."""
     paths = (folders.home() / "runs").glob(f"*/{MANIFEST}")
-    return [_glance(path.parent) for path in sorted(paths, key=lambda path: path.parent.name)]
+    return sorted((_glance(path.parent) for path in paths), key=_age)
+
+
+def _age(run: Shelved) -> tuple[float, float]:
+    """Not by name, since a run may have been given any."""
+    written_s = Path(run.run, MANIFEST).stat().st_mtime
+    with contextlib.suppress(TypeError, ValueError):
+        return datetime.fromisoformat(run.started).timestamp(), written_s
+    return written_s, written_s
 
 
 def _glance(folder: Path) -> Shelved:

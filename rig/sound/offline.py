@@ -47,7 +47,7 @@ class Renderer:
         self._soundscape = soundscape_of(run)
         self._output = Loopback(CHANNELS, headphones)
         self._start_s = start_s
-        self._blocks, self.length_s = 0, self._playhead.length_s
+        self._blocks = 0
 
     def until(self, time_s: float, post: Post | None) -> Iterator[NDArray[np.float32]]:
         """Blocks of stereo samples."""
@@ -63,19 +63,18 @@ class Renderer:
         self._output.close()
 
 
-def write_wav(run: Recording, path: Path, post: Post | None, headphones: bool) -> float:
-    """Returns its length in seconds."""
+def write_wav(
+    run: Recording, path: Path, post: Post | None, headphones: bool, start_s: float, end_s: float
+) -> None:
     with (
-        contextlib.closing(Renderer(run, headphones)) as renderer,
+        contextlib.closing(Renderer(run, headphones, start_s)) as renderer,
         drafted(path) as draft,
         draft.open("wb") as file,
         wave.open(file, "wb") as wav,
     ):
-        left = round(renderer.length_s * RATE_HZ)
+        left = round((end_s - start_s) * RATE_HZ)
         wav.setparams((2, 2, RATE_HZ, left, "NONE", ""))
-        for block in renderer.until(renderer.length_s, post):
-            wav.writeframesraw(
-                np.rint(block[: max(left, 0)].clip(-1, 1) * 32767).astype("<i2").tobytes()
-            )
+        for block in renderer.until(end_s, post):
+            samples = np.rint(block[: max(left, 0)].clip(-1, 1) * 32767)
+            wav.writeframesraw(samples.astype("<i2").tobytes())
             left -= BLOCK
-    return renderer.length_s

@@ -56,6 +56,8 @@ class Analysis:
             if len(drivers) == 1
             else "It holds for such drivers, on this track and rig, and not for each of them."
         )
+        if len(drivers) == 1 and not self.data.protocol:
+            scope += " It holds only if each pair's order was drawn at random."
         return f"{words} {scope}"
 
     def left_out(self) -> dict[str, dict[str, int]]:

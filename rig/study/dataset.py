@@ -14,6 +14,7 @@ from rig.study.progress import Block, MeasuredLap, Progress
 from rig.study.protocol import Protocol
 
 UNCOUNTED = ("practice", "warm-up lap")
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0", "na")
 _AUDIO = {"on": True, "off": False}
 
 
@@ -97,48 +98,37 @@ def _reason_to_leave_out(protocol: Protocol, block: Block, index: int, lap: Meas
 
 
 def from_table(path: Path) -> Dataset:
-    table = read_table(
-        path, ("driver", "lap", "audio", "time_s"), ("block", "left_out", "simulated")
-    )
-    numbers, times_s = table.numbers("lap", 0, 1e6), table.numbers("time_s", 1e-3, 1e6, blanks=True)
+    optional = "block", "left_out", "simulated"
+    table = read_table(path, ("driver", "lap", "audio", "time_s"), optional)
+    numbers = table.numbers("lap", 0, 1e6)
+    times_s = table.numbers("time_s", 1e-3, 1e6, blanks=True)
     blocks = table.numbers("block", 0, 1e6) if "block" in table.cells else 0 * numbers
-    seen = dict[tuple[str, float], int]()
-    laps = []
-    first_lap = min(numbers.min(), 1)
-    for row, (driver, number, time_s) in enumerate(
-        zip(table.cells["driver"], numbers.tolist(), times_s.tolist())
-    ):
+    rows: dict[tuple[str, float], int] = {}
+    spellings: dict[str, str] = {}
+    laps, first_lap = [], min(numbers.min(), 1)
+    for row, (number, time_s) in enumerate(zip(numbers.tolist(), times_s.tolist())):
+        code = table.cells["driver"][row]
+        driver = spellings.setdefault(code.casefold(), code)
         if not driver or number % 1:
             place = table.place(row, "lap" if driver else "driver")
-            raise InputError(
-                place,
-                "is not a whole number" if driver else "the cell is empty",
-                "Give each lap its driver and number.",
-            )
-        if (earlier := seen.setdefault((driver, number), row)) != row:
+            problem = "is not a whole number" if driver else "the cell is empty"
+            raise InputError(place, problem, "Give each lap its driver and number.")
+        if (earlier := rows.setdefault((driver, number), row)) != row:
             problem = f"lap {number:g} of {driver} is on line {table.lines[earlier]} too"
-            raise InputError(
-                table.place(row, "lap"),
-                problem,
-                "Number each driver's laps straight through, in the order driven.",
-            )
-        reason = table.cells["left_out"][row] if "left_out" in table.cells else ""
-        reason = reason or "no time" * math.isnan(time_s)
-        laps.append(
-            StudyLap(
-                driver,
-                int(number + 1 - first_lap),
-                int(blocks[row]),
-                _is_on(table, row),
-                time_s,
-                reason,
-            )
-        )
+            mend = "Number each driver's laps straight through, in the order driven."
+            raise InputError(table.place(row, "lap"), problem, mend)
+        reason = _reason_given(table, row) or ("no time" if math.isnan(time_s) else "")
+        lap = int(number + 1 - first_lap)
+        laps.append(StudyLap(driver, lap, int(blocks[row]), _is_on(table, row), time_s, reason))
     laps.sort(key=lambda lap: lap[:2])
-    simulated = any(cell.lower() == "true" for cell in table.cells.get("simulated", ()))
-    return Dataset(
-        path.stem, str(path), laps if blocks.any() else _with_blocks(laps), simulated=simulated
-    )
+    simulated = any(cell.lower() in _YES for cell in table.cells.get("simulated", ()))
+    blocked = laps if blocks.any() else _with_blocks(laps)
+    return Dataset(path.stem, str(path), blocked, simulated=simulated)
+
+
+def _reason_given(table: Table, row: int) -> str:
+    cell = table.cells["left_out"][row] if "left_out" in table.cells else ""
+    return "" if cell.lower() in _NO else "marked in the table" if cell.lower() in _YES else cell
 
 
 def _is_on(table: Table, row: int) -> bool:

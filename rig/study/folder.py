@@ -14,23 +14,25 @@ from typing import Any
 from audio.spec import CUES
 from rig.base import folders
 from rig.base.documents import read_document, read_json_document, write_document
-from rig.base.errors import InputError, suggest
+from rig.base.errors import InputError, notice, suggest
 from rig.base.files import write_atomically
-from rig.base.tables import write_table
+from rig.base.tables import read_table, write_table
+from rig.runs.manifest import MANIFEST
 from rig.study.progress import Progress
-from rig.study.protocol import LEAST_PAIRS, Protocol, protocol_text
+from rig.study.protocol import LEAST_PAIRS, Aids, Protocol, protocol_text
 from rig.world.car import CarSpec, load_car
 from rig.world.outing import Outing
 from track.circuit import Circuit, load_circuit, track_text
 
-PROTOCOL, _PROGRESS = "protocol.toml", "driver.json"
+PROTOCOL, _ALLOCATION, _PROGRESS = "protocol.toml", "allocation.csv", "driver.json"
 
 
 def study_folder(name_or_path: str | Path) -> Path:
-    """A bare name that is no folder here lies among the user's own studies."""
+    """A bare name that is no folder here, or is a run's, lies among the user's own studies."""
     given = Path(name_or_path).expanduser()
     given = given.parent if given.name == PROTOCOL else given
-    is_path = given.exists() or re.search(r"[/\\]", str(name_or_path))
+    is_here = given.exists() and not (given / MANIFEST).exists()
+    is_path = is_here or re.search(r"[/\\]", str(name_or_path))
     return given if is_path else folders.home() / "studies" / folders.slug(str(name_or_path))
 
 
@@ -57,6 +59,7 @@ class Study:
             "seed": random.randrange(10**6),
             "cues": CUES,
             "times": True,
+            **Aids().model_dump(),
         }
         given = {key: value for key, value in choices.items() if value is not None}
         text = protocol_text(
@@ -90,7 +93,15 @@ class Study:
 
     def write_allocation(self, places: int) -> None:
         rows = ((place, self.protocol.sequence(place)) for place in range(1, places + 1))
-        write_table(self.folder / "allocation.csv", ("place", "sequence"), rows)
+        write_table(self.folder / _ALLOCATION, ("place", "sequence"), rows)
+
+    def _refresh_allocation(self) -> None:
+        """The protocol decides, and may have been edited since the list was written."""
+        if (path := self.folder / _ALLOCATION).is_file():
+            listed = read_table(path, ("sequence",)).cells["sequence"]
+            if listed != [self.protocol.sequence(n + 1) for n in range(len(listed))]:
+                notice(f"{path} differed from the protocol, and has been written again.")
+                self.write_allocation(len(listed))
 
     def drivers(self) -> list[Progress]:
         paths = (self.folder / "drivers").glob(f"*/{_PROGRESS}")
@@ -106,8 +117,8 @@ class Study:
                     self.folder / PROTOCOL, problem, "Undo the change, or make a new study."
                 )
 
-    def enrol(self, code: str | None, simulated: bool) -> Progress:
-        """Or finds a driver who has begun. Without a code, an unfinished driver resumes."""
+    def enrol(self, code: str | None, simulated: bool, place: int | None = None) -> Progress:
+        """Or finds a driver who has begun."""
         self.refuse_changes()
         drivers = self.drivers()
         if code is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,15}", code):
@@ -119,14 +130,17 @@ class Study:
                 "cannot hold both people and the autopilot",
                 "Try the autopilot on a copy.",
             )
-        if known := next(
-            (one for one in drivers if code and one.code.lower() == code.lower()), None
-        ):
-            return known
+        for known in drivers:
+            if code and known.code.lower() == code.lower():
+                return known
         if not code and (unfinished := [one.code for one in drivers if not one.finished]):
             mend = f"Give --driver {unfinished[0]} to resume, or a new code for someone else."
             raise InputError("--driver", f"is needed, as {unfinished[0]} has not finished", mend)
-        place = next(n for n in itertools.count(1) if n not in {one.place for one in drivers})
+        taken = {one.place: one.code for one in drivers}
+        if place in taken:
+            raise InputError(f"--place {place}", f"is taken by {taken[place]}", "Give a free one.")
+        place = place or next(n for n in itertools.count(1) if n not in taken)
+        self._refresh_allocation()
         progress = Progress(
             code=code or "D" + "".join(random.choices("23456789ABCDEFGHJKMNPQRSTUVWXYZ", k=4)),
             place=place,

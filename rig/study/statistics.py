@@ -12,6 +12,7 @@ from rig.study.protocol import LEAST_PAIRS
 
 _LEARNING_EXPONENT = -0.5
 _MOST_EXACT_PAIRS = 16
+_MIRRORED, _UNRELATED = -0.5, 0.25  # two orders are alike from −1 to 1
 
 
 class Observation(NamedTuple):
@@ -56,14 +57,7 @@ def _crossover(drivers: dict[str, list[Observation]]) -> Effect:
         contrast = on / on.sum() - (1 - on) / (1 - on).sum()
         rows.append((contrast @ value, contrast @ lap**_LEARNING_EXPONENT))
     differences, imbalances = np.array(rows).T
-    one_sided = imbalances.min() > 0 or imbalances.max() < 0
-    if one_sided and (len({own[0].on for own in drivers.values()}) == 1 or not np.ptp(imbalances)):
-        first = "on" if next(iter(drivers.values()))[0].on else "off"
-        problem = (
-            f"every driver began with sound {first}, so its effect cannot be "
-            "told from that of order and practice"
-        )
-        raise DesignError(problem, "Add drivers who begin the other way round.")
+    _refuse_one_order(list(drivers.values()))
     # Two drivers leave nothing to fit practice with; unadjusted, it widens their interval instead.
     columns = [np.ones(len(rows))] + [imbalances] * (len(rows) > 2 and bool(np.ptp(imbalances)))
     design = np.column_stack(columns)
@@ -83,6 +77,22 @@ def _crossover(drivers: dict[str, list[Observation]]) -> Effect:
         p_value,
         dict(zip(drivers, (estimate + residuals).tolist())),
     )
+
+
+def _refuse_one_order(drivers: list[list[Observation]]) -> None:
+    """Unless orders are mirrored or unrelated, only the curve's assumed shape would decide."""
+    shares = (np.arange(240) + 0.5) / 240
+    signs = (np.array([1.0 if one.on else -1.0 for one in own]) for own in drivers)
+    orders = np.array([own[(shares * len(own)).astype(int)] for own in signs])
+    likeness = (orders @ orders.T / len(shares))[np.triu_indices(len(drivers), 1)]
+    if likeness.min() > _MIRRORED and likeness.mean() > _UNRELATED:
+        began_on = sum(own[0].on for own in drivers)
+        first, count = max(("on", began_on), ("off", len(drivers) - began_on), key=lambda n: n[1])
+        problem = (
+            f"{count} of {len(drivers)} drivers began with sound {first}, and none drove another's "
+            "order the other way round, so sound cannot be told from order and practice"
+        )
+        raise DesignError(problem, "Add drivers in the mirrored order, such as BAAB for ABBA.")
 
 
 def _one_driver(code: str, own: list[Observation]) -> Effect:

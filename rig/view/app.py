@@ -217,14 +217,15 @@ class App:
 
     def _draw_notices(self) -> None:
         canvas = self.stage.canvas
-        y = canvas.height - 130 if self.menus.page else 110.0
+        fresh = [words for told_s, words in self.session.notices if now_s() - told_s < _NOTICE_S]
+        lines = len(fresh) + bool(self._watchdog.waiting)
+        y = canvas.height - 90 - 44 * lines if self.menus.page else 110.0  # above a menu's help
         rolled = self.moment and self.moment.row.roll_rad and self.session.halt == Halt.NONE
         stuck = "Press R, or the reset button, to put the car back." if rolled else ""
         for words in filter(None, (self._watchdog.waiting, stuck, self.banner)):
             y = canvas.banner(y, words, ink=AMBER)
-        for told_s, words in self.session.notices:
-            if now_s() - told_s < _NOTICE_S:
-                y = canvas.banner(y, words)
+        for words in fresh:
+            y = canvas.banner(y, words)
 
     def _timings(self) -> list[tuple[str, str]]:
         panel = self.session.panel

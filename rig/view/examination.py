@@ -165,10 +165,11 @@ def _controllers() -> Iterator[Finding]:
     yield _judge(
         "Controllers", status.choice, status.controls, " ".join(hints) or "Run `rig calibrate`."
     )
-    detail = status.force or (
-        "the motor took an effect" if status.choice else "there is no wheel to try"
-    )
-    yield _judge("Force feedback", status.choice and not status.force, detail, _mend("force"))
+    if status.choice:
+        detail = status.force or "the motor took an effect"
+        yield _judge("Force feedback", not status.force, detail, _mend("force"))
+    else:
+        yield Finding("Force feedback", "warning", "not tried", "Mend Controllers first.")
 
 
 def _timing() -> tuple[Finding, Finding, bool]:

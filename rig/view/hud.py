@@ -99,7 +99,11 @@ class Hud:
             x = _MARGIN + 77.5 * sector
             self._canvas.box(x, y, 73, 32, PANEL, 5)
             ink = (
-                GREY if not time_s else AMBER if best and time_s > best.sectors_s[sector] else GREEN
+                GREY
+                if not time_s
+                else AMBER
+                if best and time_s > best.sectors_s[sector] + 5e-4
+                else GREEN
             )
             self._canvas.text(
                 x + 36, y + 6, f"{time_s:.2f}" if time_s else f"S{sector + 1}", 19, ink, 0.5

@@ -7,12 +7,13 @@ import time
 import numpy as np
 import pytest
 
-from calibration.library import load_profile
-from calibration.profile import ACTIONS
+from calibration.library import load_profile, save_profile
+from calibration.profile import ACTIONS, Identity
+from rig.live.settings import changed
 from rig.runs.recording import Recording
 from tests.calibration.fake_wheel import G29, G920, GAMEPAD, LOAD_CELL_PEDALS, PEDAL_BOX, WHEEL_BASE
 from tests.calibration.hands import Control, Hands, on_logitech
-from tests.support import SMALL_VIEW
+from tests.support import ROOT, SMALL_VIEW
 
 
 def base_with_pedal_box(desk):
@@ -148,3 +149,15 @@ def test_with_nothing_attached_the_usual_reasons_are_given(start, desk):
     wizard.finish(status=1)
     assert "power supply" in listing.out
     assert "no controller" in wizard.err
+
+
+def test_pedals_that_are_missing_are_named(start, desk, home):
+    profile = load_profile(ROOT / "tests" / "calibration" / "g29.toml").profile
+    box = Identity(usb_id="1209:0002", name="Pedal box")
+    profile = changed(profile, "measured.devices", profile.measured.devices | {"pedals": box})
+    save_profile(
+        home / "profiles" / "mine.toml", changed(profile, "measured.brake.device", "pedals")
+    )
+    desk.plug(G29)
+    status = start("devices", "--json", env=desk.environment()).finish()["status"]
+    assert "Pedal box is not attached, and profile 'mine' needs it" in status

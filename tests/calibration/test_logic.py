@@ -19,6 +19,7 @@ from rig.base.errors import InputError
 from rig.base.folders import home
 from rig.base.records import overlay, zeros
 from rig.live.handling import Handling
+from rig.live.settings import changed
 from rig.world.car import load_car
 from rig.world.channels import Row
 from rig.world.open_loop import OpenLoop
@@ -31,9 +32,11 @@ def device(key, *axes, usb_id="1209:0001", **more):
     return Device(key, "Thing", usb_id, axes=list(axes), moved=[False] * len(axes), **more)
 
 
-def calibrate(devices, steering, throttle, brake, rotation_deg=900, noise=0.0, before=None):
+def calibrate(
+    devices, steering, throttle, brake, rotation_deg=900, noise=0.0, before=None, wizard=None
+):
     """Each control is a device, an axis, and its readings at each end."""
-    wizard = Wizard(("steering", "throttle", "brake"))
+    wizard = wizard or Wizard(("steering", "throttle", "brake"))
     dice = random.Random(0)
     now_s = 0.0
     goals = {
@@ -51,8 +54,9 @@ def calibrate(devices, steering, throttle, brake, rotation_deg=900, noise=0.0, b
         now_s += 0.01
         assert now_s < 60, wizard.prompt
         if not (before and before(now_s)):
-            for words, ((owner, axis, start, end), share) in goals.items():
+            for words, (control, share) in goals.items():
                 if words in wizard.prompt.text:
+                    owner, axis, start, end = control
                     at = true.get((owner, axis), owner.axes[axis])
                     true[owner, axis] = at + np.clip(
                         start + share * (end - start) - at, -0.04, 0.04
@@ -154,6 +158,39 @@ def test_a_profile_that_names_a_missing_axis_says_so_and_the_preset_takes_over()
     assert len(complaints) == 1
 
 
+def g29():
+    return device("g29", 0, 1, 0.992, 0.992, usb_id="046d:c24f", motor="force")
+
+
+def test_a_weak_wheels_peak_torque_is_never_given_to_another_base():
+    weak, strong = g29(), device("base", 0, motor="force")
+    preset = bind_best([], [weak], print)
+    assert preset.choice.profile.measured.base.peak_torque_nm == 2.5
+    for wheel, peak_nm in ((weak, 2.5), (strong, None)):
+        wizard = Wizard(("steering",), preset)
+        redone = calibrate([weak, strong], (wheel, 0, -1, 1), None, None, wizard=wizard)
+        assert redone.profile.measured.base.peak_torque_nm == peak_nm
+
+
+def test_a_strong_base_that_poses_as_a_weak_wheel_stays_capped_when_its_profile_is_passed_over():
+    base, pedals = g29(), device("pedals", 1, 1)
+    own = calibrate([base, pedals], (base, 0, -1, 1), (pedals, 0, 1, -1), (pedals, 1, 1, -1))
+    own = own._replace(profile=changed(own.profile, "measured.base.peak_torque_nm", 20))
+    for saved, some_unread, peak_nm in (([own], False, 20), ([], True, None)):
+        preset = bind_best(saved, [base], print, some_unread).choice
+        assert (preset.name, preset.profile.measured.base.peak_torque_nm) == (
+            "Logitech G29",
+            peak_nm,
+        )
+
+
+def test_redoing_one_of_two_swapped_pedals_redoes_both():
+    wheel = g29()
+    wizard = Wizard(("throttle",), bind_best([], [wheel], print))
+    swapped = calibrate([wheel], None, (wheel, 3, 1, -1), (wheel, 2, 1, -1), wizard=wizard)
+    assert (swapped.profile.measured.throttle.axis, swapped.profile.measured.brake.axis) == (3, 2)
+
+
 def test_wheels_that_share_an_id_offer_both_layouts_and_every_preset_is_whole():
     t300 = device("a", 0, 1, 1, 1, usb_id="044f:b66e")
     assert {preset.axes for preset in presets_for(t300)} == {(0, 2, 1), (0, 2, 3)}
@@ -167,6 +204,8 @@ def test_profiles_are_listed_shown_copied_exported_imported_and_deleted(rig):
         home() / "profiles" / "mine.toml", usual(device("a", 1, 0, 0.992, 0.992)).profile
     )
     rig("profile", "copy", "mine", "Zoë's")
+    assert rig("profile", "list", "--json").json["profiles"][0]["name"] == "mine"
+    rig("profile", "show", "Zoë's")
     rig("profile", "export", "mine", "out.toml")
     rig("profile", "import", "out.toml")
     rig("profile", "delete", "mine")

@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 
 from rig.world.corners import find_corners
 from tests.rig.world.driving import circuit, outing, to_the_end
-from tests.support import write
+from tests.support import KART_TRACK, write
 from track.circuit import build_circuit, load_circuit
 from track.importers import import_track
 from track.path import beside, resample, search_tree, steps_m
@@ -82,13 +82,28 @@ def test_scale_width_and_reverse(rig):
     assert (backwards["curvature_per_m"] < 0).all()
     assert backwards[0].edge_m == pytest.approx((5, 7))
     assert (big.length_m, *big.road[0].edge_m) == pytest.approx((2 * ELLIPSE_M, 4.5, 4.5), rel=1e-3)
-    assert "--replace" in rig("track", "import", path, status=2).err
+    for flags in ((), ("--name", "oval")):
+        assert "--replace" in rig("track", "import", path, *flags, status=2).err
 
 
 def test_a_small_gap_is_closed_an_open_road_refused_and_a_model_explained(rig):
     assert "closed a gap of" in rig("track", "import", as_csv(ellipse(2000, 0.98))).err
     assert "1000 m apart" in rig("track", "import", as_csv(ellipse(400, 0.5)), status=2).err
     assert "--scale" in rig("track", "import", as_csv(ellipse()), "--scale", 0.1, status=2).err
+
+
+@pytest.mark.parametrize("laps", [1.06, 2, 3.5])
+def test_a_log_that_goes_on_gives_its_first_lap(rig, laps):
+    count = round(200 * laps)
+    drifting = ellipse(count, laps) * np.linspace(1, 1.002, count)[:, None]
+    result = rig("track", "import", as_csv(drifting), "--json")
+    assert "first lap" in result.err
+    assert result.json["length_m"] == pytest.approx(ELLIPSE_M, rel=2e-3)
+
+
+def test_a_surface_keeps_the_figures_that_are_not_given():
+    path = write("wet.toml", KART_TRACK + "surfaces.grass.grip = 0.2")
+    assert dict(load_circuit(path).spec.surfaces.grass) == {"grip": 0.2, "drag": 0.07}
 
 
 @pytest.mark.parametrize("track", ["highmoor", "oval"])

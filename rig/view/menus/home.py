@@ -33,7 +33,7 @@ def home_page(app: App, reason: str) -> Page:
         (app.restart if session.halt == Halt.OVER else app.go)()
 
     def items() -> list[Item]:
-        under_way = session.ticks > 0 and session.halt != Halt.OVER
+        under_way = _under_way(app)
         return [
             Item("Resume" if under_way else "Drive", drive, hint=_KEYS),
             *[Item("Restart", app.restart)] * under_way,
@@ -47,6 +47,10 @@ def home_page(app: App, reason: str) -> Page:
         ]
 
     return Page("Apex Rig", items, reason, back=lambda: drive() if session.ticks else None)
+
+
+def _under_way(app: App) -> bool:
+    return app.session.ticks > 0 and app.session.halt != Halt.OVER
 
 
 _STUDY_HINT = (
@@ -76,12 +80,19 @@ def outing_page(app: App) -> Page:
             app.load(ready[0])
             app.go()
 
+    def leave() -> None:
+        """A run that is under way is kept, so that it can be resumed."""
+        ready = preview(app.settings.driving)
+        if app.settings.driving != at_first and not (isinstance(ready, str) or _under_way(app)):
+            app.load(ready[0])
+        app.menus.back()
+
     def items() -> list[Item]:
         edit = Editor(app.settings, app.change)
         mode = app.settings.driving.mode
         rivals = edit.number("Rivals", "driving.opponents", (0, MOST_OPPONENTS, 1), "{}")
         return [
-            Item("Start", start),
+            Item("Start", start, hint="A new run, with these choices."),
             edit.choice("Track", "driving.track", tracks, "`rig track import` and `get` add more."),
             edit.choice("Car", "driving.car", cars),
             edit.choice(
@@ -97,7 +108,7 @@ def outing_page(app: App) -> Page:
                 "Keeps engine braking from spinning the car.",
             ),
             edit.choice("Gears", "driving.paddles", {False: "automatic", True: "paddles"}),
-            Item("Back", app.menus.back),
+            Item("Back", leave),
         ]
 
     def aside(canvas: Canvas) -> None:
@@ -115,8 +126,9 @@ def outing_page(app: App) -> Page:
         outline.draw(canvas, ASIDE + width / 2 - 230, 160, 460)
         canvas.text(ASIDE, canvas.height - 60, outing.circuit.spec.credit, 16, GREY, wrap=width)
 
+    at_first = app.settings.driving
     tracks, cars = (sorted(folders.catalogue(kind)) for kind in ("tracks", "cars"))
-    return Page("Track and car", items, aside=aside)
+    return Page("Track and car", items, aside=aside, back=leave)
 
 
 def results_page(app: App) -> Page:

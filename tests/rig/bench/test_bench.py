@@ -114,3 +114,42 @@ def test_a_users_own_manoeuvre_overlays_two_set_ups(rig):
     alone = api.read_run(rig("simulate", path, "--speed-mps", 20, "--json").json["run"], "y_m")
     assert own["end_y_m"] == pytest.approx(alone["y_m"][-1], abs=0.05)
     assert heavier["peak_speed_kph"] < own["peak_speed_kph"]
+
+
+def test_a_long_tables_peaks_are_a_short_ones(rig):
+    stops = [inputs_file((0, 0, 0, 1), (end_s, 0, 0, 1), name=f"{end_s}.csv") for end_s in (5, 90)]
+    short, long = (api.run_manoeuvre(path, api.load_car(), speed_mps=90) for path in stops)
+    assert long == pytest.approx(short)
+    twin = inputs_file((0, 0, 1, 0), (1, 0, 0, 0), name="other/5.csv")
+    assert "same name" in rig("bench", stops[0], twin, status=2).err
+
+
+@pytest.mark.parametrize("test", ["step-steer", "swept-sine"])
+@pytest.mark.parametrize(("stiffness", "stable"), [(50_000, False), (80_000, True)])
+def test_a_car_past_its_critical_speed_counts_as_spun(rig, test, stiffness, stable):
+    flags = "--set", f"tyres.rear.cornering_stiffness_n_per_rad={stiffness}", "--json"
+    assert rig("bench", test, *flags).json["spun"] == ([] if stable else [test])
+
+
+def test_a_slow_car_is_waited_for_and_a_speed_that_it_cannot_hold_gives_no_figure(rig):
+    slippery = api.load_car("saloon", {"tyres.front.friction": 0.3, "tyres.rear.friction": 0.3})
+    assert 35 < api.run_manoeuvre("acceleration", api.load_car("saloon"))["to_200_kph_s"] < 45
+    assert api.run_manoeuvre("braking", slippery)["from_200_kph_hot_m"] > 400
+    too_fast = rig("bench", "step-steer", "constant-speed", "--speed-mps", 120).out
+    assert too_fast.count("beyond the car") == 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda car: api.simulate(car, np.zeros(10), np.zeros(11)),
+        lambda car: api.simulate("f2000"),
+        lambda car: api.Simulation(car).step(ticks=10.0),
+        lambda car: api.Simulation(car, "oval"),
+        lambda car: api.run_manoeuvre("coast-down", car, speed_mps=0),
+        lambda car: api.run_sweep("aero", car, {"chassis.mass_kg": [500, 550, 600]}),
+    ],
+)
+def test_the_python_interface_refuses_bad_input_by_its_own_error(call):
+    with pytest.raises(api.InputError):
+        call(api.load_car())

@@ -35,6 +35,8 @@ CAR = (folders.shipped("cars") / "f2000.toml").read_text("utf-8")
         ("drive --profile nobody", "--profile nobody"),
         ("drive --outsim 127.0.0.1:0", "port"),
         ("bench step-stear", "'step-steer'"),
+        ("bench step-steer --speed-mps 5", "--speed-mps 5|10 or more"),
+        ("lab projectile --headless --linear-drag 10 --step-s 0.5", "blows up"),
         ("sweep lap --vary chassis.mass=1:2:3", "'chassis.mass_kg'"),
         ("sweep lap --vary chassis.mass_kg=1:2:9999999", "at most"),
         ("study run nothing", "rig study new"),

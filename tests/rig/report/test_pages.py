@@ -57,7 +57,10 @@ def test_a_comparison_adds_up_and_zooms_as_one(rig, visit):
         < hairpin["apex_m"]
         < hairpin["a"]["throttle_m"]
     )
-    assert [lap["lap"] for lap in rig("compare", "a", "a", "--json").json["laps"]] == [2, 1]
+    own = rig("compare", "a", "a", "--json").json
+    assert [lap["lap"] for lap in own["laps"]] == [2, 1]
+    flying, standing = (own["corners"][0][lap]["least_speed_mps"] for lap in "ab")
+    assert standing == pytest.approx(flying, rel=0.05)
 
     tab = visit(result["report"])
     assert HOSTILE in tab.inner_text("table")

@@ -72,16 +72,17 @@ def test_verify_confirms_a_run_or_names_the_first_tick_that_differs(rig, run):
     for folder in ("run", race):
         assert rig("replay", folder, "--verify", "--json").json["verified"]
         rows = Recording(folder).rows()
-        rows["brake"][2500] = 0.5
+        rows["brake" if folder == "run" else "load_rear_n"][2500] = 0.5
         writer = StreamWriter(Path(folder, "driver.arrows"), Row)
         writer.write(rows)
         writer.close()
         assert "Tick 2500" in rig("replay", folder, "--verify", status=1).out
 
 
-def test_runs_never_overwrite_each_other_and_are_listed_and_pruned(rig, run):
+def test_runs_never_overwrite_each_other_and_are_listed_and_pruned(rig, run, home):
     assert "already holds a run" in rig("lap", "--out", "run", status=2).err
-    folders = [rig("lap", "--track", "oval", "--json").json["run"] for _ in range(3)]
+    named = ("--out", home / "runs" / "baseline"), (), ()
+    folders = [rig("lap", "--track", "oval", *flags, "--json").json["run"] for flags in named]
     listed = rig("runs", "--json").json["runs"]
     assert [(one["run"], one["laps"], one["size_bytes"] > 1e6) for one in listed] == [
         (folder, 1, True) for folder in folders

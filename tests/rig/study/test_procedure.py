@@ -174,3 +174,20 @@ def test_laps_are_measured_for_slides_and_reversals():
     assert (lap.off_tracks, lap.resets, lap.fault) == (0, 0, "sound")
     time_s = np.linspace(0, 5, 500)
     assert count_reversals(0.02 * np.sin(np.pi * time_s) + 0.001 * np.sin(90 * time_s)) == 5
+
+
+def test_aids_a_place_and_an_edited_seed_reach_the_driver(rig):
+    folder = new_study(rig, "--set", "aids.abs=true", most_practice_blocks=0, seed=2)
+    driver = rig("study", "run", folder, "--place", 4, *DRY).json
+    study = Study(folder)
+    assert (driver["place"], study.car.aids.abs, study.car.aids.traction_control) == (
+        4,
+        True,
+        False,
+    )
+    with (folder / "allocation.csv").open() as file:
+        assert all(
+            row["sequence"] == study.protocol.sequence(int(row["place"]))
+            for row in csv.DictReader(file)
+        )
+    assert "is taken" in rig("study", "run", folder, "--place", 4, *DRY, status=2).err

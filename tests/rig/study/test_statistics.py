@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rig.study.dataset import from_table
 from rig.study.statistics import DesignError, Observation, drivers_needed, estimate_effect
 from tests.rig.study.synthetic import SPINS_OFF, study, table
+from tests.support import write
 
 STUDIES = 5000
 
@@ -83,6 +85,9 @@ def test_unequal_groups_do_not_turn_practice_into_an_effect(rig):
     ("sequences", "words"),
     [
         (["AAABBB"] * 5, "began with sound on"),
+        (["AAABBBBBBAAA"] * 7 + ["ABBBBBBAAA"] * 3, "10 of 10 drivers began"),
+        (["AAABBBBBBAAA"] * 11 + ["BBBBBBAAAAAA"], "mirrored order"),
+        (["AAAAAABBBBBB"] * 9 + ["BAAAAAABBBBBB"], "mirrored order"),
         (["AAAA", "BBBB"] * 3, "from skill"),
         (["AABBBBAA"], "only one driver"),
         (["AB" * 9], "same order"),
@@ -99,7 +104,14 @@ def test_one_persons_pairs_are_found_in_a_plain_table(rig):
     ]
     result = rig("study", "report", table(laps), "--json").json
     assert (result["drivers"], result["p_value"]) == (1, 2 / 128)
-    assert "nothing about anyone else" in result["conclusion"]
+    assert "anyone else. It holds only if each pair's order" in result["conclusion"]
+
+
+def test_a_table_may_mark_laps_as_left_out_or_not_and_spell_a_code_in_any_case():
+    text = "driver,lap,audio,time_s,left_out\nP1,1,on,90,false\np1,2,on,91,TRUE\nP1,3,off,92,rain"
+    laps = from_table(write("t.csv", text)).laps
+    assert [lap.left_out for lap in laps] == ["", "marked in the table", "rain"]
+    assert {lap.driver for lap in laps} == {"P1"}
 
 
 def test_the_number_of_drivers_gives_80_percent_power():

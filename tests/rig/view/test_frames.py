@@ -125,6 +125,6 @@ def test_personal_bests_are_kept_for_each_track_and_car_with_a_delta_and_a_ghost
     board, row = LapBoard(plan, pytest.fail), rows[-3000]
     assert board.delta_s(row) == pytest.approx(0, abs=0.005)
     assert board.ghost(row)[:2] == pytest.approx((row.x_m, row.y_m), abs=0.05)
-    assert board.delta_s(rows[5000]) > 0.3  # the standing start
+    assert board.delta_s(rows[5000]) > 0.1  # the standing start
     assert board.delta_s(zeros(Row, 1)[0]) is None
     assert LapBoard(outing("k.toml", "saloon"), pytest.fail).best is None

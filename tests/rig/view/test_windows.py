@@ -48,6 +48,7 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, de
     hands.turn(0)
     screen.click(400, FIRST_ROW + 5 * ROW)
     visit.wait_for(lambda: not load_settings().driving.abs)
+    screen.keys("Escape")  # the first page's Drive takes those choices too
     screen.click(100, FIRST_ROW)
     (first,) = visit.wait_for(lambda: list(home.glob("runs/*")))
 
