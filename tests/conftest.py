@@ -14,7 +14,8 @@ from tests.support import CIRCUITS, Process, warm_up
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1"}
+# The cores are all busy, so threads for BLAS or the software rasteriser would only cost time.
+os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1", "LP_NUM_THREADS": "0"}
 for name in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 
@@ -23,6 +24,11 @@ def pytest_sessionstart(session):
     """Compiles once, or each worker would do it for itself."""
     if not hasattr(session.config, "workerinput"):
         warm_up()
+
+
+def pytest_collection_modifyitems(items):
+    """The longest goes first, or the other workers would end by waiting for it."""
+    items.sort(key=lambda item: "killed_halfway" not in item.name)
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 CIRCUITS = Path(os.environ.get("RIG_CIRCUITS") or ROOT.parent / "shared" / "circuits")
-SMALL_VIEW = ("--offscreen", "--size", "160x90", "--quality", "low")
+SMALL_VIEW = ("--offscreen", "--size", "64x64", "--quality", "low")
 # A lap of about nine seconds, for tests that must wait for laps in real time
 KART_TRACK = """name = "Kart track"
 width_m = 14
@@ -29,7 +29,7 @@ def wait_for(condition, patience_s=60.0):
     deadline_s = time.monotonic() + patience_s
     while not (found := condition()):
         assert time.monotonic() < deadline_s, f"gave up waiting for {condition}"
-        time.sleep(0.01)
+        time.sleep(0.02)
     return found
 
 

@@ -84,7 +84,7 @@ def lab_checks() -> Iterator[Check]:
             1.5 if differs else round(5.5 / row.published_m, 2),
         )
     rate_per_s = math.sqrt(GRAVITY_MPS2 * 0.21 / 60)
-    (fallen_m, speed_mps) = fall(60, 0.21, 15)
+    fallen_m, speed_mps = fall(60, 0.21, 15)
     yield Check.of(
         "Free fall for 15 s: distance (m)",
         "independent",

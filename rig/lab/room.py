@@ -73,7 +73,7 @@ def run_lab(
         began_s = shown_s = now_s()
         while not lab.ending:
             hands = desk.poll()
-            (left, right, up, down) = window.driving_keys()
+            left, right, up, down = window.driving_keys()
             turn = min(max(left - right + hands.stick + hands.hand_rad / (math.pi / 2), -1), 1)
             held = Held(
                 turn,

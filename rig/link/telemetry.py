@@ -90,7 +90,7 @@ class Telemetry:
     def _motion(self, row: Row, moving: bool) -> bytes:
         """The model has no pitch or roll, and a rollover is not for a platform to copy."""
         turn = cmath.exp(1j * float(row.yaw_rad))
-        (start_x_m, start_y_m) = self.subject.start_m
+        start_x_m, start_y_m = self.subject.start_m
         push = complex(row.ax_mps2, row.ay_mps2) * turn
         speed = complex(row.vx_mps, row.vy_mps) * turn
         motion = row.yaw_rate_radps, push.real, push.imag, speed.real, speed.imag

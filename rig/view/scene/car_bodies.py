@@ -153,7 +153,7 @@ def car_vertices(car: CarSpec, near: bool, fine: bool) -> Floats:
         (16, 24) if near and fine else (10, 14) if near else (8, 10) if fine else (6, 7)
     )
     vertices = np.concatenate(body.parts(near, sides))
-    (stretch, shift_m) = _fit(car)
+    stretch, shift_m = _fit(car)
     vertices[:, :3] = vertices[:, :3] * stretch + shift_m
     turning = vertices[:, 13] == Role.STEERING_WHEEL
     vertices[turning, 10:13] = vertices[turning, 10:13] * stretch + shift_m

@@ -16,6 +16,7 @@ from rig.world.car import CarSpec
 from rig.world.channels import Sighting
 
 _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
+_SHADOW_COLOUR = (0, 0, 0.02, 0.62)
 _MOST_WHEEL_TURN_RAD = 0.27  # in a frame; any faster and the spokes seem to go backwards
 _SEEN_WITHIN_M = 700.0
 
@@ -41,10 +42,8 @@ class Cars:
         """`ghost` is an x, y, height and yaw."""
         instances = self._instances = self._looks[: len(cars)]
         chassis = self._car.chassis
-        instances[:, 0], instances[:, 1] = (
-            cars["x_m"] - self._origin[0],
-            cars["y_m"] - self._origin[1],
-        )
+        instances[:, 0] = cars["x_m"] - self._origin[0]
+        instances[:, 1] = cars["y_m"] - self._origin[1]
         instances[:, 2], instances[:, 3] = cars["height_m"], cars["yaw_rad"]
         instances[:, 4], instances[:, 5] = cars["roll_rad"], cars["steer_rad"]
         turned_rad = cars["vx_mps"] * ((time_s - self._time_s) / self._car.tyres.rolling_radius_m)
@@ -59,16 +58,8 @@ class Cars:
 
         shadows = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32)
         shadows[:, :3] = instances[:, :3] + (*(-0.3 * SUN[:2]), 2 * MARK_HEIGHT_M)
-        shadows[:, 3:11] = (
-            chassis.length_m * 0.6,
-            chassis.width_m * 0.66,
-            0,
-            LAYERS["slab"],
-            0,
-            0,
-            0.02,
-            0.62,
-        )
+        half_size_m = chassis.length_m * 0.6, chassis.width_m * 0.66
+        shadows[:, 3:11] = *half_size_m, 0, LAYERS["slab"], *_SHADOW_COLOUR
         shadows[:, 5] = instances[:, 3]
         self._shadows.vertices.replace(sprite_vertices(shadows))
 

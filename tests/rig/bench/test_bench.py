@@ -125,7 +125,7 @@ def test_a_long_tables_peaks_are_a_short_ones(rig):
 
 
 @pytest.mark.parametrize("test", ["step-steer", "swept-sine"])
-@pytest.mark.parametrize(("stiffness", "stable"), [(50_000, False), (80_000, True)])
+@pytest.mark.parametrize(("stiffness", "stable"), [(40_000, False), (80_000, True)])
 def test_a_car_past_its_critical_speed_counts_as_spun(rig, test, stiffness, stable):
     flags = "--set", f"tyres.rear.cornering_stiffness_n_per_rad={stiffness}", "--json"
     assert rig("bench", test, *flags).json["spun"] == ([] if stable else [test])

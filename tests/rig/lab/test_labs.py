@@ -8,7 +8,6 @@ from PIL import Image
 from rig.lab import ripcord
 from rig.lab.jump import Jump
 from rig.lab.jump_spec import load_jump
-from tests.support import SMALL_VIEW
 
 G = 9.8
 
@@ -135,6 +134,7 @@ def test_the_ripcord_game_caps_drag_and_keeps_only_a_better_safe_time(rig):
 
 
 def test_the_sky_is_drawn_offscreen(start):
-    start("lab", "skydive", *SMALL_VIEW[:3], "--seconds", 0.2, "--screenshot", "sky.png").finish()
+    view = "--offscreen", "--size", "160x90"
+    start("lab", "skydive", *view, "--seconds", 0.2, "--screenshot", "sky.png").finish()
     red, green, blue = np.array(Image.open("sky.png"), float)[50:80, 35:60].mean(axis=(0, 1))
     assert green > max(red, blue)

@@ -100,8 +100,8 @@ def test_in_real_time_a_controller_that_falls_silent_brakes_the_car(start):
 
 
 def test_bad_packets_are_counted_and_dropped():
-    (peer, address) = listener()
-    (stranger, _) = listener()
+    peer, address = listener()
+    stranger, _ = listener()
     driver = (0.1, 0.5, 0.0)
     row = overlay(Row, zeros(Row, 1))[0]
     with (

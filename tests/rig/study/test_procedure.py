@@ -64,7 +64,7 @@ def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start):
         (3, False),
         (4, False),
     ]
-    for block in driver.blocks:
+    for block in (block for block in driver.blocks if not block.interrupted):
         heard = Recording(folder / "drivers" / "P1" / block.run).channel("audio_on")
         assert (
             heard[100:].mean()

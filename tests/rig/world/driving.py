@@ -40,7 +40,7 @@ def scripted(track, seconds, opponents=0, **controls):
 def record(plan, inputs):
     world, tape = plan.world(), tape_in()
     folder = create_run(None, "test", plan.facts())
-    (rows, sightings) = readers(tape)
+    rows, sightings = readers(tape)
     with contextlib.closing(RunWriter(folder)) as writer:
         for start in range(0, len(inputs), 10_000):
             batch = inputs[start : start + 10_000]
