@@ -128,6 +128,10 @@ int __xstat(int version, const char *path, struct stat *status) {
     return stat(path, status);
 }
 
+int __xstat64(int version, const char *path, struct stat64 *status) {
+    return __xstat(version, path, (struct stat *)status);
+}
+
 int scandir(const char *path, struct dirent ***list, int (*keep)(const struct dirent *),
             int (*order)(const struct dirent **, const struct dirent **)) {
     char buffer[PATH_MAX];
