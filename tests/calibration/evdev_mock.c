@@ -147,6 +147,10 @@ ssize_t read(int fd, void *into, size_t size) {
     if (!IS_MOCK(fd)) return REAL(read)(fd, into, size);
     if (unplugged(fd)) return -1;
     ssize_t count = REAL(read)(fd, into, size);
+    /* A write across two pages can be seen half done, but evdev gives only whole events. */
+    ssize_t torn = count > 0 ? count % sizeof(struct input_event) : 0;
+    lseek(fd, -torn, SEEK_CUR);
+    count -= torn;
     if (count == 0) errno = EAGAIN;
     return count == 0 ? -1 : count;
 }
