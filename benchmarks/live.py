@@ -137,15 +137,15 @@ def wheel():
 def controller():
     with real_time():  # which the controller inherits
         address = example("lane_keeper.c")
-    counts = Process("drive", *VIEW, "--controller", address, "--seconds", 60).finish()[
-        "controller"
-    ]
-    yield Figure(
-        "Answers in before the next tick, at 1 kHz",
-        100 * counts["on_time"] / counts["sent"],
-        "%",
-        least=99.9,
-    )
+    result = Process("drive", *VIEW, "--controller", address, "--seconds", 60).finish()
+    on_time = 100 * result["controller"]["on_time"] / result["controller"]["sent"]
+    yield Figure("Answers in before the next tick, at 1 kHz", on_time, "%", least=99.9)
+    yield latest_tick(result)
+
+
+def latest_tick(result):
+    """With real-time priority, this shows whether the whole machine paused."""
+    return Figure("The latest tick meanwhile", result["late_max_us"] / 1000, "ms")
 
 
 ALL = ticks, start, submit, wheel, controller

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from benchmarks.figures import Figure, timed
-from benchmarks.live import VIEW
+from benchmarks.live import VIEW, latest_tick
 from rig.runs.recording import Recording
 from rig.sound.offline import Renderer
 from tests.support import ROOT, Process, pulse_server
@@ -41,6 +41,7 @@ def underruns():
     yield Figure(
         "Underruns in five minutes, while rendering", result["audio_underruns"], "", most=0
     )
+    yield latest_tick(result)
 
 
 ALL = latency, mix, underruns
