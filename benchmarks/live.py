@@ -80,7 +80,7 @@ def submit():
 
 @contextlib.contextmanager
 def real_time():
-    granted = ask_for_real_time(10)
+    granted = ask_for_real_time(19)  # below the physics, and above the sound
     yield
     if granted:
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
