@@ -38,6 +38,7 @@ class Desk:
         self.law: ForceLaw | None = None
         self._motor: Motor | None = None
         self._retry_s = 0.0
+        self._lacking = ""
         if wanted and not missing(wanted.profile, self.hub.devices):
             Binding(wanted, self.hub.devices)  # a profile that was asked for must fit
         self._rebind()
@@ -70,7 +71,7 @@ class Desk:
         binding, devices = self.binding, self.hub.devices
         if binding:
             problem = self._motor.problem if self._motor else ""
-            passed_over = "" if binding.choice.path else self._lacking()
+            passed_over = "" if binding.choice.path else self._lacking
             controls = binding.question or f"{passed_over} Using {binding.choice}.".lstrip()
             return Status(
                 binding.choice, controls, problem and f"No force feedback: {problem}.", ""
@@ -80,8 +81,8 @@ class Desk:
             return Status(None, f"Waiting for {names}, for {awaited}.", "", "")
         if not (devices := [device for device in devices if device.axes]):
             return Status(None, "No wheel found: drive with the arrow keys.", "", "")
-        if lacking := self._lacking():
-            return Status(None, f"{lacking} Plug it in, or run `rig calibrate`.", "", "")
+        if self._lacking:
+            return Status(None, f"{self._lacking} Plug it in, or run `rig calibrate`.", "", "")
         device = devices[0]
         if presets_for(device) and not any(device.moved):
             return Status(None, f"Turn the {device.name} to wake it, feet off the pedals.", "", "")
@@ -124,7 +125,7 @@ class Desk:
         self._drop_motor()
         self.hub.close()
 
-    def _lacking(self) -> str:
+    def _find_lacking(self) -> str:
         """Why an attached wheel's own profile is not in use."""
         for device in self.hub.devices:
             for choice in profiles_for(device, self._saved):
@@ -135,6 +136,7 @@ class Desk:
     def _rebind(self) -> None:
         devices, before = self.hub.devices, self.binding
         self._retry_s = time.perf_counter() + _RETRY_PRESET_S
+        self._lacking = self._find_lacking()  # here, since `status` is asked between ticks
         if before and missing(before.choice.profile, devices):
             self.awaited = before.choice
         only = self.awaited or self._wanted

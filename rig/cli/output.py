@@ -50,7 +50,8 @@ def console() -> Any:
     """A pipe has no width to fit."""
     from rich.console import Console
 
-    return Console() if Console().is_terminal else Console(width=200)
+    plain = Console()
+    return plain if plain.is_terminal else Console(width=200)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

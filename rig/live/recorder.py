@@ -30,7 +30,7 @@ def main(link: Link) -> None:
 class Recorder:
     def __init__(self, link: Link) -> None:
         self._link = link
-        (self._rows, self._sightings) = readers(link.tape)
+        self._rows, self._sightings = readers(link.tape)
         self._writer: RunWriter | None = None
         self._warned = False
 

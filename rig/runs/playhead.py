@@ -14,7 +14,6 @@ class Playhead:
     def __init__(self, run: Recording) -> None:
         run.refuse_empty()
         self._run, self._ticks = run, run.channel("tick")
-        self.length_s = (int(self._ticks[-1]) + 1) * STEP_S
         self._load(0)
 
     def at(self, time_s: float) -> tuple[Records[Row], Records[Sighting]]:
