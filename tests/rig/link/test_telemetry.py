@@ -51,7 +51,8 @@ def test_packets_match_the_recording(start, rig, home, command):
             (math.hypot(row.vx_mps, row.vy_mps), row.engine_rpm, row.throttle, row.brake)
         )
     assert any(struct.unpack_from("<I", packet, 44)[0] & 1 << 4 for packet in gauge_packets)
-    uneased = [packet for packet in map(outsim, motion_packets) if 900 < packet[0] < 2499]
+    faded_in_ms = max(outsim(motion_packets[0])[0] + 700, 900)  # a replay's first may come late
+    uneased = [packet for packet in map(outsim, motion_packets) if faded_in_ms < packet[0] < 2499]
     assert len(uneased) > 40
     for ms, spin, heading, push, velocity, place in uneased:
         row, ahead = rows[ms], 1j * np.exp(1j * heading)
