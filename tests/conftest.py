@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from hypothesis import settings
 
 from rig.cli import main
 from tests.calibration.fake_wheel import Desk
-from tests.support import CIRCUITS, Process, warm_up
+from tests.support import CIRCUITS, SAMPLES, Process, warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -36,6 +37,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("RIG_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def stored(home):
+    """A user's folder, as release 1 left it."""
+    return shutil.copytree(SAMPLES / "1", home)
 
 
 class Result(NamedTuple):

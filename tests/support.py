@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "tests" / "samples"
 CIRCUITS = Path(os.environ.get("RIG_CIRCUITS") or ROOT.parent / "shared" / "circuits")
 SMALL_VIEW = ("--offscreen", "--size", "64x64", "--quality", "low")
 # A lap of about nine seconds, for tests that must wait for laps in real time

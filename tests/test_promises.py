@@ -1,7 +1,6 @@
 """What a release has offered or stored must work in every later one. Add to these; never remove."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +12,8 @@ from calibration.library import load_profile
 from rig.cli import app
 from rig.live.settings import load_settings
 from rig.runs.bests import read_best
-from tests.support import ROOT
+from tests.support import ROOT, SAMPLES
 
-SAMPLES = Path(__file__).with_name("samples")
 PROMISED = json.loads((SAMPLES / "interface.json").read_text())
 
 
@@ -45,11 +43,6 @@ def keys(value, prefix=""):
         if isinstance(value, dict)
         else []
     )
-
-
-@pytest.fixture
-def stored(home):
-    return shutil.copytree(SAMPLES / "1", home)
 
 
 def test_commands_flags_and_python_names_are_kept():

@@ -1,0 +1,99 @@
+"""What a release computed, so that later code can be held to it.
+
+It uses only the promised interface, so it runs against any release:
+`PYTHONPATH=RELEASE python -P tests/pins.py FILE` records that release's results in FILE.
+"""
+
+import inspect
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import rig
+
+EVERY_TICKS = 250
+CHANNELS = (
+    "x_m", "y_m", "yaw_rad", "vx_mps", "vy_mps", "yaw_rate_radps", "ax_mps2", "ay_mps2", "gear",
+    "engine_rpm", "slip_ratio_rear", "slip_angle_front_rad", "load_front_n", "brake_temp_front_c",
+    "aligning_torque_nm",
+)  # fmt: skip
+OVERRIDES = {
+    "as shipped": {},
+    "changed": {
+        "chassis.mass_kg": 900,
+        "chassis.cg_height_m": 0.3,
+        "tyres.front.cornering_stiffness_n_per_rad": 95_000,
+        "brakes.front_bias": 0.65,
+    },
+    "without aids": {
+        "aids.abs": False,
+        "aids.traction_control": False,
+        "aids.overrun_control": False,
+    },
+}
+# The speed at the start, and rows of time, steering, throttle and brake that are joined by lines
+MANOEUVRES = {
+    "launch and stop": (
+        0,
+        [(0, 0, 0, 0), (1, 0, 1, 0), (6, 0, 1, 0), (6.2, 0, 0, 1), (10, 0, 0, 1)],
+    ),
+    "slalom": (
+        30,
+        [(0, 0, 0.2, 0), (1, 0.03, 0.2, 0), (3, -0.03, 0.3, 0), (5, 0.04, 0, 0.1), (7, 0, 0.5, 0)],
+    ),
+    "backwards": (
+        -8,
+        [(0, 0, 0, 0), (1, 0.2, 0, 0), (3, 0.2, 0, 0.5), (4, 0, 0.3, 0), (5, 0, 0.3, 0)],
+    ),
+}
+CARS, TRACKS = ("f2000", "saloon"), ("highmoor", "oval")
+TRAJECTORIES = [(car, o, m) for car in CARS for o in OVERRIDES for m in MANOEUVRES]
+
+
+def trajectory(car, overrides, manoeuvre):
+    speed_mps, rows = MANOEUVRES[manoeuvre]
+    times_s, *controls = np.transpose(rows)
+    ticks_s = np.arange(round(times_s[-1] * 1000)) / 1000
+    inputs = (np.interp(ticks_s, times_s, control) for control in controls)
+    run = rig.simulate(rig.load_car(car, OVERRIDES[overrides]), *inputs, speed_mps=speed_mps)
+    return {name: [float(f"{x:.9g}") for x in run[name][::EVERY_TICKS]] for name in CHANNELS}
+
+
+def signatures():
+    """Each parameter's name, kind and default, for every function and public method."""
+    found = {}
+    for name in rig.__all__:
+        offered = getattr(rig, name)
+        members = {f"{name}.{n}": m for n, m in vars(offered).items() if not n.startswith("_")}
+        for title, member in ({name: offered} | members).items():
+            if callable(member):
+                found[title] = [
+                    [one.name, one.kind.name] + [repr(one.default)] * (one.default is not one.empty)
+                    for one in inspect.signature(member).parameters.values()
+                ]
+    return found
+
+
+def _report(*words):
+    command = [sys.executable, "-P", "-m", "rig", *words, "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def _laps(car, track):
+    with tempfile.TemporaryDirectory() as folder:
+        where = "--car", car, "--track", track
+        laps = _report("lap", *where, "--laps", "2", "--out", folder)["laps"]
+    info = _report("track", "info", *where)
+    return {"laps": laps} | {key: info[key] for key in ("length_m", "ideal_lap_s", "corners")}
+
+
+if __name__ == "__main__":
+    pins = {"signatures": signatures()}
+    pins |= {", ".join(case): trajectory(*case) for case in TRAJECTORIES}
+    pins |= {f"{car}, {track}": _laps(car, track) for car in CARS for track in TRACKS}
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in pins.items())
+    Path(sys.argv[1]).write_text("{\n" + ",\n".join(lines) + "\n}\n")

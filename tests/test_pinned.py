@@ -1,0 +1,105 @@
+"""Results that release 1 computed or stored, which later code must reproduce."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rig as api
+from rig.runs.bests import best_path, read_best
+from rig.runs.rebuild import outing_of
+from rig.runs.recording import Recording
+from rig.study.folder import Study
+from tests import pins
+from tests.rig.world.driving import outing
+from tests.support import SAMPLES
+
+PINNED = json.loads((SAMPLES / "pins-1.json").read_text())
+
+
+def close(expected):
+    return pytest.approx(expected, rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("case", pins.TRAJECTORIES, ids=", ".join)
+def test_open_loop_trajectories_are_reproduced(case):
+    for name, values in pins.trajectory(*case).items():
+        assert values == close(PINNED[", ".join(case)][name]), name
+
+
+@pytest.mark.parametrize("track", pins.TRACKS)
+@pytest.mark.parametrize("car", pins.CARS)
+def test_autopilot_laps_and_ideal_laps_are_reproduced(rig, car, track):
+    pinned, where = PINNED[f"{car}, {track}"], ("--car", car, "--track", track, "--json")
+    laps = rig("lap", "--laps", 2, *where).json["laps"]
+    for lap, before in zip(laps, pinned["laps"], strict=True):
+        assert lap["valid"]
+        # A closed loop magnifies the last bits, in which systems' mathematical libraries differ.
+        assert lap["sectors_s"] == pytest.approx(before["sectors_s"], abs=0.002)
+    info = rig("track", "info", *where).json
+    assert (info["length_m"], info["ideal_lap_s"]) == close(
+        (pinned["length_m"], pinned["ideal_lap_s"])
+    )
+    assert info["corners"] == pinned["corners"]
+
+
+def test_python_signatures_only_gain_optional_parameters_at_the_end():
+    offered = pins.signatures()
+    for name, promised in PINNED["signatures"].items():
+        assert offered[name][: len(promised)] == promised, name
+        assert all(len(added) == 3 for added in offered[name][len(promised) :]), name
+    error = api.InputError(place="here", problem="is wrong", mend="Fix it.")
+    assert (error.place, error.problem, error.mend) == ("here", "is wrong", "Fix it.")
+
+
+@pytest.mark.parametrize(
+    ("car", "changes", "track", "name"),
+    [
+        ("f2000", {}, "highmoor", "highmoor-f2000-7c10ef1123"),
+        ("saloon", {"aids.abs": False, "gearbox.paddles": True}, "oval", "oval-saloon-b204f90257"),
+        ("mine", {}, "ring", "ring-f2000-a1d354ed28"),
+        ("f2000", {}, "eight", "eight-f2000-c847a40d1c"),
+    ],
+)
+def test_best_laps_keep_their_file_names(stored, car, changes, track, name):
+    assert best_path(outing(track, car, changes)).stem == name
+
+
+def test_a_stored_best_lap_is_found_for_its_own_car_and_track_alone(stored):
+    assert read_best(best_path(outing("kart"))).time_s == 10.38242
+    assert read_best(best_path(outing("kart", changes={"chassis.mass_kg": 601}))) is None
+
+
+def test_a_half_finished_study_is_reported_resumed_and_reported_again(rig, stored):
+    report = rig("study", "report", "half", "--json").json
+    assert (report["effect_s"], *report["ci95_s"], report["p_value"]) == close(
+        (-0.377238, -1.2432826, 0.4888066, 0.1137965)
+    )
+    before = Study("half").find("P3").blocks
+    resumed = rig("study", "run", "half", "--autopilot", "--headless", "--driver", "P3", "--json")
+    assert (resumed.json["sequence"], resumed.json["finished"]) == ("ABBA", True)
+    blocks = Study("half").find("P3").blocks
+    assert blocks[:4] == before
+    assert [(b.number, b.interrupted) for b in blocks[4:]] == [(3, True), (3, False), (4, False)]
+    assert rig("study", "report", "half", "--json").json["drivers"] == 3
+
+
+def test_a_stored_run_with_rivals_exports_equal_values(rig, stored):
+    rig("export", "rivals", "rivals.csv", "--rate-hz", 20)
+    assert Path("rivals.csv").read_text() == (SAMPLES / "rivals-1.csv").read_text()
+
+
+def test_a_stored_run_with_rivals_replays_among_them_on_its_own_road(start, stored):
+    run, pinned = Recording("rivals"), json.loads((SAMPLES / "rivals-1.json").read_text())
+    circuit, samples = outing_of(run).circuit, run.field(1990, 2000)
+    for name, values in pinned["last_samples"].items():
+        assert samples[name].tolist() == values
+    for name, values in pinned["road"].items():
+        assert circuit.road[name][::40] == close(np.array(values)), name
+    for placed, (kind, *place_m) in zip(circuit.scenery[::12], pinned["scenery"], strict=True):
+        assert (placed.kind, [placed.x_m, placed.y_m]) == (kind, close(place_m))
+    files = "--wav", "run.wav", "--screenshot", "run.png"
+    start("replay", "rivals", *files, "--at", 1.9, "--size", "160x90").finish()
+    assert Path("run.wav").stat().st_size == 44 + 4 * 48 * 2000
+    assert Path("run.png").stat().st_size > 5000
