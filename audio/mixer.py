@@ -49,7 +49,7 @@ class CarVoice:
     muffled: float
 
 
-class Desk:
+class MixState:
     left: AirVoice
     right: AirVoice
     echo_at: int
@@ -61,7 +61,7 @@ class Desk:
 class _Memory(NamedTuple):
     sound: Records[EngineSound]
     levels: Records[Levels]
-    desk: Records[Desk]
+    mix: Records[MixState]
     voices: Records[CarVoice]  # the listener's own car, then the distant ones
     echo: Floats
     work: Floats
@@ -75,15 +75,15 @@ class Mixer:
         self.samples = np.zeros((CHANNELS, BLOCK), np.float32)
         self.bearings_rad = np.zeros(CHANNELS)  # 0 is ahead, and positive to the left
         self.bearings_rad[[ENGINE, REAR, LEFT_EAR, RIGHT_EAR]] = np.radians([180, 180, 80, -80])
-        voices, desk = zeros(CarVoice, 1 + DISTANT_VOICES), zeros(Desk, 1)
+        voices, mix = zeros(CarVoice, 1 + DISTANT_VOICES), zeros(MixState, 1)
         voices["car"] = _NOBODY
         rng = np.random.default_rng(0)
-        for part in (*(voices[n] for n in ("engine", "front", "rear", "crash")), desk["left"]):
+        for part in (*(voices[n] for n in ("engine", "front", "rear", "crash")), mix["left"]):
             part["noise"]["seed"] = rng.integers(1 << 32, size=len(part))
         sound = packed(engine_sound(spec, redline_rpm))
         buffers = np.zeros((CHANNELS, BLOCK))
         self._memory = _Memory(
-            sound, zeros(Levels, 1), desk, voices, np.zeros(ECHO_SAMPLES), buffers
+            sound, zeros(Levels, 1), mix, voices, np.zeros(ECHO_SAMPLES), buffers
         )
         self.configure(settings)
 
@@ -119,31 +119,31 @@ def _render(
             bearings_rad[channel] = _render_distant(
                 memory, voice, cars, listener, memory.work[channel]
             )
-    _limit(memory.desk[0], memory.levels[0].volume * listener.audible, memory.work, samples)
+    _limit(memory.mix[0], memory.levels[0].volume * listener.audible, memory.work, samples)
 
 
 @subroutine
 def _render_own_car(memory: _Memory, car: HeardCar, listener: Listener) -> None:
-    voice, levels, desk, work = memory.voices[0], memory.levels[0], memory.desk[0], memory.work
+    voice, levels, mix, work = memory.voices[0], memory.levels[0], memory.mix[0], memory.work
     if voice.car == _NOBODY:
         _take_up(voice, 0, car)
     speed_mps = math.hypot(car.east_mps, car.north_mps)
     level_lag = lag(0.01)
     render_engine(voice.engine, memory.sound[0], car, 1.0, work[ENGINE])
     for sample in range(BLOCK):
-        desk.engine_level = follow(desk.engine_level, levels.engine, level_lag)
-        work[ENGINE, sample] *= desk.engine_level
-        memory.echo[desk.echo_at + sample] = work[ENGINE, sample]
+        mix.engine_level = follow(mix.engine_level, levels.engine, level_lag)
+        work[ENGINE, sample] *= mix.engine_level
+        memory.echo[mix.echo_at + sample] = work[ENGINE, sample]
     _render_axles(voice, car, levels, 1.0, work[FRONT], work[REAR])
     render_crash(voice.crash, car, levels.crashes, work[CRASH])
     for ear, channel, passing, delay_s in (
-        (desk.left, LEFT_EAR, listener.passing_left, 0.031),
-        (desk.right, RIGHT_EAR, listener.passing_right, 0.038),
+        (mix.left, LEFT_EAR, listener.passing_left, 0.031),
+        (mix.right, RIGHT_EAR, listener.passing_right, 0.038),
     ):
         render_wind(ear, speed_mps, levels.wind, levels.scenery * passing, work[channel])
         echo = levels.scenery * (listener.overhead + 0.25 * passing)
-        render_echo(ear, memory.echo, desk.echo_at, int(delay_s * RATE_HZ), echo, work[channel])
-    desk.echo_at = (desk.echo_at + BLOCK) % ECHO_SAMPLES
+        render_echo(ear, memory.echo, mix.echo_at, int(delay_s * RATE_HZ), echo, work[channel])
+    mix.echo_at = (mix.echo_at + BLOCK) % ECHO_SAMPLES
 
 
 @subroutine
@@ -223,17 +223,17 @@ def _render_distant(
 
 
 @subroutine
-def _limit(desk: Desk, volume: float, work: Floats, samples: NDArray[np.float32]) -> None:
+def _limit(mix: MixState, volume: float, work: Floats, samples: NDArray[np.float32]) -> None:
     """One gain for all channels, so that their sum stays under the ceiling however it is panned."""
     volume_lag, release = lag(0.005), lag(0.25)
     for sample in range(BLOCK):
-        desk.volume = follow(desk.volume, volume, volume_lag)
+        mix.volume = follow(mix.volume, volume, volume_lag)
         total = 0.0
         for channel in range(CHANNELS):
             total += abs(work[channel, sample])
         finite = math.isfinite(total)
-        peak = total * desk.volume if finite else 0.0
-        desk.peak = max(peak, desk.peak - release * desk.peak, _CEILING)
-        gain = desk.volume * _CEILING / desk.peak
+        peak = total * mix.volume if finite else 0.0
+        mix.peak = max(peak, mix.peak - release * mix.peak, _CEILING)
+        gain = mix.volume * _CEILING / mix.peak
         for channel in range(CHANNELS):
             samples[channel, sample] = work[channel, sample] * gain if finite else 0.0

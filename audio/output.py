@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from audio.dsp import BLOCK, RATE_HZ
 from rig.base import folders
-from rig.base.errors import RigError, hushed
+from rig.base.errors import RigError, quiet_stderr
 from rig.base.records import Floats
 
 # From OpenAL Soft's alext.h
@@ -34,8 +34,8 @@ def _library() -> tuple[Any, Any]:
     try:
         from openal import al, alc
     except Exception as error:  # it raises a class of its own, which only the failed import defines
-        mend = "install libopenal1 (Debian, Ubuntu) or openal-soft (Homebrew and others)"
-        raise NoSoundError(f"the OpenAL library is missing; {mend}") from error
+        hint = "install libopenal1 (Debian, Ubuntu) or openal-soft (Homebrew and others)"
+        raise NoSoundError(f"the OpenAL library is missing; {hint}") from error
     return al, alc
 
 
@@ -49,7 +49,7 @@ def _extension(name: bytes, result: Any, *arguments: Any) -> Any:
 def device_names() -> list[str]:
     # The list is one string after another, which PyOpenAL's own binding would cut at the first.
     get_string = _extension(b"alcGetString", ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
-    with hushed():
+    with quiet_stderr():
         address, names = get_string(None, _ALL_DEVICES), []
     while address and (name := ctypes.string_at(address)):
         names.append(name.decode(errors="replace"))
@@ -87,7 +87,7 @@ class Output:
     def to_device(cls, channels: int, name: str, headphones: bool) -> "Output":
         """Speakers take the layout that the system reports, surround included."""
         alc = _library()[1]
-        with hushed():
+        with quiet_stderr():
             try:
                 device = alc.alcOpenDevice(name.encode() or None)
             except alc.ALCError:
@@ -147,7 +147,7 @@ class Output:
         self._al.alSourcePlayv(len(self._sources), self._sources)
 
     def close(self) -> None:
-        with contextlib.suppress(self._alc.ALCError), hushed():
+        with contextlib.suppress(self._alc.ALCError), quiet_stderr():
             self._alc.alcMakeContextCurrent(None)
             self._alc.alcDestroyContext(self._context)
             self._alc.alcCloseDevice(self._device)

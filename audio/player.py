@@ -1,4 +1,4 @@
-"""Keeps a real device fed, and mends a dry queue or a lost device by itself."""
+"""Keeps a real device fed, and recovers from a dry queue or a lost device by itself."""
 
 import contextlib
 import threading
@@ -15,9 +15,9 @@ _SHORTEN_AFTER_S = 30.0
 
 
 class Player:
-    def __init__(self, least_queued: int, tell: Callable[[str], None]) -> None:
+    def __init__(self, least_queued: int, notify: Callable[[str], None]) -> None:
         self._least_queued = self._wanted_queued = least_queued
-        self._tell, self._told = tell, False
+        self._notify, self._told = notify, False
         self._route: tuple[str, bool] | None = None
         self._retry_s = self._dry_s = 0.0
         self.output: Output | None = None
@@ -69,13 +69,13 @@ class Player:
             self._complain(str(error))
             return None
         if self._told:
-            self._tell("Sound is back.")
+            self._notify("Sound is back.")
         self._told = False
         return self.output
 
     def _complain(self, reason: str) -> None:
         if not self._told:
-            self._tell(f"No sound: {reason}.")
+            self._notify(f"No sound: {reason}.")
         self._told = True
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.figures import Figure
 from benchmarks.live import VIEW
 from rig.runs.recording import Recording
-from tests.calibration.fake_wheel import G29, Desk
-from tests.calibration.hands import on_logitech
+from tests.calibration.fake_wheel import G29, FakeInput
+from tests.calibration.simulated_driver import on_logitech
 from tests.rig.bench.random_cars import shake
 from tests.support import ROOT, Process
 
@@ -25,8 +25,8 @@ def resident_mb(process):
 
 def half_hour():
     """Simulated hands weave about on the fake wheel, and press reset, among the rivals."""
-    with Desk() as desk:
-        hands, samples_mb = on_logitech(desk.plug(G29)), []
+    with FakeInput() as fake_input:
+        driver, samples_mb = on_logitech(fake_input.plug(G29)), []
         profile = ROOT / "tests" / "calibration" / "g29.toml"
         drive = Process(
             "drive",
@@ -39,19 +39,19 @@ def half_hour():
             profile,
             "--out",
             "run",
-            env=desk.environment(),
+            env=fake_input.environment(),
         )
         drive.wait_for_ticks("run")
         for step in range(1, 17_900):
-            hands.turn(15 * math.sin(step / 9))
-            hands.throttle.at(0.5 + 0.5 * math.sin(step / 31))
+            driver.turn(15 * math.sin(step / 9))
+            driver.throttle.at(0.5 + 0.5 * math.sin(step / 31))
             if step % 150 == 0:
-                hands.steering.device.tap(1)
+                driver.steering.device.tap(1)
                 with contextlib.suppress(OSError):
                     samples_mb += [resident_mb(drive)] * (drive.popen.poll() is None)
             time.sleep(0.0995)
         result = drive.finish()
-        updates = len(hands.steering.device.force_calls())
+        updates = len(driver.steering.device.force_calls())
     ticks = Recording("run").channel("tick")
     yield Figure("Ticks lost in 30 minutes", 1_800_000 - len(np.unique(ticks)), "", most=0)
     yield Figure("Stalls", Recording("run").channel("stalled").sum(), "", most=0)

@@ -12,10 +12,10 @@ from pathlib import Path
 from benchmarks.figures import Figure, in_pairs, timed
 from rig.base.records import zeros
 from rig.runs.recording import Recording
+from rig.world.ring_buffer import ring_buffer_in
 from rig.world.state import Inputs
-from rig.world.tape import tape_in
 from rig.world.tick import advance
-from tests.rig.world.driving import circuit, outing
+from tests.rig.world.driving import circuit, scenario
 from tests.support import Process, write
 from track.racing_line import racing_line
 
@@ -33,10 +33,10 @@ RACE = """<params name="Quick Race">
 
 
 def tick_s(opponents, ticks):
-    world = outing("highmoor", opponents=opponents, autopilot=True).world()
+    world = scenario("highmoor", opponents=opponents, autopilot=True).world()
     idle = zeros(Inputs, 1)
-    tape = tape_in()
-    return timed(lambda: advance(world, idle, ticks, tape, False), time.process_time) / ticks
+    ring = ring_buffer_in()
+    return timed(lambda: advance(world, idle, ticks, ring, False), time.process_time) / ticks
 
 
 def torcs_race(program, laps):

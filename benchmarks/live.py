@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.figures import Figure
 from rig.live.clock import ask_for_real_time
-from tests.calibration.fake_wheel import G29, Desk
+from tests.calibration.fake_wheel import G29, FakeInput
 from tests.rig.link.peers import example, listener
 from tests.support import ROOT, Process
 
@@ -91,9 +91,9 @@ def wheel():
     link, address = listener()
     link.settimeout(60)
     to_tick_ms, moved_s = [], []
-    with Desk() as desk, link:
-        g29 = desk.plug(G29)
-        drive = Process("drive", *VIEW, "--controller", address, env=desk.environment())
+    with FakeInput() as fake_input, link:
+        g29 = fake_input.plug(G29)
+        drive = Process("drive", *VIEW, "--controller", address, env=fake_input.environment())
 
         def brake_now():
             return struct.unpack_from("<f", link.recv(128), 20)[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.figures import Figure, timed
 from benchmarks.live import VIEW, latest_tick
 from rig.runs.recording import Recording
-from rig.sound.offline import Renderer
+from rig.sound.offline import SoundRenderer
 from tests.support import ROOT, Process, pulse_server
 
 
@@ -28,7 +28,7 @@ def latency():
 
 def mix():
     Process("lap", "--opponents", 19, "--seconds", 30, "--out", "race").finish()
-    with contextlib.closing(Renderer(Recording("race"), headphones=True)) as renderer:
+    with contextlib.closing(SoundRenderer(Recording("race"), headphones=True)) as renderer:
         list(renderer.until(1, None))
         took_s = timed(lambda: list(renderer.until(30, None)), time.process_time)
     yield Figure("Twenty cars through OpenAL, with HRTF", 100 * took_s / 29, "% core", most=15)

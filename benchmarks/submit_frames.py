@@ -6,7 +6,7 @@ import time
 
 from benchmarks.figures import timed
 from rig.live.settings import Settings
-from rig.runs.rebuild import outing_of
+from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
 from rig.view.window import Window
 
@@ -15,11 +15,11 @@ if __name__ == "__main__":
     run = Recording(sys.argv[1])
     from rig.view.replay import Replay
 
-    replay = Replay(run, outing_of(run), window, Settings(display={"quality": "high"}))
+    replay = Replay(run, scenario_of(run), window, Settings(display={"quality": "high"}))
 
     def submit(frame):
         replay.draw(frame / 60)
-        replay.stage.canvas.end()
+        replay.renderer.canvas.end()
 
     print(
         1e3 * statistics.median(timed(lambda n=n: submit(n), time.thread_time) for n in range(3500))

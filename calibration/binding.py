@@ -14,7 +14,7 @@ _HALF_WAY = 0.02  # a reading this near zero may only mean that the device has s
 _TELLING_MOVEMENT = 0.2
 
 
-class Choice(NamedTuple):
+class NamedProfile(NamedTuple):
     """A profile, and where it came from."""
 
     name: str
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
         return f"the {self.name} preset" if self.path is None else f"profile '{self.name}'"
 
 
-class Hands(NamedTuple):
+class DriverInput(NamedTuple):
     hand_rad: float = 0.0  # a wheel's angle
     stick: float = 0.0
     throttle: float = 0.0
@@ -51,8 +51,8 @@ def missing(profile: Profile, devices: Sequence[Device]) -> list[Identity]:
 class Binding:
     """Every device of the profile must be attached. Alike ones wait to be told apart."""
 
-    def __init__(self, choice: Choice, devices: Sequence[Device]) -> None:
-        self.choice, self._measured = choice, choice.profile.measured
+    def __init__(self, named: NamedProfile, devices: Sequence[Device]) -> None:
+        self.named, self._measured = named, named.profile.measured
         self._open = {
             role: candidates(identity, devices) for role, identity in self._measured.devices.items()
         }
@@ -61,7 +61,7 @@ class Binding:
         self._before = {device: (device.axes.copy(), device.presses.copy()) for device in devices}
         self._presses: dict[str, int] = {}
         self._settle()
-        preferences = choice.profile.preferences
+        preferences = named.profile.preferences
         self._throttle = pedal_shape(self._measured.throttle, preferences.throttle)
         self._brake = pedal_shape(self._measured.brake, preferences.brake)
 
@@ -81,15 +81,15 @@ class Binding:
         device = self.devices.get(control.device)
         return device.axes[control.axis] if device else None
 
-    def read(self) -> Hands:
+    def read(self) -> DriverInput:
         if self._open:
             self._listen_for_answer()
-            return Hands()
+            return DriverInput()
         measured, steering = self._measured, self._measured.steering
         raw = self.raw(steering)
         if raw is None or (abs(raw) > 0.99 and not self._has_moved(steering)):
             raw = steering.centre
-        return Hands(
+        return DriverInput(
             hand_rad(steering, raw),
             0.0 if steering.rotation_deg else stick_share(steering, raw),
             shape(self._travel(measured.throttle), *self._throttle),
@@ -168,7 +168,7 @@ class Binding:
             alike = self._open[control.device]
             counts = [len(device.presses if is_button else device.axes) for device in alike]
             if index >= max(counts):
-                place = f"{self.choice.path or self.choice}, measured.{name}.{kind}"
+                place = f"{self.named.path or self.named}, measured.{name}.{kind}"
                 problem = f"is {index}, but {alike[0].name} has {max(counts)} {kinds}, from 0"
                 raise InputError(place, problem, "Run `rig calibrate` to measure it again.")
             alike[:] = [device for device, count in zip(alike, counts) if index < count]

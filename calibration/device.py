@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Motor = Literal["force", "rumble", "none"]
+MotorKind = Literal["force", "rumble", "none"]
 HAT_DIRECTIONS = ("up", "right", "down", "left")
 
 
@@ -16,7 +16,7 @@ class Device:
     usb_id: str
     serial: str = ""
     is_gamepad: bool = False
-    motor: Motor = "none"
+    motor: MotorKind = "none"
     hats: int = 0
     axes: list[float | None] = field(default_factory=list)  # None until there is a reading
     moved: list[bool] = field(default_factory=list)  # till then, a reading may be a guess

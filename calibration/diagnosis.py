@@ -16,7 +16,7 @@ _WINDOW_S = 1.0
 
 
 def advice(devices: Sequence[Device]) -> list[str]:
-    lines = [mend for device in devices if (mend := wrong_mode(device))]
+    lines = [hint for device in devices if (hint := wrong_mode(device))]
     if locked := sum(not _can_open(str(node)) for node in evdev.nodes()):
         lines.append(
             f"{locked} input devices are closed to you, as keyboards always are. If a wheel or "

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import NamedTuple
 
-from calibration.binding import Choice
+from calibration.binding import NamedProfile
 from calibration.profile import PEDALS, Measured
 from calibration.shaping import hand_rad, pedal_shape
 from rig.base import folders
@@ -15,7 +15,7 @@ _LOAD_CELL_SHARE = 0.15  # a foot cannot repeat a force as a stop repeats a posi
 _MOST_CENTRE_RAD, _MOST_STICK_SHARE = 0.05, 0.04
 
 
-class Finding(NamedTuple):
+class DriftCheck(NamedTuple):
     """`change` and `limit` are shares of the control's travel."""
 
     control: str
@@ -30,14 +30,14 @@ class Finding(NamedTuple):
         return self.change > self.limit
 
 
-def compare(choice: Choice, today: Measured) -> list[Finding]:
-    stored, findings = choice.profile.measured, []
+def compare(named: NamedProfile, today: Measured) -> list[DriftCheck]:
+    stored, findings = named.profile.measured, []
     for name, then in stored.axes().items():
         now = today.axes()[name]
         if name in PEDALS:
             pedal = getattr(stored, name)
             span = abs(pedal.full - pedal.rest)
-            dead_zone = pedal_shape(pedal, getattr(choice.profile.preferences, name))[0]
+            dead_zone = pedal_shape(pedal, getattr(named.profile.preferences, name))[0]
             by_force = name == "brake" and abs(pedal.full) < 0.9
             full = _LOAD_CELL_SHARE if by_force else _MOST_TRAVEL_SHARE
             limits = {"rest": max(dead_zone, 0.005), "full": full}
@@ -50,21 +50,21 @@ def compare(choice: Choice, today: Measured) -> list[Finding]:
             today.devices[now.device],
             now.axis,
         )
-        findings.append(Finding(name, "axis", then.axis, now.axis, float(not same_place), 0.0))
+        findings.append(DriftCheck(name, "axis", then.axis, now.axis, float(not same_place), 0.0))
         for quantity, limit in limits.items():
             old, new = getattr(then, quantity), getattr(now, quantity)
-            findings.append(Finding(name, quantity, old, new, abs(new - old) / span, limit))
+            findings.append(DriftCheck(name, quantity, old, new, abs(new - old) / span, limit))
         grown = max(now.noise - then.noise, 0.0) / span
-        findings.append(Finding(name, "noise", then.noise, now.noise, grown, _MOST_NOISE_SHARE))
+        findings.append(DriftCheck(name, "noise", then.noise, now.noise, grown, _MOST_NOISE_SHARE))
     return findings
 
 
-def log_check(choice: Choice, findings: list[Finding]) -> dict[str, object]:
+def log_check(named: NamedProfile, findings: list[DriftCheck]) -> dict[str, object]:
     """Adds a line to `checks.jsonl` beside the profiles, and returns it."""
     entry = {
         "format": 1,
         "checked": datetime.now().astimezone().isoformat("T", "seconds"),
-        "profile": choice.name,
+        "profile": named.name,
         "drifted": any(finding.drifted for finding in findings),
         "findings": [finding._asdict() | {"drifted": finding.drifted} for finding in findings],
     }

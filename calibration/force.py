@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from calibration.profile import Base, ForceFeel
+from calibration.profile import Base, ForcePreferences
 
 UNKNOWN_PEAK_NM = 25.0  # an unknown base is assumed to be among the strongest
 SLEW_NM_PER_S = 150.0
@@ -22,7 +22,7 @@ _IMPACT_S, _HARDEST_IMPACT_MPS = 0.06, 15.0
 _CLIPPING_WINDOW_S = 2.0
 
 
-class Feel(NamedTuple):
+class ForceInput(NamedTuple):
     """The car, as it reaches the rim. Shares are of the most torque that the car can make."""
 
     aligning_share: float = 0.0
@@ -36,11 +36,11 @@ class Feel(NamedTuple):
     impact_mps: float = 0.0  # of a new impact, positive if it came from the left
 
 
-def ceiling_nm(base: Base, feel: ForceFeel) -> float:
+def ceiling_nm(base: Base, feel: ForcePreferences) -> float:
     return min(feel.cap_nm, base.peak_torque_nm or UNKNOWN_PEAK_NM)
 
 
-def level_of(torque_nm: float, base: Base, feel: ForceFeel) -> float:
+def level_of(torque_nm: float, base: Base, feel: ForcePreferences) -> float:
     """A torque to the left, as a share of the motor's peak."""
     sign = -1 if base.reversed != feel.invert else 1
     return sign * torque_nm / (base.peak_torque_nm or UNKNOWN_PEAK_NM)
@@ -49,7 +49,7 @@ def level_of(torque_nm: float, base: Base, feel: ForceFeel) -> float:
 class ForceLaw:
     """Make a new one whenever the force has been cut: it ramps up from nothing."""
 
-    def __init__(self, base: Base, feel: ForceFeel) -> None:
+    def __init__(self, base: Base, feel: ForcePreferences) -> None:
         self._settings, self._ceiling_nm = feel, ceiling_nm(base, feel)
         self._ramp = self._aligning = self._kerb_turns = self._impact = self._rim_radps = 0.0
         self._hand_rad: float | None = None
@@ -57,7 +57,7 @@ class ForceLaw:
         self.rumble = 0.0
         self.clipping = 0.0  # the share of recent time spent at the ceiling
 
-    def update(self, feel: Feel, dt_s: float) -> None:
+    def update(self, feel: ForceInput, dt_s: float) -> None:
         settings = self._settings
         self._ramp = min(self._ramp + dt_s / RAMP_S, 1.0)
         self._impact *= math.exp(-dt_s / _IMPACT_S)
@@ -68,8 +68,8 @@ class ForceLaw:
         jolt = settings.impacts * self._impact
         self.rumble = self._ramp * min(settings.gain * (shake + abs(jolt) + 0.3 * feel.slide), 1.0)
 
-        following = dt_s / (dt_s + settings.smoothing_ms / 1000)
-        self._aligning += following * (feel.aligning_share - self._aligning)
+        share = dt_s / (dt_s + settings.smoothing_ms / 1000)
+        self._aligning += share * (feel.aligning_share - self._aligning)
         # The minimum force lifts weak torques over a gear drive's friction, smoothly through zero.
         lifted = self._aligning + settings.minimum * math.tanh(self._aligning / 0.1)
         road = lifted + 0.4 * shake * math.sin(math.tau * self._kerb_turns) + jolt
@@ -86,7 +86,7 @@ class ForceLaw:
         most_nm = SLEW_NM_PER_S * dt_s
         self.torque_nm += min(max(wanted_nm - self.torque_nm, -most_nm), most_nm)
 
-    def _damping_nm(self, feel: Feel, stiffness_nm_per_rad: float, dt_s: float) -> float:
+    def _damping_nm(self, feel: ForceInput, stiffness_nm_per_rad: float, dt_s: float) -> float:
         hand_rad = feel.hand_rad
         moved_rad = 0.0 if self._hand_rad is None else hand_rad - self._hand_rad
         self._hand_rad = hand_rad

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from calibration.binding import Binding, Choice, candidates, missing
+from calibration.binding import Binding, NamedProfile, candidates, missing
 from calibration.device import Device
-from calibration.presets import as_choice, presets_for
+from calibration.presets import preset_profile, presets_for
 from calibration.profile import Base, Profile
 from rig.base import folders
 from rig.base.documents import read_document, write_document
@@ -15,12 +15,12 @@ _HEADING = """An Apex Rig profile. `rig calibrate` writes [measured], where read
 run from -1 to 1. [preferences] is yours, and is kept when you calibrate again."""
 
 
-def load_profile(name_or_path: str | Path, flag: str = "--profile") -> Choice:
+def load_profile(name_or_path: str | Path, flag: str = "--profile") -> NamedProfile:
     path = folders.find("profiles", name_or_path, flag)
-    return Choice(path.stem, read_document(path, Profile), path)
+    return NamedProfile(path.stem, read_document(path, Profile), path)
 
 
-def saved_profiles(complain: Callable[[str], None]) -> list[Choice]:
+def saved_profiles(complain: Callable[[str], None]) -> list[NamedProfile]:
     """Newest first. One that cannot be read is reported and passed over."""
     choices = []
     for path in sorted(folders.catalogue("profiles").values(), key=lambda p: -p.stat().st_mtime):
@@ -35,9 +35,9 @@ def profile_path(name: str) -> Path:
     return folders.home() / "profiles" / f"{folders.slug(name)}.toml"
 
 
-def save_profile(path: Path, profile: Profile) -> Choice:
+def save_profile(path: Path, profile: Profile) -> NamedProfile:
     write_document(path, profile, _HEADING)
-    return Choice(path.stem, profile, path)
+    return NamedProfile(path.stem, profile, path)
 
 
 def unused_profile_path(name: str) -> Path:
@@ -46,35 +46,37 @@ def unused_profile_path(name: str) -> Path:
 
 
 def bind_best(
-    saved: Sequence[Choice],
+    saved: Sequence[NamedProfile],
     devices: Sequence[Device],
     complain: Callable[[str], None],
     some_unread: bool = False,
 ) -> Binding | None:
     """The newest saved profile whose devices are all there; or else a preset, a wheel's first."""
     presets = [
-        _with_safe_base(choice, profiles_for(device, saved), some_unread)
+        _with_safe_base(named, profiles_for(device, saved), some_unread)
         for device in sorted(devices, key=lambda device: (device.is_gamepad, device.usb_id))
         for preset in presets_for(device)
-        if (choice := as_choice(preset, device))
+        if (named := preset_profile(preset, device))
     ]
-    for choice in [*saved, *presets]:
-        if not missing(choice.profile, devices):
+    for named in [*saved, *presets]:
+        if not missing(named.profile, devices):
             try:
-                return Binding(choice, devices)
+                return Binding(named, devices)
             except InputError as error:
                 complain(str(error))
     return None
 
 
-def profiles_for(wheel: Device, saved: Sequence[Choice]) -> list[Choice]:
+def profiles_for(wheel: Device, saved: Sequence[NamedProfile]) -> list[NamedProfile]:
     """Those that steer with it."""
-    measures = (choice.profile.measured for choice in saved)
+    measures = (named.profile.measured for named in saved)
     identities = (measured.devices[measured.steering.device] for measured in measures)
-    return [choice for choice, identity in zip(saved, identities) if candidates(identity, [wheel])]
+    return [named for named, identity in zip(saved, identities) if candidates(identity, [wheel])]
 
 
-def _with_safe_base(preset: Choice, own: Sequence[Choice], some_unread: bool) -> Choice:
+def _with_safe_base(
+    preset: NamedProfile, own: Sequence[NamedProfile], some_unread: bool
+) -> NamedProfile:
     """A strong base may pose as a weak wheel, and only its profile would say so."""
     if not (own or some_unread):
         return preset

@@ -4,7 +4,7 @@ import functools
 import sys
 from typing import Literal
 
-from calibration.binding import Choice
+from calibration.binding import NamedProfile
 from calibration.device import Device
 from calibration.profile import Action, Base, Button, Identity, Measured, Pedal, Profile, Steering
 from rig.base import folders
@@ -27,7 +27,7 @@ class Preset(Section):
 
 class WrongMode(Section):
     usb_id: str
-    mend: str
+    hint: str
 
 
 class Catalogue(Document):
@@ -52,10 +52,10 @@ def presets_for(device: Device, system: str = sys.platform) -> list[Preset]:
 
 
 def wrong_mode(device: Device) -> str:
-    return next((mode.mend for mode in catalogue().wrong_modes if mode.usb_id == device.usb_id), "")
+    return next((mode.hint for mode in catalogue().wrong_modes if mode.usb_id == device.usb_id), "")
 
 
-def as_choice(preset: Preset, device: Device) -> Choice | None:
+def preset_profile(preset: Preset, device: Device) -> NamedProfile | None:
     """None while the preset waits to see at which end the pedals rest."""
     steering, *pedal_axes = preset.axes
     pedals = []
@@ -77,4 +77,4 @@ def as_choice(preset: Preset, device: Device) -> Choice | None:
         },
         base=Base(peak_torque_nm=preset.peak_torque_nm),
     )
-    return Choice(preset.name, Profile(measured=measured))
+    return NamedProfile(preset.name, Profile(measured=measured))

@@ -46,8 +46,8 @@ class Steering(Section):
     @model_validator(mode="after")
     def _has_travel(self) -> Self:
         if (self.centre - self.left) * (self.right - self.centre) < LEAST_TRAVEL**2:
-            mend = "Run `rig calibrate --only steering`."
-            raise ConflictError("centre", "does not lie between left and right", mend)
+            hint = "Run `rig calibrate --only steering`."
+            raise ConflictError("centre", "does not lie between left and right", hint)
         return self
 
 
@@ -109,7 +109,7 @@ class Measured(Section):
         return self
 
 
-class PedalFeel(Section):
+class PedalPreferences(Section):
     """Where a dead zone or saturation is left out, the measured noise sets it."""
 
     dead_zone: Annotated[float, Field(ge=0, le=0.25)] | None = None
@@ -117,13 +117,13 @@ class PedalFeel(Section):
     curve: Annotated[float, Field(ge=0.3, le=3)] = 1.0
 
 
-class SteeringFeel(Section):
+class SteeringPreferences(Section):
     ratio: Annotated[float, Field(ge=2, le=40)] | None = None  # left out, the car's own
     dead_zone: Annotated[float, Field(ge=0, le=0.25)] | None = None
     curve: Annotated[float, Field(ge=0.3, le=3)] | None = None
 
 
-class ForceFeel(Section):
+class ForcePreferences(Section):
     gain: Annotated[float, Field(ge=0, le=2)] = 1.0
     cap_nm: Annotated[float, Field(ge=0, le=50)] = 3.0
     minimum: Annotated[float, Field(ge=0, le=0.3)] = 0.0
@@ -136,10 +136,10 @@ class ForceFeel(Section):
 
 
 class Preferences(Section):
-    steering: SteeringFeel = SteeringFeel()
-    throttle: PedalFeel = PedalFeel()
-    brake: PedalFeel = PedalFeel()
-    force: ForceFeel = ForceFeel()
+    steering: SteeringPreferences = SteeringPreferences()
+    throttle: PedalPreferences = PedalPreferences()
+    brake: PedalPreferences = PedalPreferences()
+    force: ForcePreferences = ForcePreferences()
 
 
 class Profile(Document):

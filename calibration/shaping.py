@@ -2,7 +2,7 @@
 
 import math
 
-from calibration.profile import Pedal, PedalFeel, Steering, SteeringFeel
+from calibration.profile import Pedal, PedalPreferences, Steering, SteeringPreferences
 
 _STICK_DEAD_ZONE, _STICK_CURVE = 0.08, 1.6
 
@@ -11,14 +11,14 @@ def shape(travel: float, dead_zone: float, saturation: float, curve: float) -> f
     return min(max((travel - dead_zone) / (saturation - dead_zone), 0.0), 1.0) ** curve
 
 
-def pedal_shape(pedal: Pedal, feel: PedalFeel) -> tuple[float, float, float]:
+def pedal_shape(pedal: Pedal, feel: PedalPreferences) -> tuple[float, float, float]:
     """The dead zone, saturation and curve in force."""
     suggested = pedal.suggested_dead_zone
     dead_zone = suggested if feel.dead_zone is None else feel.dead_zone
     return dead_zone, feel.saturation or 1 - suggested, feel.curve
 
 
-def steering_shape(steering: Steering, feel: SteeringFeel) -> tuple[float, float, float]:
+def steering_shape(steering: Steering, feel: SteeringPreferences) -> tuple[float, float, float]:
     """A wheel is left straight unless the driver asks. A stick never rests quite at its centre."""
     is_stick = steering.rotation_deg is None
     suggested = min(max(1.5 * steering.noise, _STICK_DEAD_ZONE), 0.25) if is_stick else 0.0

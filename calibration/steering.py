@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from calibration.binding import Hands
+from calibration.binding import DriverInput
 from calibration.profile import Profile
 from calibration.shaping import signed_shape, steering_shape
 
@@ -33,7 +33,7 @@ class Keys(NamedTuple):
     brake: bool = False
 
 
-class Mixer:
+class InputBlender:
     """Joins the keyboard to whatever else is bound. Call `mix` on every tick."""
 
     def __init__(self, rack: Rack, profile: Profile | None) -> None:
@@ -47,27 +47,36 @@ class Mixer:
             self._has_wheel = steering.rotation_deg is not None
 
     def mix(
-        self, hands: Hands, keys: Keys, speed_mps: float, rear_slip_rad: float, dt_s: float
+        self,
+        driver_input: DriverInput,
+        keys: Keys,
+        speed_mps: float,
+        rear_slip_rad: float,
+        dt_s: float,
     ) -> tuple[float, float, float]:
         """Steering in radians, throttle and brake."""
         rack, wanted = self._rack, keys.left - keys.right
         centring = wanted * self._key_steer <= 0 and self._key_steer != 0
         key_s = _KEY_CENTRE_S if centring else _KEY_STEER_S
         self._key_steer = _approach(self._key_steer, wanted, dt_s / key_s)
-        stick = signed_shape(hands.stick, self._shape)
+        stick = signed_shape(driver_input.stick, self._shape)
         self._stick = _approach(self._stick, stick, dt_s / _STICK_STEER_S)
         self._key_throttle = _press(self._key_throttle, keys.throttle, _KEY_THROTTLE_S, dt_s)
         self._key_brake = _press(self._key_brake, keys.brake, _KEY_BRAKE_S, dt_s)
 
         steer_rad = min(max(self._key_steer + self._stick, -1), 1) * rack.useful_at(speed_mps)
         if self._has_wheel:
-            share = hands.hand_rad / self.ratio / rack.lock_rad
+            share = driver_input.hand_rad / self.ratio / rack.lock_rad
             steer_rad += signed_shape(share, self._shape) * rack.lock_rad
         elif speed_mps > 3:  # with no wheel to pull them, the front tyres still follow a slide
             slide_rad = max(abs(rear_slip_rad) - rack.slide_from_rad, 0.0)
             steer_rad += math.copysign(slide_rad, rear_slip_rad)
         steer_rad = min(max(steer_rad, -rack.lock_rad), rack.lock_rad)
-        return steer_rad, max(hands.throttle, self._key_throttle), max(hands.brake, self._key_brake)
+        return (
+            steer_rad,
+            max(driver_input.throttle, self._key_throttle),
+            max(driver_input.brake, self._key_brake),
+        )
 
 
 def _approach(value: float, target: float, most: float) -> float:

@@ -76,7 +76,7 @@ class Wizard:
         self._answer: str | None = None
         self._base_of = before and before.wheel and before.wheel.key
         if before:
-            profile = before.choice.profile
+            profile = before.named.profile
             self._base, self._preferences = profile.measured.base, profile.preferences
             for name, control in profile.measured.controls().items():
                 if device := before.devices.get(control.device):
@@ -291,8 +291,8 @@ class Wizard:
             self.progress = min((self._axes.now_s - started_s) / _NUDGE_S, 1.0)
             turned_rad = hand_rad(steering, self._axes.value(key)) - start_rad
         if abs(turned_rad) < _NUDGE_SEEN_RAD:
-            mend = "If it pulls away from the centre as you drive, invert the force."
-            self.remarks.append(f"The wheel did not move, so its direction is a guess. {mend}")
+            hint = "If it pulls away from the centre as you drive, invert the force."
+            self.remarks.append(f"The wheel did not move, so its direction is a guess. {hint}")
         self._base = Base(peak_torque_nm=peak_nm, reversed=turned_rad <= -_NUDGE_SEEN_RAD)
 
     def _peak_torque(self, known_nm: float | None) -> Step[float | None]:

@@ -15,14 +15,14 @@ from rig.base.records import zeros
 from rig.bench import sweep, variants
 from rig.bench.catalogue import find_manoeuvre
 from rig.bench.results import Tested
-from rig.bench.trial import Conditions
+from rig.bench.trial import TrialConditions
 from rig.runs.recording import Recording
 from rig.world import car as car_files
 from rig.world.channels import Row, meanings
 from rig.world.open_loop import OpenLoop
-from rig.world.outing import Outing
+from rig.world.ring_buffer import readers, ring_buffer_in
+from rig.world.scenario import Scenario
 from rig.world.state import Inputs
-from rig.world.tape import readers, tape_in
 from rig.world.tick import advance
 from track.circuit import DEFAULT_TRACK, Circuit, load_circuit
 from vehicle.state import Controls
@@ -71,10 +71,10 @@ class Simulation:
                 "speed_mps", f"{speed_mps} will not do", "Use 0 on a track, and else up to 150."
             )
         spec, circuit = _spec_of(car), _circuit_of(track)
-        self._world = Outing(spec, circuit).world() if circuit else None
+        self._world = Scenario(spec, circuit).world() if circuit else None
         self._loop = OpenLoop(spec, float(speed_mps))
-        self._tape = tape_in()
-        self._reader = readers(self._tape)[0]
+        self._ring = ring_buffer_in()
+        self._reader = readers(self._ring)[0]
         self._lock_rad = math.radians(spec.chassis.steering_lock_deg)
 
     def step(
@@ -91,12 +91,12 @@ class Simulation:
             controls = (np.array(one, float, ndmin=1) for one in (steer_rad, throttle, brake))
             steer, *pedals = np.broadcast_arrays(*controls)
         except (TypeError, ValueError):
-            mend = "Give numbers, or arrays of one length."
-            raise InputError("the controls", "do not go together", mend) from None
+            hint = "Give numbers, or arrays of one length."
+            raise InputError("the controls", "do not go together", hint) from None
         in_range = np.isfinite(steer).all() and all(((p >= 0) & (p <= 1)).all() for p in pedals)
         if steer.ndim > 1 or not (len(steer) and in_range):
-            mend = "Give finite steering, and pedals from 0 to 1, for each tick."
-            raise InputError("the controls", "are out of range", mend)
+            hint = "Give finite steering, and pedals from 0 to 1, for each tick."
+            raise InputError("the controls", "are out of range", hint)
         given: Any = zeros(Inputs, len(steer)) if self._world else zeros(Controls, len(steer))
         given["steer_rad"] = steer.clip(-self._lock_rad, self._lock_rad)
         given["throttle"], given["brake"] = pedals
@@ -104,9 +104,9 @@ class Simulation:
         for start in range(0, len(given), _BATCH_TICKS):
             batch = given[start : start + _BATCH_TICKS]
             if self._world:
-                advance(self._world, batch, len(batch), self._tape, True)
+                advance(self._world, batch, len(batch), self._ring, True)
             else:
-                self._loop.drive(batch, self._tape)
+                self._loop.drive(batch, self._ring)
             made.append(self._reader.read())
         return made[0] if len(made) == 1 else np.concatenate(made)
 
@@ -180,10 +180,10 @@ def _circuit_of(track: Track | None) -> Circuit | None:
     return track._circuit if track else None
 
 
-def _conditions(speed_mps: float | None, track: Track | None) -> Conditions:
+def _conditions(speed_mps: float | None, track: Track | None) -> TrialConditions:
     if speed_mps is not None and not 1 <= speed_mps <= 150:
         raise InputError("speed_mps", f"{speed_mps} will not do", "Use 1 to 150, or leave it out.")
-    return Conditions(speed_mps, _circuit_of(track))
+    return TrialConditions(speed_mps, _circuit_of(track))
 
 
 def _range(key: str, span: Any) -> variants.Range:

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from rig.cli import main
-from tests.calibration.fake_wheel import Desk
+from tests.calibration.fake_wheel import FakeInput
 from tests.support import CIRCUITS, SAMPLES, Process, warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -86,9 +86,9 @@ def start():
 
 
 @pytest.fixture
-def desk():
-    with Desk() as desk:
-        yield desk
+def fake_input():
+    with FakeInput() as fake_input:
+        yield fake_input
 
 
 @pytest.fixture(scope="session")

@@ -8,11 +8,11 @@ import pytest
 
 import rig as api
 from rig.runs.bests import best_path, read_best
-from rig.runs.rebuild import outing_of
+from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
 from rig.study.folder import Study
 from tests import pins
-from tests.rig.world.driving import outing
+from tests.rig.world.driving import scenario
 from tests.support import SAMPLES
 
 PINNED = json.loads((SAMPLES / "pins-1.json").read_text())
@@ -63,12 +63,12 @@ def test_python_signatures_only_gain_optional_parameters_at_the_end():
     ],
 )
 def test_best_laps_keep_their_file_names(stored, car, changes, track, name):
-    assert best_path(outing(track, car, changes)).stem == name
+    assert best_path(scenario(track, car, changes)).stem == name
 
 
 def test_a_stored_best_lap_is_found_for_its_own_car_and_track_alone(stored):
-    assert read_best(best_path(outing("kart"))).time_s == 10.38242
-    assert read_best(best_path(outing("kart", changes={"chassis.mass_kg": 601}))) is None
+    assert read_best(best_path(scenario("kart"))).time_s == 10.38242
+    assert read_best(best_path(scenario("kart", changes={"chassis.mass_kg": 601}))) is None
 
 
 def test_a_half_finished_study_is_reported_resumed_and_reported_again(rig, stored):
@@ -92,7 +92,7 @@ def test_a_stored_run_with_rivals_exports_equal_values(rig, stored):
 
 def test_a_stored_run_with_rivals_replays_among_them_on_its_own_road(start, stored):
     run, pinned = Recording("rivals"), json.loads((SAMPLES / "rivals-1.json").read_text())
-    circuit, samples = outing_of(run).circuit, run.field(1990, 2000)
+    circuit, samples = scenario_of(run).circuit, run.field(1990, 2000)
     for name, values in pinned["last_samples"].items():
         assert samples[name].tolist() == values
     for name, values in pinned["road"].items():

@@ -38,8 +38,8 @@ def close_loop(points: Floats, source: object) -> Floats:
     is_wide, is_unusual = gap_m >= _MOST_GAP_SHARE * sum(steps), gap_m > 1.5 * np.median(steps)
     if is_wide and is_unusual:
         problem = f"is an open road: its ends are {gap_m:.0f} m apart, after {sum(steps):.0f} m"
-        mend = "Give the whole circuit; if a straight joins them, end with the first point again."
-        raise InputError(source, problem, mend)
+        hint = "Give the whole circuit; if a straight joins them, end with the first point again."
+        raise InputError(source, problem, hint)
     if is_wide or is_unusual:
         notice(f"{source}: closed a gap of {gap_m:.0f} m between its ends.")
     # A recording often runs on past its start, and the loop must not double back there.
@@ -86,8 +86,8 @@ def _check_size(points: Floats, source: object) -> None:
 def _check_length(length_m: float, source: object) -> None:
     if not _LEAST_LENGTH_M <= length_m <= MAX_LENGTH_M:
         problem = f"is {length_m:.6g} m long, outside {_LEAST_LENGTH_M:.0f} m to 100 km"
-        mend = "Give it in metres, or convert it with `rig track import --scale`."
-        raise InputError(source, problem, mend)
+        hint = "Give it in metres, or convert it with `rig track import --scale`."
+        raise InputError(source, problem, hint)
 
 
 def _split_long_steps(points: Floats) -> Floats:
@@ -124,8 +124,8 @@ def _trace_segments(spec: TrackSpec, source: object) -> Floats:
     kink_rad = math.remainder(headings[-1], math.tau)
     if abs(math.degrees(kink_rad)) > _MOST_KINK_DEG:
         problem = f"turn {math.degrees(headings[-1]):.0f}° to the left in all, which is no loop"
-        mend = f"Turn {abs(math.degrees(kink_rad)):.0f}° more to the {_side(-kink_rad)}."
-        raise InputError(f"{source}, segments", problem, mend)
+        hint = f"Turn {abs(math.degrees(kink_rad)):.0f}° more to the {_side(-kink_rad)}."
+        raise InputError(f"{source}, segments", problem, hint)
 
     count = round(ends_m[-1] * 2)
     shares = (np.arange(count) + 0.5) / count
@@ -134,8 +134,8 @@ def _trace_segments(spec: TrackSpec, source: object) -> Floats:
     gap = chords.sum()
     if abs(gap) >= _MOST_GAP_SHARE * ends_m[-1]:
         problem = f"end {abs(gap):.0f} m from the start, at x = {gap.real:.0f}, y = {gap.imag:.0f}"
-        mend = "Change the straights until they end at 0, 0; the lap starts along +x."
-        raise InputError(f"{source}, segments", problem, mend)
+        hint = "Change the straights until they end at 0, 0; the lap starts along +x."
+        raise InputError(f"{source}, segments", problem, hint)
     if abs(gap) > 1:
         notice(f"{source}: closed a gap of {abs(gap):.0f} m between its ends.")
     chords -= gap / count

@@ -5,7 +5,7 @@ import urllib.request
 
 from rig.base import folders
 from rig.base.errors import InputError, RigError, suggest
-from rig.base.files import MEGABYTE, drafted
+from rig.base.files import MEGABYTE, atomic_path
 from track.importers import import_track
 from track.spec import TrackSpec
 
@@ -35,7 +35,7 @@ def fetch_track(name: str, source: str | None = None, again: bool = False) -> Tr
     url = f"{(source or SOURCE).rstrip('/')}/{title}.csv"
     if again or not path.exists():
         data = _download(url)
-        with drafted(path) as draft:
+        with atomic_path(path) as draft:
             draft.write_bytes(data)
             try:
                 import_track(draft)
@@ -53,5 +53,5 @@ def _download(url: str) -> bytes:
         reason: object = "it is cut short, or too large"
     except (OSError, ValueError, http.client.HTTPException) as error:
         reason = getattr(error, "reason", error)
-    mend = "Check the connection, or fetch it some other way and use `rig track import`."
-    raise RigError(f"{url} cannot be downloaded ({reason}). {mend}")
+    hint = "Check the connection, or fetch it some other way and use `rig track import`."
+    raise RigError(f"{url} cannot be downloaded ({reason}). {hint}")

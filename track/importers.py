@@ -24,7 +24,7 @@ _ALIASES = {"x": "x_m", "y": "y_m", "width": "width_m"}
 _EQUATOR_RADIUS_M, _ECCENTRICITY_SQUARED = 6_378_137.0, 6.69438e-3  # WGS 84
 
 
-class Survey(NamedTuple):
+class GeoLine(NamedTuple):
     """A line on the globe."""
 
     names: list[str]  # the first is the one to show
@@ -44,9 +44,9 @@ def import_track(
     if suffix == ".toml":
         raise InputError(path, "needs no import", "Give it to --track, or put it in your tracks/.")
     if suffix in (".geojson", ".json", ".gpx"):
-        surveys = list(_read_gpx(path) if suffix == ".gpx" else _read_geojson(path))
-        survey = _choose(surveys, circuit, path)
-        name, points = survey.names[0], _project(survey, path)
+        lines = list(_read_gpx(path) if suffix == ".gpx" else _read_geojson(path))
+        line = _choose(lines, circuit, path)
+        name, points = line.names[0], _project(line, path)
     else:
         points = _read_csv(path)
     if len(points) > _MOST_POINTS:
@@ -76,7 +76,7 @@ def _read_csv(path: Path) -> Floats:
     return np.column_stack(columns)
 
 
-def _read_geojson(path: Path) -> Iterator[Survey]:
+def _read_geojson(path: Path) -> Iterator[GeoLine]:
     try:
         yield from _lines_in(json.loads(read_text(path, _LIMIT_MB)), [path.stem])
     except json.JSONDecodeError as error:
@@ -86,7 +86,7 @@ def _read_geojson(path: Path) -> Iterator[Survey]:
         raise InputError(path, "is not laid out as GeoJSON", "Export it again.") from None
 
 
-def _lines_in(node: Any, names: list[str]) -> Iterator[Survey]:
+def _lines_in(node: Any, names: list[str]) -> Iterator[GeoLine]:
     properties = {key.lower(): value for key, value in (node.get("properties") or {}).items()}
     names = [str(properties[k]) for k in ("name", "id", "location") if properties.get(k)] or names
     for child in (*node.get("features", ()), *node.get("geometries", ()), node.get("geometry")):
@@ -94,17 +94,17 @@ def _lines_in(node: Any, names: list[str]) -> Iterator[Survey]:
             yield from _lines_in(child, names)
     match node.get("type"):
         case "LineString":
-            yield Survey(names, [point[:2] for point in node["coordinates"]])
+            yield GeoLine(names, [point[:2] for point in node["coordinates"]])
         case "Polygon":
-            yield Survey(names, [point[:2] for point in node["coordinates"][0]])
+            yield GeoLine(names, [point[:2] for point in node["coordinates"][0]])
         case "MultiPolygon":
             for rings in node["coordinates"]:
-                yield Survey(names, [point[:2] for point in rings[0]])
+                yield GeoLine(names, [point[:2] for point in rings[0]])
         case "MultiLineString":
-            yield Survey(names, [point[:2] for part in node["coordinates"] for point in part])
+            yield GeoLine(names, [point[:2] for part in node["coordinates"] for point in part])
 
 
-def _read_gpx(path: Path) -> Iterator[Survey]:
+def _read_gpx(path: Path) -> Iterator[GeoLine]:
     text = read_text(path, _LIMIT_MB)
     if "<!ENTITY" in text:
         raise InputError(path, "declares XML entities, which GPX never needs", "Export it again.")
@@ -112,41 +112,41 @@ def _read_gpx(path: Path) -> Iterator[Survey]:
         root = ElementTree.fromstring(re.sub(r"^\s*<\?xml.*?\?>", "", text))
     except ElementTree.ParseError as error:
         raise InputError(path, f"is not valid XML ({error})", "Export it again.") from None
-    for line, point in (("trk", "trkpt"), ("rte", "rtept")):
-        for element in root.iterfind(f"{{*}}{line}"):
+    for tag, point in (("trk", "trkpt"), ("rte", "rtept")):
+        for element in root.iterfind(f"{{*}}{tag}"):
             points = element.iterfind(f".//{{*}}{point}")
             name = (element.findtext("{*}name") or "").strip() or path.stem
-            yield Survey([name], [(at.get("lon"), at.get("lat")) for at in points])
+            yield GeoLine([name], [(at.get("lon"), at.get("lat")) for at in points])
 
 
-def _choose(surveys: list[Survey], wanted: str | None, path: Path) -> Survey:
+def _choose(lines: list[GeoLine], wanted: str | None, path: Path) -> GeoLine:
     """By number, by a whole name, or by part of one."""
-    if not surveys:
+    if not lines:
         raise InputError(path, "holds no line", "Give a GeoJSON LineString or a GPX track.")
-    numbered = list(enumerate(surveys, 1))
+    numbered = list(enumerate(lines, 1))
     if wanted is not None:
         word = wanted.casefold()
         whole = [(n, s) for n, s in numbered if word in (str(n), *map(str.casefold, s.names))]
         numbered = whole or [(n, s) for n, s in numbered if word in " ".join(s.names).casefold()]
     if not numbered:
-        mend = suggest(str(wanted), (name.lower() for survey in surveys for name in survey.names))
-        raise InputError(path, f"holds no circuit '{wanted}'", mend)
+        hint = suggest(str(wanted), (name.lower() for line in lines for name in line.names))
+        raise InputError(path, f"holds no circuit '{wanted}'", hint)
     if len(numbered) > 1:
-        choices = "".join(f"\n  {n}: {', '.join(survey.names)}" for n, survey in numbered[:200])
-        mend = f"Choose one with `rig track import --circuit`, by number or by name:{choices}"
-        raise InputError(path, f"holds {len(numbered)} circuits", mend)
+        choices = "".join(f"\n  {n}: {', '.join(line.names)}" for n, line in numbered[:200])
+        hint = f"Choose one with `rig track import --circuit`, by number or by name:{choices}"
+        raise InputError(path, f"holds {len(numbered)} circuits", hint)
     return numbered[0][1]
 
 
-def _project(survey: Survey, path: Path) -> Floats:
+def _project(line: GeoLine, path: Path) -> Floats:
     """Metres east and north of the first point."""
     try:
-        degrees = np.array(survey.degrees, float).reshape(len(survey.degrees), 2)
+        degrees = np.array(line.degrees, float).reshape(len(line.degrees), 2)
     except (TypeError, ValueError):
         degrees = np.empty((0, 2))
     if not len(degrees) or not (np.abs(degrees) <= [360, 90]).all():
-        mend = "Give each point a longitude and a latitude, in degrees."
-        raise InputError(path, f"'{survey.names[0]}' has points that are not on the globe", mend)
+        hint = "Give each point a longitude and a latitude, in degrees."
+        raise InputError(path, f"'{line.names[0]}' has points that are not on the globe", hint)
     longitude, latitude = np.unwrap(np.radians(degrees), axis=0).T
     squash = 1 - _ECCENTRICITY_SQUARED * np.sin(latitude.mean()) ** 2
     east_m = _EQUATOR_RADIUS_M / squash**0.5 * np.cos(latitude) * (longitude - longitude[0])

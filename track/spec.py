@@ -29,8 +29,8 @@ class Segment(Section):
     def _is_one_shape(self) -> Self:
         given = {key for key, value in self if value is not None} - {"width_m"}
         if given not in ({"straight_m"}, {"radius_m", "left_deg"}, {"radius_m", "right_deg"}):
-            mend = "Give straight_m alone, or radius_m with one of left_deg and right_deg."
-            raise ConflictError(min(given, default="straight_m"), "makes no straight or arc", mend)
+            hint = "Give straight_m alone, or radius_m with one of left_deg and right_deg."
+            raise ConflictError(min(given, default="straight_m"), "makes no straight or arc", hint)
         return self
 
 
@@ -98,6 +98,6 @@ class TrackSpec(Document):
             problem = "stand beside a centre line" if self.segments else "are missing"
             raise ConflictError("segments", problem, "Give either segments or centre_line_m.")
         if not 0 < self.sector_ends[0] < self.sector_ends[1] < 1:
-            mend = "Give two rising shares of the lap, such as [0.3, 0.7]."
-            raise ConflictError("sector_ends", "do not make three sectors", mend)
+            hint = "Give two rising shares of the lap, such as [0.3, 0.7]."
+            raise ConflictError("sector_ends", "do not make three sectors", hint)
         return self

@@ -31,7 +31,7 @@ class Shaft(NamedTuple):
     overrun_nm: float  # overrun control's limit
 
 
-class Drive(NamedTuple):
+class EngineOutput(NamedTuple):
     engine_radps: float
     engine_torque_nm: float
     shaft_gain_radps: float
@@ -82,7 +82,7 @@ def throttle_for(engine: Engine, speed_radps: float, wanted_nm: float) -> float:
 @inline
 def drive(
     engine: Engine, speed_radps: float, throttle: float, in_gear: bool, shaft: Shaft, dt_s: float
-) -> Drive:
+) -> EngineOutput:
     """Advances engine and clutch. The clutch passes the torque that synchronises its two sides."""
     radps_per_nm, nm_per_radps = dt_s * engine.per_kgm2, engine.inertia_kgm2 * (1 / dt_s)
     driven_radps_per_nm = shaft.radps_per_nm * shaft.efficiency
@@ -109,7 +109,7 @@ def drive(
     gap_radps = free_radps - shaft.free_radps
     shaft_radps_per_nm = driven_radps_per_nm if gap_radps > 0 else shaft.radps_per_nm
     clutch_nm = clamp(gap_radps / (radps_per_nm + shaft_radps_per_nm), least_nm, most_nm)
-    return Drive(
+    return EngineOutput(
         engine_radps=max(free_radps - clutch_nm * radps_per_nm, engine.idle_radps),
         engine_torque_nm=(free_radps - speed_radps) * nm_per_radps,
         shaft_gain_radps=clutch_nm * shaft_radps_per_nm,

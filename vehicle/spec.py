@@ -44,14 +44,14 @@ class EngineSpec(Section):
         if self.redline_rpm <= self.idle_rpm:
             raise ConflictError("redline_rpm", "is not above idle_rpm", "Raise it, or lower idle.")
         if not self.idle_rpm < self.clutch_engaged_rpm < self.redline_rpm:
-            mend = f"Use {self.idle_rpm:g} to {self.redline_rpm:g}."
-            raise ConflictError("clutch_engaged_rpm", "is not between idle and the redline", mend)
+            hint = f"Use {self.idle_rpm:g} to {self.redline_rpm:g}."
+            raise ConflictError("clutch_engaged_rpm", "is not between idle and the redline", hint)
         for percent in range(101):
             rpm = self.idle_rpm + (self.redline_rpm - self.idle_rpm) * percent / 100
             if not 0 < self.torque_nm(rpm) < 1e5:
                 problem = f"gives {self.torque_nm(rpm):.0f} N·m at {rpm:.0f} rpm"
-                mend = "It must be positive up to the redline: give its terms more digits."
-                raise ConflictError("torque_polynomial_nm", problem, mend)
+                hint = "It must be positive up to the redline: give its terms more digits."
+                raise ConflictError("torque_polynomial_nm", problem, hint)
         return self
 
 

@@ -28,8 +28,8 @@ def refuse_unstable(spec: VehicleSpec) -> None:
     for key, given, needed in zip(_INERTIAS, _inertias(car), _least_inertias(car)):
         if given < needed:
             problem = f"{given:g} is too little for tyres this stiff, at a step of 1 ms"
-            mend = f"Use at least {math.ceil(needed * 10) / 10:g}, or soften the tyres."
-            raise ConflictError(key, problem, mend)
+            hint = f"Use at least {math.ceil(needed * 10) / 10:g}, or soften the tyres."
+            raise ConflictError(key, problem, hint)
 
 
 @inline

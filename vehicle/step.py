@@ -6,7 +6,7 @@ from rig.base.jit import clamp, inline
 from vehicle.aero import drag_n
 from vehicle.aids import abs_margin_mps, overrun_limit_n, spare_share, traction_ceiling_mps
 from vehicle.brakes import disc_friction, heat_disc, slow_wheel
-from vehicle.engine import Drive, Shaft, drive
+from vehicle.engine import EngineOutput, Shaft, drive
 from vehicle.gearbox import choose_direction, choose_gear, overall_ratio
 from vehicle.model import Model, axle_loads_n
 from vehicle.state import Axle, AxleReadings, Body, Controls, Ground, Readings, State
@@ -50,8 +50,8 @@ def step(
     nose_mps = body.vy_mps + chassis.cg_to_front_m * body.yaw_rate_radps
     front_mps = _rotate(body.vx_mps, nose_mps, cos_steer, -sin_steer)
     rear_mps = body.vx_mps, body.vy_mps - chassis.cg_to_rear_m * body.yaw_rate_radps
-    front = _touch(car, car.front, state.front, front_mps, front_load_n, ground[0], dt_s)
-    rear = _touch(car, car.rear, state.rear, rear_mps, rear_load_n, ground[1], dt_s)
+    front = _tyre_contact(car, car.front, state.front, front_mps, front_load_n, ground[0], dt_s)
+    rear = _tyre_contact(car, car.rear, state.rear, rear_mps, rear_load_n, ground[1], dt_s)
 
     # The brakes
     spare = spare_share(car.rear, state.rear.slip)
@@ -74,21 +74,23 @@ def step(
     yaw_nm = chassis.cg_to_front_m * nose_y_n - chassis.cg_to_rear_m * rear.force.left_n
     lag = dt_s / _TRANSFER_LAG_S
 
-    following = State(
-        body=_move(body, ax_mps2, ay_mps2, yaw_nm * chassis.per_kgm2, dt_s),
-        front=_turn(car, state.front, front, front_wheel, 0.0, dt_s),
-        rear=_turn(car, state.rear, rear, rear_wheel, power.shaft_gain_radps * (1 / ratio), dt_s),
+    next_state = State(
+        body=_integrate_body(body, ax_mps2, ay_mps2, yaw_nm * chassis.per_kgm2, dt_s),
+        front=_integrate_wheel(car, state.front, front, front_wheel, 0.0, dt_s),
+        rear=_integrate_wheel(
+            car, state.rear, rear, rear_wheel, power.shaft_gain_radps * (1 / ratio), dt_s
+        ),
         engine_radps=power.engine_radps,
         gear=gear,
         shift_left_s=shift_left_s,
         transfer_ax_mps2=state.transfer_ax_mps2 + lag * (ax_mps2 - state.transfer_ax_mps2),
     )
     abs_active = front_wheel.abs_active or rear_wheel.abs_active
-    return following, _readings(car, ax_mps2, ay_mps2, front, rear, power, abs_active)
+    return next_state, _readings(car, ax_mps2, ay_mps2, front, rear, power, abs_active)
 
 
 @inline
-def _touch(
+def _tyre_contact(
     car: Model,
     tyre: Tyre,
     axle: Axle,
@@ -150,7 +152,7 @@ def _shaft(car: Model, ratio: float, road: _Contact, wheel: _Wheel, spare: float
 
 
 @inline
-def _turn(
+def _integrate_wheel(
     car: Model, axle: Axle, road: _Contact, wheel: _Wheel, driven_radps: float, dt_s: float
 ) -> Axle:
     spin_radps = slow_wheel(wheel.free_radps + driven_radps, wheel.friction_radps)
@@ -160,7 +162,9 @@ def _turn(
 
 
 @inline
-def _move(body: Body, ax_mps2: float, ay_mps2: float, yaw_radps2: float, dt_s: float) -> Body:
+def _integrate_body(
+    body: Body, ax_mps2: float, ay_mps2: float, yaw_radps2: float, dt_s: float
+) -> Body:
     """Turning the velocity against the body's own turn, rather than adding ω×v, adds no energy."""
     vx_mps, vy_mps = _settle(body.vx_mps + ax_mps2 * dt_s), _settle(body.vy_mps + ay_mps2 * dt_s)
     east_mps, north_mps = _rotate(vx_mps, vy_mps, body.cos_yaw, body.sin_yaw)
@@ -188,7 +192,7 @@ def _readings(
     ay_mps2: float,
     front: _Contact,
     rear: _Contact,
-    power: Drive,
+    power: EngineOutput,
     abs_active: bool,
 ) -> Readings:
     trails_m = car.chassis.pneumatic_trail_m, car.chassis.mechanical_trail_m

@@ -1,4 +1,4 @@
-"""Versioned TOML files, checked against a schema, with messages that name the line and the mend."""
+"""Versioned TOML files, checked against a schema, with messages that name the line and the fix."""
 
 import json
 import re
@@ -37,11 +37,11 @@ class Document(Section):
 class ConflictError(ValueError):
     """Raised by a section's validator when its keys are good alone but not together."""
 
-    def __init__(self, key: str, problem: str, mend: str) -> None:
+    def __init__(self, key: str, problem: str, hint: str) -> None:
         super().__init__(problem)
         self.key = tuple(key.split("."))
         self.problem = problem
-        self.mend = mend
+        self.hint = hint
 
 
 D = TypeVar("D", bound=Document)
@@ -97,8 +97,8 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))
         if not (key and equals and value):
-            mend = "Write KEY=VALUE, such as chassis.mass_kg=650."
-            raise InputError(f"--set {assignment}", "is not an assignment", mend)
+            hint = "Write KEY=VALUE, such as chassis.mass_kg=650."
+            raise InputError(f"--set {assignment}", "is not an assignment", hint)
         try:
             values[key] = tomllib.loads(f"value = {value}")["value"]
         except tomllib.TOMLDecodeError:
@@ -127,8 +127,8 @@ def override(data: Any, dotted: str, value: Any) -> Key:
 
 
 class _BadKeyError(InputError):
-    def __init__(self, source: object, key: Key, problem: str, mend: str) -> None:
-        super().__init__(f"{source}, {_dotted(key)}", problem, mend)
+    def __init__(self, source: object, key: Key, problem: str, hint: str) -> None:
+        super().__init__(f"{source}, {_dotted(key)}", problem, hint)
         self.key = key
 
 
@@ -141,13 +141,13 @@ def _parse(text: str, path: Path) -> dict[str, Any]:
         problem, _, where = str(error).partition(" (at ")
         number = re.search(r"line (\d+)", where)
         line = text.split("\n")[int(number[1]) - 1] if number else ""
-        mend = "Write each line as key = value, with text in straight quotes."
+        hint = "Write each line as key = value, with text in straight quotes."
         if re.search(r"=\s*-?\d+,\d", line):
-            mend = "Write decimals with a point, not a comma."
+            hint = "Write decimals with a point, not a comma."
         elif "\N{NO-BREAK SPACE}" in line:
-            mend = "It holds a no-break space: type the line's spaces again."
+            hint = "It holds a no-break space: type the line's spaces again."
         place = f"{path}, {where.rstrip(')')}" if where else path
-        raise InputError(place, f"is not valid TOML ({problem.lower()})", mend) from None
+        raise InputError(place, f"is not valid TOML ({problem.lower()})", hint) from None
 
 
 def _lower_keys(value: Any, path: Path) -> Any:
@@ -166,7 +166,7 @@ def _lower_keys(value: Any, path: Path) -> Any:
 def _explain(error: Mapping[str, Any], schema: type[Section]) -> tuple[Key, str, str]:
     key, cause = error["loc"], error.get("ctx", {}).get("error")
     if isinstance(cause, ConflictError):
-        return key + cause.key, cause.problem, cause.mend
+        return key + cause.key, cause.problem, cause.hint
     if error["type"] == "extra_forbidden":
         return key, "is not a known key", suggest(key[-1], _keys_at(key[:-1], schema))
     if error["type"] == "missing":

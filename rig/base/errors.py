@@ -12,11 +12,13 @@ class InputError(Exception):
     """The user gave us something that we cannot use. Exit status 2."""
 
     def __init__(self, place: object, problem: str, mend: str) -> None:
+        """`mend` is what the Python interface calls the hint."""
         super().__init__(place, problem, mend)
-        self.place, self.problem, self.mend = str(place), problem, mend
+        self.place, self.problem = str(place), problem
+        self.hint = self.mend = mend
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.problem}. {self.mend}"
+        return f"{self.place}: {self.problem}. {self.hint}"
 
 
 class RigError(Exception):
@@ -24,7 +26,7 @@ class RigError(Exception):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A mend for an unknown name: the nearest choice, or else all of them."""
+    """A hint for an unknown name: the nearest choice, or else all of them."""
     known = sorted(choices)
     longer = [choice for choice in known if choice.startswith(f"{word}_")]  # the unit left off
     if near := longer or difflib.get_close_matches(word.lower(), known, n=1):
@@ -48,12 +50,12 @@ def needs_extra(extra: str, feature: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        mend = f"Install Apex Rig with its extra, as in `pip install '.[{extra}]'`."
-        raise InputError(feature, f"needs the package {error.name}", mend) from None
+        hint = f"Install Apex Rig with its extra, as in `pip install '.[{extra}]'`."
+        raise InputError(feature, f"needs the package {error.name}", hint) from None
 
 
 @contextlib.contextmanager
-def hushed() -> Iterator[None]:
+def quiet_stderr() -> Iterator[None]:
     """ALSA and Wayland complain on standard error of each device that is not there."""
     kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)

@@ -40,7 +40,7 @@ def read_text(path: Path, limit_mb: int) -> str:
 
 
 @contextlib.contextmanager
-def drafted(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path) -> Iterator[Path]:
     """A file that takes `path`'s place once it is written whole."""
     draft = path.parent / f".{os.getpid()}.draft{path.suffix.lower()}"
     try:
@@ -55,7 +55,7 @@ def drafted(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    with drafted(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.write(text)
         file.flush()
         os.fsync(file.fileno())

@@ -68,8 +68,8 @@ def read_table(
     for line, cells in body:
         if any(cells[len(header) :]):
             problem = f"has {len(cells)} cells under a header of {len(header)}"
-            mend = "Write decimals with a point, or part the columns with semicolons."
-            raise InputError(f"{path}, line {line}", problem, mend)
+            hint = "Write decimals with a point, or part the columns with semicolons."
+            raise InputError(f"{path}, line {line}", problem, hint)
     columns = {}
     for name in (name for name in (*required, *optional) if name in header):
         if header.count(name) > 1:

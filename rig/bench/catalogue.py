@@ -11,13 +11,13 @@ from rig.base.errors import InputError, suggest
 from rig.base.records import packed, zeros
 from rig.bench import components, cornering, lane_change, straight, transient
 from rig.bench.scripted import follow_script
-from rig.bench.trial import KPH, Conditions, Plot, Trial
+from rig.bench.trial import KPH, Plot, Trial, TrialConditions
 from rig.runs.laps import LapCounter
 from rig.world.car import CarSpec
 from rig.world.open_loop import Script
-from rig.world.outing import Outing
+from rig.world.ring_buffer import readers, ring_buffer_in
+from rig.world.scenario import Scenario
 from rig.world.state import Inputs
-from rig.world.tape import readers, tape_in
 from rig.world.tick import advance
 from track.circuit import DEFAULT_TRACK, load_circuit
 from vehicle.model import build_model
@@ -39,26 +39,28 @@ class Manoeuvre(NamedTuple):
             self.drive(trial)
         return trial
 
-    def run_one(self, car: CarSpec, conditions: Conditions | None = None) -> Trial:
-        return self.run(Trial(packed(build_model(car)), lambda: [car], conditions or Conditions()))
+    def run_one(self, car: CarSpec, conditions: TrialConditions | None = None) -> Trial:
+        return self.run(
+            Trial(packed(build_model(car)), lambda: [car], conditions or TrialConditions())
+        )
 
 
 def lap(trial: Trial) -> None:
     """The autopilot's flying lap, and the ideal one."""
     circuit = trial.conditions.circuit or load_circuit(DEFAULT_TRACK)
-    tape = tape_in()
+    ring = ring_buffer_in()
     times_s = []
-    reader = readers(tape)[0]
+    reader = readers(ring)[0]
     for car in trial.specs():
-        outing = Outing(car, circuit, laps=2, autopilot=True)
-        world, counter, trace = outing.world(), LapCounter(), []
-        world.rules[0].last_tick = round(8 * outing.ideal_lap_s() / STEP_S)
-        while made := advance(world, zeros(Inputs, 1), 10_000, tape, True):
+        scenario = Scenario(car, circuit, laps=2, autopilot=True)
+        world, counter, trace = scenario.world(), LapCounter(), []
+        world.rules[0].last_tick = round(8 * scenario.ideal_lap_s() / STEP_S)
+        while made := advance(world, zeros(Inputs, 1), 10_000, ring, True):
             counter.add(rows := reader.read())
             trace.append(rows[::100][rows["lap"][::100] == 2][["distance_m", "vx_mps"]].tolist())
             trial.car_steps += made
         flying = [one.time_s for one in counter.laps[1:] if one.valid]
-        times_s.append((flying[0] if flying else np.nan, outing.ideal_lap_s()))
+        times_s.append((flying[0] if flying else np.nan, scenario.ideal_lap_s()))
         if not trial.curves:
             distance_m, speed_mps = np.reshape(
                 [point for part in trace for point in part], (-1, 2)

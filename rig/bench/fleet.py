@@ -20,7 +20,7 @@ _SPEED_GAIN_PER_S, _TRIM_GAIN_PER_S2 = 8.0, 16.0
 _PAGE = 4096
 
 
-class Felt(NamedTuple):
+class FleetReadings(NamedTuple):
     """What acted during the last step."""
 
     ax_mps2: float
@@ -43,19 +43,19 @@ class Robot(NamedTuple):
 
 
 class Fleet:
-    """`fleet["vx_mps"]` reads or sets a field of every car: see `State`, `Felt` and `Robot`."""
+    """`fleet["vx_mps"]` reads or sets a field of every car: its state, readings or robot."""
 
     def __init__(self, cars: Records[Model], speed_mps: ArrayLike, step_s: float = STEP_S) -> None:
         self.count, self.ticks, self._step_s = len(cars), 0, step_s
         self._blocks = -(-self.count // LANES)
         self._models = self._allocate(Model)
-        self._parts = self._allocate(State), self._allocate(Felt), self._allocate(Robot)
+        self._parts = self._allocate(State), self._allocate(FleetReadings), self._allocate(Robot)
         table = np.asarray(cars).view(np.float64).reshape(self.count, -1)
         table = table.take(np.arange(self._blocks * LANES), axis=0, mode="clip")
         self._models[:] = table.reshape(self._blocks, LANES, -1).transpose(0, 2, 1)
         self._fields = {
             name: part[:, row]
-            for kind, part in zip((State, Felt, Robot), self._parts)
+            for kind, part in zip((State, FleetReadings, Robot), self._parts)
             for row, name in enumerate(_field_names(layout(kind)))
         }
         self["vx_mps"] = speed_mps
@@ -137,14 +137,14 @@ def _advance(
 @inline
 def _step_lane(
     cars: Floats, states: Floats, robots: Floats, lane: int, tick: int, dt_s: float
-) -> Felt:
+) -> FleetReadings:
     robot = load_lane(Robot, robots, lane)
     steer_rad = robot.steer_rad + tick * robot.steer_step_rad
     controls = Controls(steer_rad, robot.throttle, robot.brake, 0.0, 0.0)
     car, asphalt = load_lane(Model, cars, lane), Ground(1.0, 0.0)
     after, acted = step(car, load_lane(State, states, lane), controls, (asphalt, asphalt), dt_s)
     store_lane(states, lane, after)
-    return Felt(
+    return FleetReadings(
         ax_mps2=acted.ax_mps2,
         ay_mps2=acted.ay_mps2,
         load_front_n=acted.front.load_n,

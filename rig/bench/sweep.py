@@ -14,11 +14,11 @@ import numpy as np
 
 import rig
 from rig.base.errors import InputError, RigError, needs_extra
-from rig.base.files import drafted
+from rig.base.files import atomic_path
 from rig.base.records import Floats
 from rig.bench.catalogue import Manoeuvre
 from rig.bench.fleet import Fleet
-from rig.bench.trial import Conditions, Trial
+from rig.bench.trial import Trial, TrialConditions
 from rig.bench.variants import build_variants, variant
 from rig.world.car import CarSpec
 
@@ -29,7 +29,7 @@ class Sweep(NamedTuple):
     manoeuvre: Manoeuvre
     car: CarSpec
     values: dict[str, Floats]
-    conditions: Conditions
+    conditions: TrialConditions
 
     @property
     def cars(self) -> int:
@@ -43,7 +43,7 @@ class Sweep(NamedTuple):
 
     def fingerprint(self) -> str:
         track = self.conditions.circuit and self.conditions.circuit.spec.model_dump_json()
-        facts = (
+        metadata = (
             rig.__version__,
             self.manoeuvre.name,
             self.manoeuvre.contents,
@@ -51,7 +51,7 @@ class Sweep(NamedTuple):
             self.conditions.speed_mps,
             track,
         )
-        digest = hashlib.sha256(json.dumps([*facts, *self.values]).encode())
+        digest = hashlib.sha256(json.dumps([*metadata, *self.values]).encode())
         for column in self.values.values():
             digest.update(column.tobytes())
         return digest.hexdigest()[:12]
@@ -59,7 +59,7 @@ class Sweep(NamedTuple):
 
 class Swept(NamedTuple):
     table: Columns  # the varied keys, `status`, and the figures
-    car_steps: int  # of this sitting, like `wall_s`
+    car_steps: int  # of this call, like `wall_s`
     wall_s: float
     resumed_cars: int
 
@@ -110,7 +110,7 @@ def run_sweep(
         for start, (columns, steps) in results:
             done[start], car_steps = columns, car_steps + steps
             if parts:
-                with drafted(parts / f"{start}.npz") as draft:
+                with atomic_path(parts / f"{start}.npz") as draft:
                     np.savez(draft, **columns)
             progress(len(columns["status"]))
     wall_s = time.perf_counter() - began_s
@@ -161,8 +161,8 @@ def _on_cluster(batches: dict[int, Sweep], address: str) -> _Results:
             try:
                 result = future.result()
             except Exception as error:
-                mend = (
+                hint = (
                     "Each worker needs this version of Apex Rig. Run the sweep again to resume it."
                 )
-                raise RigError(f"The cluster failed on a batch ({error!r:.200}). {mend}") from None
+                raise RigError(f"The cluster failed on a batch ({error!r:.200}). {hint}") from None
             yield starts[future], result

@@ -34,7 +34,7 @@ class Curve(NamedTuple):
     y: Floats
 
 
-class Conditions(NamedTuple):
+class TrialConditions(NamedTuple):
     speed_mps: float | None = None  # in place of a manoeuvre's own
     circuit: Circuit | None = None
     step_s: float = STEP_S
@@ -44,7 +44,7 @@ class Conditions(NamedTuple):
 class Trial:
     cars: Records[Model]
     specs: Callable[[], Iterable[CarSpec]]
-    conditions: Conditions = field(default_factory=Conditions)
+    conditions: TrialConditions = field(default_factory=TrialConditions)
     figures: dict[str, Floats] = field(default_factory=dict)  # a value for each car; NaN for none
     curves: list[Curve] = field(default_factory=list)  # of the first car
     spun: Any = False
@@ -107,8 +107,8 @@ class Trial:
     def handling_speed_mps(self, usual_mps: float) -> float:
         speed_mps = self.conditions.speed_mps or usual_mps
         if speed_mps < _LEAST_HANDLING_MPS:
-            mend = f"Use {_LEAST_HANDLING_MPS} or more, or the steering runs out before the grip."
-            raise InputError(f"--speed-mps {speed_mps:g}", "is too slow for a handling test", mend)
+            hint = f"Use {_LEAST_HANDLING_MPS} or more, or the steering runs out before the grip."
+            raise InputError(f"--speed-mps {speed_mps:g}", "is too slow for a handling test", hint)
         return speed_mps
 
     def plot(self, plot: Plot, name: str, x: ArrayLike, y: ArrayLike) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from rig.base.records import Floats, packed
 from rig.bench.catalogue import MANOEUVRES
 from rig.bench.fleet import Fleet
-from rig.bench.trial import KPH, Conditions, Trial
+from rig.bench.trial import KPH, Trial, TrialConditions
 from rig.world.car import CarSpec, load_car
 from vehicle.model import build_model
 from vehicle.units import GRAVITY_MPS2, RADPS_PER_RPM, STEP_S
@@ -64,7 +64,7 @@ def validate() -> list[Check]:
 
 
 def _figure(car: CarSpec, test: str, name: str, **conditions: Any) -> float:
-    return float(MANOEUVRES[test].run_one(car, Conditions(**conditions)).figures[name][0])
+    return float(MANOEUVRES[test].run_one(car, TrialConditions(**conditions)).figures[name][0])
 
 
 def _trial(car: CarSpec) -> Trial:

@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-app.callback(invoke_without_command=True)(drive.visit)
+app.callback(invoke_without_command=True)(drive.open_menu)
 for _command in (
     drive.drive,
     headless.lap,

@@ -110,10 +110,10 @@ def _refuse_namesakes(chosen: dict[str, Any]) -> None:
 
 
 def _conditions(speed_mps: float | None, track: str) -> Any:
-    from rig.bench.trial import Conditions
+    from rig.bench.trial import TrialConditions
     from track.circuit import load_circuit
 
-    return Conditions(speed_mps, load_circuit(track))
+    return TrialConditions(speed_mps, load_circuit(track))
 
 
 def _finish(data: dict[str, Any], path: Path, as_json: bool, words: str) -> None:

@@ -8,8 +8,8 @@ import threading
 import time
 from typing import Any
 
-from calibration.desk import Desk
-from calibration.errand import Errand
+from calibration.controllers import Controllers
+from calibration.job import CalibrationJob
 from calibration.wizard import Wizard
 from rig.base.errors import RigError, notice
 from rig.live.settings import changed, load_settings
@@ -19,38 +19,38 @@ _PERIOD_S = 0.005
 _SETTLE_S = 0.3
 
 
-def calibrate_in_window(errand: Errand, screen: Screen) -> None:
+def calibrate_in_window(job: CalibrationJob, screen: Screen) -> None:
     def page(app: Any) -> Any:
         from rig.view.menus.wizard import WizardPage
 
-        return WizardPage(app, errand).page
+        return WizardPage(app, job).page
 
-    def programme() -> Any:
-        from rig.view.programmes import OnePage
+    def mode() -> Any:
+        from rig.view.modes import PageMode
 
-        return OnePage(page)
+        return PageMode(page)
 
-    run_rig(programme, changed(load_settings(), "audio.on", False), screen)
+    run_rig(mode, changed(load_settings(), "audio.on", False), screen)
 
 
-def calibrate_in_terminal(errand: Errand) -> None:
+def calibrate_in_terminal(job: CalibrationJob) -> None:
     """Prompts go to standard error. With standard input closed, defaults are taken."""
     from calibration.diagnosis import advice
 
     answers: queue.SimpleQueue[str] = queue.SimpleQueue()
     reader = threading.Thread(target=_read_lines, args=(answers,), daemon=True)
-    with contextlib.closing(Desk(None, notice)) as desk:
+    with contextlib.closing(Controllers(None, notice)) as controllers:
         time.sleep(_SETTLE_S)
-        desk.poll()
-        if not any(device.axes for device in desk.hub.devices):
+        controllers.poll()
+        if not any(device.axes for device in controllers.registry.devices):
             raise RigError(" ".join(["There is no controller to calibrate.", *advice([])]))
-        wizard = errand.begin(desk.hub.devices, desk.binding)
+        wizard = job.begin(controllers.registry.devices, controllers.binding)
         asked = wizard.prompt
         reader.start()
         while not wizard.result:
-            desk.poll()
-            wizard.update(time.monotonic(), desk.hub.devices)
-            desk.nudge(wizard.nudge)
+            controllers.poll()
+            wizard.update(time.monotonic(), controllers.registry.devices)
+            controllers.nudge(wizard.nudge)
             if wizard.prompt is not asked:
                 asked = wizard.prompt
                 words = f"{asked.text}. {asked.hint}"
@@ -61,7 +61,7 @@ def calibrate_in_terminal(errand: Errand) -> None:
                 wizard.answer()
             _show_progress(wizard)
             time.sleep(_PERIOD_S)
-    errand.finish(wizard)
+    job.finish(wizard)
 
 
 def _read_lines(answers: queue.SimpleQueue[str]) -> None:

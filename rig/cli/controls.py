@@ -48,21 +48,21 @@ def calibrate(
     as_json: flags.Json = False,
 ) -> None:
     """Measure a wheel, pedals or a gamepad, and save a profile."""
-    from calibration.errand import Errand
+    from calibration.job import CalibrationJob
     from calibration.wizard import CONTROLS
     from rig.cli.calibration import calibrate_in_terminal, calibrate_in_window
     from rig.view.window import has_display
 
     for control in set(only or ()) - set(CONTROLS):
         raise InputError(f"--only {control}", "is not a control", suggest(control, CONTROLS))
-    errand = Errand(
+    job = CalibrationJob(
         profile, tuple(control for control in CONTROLS if control in (only or ())), check
     )
     if terminal or not has_display():
-        calibrate_in_terminal(errand)
+        calibrate_in_terminal(job)
     else:
-        calibrate_in_window(errand, setup.screen_from(size, False))
-    if check and errand.findings and not as_json:
+        calibrate_in_window(job, setup.screen_from(size, False))
+    if check and job.findings and not as_json:
         rows = (
             (
                 f.control,
@@ -73,11 +73,11 @@ def calibrate(
                 f"{f.limit:.2%}",
                 "DRIFTED" * f.drifted,
             )
-            for f in errand.findings
+            for f in job.findings
         )
         print_table(("Control", "", ">Profile", ">Today", ">Change", ">Limit", ""), rows)
-    report(as_json, errand.outcome, errand.verdict)
-    fail_if(not errand.outcome or errand.outcome.get("drifted"))
+    report(as_json, job.outcome, job.verdict)
+    fail_if(not job.outcome or job.outcome.get("drifted"))
 
 
 @profile.command("list")

@@ -5,8 +5,8 @@ import math
 import time
 from typing import Any
 
-from calibration.binding import Choice, Hands
-from calibration.desk import Desk
+from calibration.binding import DriverInput, NamedProfile
+from calibration.controllers import Controllers
 from calibration.device import Device
 from calibration.diagnosis import Monitor, advice
 from rig.base.errors import notice
@@ -16,35 +16,45 @@ _SAMPLE_S, _REDRAW_S, _GLANCE_S = 0.0003, 0.1, 0.2
 _HEADINGS = ("Device", ">Axis", ">Raw", "", "Role", ">Calibrated", ">Steps", ">Noise", ">Reports")
 
 
-def show_devices(wanted: Choice | None, watch: bool, seconds: float | None, as_json: bool) -> None:
+def show_devices(
+    wanted: NamedProfile | None, watch: bool, seconds: float | None, as_json: bool
+) -> None:
     from rich.live import Live
 
     monitors: dict[Device, Monitor] = {}
     watch_s = (seconds or (2.0 if as_json else math.inf)) if watch else _GLANCE_S
     until_s, redraw_s = time.perf_counter() + watch_s, 0.0
     with contextlib.ExitStack() as stack:
-        desk = stack.enter_context(contextlib.closing(Desk(wanted, notice, force=False)))
+        controllers = stack.enter_context(
+            contextlib.closing(Controllers(wanted, notice, force=False))
+        )
         shown = Live(console=console(), auto_refresh=False)
         live = stack.enter_context(shown) if watch and not as_json else None
         with contextlib.suppress(KeyboardInterrupt):
             while (now_s := time.perf_counter()) < until_s:
-                hands = desk.poll()
-                monitors = {one: monitors.get(one) or Monitor(one) for one in desk.hub.devices}
+                driver_input = controllers.poll()
+                monitors = {
+                    one: monitors.get(one) or Monitor(one) for one in controllers.registry.devices
+                }
                 for monitor in monitors.values():
                     monitor.sample(now_s)
                 if live and now_s > redraw_s:
                     redraw_s = now_s + _REDRAW_S
                     live.update(
-                        _axes_table([_describe(m, desk, hands) for m in monitors.values()]),
+                        _axes_table(
+                            [_describe(m, controllers, driver_input) for m in monitors.values()]
+                        ),
                         refresh=True,
                     )
                 time.sleep(_SAMPLE_S)
-        found = [_describe(monitor, desk, desk.poll()) for monitor in monitors.values()]
-        status, hints = desk.status(), advice(desk.hub.devices)
+        found = [
+            _describe(monitor, controllers, controllers.poll()) for monitor in monitors.values()
+        ]
+        status, hints = controllers.status(), advice(controllers.registry.devices)
     if as_json:
         chosen = {
-            "profile": status.choice and status.choice.name,
-            "preset": bool(status.choice and not status.choice.path),
+            "profile": status.named and status.named.name,
+            "preset": bool(status.named and not status.named.path),
         }
         return print_json({"devices": found, **chosen, "status": status.controls, "advice": hints})
     if found and not watch:
@@ -63,17 +73,19 @@ def show_devices(wanted: Choice | None, watch: bool, seconds: float | None, as_j
     return say("\n".join([*[""] * watch, status.controls, *hints]))
 
 
-def _describe(monitor: Monitor, desk: Desk, hands: Hands) -> dict[str, Any]:
+def _describe(
+    monitor: Monitor, controllers: Controllers, driver_input: DriverInput
+) -> dict[str, Any]:
     device = monitor.device
-    binding = desk.binding
+    binding = controllers.binding
     roles = dict[int, list[str]]()
-    for name, control in binding.choice.profile.measured.axes().items() if binding else ():
+    for name, control in binding.named.profile.measured.axes().items() if binding else ():
         if binding and binding.devices.get(control.device) is device:
             roles.setdefault(control.axis, []).append(name)
     values = {
-        "steering": hands.hand_rad or hands.stick,
-        "throttle": hands.throttle,
-        "brake": hands.brake,
+        "steering": driver_input.hand_rad or driver_input.stick,
+        "throttle": driver_input.throttle,
+        "brake": driver_input.brake,
     }
     axes = [
         {

@@ -7,13 +7,14 @@ _MARKS = {"ok": "ok  ", "warning": "note", "failed": "FAIL"}
 
 
 def doctor(as_json: flags.Json = False) -> None:
-    """Check the installation, and say how to mend what is wrong."""
-    from rig.view.examination import examine
+    """Check the installation, and say how to fix what is wrong."""
+    from rig.view.diagnostics import diagnose
 
-    findings = examine()
+    findings = diagnose()
     failed = any(finding.status == "failed" for finding in findings)
     if as_json:
-        print_json({"ok": not failed, "checks": [finding._asdict() for finding in findings]})
-    for name, status, detail, mend in () if as_json else findings:
-        say(f"{_MARKS[status]}  {name}: {detail}" + f"\n      {mend}" * bool(mend))
+        checks = [dict(zip(("name", "status", "detail", "mend"), one)) for one in findings]
+        print_json({"ok": not failed, "checks": checks})
+    for name, status, detail, hint in () if as_json else findings:
+        say(f"{_MARKS[status]}  {name}: {detail}" + f"\n      {hint}" * bool(hint))
     fail_if(failed)

@@ -10,7 +10,7 @@ from rig.cli import flags, setup
 from rig.cli.output import fail_if, report_run
 
 
-def visit(
+def open_menu(
     context: typer.Context,
     version: Annotated[bool, flags.switch("--version", "Print the version.")] = False,
 ) -> None:
@@ -31,12 +31,12 @@ def visit(
         return
     settings = setup.settings_from()
 
-    def programme() -> Any:
-        from rig.view.programmes import Visit
+    def window_mode() -> Any:
+        from rig.view.modes import MenuMode
 
-        return Visit(settings.driving)
+        return MenuMode(settings.driving)
 
-    summary, broken = run_rig(programme, settings, Screen())
+    summary, broken = run_rig(window_mode, settings, Screen())
     report_run(False, summary)
     fail_if(broken)
 
@@ -83,14 +83,14 @@ def drive(
     limits = {"laps": laps or (3 if mode == "race" else None), "seconds": seconds}
     who = {"opponents": opponents, "autopilot": autopilot, "controlled": bool(external)}
 
-    def programme() -> Any:
-        from rig.view.programmes import Drive
+    def window_mode() -> Any:
+        from rig.view.modes import DriveMode
 
-        return Drive(
-            setup.outing_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
+        return DriveMode(
+            setup.scenario_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
         )
 
-    choice = load_profile(profile) if profile else None
-    summary, broken = run_rig(programme, settings, screen, choice, out, external)
+    named = load_profile(profile) if profile else None
+    summary, broken = run_rig(window_mode, settings, screen, named, out, external)
     report_run(as_json, summary | ({"screenshot": str(screenshot)} if screenshot else {}))
     fail_if(broken)

@@ -72,8 +72,8 @@ ControllerNoise = Annotated[
 def parse_size(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.strip().lower())
     if not found or not all(64 <= int(side) <= 16384 for side in found.groups()):
-        mend = "Write WIDTHxHEIGHT, each from 64 to 16384, such as 1280x720."
-        raise InputError(f"--size {text}", "is not a size", mend)
+        hint = "Write WIDTHxHEIGHT, each from 64 to 16384, such as 1280x720."
+        raise InputError(f"--size {text}", "is not a size", hint)
     return int(found[1]), int(found[2])
 
 

@@ -45,8 +45,8 @@ def lap(
     external = setup.controller_from(controller, controller_listen, controller_hz, *faults, seed)
     limits = {"laps": laps or (None if seconds else 1), "seconds": seconds}
     who = {"opponents": opponents, "autopilot": True, "controlled": bool(external)}
-    outing = setup.outing_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
-    _run(lambda loop: run_laps(outing, out, loop), external, as_json)
+    scenario = setup.scenario_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
+    _run(lambda loop: run_laps(scenario, out, loop), external, as_json)
 
 
 def simulate(

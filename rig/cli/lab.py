@@ -232,7 +232,7 @@ def _show(
 
     sound = setup.settings_from(audio).audio
     with open_window(setup.screen_from(size, offscreen, screenshot), "Add --headless.") as window:
-        from rig.lab.room import run_lab
+        from rig.lab.window_loop import run_lab
 
         lab = make()
         run_lab(lab, window, sound, seconds, screenshot)

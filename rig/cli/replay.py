@@ -60,16 +60,16 @@ def replay(
         span_s = (0, length_s) if screenshot and not video else (at, end_s)  # --at is the still's
         write_wav(recording, wav, post, headphones, *span_s)
     if video or screenshot or not (verify or wav):
-        from rig.runs.rebuild import outing_of
+        from rig.runs.rebuild import scenario_of
         from rig.view.launch import open_window
 
         still_quality = quality or ("high" if screenshot and not video else None)
         settings = setup.settings_from(audio, still_quality, camera, outgauge, outsim, telemetry_hz)
-        outing = outing_of(recording)
+        scenario = scenario_of(recording)
         with open_window(screen, "Use --screenshot, --video or --wav.") as window:
             from rig.view.replay import Replay
 
-            shown = Replay(recording, outing, window, settings)
+            shown = Replay(recording, scenario, window, settings)
             if screenshot:
                 shown.save_still(screenshot, at)
             if video:
@@ -95,8 +95,8 @@ def _post(listener: str, recording: Recording) -> Post | None:
         x_m, y_m = map(float, listener.split(","))
         if abs(x_m) + abs(y_m) < 1e9:
             return facing_the_road(recording, x_m, y_m)
-    mend = "Write cockpit, or X,Y in the track's metres, such as 200,-10."
-    raise InputError(f"--listener {listener}", "is not a place", mend)
+    hint = "Write cockpit, or X,Y in the track's metres, such as 200,-10."
+    raise InputError(f"--listener {listener}", "is not a place", hint)
 
 
 def _verify(recording: Recording, data: dict[str, Any]) -> str:
@@ -115,12 +115,12 @@ def _verify(recording: Recording, data: dict[str, Any]) -> str:
 
 
 def _play(shown: Any, start_s: float, end_s: float, speed: float) -> int:
-    from rig.link.telemetry import Telemetry, subject_of
+    from rig.link.telemetry import Telemetry, car_info_of
     from rig.view.launch import on_interrupt
     from rig.view.playback import Playback
 
     with contextlib.closing(Telemetry(shown.settings.telemetry)) as telemetry:
-        telemetry.subject = subject_of(shown.outing)
+        telemetry.car_info = car_info_of(shown.scenario)
         playback = Playback(shown, start_s, end_s, speed, telemetry)
         with on_interrupt(playback.end):
             return playback.run()

@@ -22,9 +22,9 @@ def runs(
     """List your recordings, with their sizes."""
     from rig.base import folders
     from rig.runs.laps import lap_clock
-    from rig.runs.shelf import shelved_runs
+    from rig.runs.listing import list_runs
 
-    kept = shelved_runs()
+    kept = list_runs()
     doomed = [] if keep is None else kept[: max(len(kept) - keep, 0)]
     if doomed:
         what = f"{len(doomed)} runs, of {sum(run.size_bytes for run in doomed) / 1e6:,.0f} MB"

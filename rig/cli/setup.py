@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rig.live.settings import Settings
     from rig.view.launch import Screen
     from rig.world.car import CarSpec
-    from rig.world.outing import Outing
+    from rig.world.scenario import Scenario
 
 
 def car_from(car: str, assignments: list[str] | None) -> CarSpec:
@@ -25,13 +25,13 @@ def car_from(car: str, assignments: list[str] | None) -> CarSpec:
     return load_car(car, parse_assignments(assignments or []))
 
 
-def outing_from(track: str, car: str, assignments: list[str] | None, **rules: Any) -> Outing:
-    from rig.world.outing import Outing
+def scenario_from(track: str, car: str, assignments: list[str] | None, **rules: Any) -> Scenario:
+    from rig.world.scenario import Scenario
     from track.circuit import load_circuit
 
-    outing = Outing(car_from(car, assignments), load_circuit(track), **rules)
-    outing.check()
-    return outing
+    scenario = Scenario(car_from(car, assignments), load_circuit(track), **rules)
+    scenario.check()
+    return scenario
 
 
 def screen_from(size: str, offscreen: bool, screenshot: Path | None = None) -> Screen:
@@ -86,8 +86,8 @@ def controller_from(
 
     theirs = resolve_peer(peer, "--controller")
     if not (listen or ipaddress.ip_address(theirs.place[0]).is_loopback):
-        mend = "Add --controller-listen HOST:PORT, with this machine's address on that network."
-        raise InputError(f"--controller {peer}", "is not on loopback, where we listen", mend)
+        hint = "Add --controller-listen HOST:PORT, with this machine's address on that network."
+        raise InputError(f"--controller {peer}", "is not on loopback, where we listen", hint)
     loopback = "127.0.0.1:0" if theirs.family == socket.AF_INET else "[::1]:0"
     ours = resolve(listen or loopback, "--controller-listen")
     return Controller(theirs, ours, round(1000 / rate_hz), delay_ms, loss, noise, seed)

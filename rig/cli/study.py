@@ -51,7 +51,7 @@ def new(
 
     for word in set(cue or ()) - set(CUES):
         raise InputError(f"--cue {word}", "is not a cue", suggest(word, CUES))
-    outing = setup.outing_from(track, car, assignments, opponents=opponents)
+    scenario = setup.scenario_from(track, car, assignments, opponents=opponents)
     choices = {
         "title": Path(name).name,
         "laps": laps,
@@ -60,8 +60,8 @@ def new(
         "seed": seed,
     }
     changed = {key.lower() for key in parse_assignments(assignments or [])}
-    choices |= {aid: on for aid, on in outing.car.aids if f"aids.{aid}" in changed}
-    study = Study.create(out or study_folder(name), outing, alone, **choices)
+    choices |= {aid: on for aid, on in scenario.car.aids if f"aids.{aid}" in changed}
+    study = Study.create(out or study_folder(name), scenario, alone, **choices)
     needed = (
         1
         if alone
@@ -118,9 +118,9 @@ def run(
     notice(f"Driver {procedure.progress.code}, in place {procedure.progress.place}.")
     if rig_parts and not procedure.progress.finished:
         from rig.view.launch import run_rig
-        from rig.view.sitting import Sitting
+        from rig.view.study_session import StudySession
 
-        run_rig(lambda: Sitting(procedure), *rig_parts)
+        run_rig(lambda: StudySession(procedure), *rig_parts)
     elif headless:
         procedure.run_headless()
     done = procedure.progress

@@ -54,12 +54,12 @@ def info(
     from rig.world.corners import find_corners
 
     flags.check_suffix(picture, ".png")
-    outing = setup.outing_from(name or track, car, assignments)
-    circuit = outing.circuit
-    corners = find_corners(outing)
-    ideal_s = outing.ideal_lap_s()
+    scenario = setup.scenario_from(name or track, car, assignments)
+    circuit = scenario.circuit
+    corners = find_corners(scenario)
+    ideal_s = scenario.ideal_lap_s()
     if picture:
-        save_map(outing, corners, picture)
+        save_map(scenario, corners, picture)
     if as_json:
         figures = {
             "length_m": circuit.length_m,
@@ -70,7 +70,7 @@ def info(
             {"name": circuit.spec.name, **figures, "corners": [c._asdict() for c in corners]}
         )
     say(f"{circuit.spec.name}: {circuit.length_m:,.0f} m, {len(corners)} corners")
-    say(f"Ideal lap for the {outing.car.name}: {lap_clock(ideal_s)}\n{circuit.spec.credit}")
+    say(f"Ideal lap for the {scenario.car.name}: {lap_clock(ideal_s)}\n{circuit.spec.credit}")
     say(braille_map(circuit.road, corners))
     return print_table(
         (">Corner", "", ">At (m)", ">Radius (m)", ">km/h"),
@@ -124,18 +124,18 @@ def _keep(spec: TrackSpec, source: object, out: Path | None, replace: bool, as_j
     from rig.base import folders
     from rig.base.files import read_text, write_atomically
     from rig.world.car import DEFAULT_CAR, load_car
-    from rig.world.outing import Outing
+    from rig.world.scenario import Scenario
     from track.circuit import build_circuit, track_text
 
     circuit = build_circuit(spec, source)
     name = folders.slug(spec.name)
     text = track_text(spec)
-    Outing(load_car(DEFAULT_CAR), circuit).check()
+    Scenario(load_car(DEFAULT_CAR), circuit).check()
     path = (out or folders.home() / "tracks") / f"{name}.toml"
     rival = path if out else folders.catalogue("tracks").get(name, path)
     if rival.exists() and not replace and read_text(rival, limit_mb=64) != text:
-        mend = "Add --replace, or use another --name."
-        raise InputError(rival, "already holds a different track", mend)
+        hint = "Add --replace, or use another --name."
+        raise InputError(rival, "already holds a different track", hint)
     write_atomically(path, text)
     data = {"name": name, "file": str(path), "length_m": circuit.length_m, "credit": spec.credit}
     words = (

@@ -8,7 +8,7 @@ import numpy as np
 from rig.base.errors import InputError
 from rig.lab.integrators import Method
 from rig.lab.projectile import Flight, Shot, drag_free_arc, fly
-from rig.lab.room import Held
+from rig.lab.window_loop import Held
 from rig.live.clock import now_s
 from rig.view.canvas import AMBER, BLUE, FAINT, GREY, WHITE, Canvas
 from rig.view.menus.items import Editor

@@ -10,7 +10,7 @@ from rig.lab.checks import TABLE_NOTE, convergence_chart, published_table
 from rig.lab.exit_order import Separation
 from rig.lab.projectile import Flight, Shot, drag_free_arc
 from rig.report.charts import GREY, INKS, Chart, chart, line
-from rig.report.page import Page
+from rig.report.page import HtmlPage
 
 TABLE_HEADINGS = (">c (1/s)", ">Angle (°)", ">Published (m)", ">Forward Euler", ">Semi-implicit")
 ORDER_HEADINGS = ("Order of exit", ">Wind", ">Least apart (m)", ">Apart at opening (m)")
@@ -31,7 +31,7 @@ def order_rows(found: Sequence[Separation]) -> list[tuple[str, ...]]:
 
 
 def write_projectile_report(shot: Shot, flight: Flight, summary: str, path: Path) -> None:
-    page = Page("Projectile")
+    page = HtmlPage("Projectile")
     flown = np.array(flight.path)
     free = np.array(drag_free_arc(shot))
     page.text(summary, "verdict")
@@ -49,7 +49,7 @@ def write_projectile_report(shot: Shot, flight: Flight, summary: str, path: Path
 
 
 def write_exit_order_report(found: Sequence[Separation], path: Path) -> None:
-    page = Page("Exit order")
+    page = HtmlPage("Exit order")
     page.text("This is a physics lab, not training for real jumps.", "warning")
     page.charts(
         _separation_chart("Least separation in free fall", "least_m", found),

@@ -25,7 +25,7 @@ class SkyScene:
         self._outdoors = Outdoors(fine=False, anisotropic=False, fog_per_m=1 / 16_000)
         self._ground = gl.Mesh(_ground(), WIDTHS)
         self._models = {
-            name: gl.Model(vertices, parts.WIDTHS, parts.INSTANCE_WIDTHS)
+            name: gl.InstancedMesh(vertices, parts.WIDTHS, parts.INSTANCE_WIDTHS)
             for name, vertices in _bodies().items()
         }
 

@@ -8,8 +8,8 @@ import numpy as np
 from rig.base.errors import InputError, notice
 from rig.lab import jump as jumps
 from rig.lab import ripcord
-from rig.lab.room import Held
 from rig.lab.sky_scene import SkyScene
+from rig.lab.window_loop import Held
 from rig.view.canvas import AMBER, GREEN, GREY, PANEL, RED, SHEET, WHITE, Canvas
 from rig.view.window import Events
 

@@ -18,7 +18,7 @@ from rig.world.channels import Row
 from track.path import widen
 from track.surfaces import RoadStation
 
-Trio = tuple[float, float, float]  # steering, throttle and brake
+DriverControls = tuple[float, float, float]  # steering, throttle and brake
 
 SILENT_AFTER_TICKS = 100
 _STOPPING_BRAKE = 0.4  # firm, but short of locking a wheel
@@ -34,15 +34,15 @@ class ControlLoop:
 
     def __init__(self, spec: Controller, lock_step: bool) -> None:
         self._spec, self._lock_step = spec, lock_step
-        self.facts = spec.facts()
+        self.metadata = spec.metadata()
         self._socket = socket.socket(spec.listen.family, socket.SOCK_DGRAM)
         try:
             self._socket.bind(spec.listen.place)
         except OSError as error:
             self._socket.close()
-            mend = "Give a free port on one of this machine's addresses."
+            hint = "Give a free port on one of this machine's addresses."
             raise InputError(
-                "--controller-listen", f"cannot be opened ({error.strerror})", mend
+                "--controller-listen", f"cannot be opened ({error.strerror})", hint
             ) from None
         self._socket.setblocking(False)
         self.counts = dict.fromkeys(_COUNTS, 0)
@@ -66,7 +66,7 @@ class ControlLoop:
         self._command = Command(0, 0b111, (0.0, 0.0, 0.0))
         self._fresh_tick = self._spec.delay_ticks
 
-    def controls(self, tick: int, driver: Trio) -> Trio:
+    def controls(self, tick: int, driver: DriverControls) -> DriverControls:
         self._receive(tick)
         while self._pending and self._pending[0][0] <= tick:
             self._fresh_tick = tick
@@ -81,7 +81,7 @@ class ControlLoop:
             min(max(brake + driver[2] * (adds >> 2 & 1), 0.0), 1.0),
         )
 
-    def report(self, row: Row, driver: Trio) -> None:
+    def report(self, row: Row, driver: DriverControls) -> None:
         if row.tick % self._spec.every_ticks:
             return
         packet = pack_state(row.tick, LOCK_STEP * self._lock_step, self._sense(row, driver))
@@ -99,7 +99,7 @@ class ControlLoop:
             self._send(pack_state(self._sent_tick + 1, LAST, [0.0] * len(SIGNALS)))
         self._socket.close()
 
-    def _sense(self, row: Row, driver: Trio) -> list[float]:
+    def _sense(self, row: Row, driver: DriverControls) -> list[float]:
         heading_rad, bend, sharpest = self._lane[
             int(row.distance_m / self._step_m) % len(self._lane)
         ]
@@ -134,8 +134,8 @@ class ControlLoop:
         host, port = self._spec.peer.place[:2]
         problem = f"gave no answer to tick {self._sent_tick} in {_PATIENCE_S:.0f} s"
         dropped = ", ".join(f"{self.counts[kind]} {kind}" for kind in _DROPPED if self.counts[kind])
-        mend = f"Packets were dropped ({dropped}): check their layout, version and tick."
-        return f"The controller at {host}:{port} {problem}. {mend if dropped else 'Is it running?'}"
+        hint = f"Packets were dropped ({dropped}): check their layout, version and tick."
+        return f"The controller at {host}:{port} {problem}. {hint if dropped else 'Is it running?'}"
 
     def _receive(self, tick: int) -> None:
         for _ in range(_MOST_PACKETS_A_TICK):

@@ -30,7 +30,7 @@ class Controller(NamedTuple):
     noise: float = 0.0  # in multiples of each sensor's nominal noise
     seed: int = 0
 
-    def facts(self) -> dict[str, Any]:
+    def metadata(self) -> dict[str, Any]:
         """For a run's manifest."""
         return {"controller": {name: getattr(self, name) for name in self._fields[2:]}}
 

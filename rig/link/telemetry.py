@@ -14,7 +14,7 @@ from rig.link.spec import TelemetrySettings, resolve_peer
 from rig.world.channels import Row
 
 if TYPE_CHECKING:
-    from rig.world.outing import Outing
+    from rig.world.scenario import Scenario
 
 _OUTGAUGE, _OUTSIM = struct.Struct("<I4sHBB7f2I3f16s16s"), struct.Struct("<I12f3i")
 _PREFERS_KM_AND_BAR = 0xC000
@@ -27,7 +27,7 @@ _STRUCK = [1, 4, 5]
 _HEADING, _MOTION, _VELOCITY = 0, slice(1, 6), slice(4, 6)  # within what `_Easing` eases
 
 
-class Subject(NamedTuple):
+class CarInfo(NamedTuple):
     """What the packets need beyond a row."""
 
     name: str
@@ -37,10 +37,10 @@ class Subject(NamedTuple):
     start_m: tuple[float, float]
 
 
-def subject_of(outing: "Outing") -> Subject:
-    car, start = outing.car, outing.circuit.road[0]
+def car_info_of(scenario: "Scenario") -> CarInfo:
+    car, start = scenario.car, scenario.circuit.road[0]
     aids = car.aids.abs, car.aids.traction_control
-    return Subject(car.name, car.engine.redline_rpm, *aids, (float(start.x_m), float(start.y_m)))
+    return CarInfo(car.name, car.engine.redline_rpm, *aids, (float(start.x_m), float(start.y_m)))
 
 
 class Telemetry:
@@ -55,7 +55,7 @@ class Telemetry:
                 outlet.setblocking(False)
                 self._outlets.append((outlet, address.place, encode))
         self._easing = _Easing()
-        self.subject = Subject("", 1.0, False, False, (0.0, 0.0))
+        self.car_info = CarInfo("", 1.0, False, False, (0.0, 0.0))
 
     def is_due(self, now_s: float) -> bool:
         if not self._outlets or now_s < self.due_s:
@@ -75,7 +75,7 @@ class Telemetry:
 
     def _gauge(self, row: Row, moving: bool) -> bytes:
         """Fuel, oil and water are not modelled, so their dials stand at healthy values."""
-        car, revs = self.subject, row.engine_rpm / self.subject.redline_rpm
+        car, revs = self.car_info, row.engine_rpm / self.car_info.redline_rpm
         fitted = _SHIFT | _TRACTION * car.traction_control | _ABS * car.abs
         lit = _SHIFT * bool(revs > _SHIFT_LIGHT_REVS) | _ABS * bool(row.abs_active)
         lit |= _TRACTION * bool(row.power_held_back and revs < 0.99)
@@ -90,7 +90,7 @@ class Telemetry:
     def _motion(self, row: Row, moving: bool) -> bytes:
         """The model has no pitch or roll, and a rollover is not for a platform to copy."""
         turn = cmath.exp(1j * float(row.yaw_rad))
-        start_x_m, start_y_m = self.subject.start_m
+        start_x_m, start_y_m = self.car_info.start_m
         push = complex(row.ax_mps2, row.ay_mps2) * turn
         speed = complex(row.vx_mps, row.vy_mps) * turn
         motion = row.yaw_rate_radps, push.real, push.imag, speed.real, speed.imag

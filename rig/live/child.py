@@ -14,25 +14,25 @@ from typing import Any
 
 from rig.base.errors import InputError, RigError
 from rig.base.records import overlay
-from rig.live.panel import Panel
-from rig.world.tape import tape_in
+from rig.live.shared_status import SharedStatus
+from rig.world.ring_buffer import ring_buffer_in
 
 _ORPHAN_GRACE_S = 2.0
 
 
-class Link:
+class ParentLink:
     """A message is the name of a method of whoever serves it, and its arguments."""
 
-    def __init__(self, pipe: Any, tape_memory: Any, panel_memory: Any) -> None:
+    def __init__(self, pipe: Any, ring_memory: Any, shared_memory: Any) -> None:
         self._pipe = pipe
-        self.tape = tape_in(tape_memory)
-        self.panel = overlay(Panel, panel_memory)[0]
+        self.ring = ring_buffer_in(ring_memory)
+        self.shared = overlay(SharedStatus, shared_memory)[0]
 
     def send(self, *message: Any) -> None:
         with contextlib.suppress(OSError):  # `serve` will find that the rig has gone
             self._pipe.send(message)
 
-    def tell(self, text: str) -> None:
+    def notify(self, text: str) -> None:
         self.send("notice", text)
 
     def serve(self, server: object, wait_s: float = 0.0) -> None:
@@ -48,14 +48,14 @@ class Link:
             wait_s = 0.0
 
 
-def run(module: str, pipe: Any, tape_memory: Any, panel_memory: Any, *arguments: Any) -> None:
+def run(module: str, pipe: Any, ring_memory: Any, shared_memory: Any, *arguments: Any) -> None:
     for name in ("SIGINT", "SIGHUP"):  # the window decides when the rig ends
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_end_if_orphaned, daemon=True).start()
     gc.set_threshold(500_000)  # importing makes many objects, and hardly any garbage
-    link = Link(pipe, tape_memory, panel_memory)
+    link = ParentLink(pipe, ring_memory, shared_memory)
     main: Callable[..., None] = importlib.import_module(module).main
     try:
         main(link, *arguments)

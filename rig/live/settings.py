@@ -19,7 +19,7 @@ CameraName = Literal["cockpit", "chase", "trackside"]
 
 
 class DrivingSettings(Section):
-    """For a visit that begins at the menu. Flags, not these, set up `rig drive`."""
+    """For driving from the menu. Flags, not these, set up `rig drive`."""
 
     track: str = "highmoor"
     car: str = "f2000"

@@ -8,13 +8,13 @@ from audio.output import NoSoundError, device_names
 from audio.player import Player
 from audio.spec import AudioSettings, SoundSpec
 from rig.base.records import Records, zeros
-from rig.live.child import Link
+from rig.live.child import ParentLink
 from rig.live.clock import ask_for_real_time, now_s
-from rig.live.panel import is_ticking
+from rig.live.shared_status import is_ticking
 from rig.sound.check import SoundCheck
 from rig.sound.schedule import LENGTH_S
 from rig.sound.soundscape import Soundscape
-from rig.world.tape import newest_field
+from rig.world.ring_buffer import newest_field
 from track.scenery.solids import Solid
 
 _PRIORITY = 15
@@ -26,10 +26,10 @@ def queued_blocks(real_time: bool) -> int:
     return 3 if real_time else 5
 
 
-def main(link: Link, settings: AudioSettings) -> None:
+def main(link: ParentLink, settings: AudioSettings) -> None:
     speaker = Speaker(link, settings)
     speaker.next_block()  # compiles, at ordinary priority
-    player = Player(queued_blocks(ask_for_real_time(_PRIORITY)), link.tell)
+    player = Player(queued_blocks(ask_for_real_time(_PRIORITY)), link.notify)
     link.send("started", "speaker")
     with contextlib.closing(player):
         while True:
@@ -38,12 +38,12 @@ def main(link: Link, settings: AudioSettings) -> None:
             for _ in range(8):
                 player.pump(speaker.next_block)
                 time.sleep(PUMP_S if player.output else 0.01)
-            link.panel.audio_on = speaker.settings.on and player.output is not None
-            link.panel.audio_underruns, link.panel.audio_losses = player.underruns, player.losses
+            link.shared.audio_on = speaker.settings.on and player.output is not None
+            link.shared.audio_underruns, link.shared.audio_losses = player.underruns, player.losses
 
 
 class Speaker:
-    def __init__(self, link: Link, settings: AudioSettings) -> None:
+    def __init__(self, link: ParentLink, settings: AudioSettings) -> None:
         self._link, self.settings = link, settings
         self._check: SoundCheck | None = None
         self.load(SoundSpec(), 1.0, zeros(Solid, 0), 1, 0)
@@ -68,14 +68,14 @@ class Speaker:
             self._link.send("audio_devices_listed", device_names())
 
     def next_block(self) -> Mixer:
-        tape, panel, time_s = self._link.tape, self._link.panel, now_s()
-        if panel.sound_check_at_s and time_s - panel.sound_check_at_s < LENGTH_S:
+        ring, shared, time_s = self._link.ring, self._link.shared, now_s()
+        if shared.sound_check_at_s and time_s - shared.sound_check_at_s < LENGTH_S:
             self._check = self._check or SoundCheck(*self._engine, self.settings)
-            return self._check.render(time_s - panel.sound_check_at_s)
+            return self._check.render(time_s - shared.sound_check_at_s)
         self._check = None
-        written = int(tape.written[0])
-        audible = is_ticking(panel) and self.settings.on and written > self._first_row
-        newest = (written - 1) % len(tape.rows)
-        post = tuple(panel.post) if panel.trackside else None
-        field = newest_field(tape, self._cars)
-        return self._soundscape.render(tape.rows[newest : newest + 1], field, post, audible)
+        written = int(ring.written[0])
+        audible = is_ticking(shared) and self.settings.on and written > self._first_row
+        newest = (written - 1) % len(ring.rows)
+        post = tuple(shared.post) if shared.trackside else None
+        field = newest_field(ring, self._cars)
+        return self._soundscape.render(ring.rows[newest : newest + 1], field, post, audible)

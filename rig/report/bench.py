@@ -10,7 +10,7 @@ from rig.bench.results import Tested, shown
 from rig.bench.trial import Plot
 from rig.bench.validation import Check
 from rig.report.charts import INKS, Chart, Trace, chart, line
-from rig.report.page import Page
+from rig.report.page import HtmlPage
 
 LIMIT_HEADINGS = ("Test", "Figure", ">Least", ">Value", ">Most", "")
 CHECK_HEADINGS = ("Check", "Kind", ">Ours", ">Reference", ">Error (%)", ">Within (%)", "")
@@ -62,7 +62,7 @@ def check_rows(checks: Sequence[Check]) -> list[tuple[object, ...]]:
 def write_bench_report(
     names: Sequence[str], tests: Sequence[Tested], verdicts: Sequence[dict[str, Any]], folder: Path
 ) -> Path:
-    page = Page(f"Test bench: {' against '.join(names)}")
+    page = HtmlPage(f"Test bench: {' against '.join(names)}")
     if verdicts:
         broken = sum(not verdict["ok"] for verdict in verdicts)
         page.text(
@@ -106,7 +106,7 @@ def _charts(names: Sequence[str], tested: Tested) -> list[Chart]:
 
 
 def write_validation_report(checks: Sequence[Check], more: Sequence[Chart], folder: Path) -> Path:
-    page = Page("Validation")
+    page = HtmlPage("Validation")
     failed = sum(not check.ok for check in checks)
     page.text(
         f"{len(checks) - failed} of {len(checks)} checks pass. {FITS}",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rig.report.charts import INKS, Chart, chart, dots, line, numbers, stacked
-from rig.report.page import Page
+from rig.report.page import HtmlPage
 from rig.runs.comparison import Comparison
 from rig.runs.laps import lap_clock
 
@@ -23,7 +23,7 @@ _GAIN_OVER_M = 40
 
 
 def write_comparison(result: Comparison, path: Path) -> None:
-    page = Page(f"Two laps of {result.track}")
+    page = HtmlPage(f"Two laps of {result.track}")
     sides = list(zip("AB", result.laps, INKS))
     page.text(result.verdict, "verdict")
     page.table(

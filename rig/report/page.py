@@ -12,7 +12,7 @@ from rig.base.files import write_atomically
 from rig.report.charts import Chart
 
 
-class Page:
+class HtmlPage:
     def __init__(self, title: str) -> None:
         self._title, self._blocks = title, list[tuple[str, Any]]()
 

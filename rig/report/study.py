@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.report.charts import GREY, INKS, Chart, chart, dots, label, line
-from rig.report.page import Page
+from rig.report.page import HtmlPage
 from rig.report.study_tables import write_study_tables
 from rig.study.analysis import SIMULATED, Analysis
 from rig.study.dataset import StudyLap
@@ -28,7 +28,7 @@ _ALONE = (
 
 def write_study_report(analysis: Analysis, folder: Path) -> Path:
     data, effect = analysis.data, analysis.effect
-    page = Page(f"{data.title}: sound on against off{' (simulated)' * data.simulated}")
+    page = HtmlPage(f"{data.title}: sound on against off{' (simulated)' * data.simulated}")
     if data.simulated:
         page.text(SIMULATED, "warning")
     page.text(analysis.verdict.removeprefix(SIMULATED), "verdict")

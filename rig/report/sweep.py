@@ -9,7 +9,7 @@ from rig.bench.results import shown
 from rig.bench.sensitivity import Sensitivity, binned, means_by
 from rig.bench.sweep import Columns, Sweep
 from rig.report.charts import Chart, chart, line, numbers
-from rig.report.page import Page
+from rig.report.page import HtmlPage
 
 RANKING_HEADINGS = ("Figure", "Key", ">Variance explained (%)", ">Change over its range")
 
@@ -33,7 +33,7 @@ def write_sweep_report(
     write_table(
         folder / "table.csv", list(table), zip(*(column.tolist() for column in table.values()))
     )
-    page = Page(f"{sweep.manoeuvre.name}: {sweep.cars:,} variants of the {sweep.car.name}")
+    page = HtmlPage(f"{sweep.manoeuvre.name}: {sweep.cars:,} variants of the {sweep.car.name}")
     counts = count_statuses(table)
     page.text(
         "{ok:,} were measured, {spun:,} spun and {invalid:,} were invalid.".format(**counts),

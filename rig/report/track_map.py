@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.base.files import drafted
+from rig.base.files import atomic_path
 from rig.base.records import Floats, Records
 from rig.world.corners import Corner
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 from track.path import beside
 from track.surfaces import LEFT, RIGHT, RoadStation
 
@@ -49,12 +49,12 @@ def braille_map(
     return "\n".join("".join(row).rstrip() for row in text).strip("\n")
 
 
-def save_map(outing: Outing, corners: list[Corner], path: Path) -> None:
+def save_map(scenario: Scenario, corners: list[Corner], path: Path) -> None:
     """The racing line runs from red where it is slowest to blue where it is fastest."""
     import font_roboto
     from PIL import Image, ImageDraw, ImageFont
 
-    road, line, size = outing.circuit.road, outing.line, (2800, 2000)
+    road, line, size = scenario.circuit.road, scenario.line, (2800, 2000)
 
     def pixels(points: Floats) -> list[tuple[float, float]]:
         return [(x, y + 60) for x, y in _fitted(points, road, size, 130).tolist()]
@@ -67,7 +67,7 @@ def save_map(outing: Outing, corners: list[Corner], path: Path) -> None:
     right = pixels(beside(road, -road["edge_m"][:, RIGHT]))
     for at in range(len(road)):
         pen.polygon([left[at - 1], left[at], right[at], right[at - 1]], "#c9ccd2")
-    speeds, points = outing.ideal_speeds_mps, pixels(beside(line))
+    speeds, points = scenario.ideal_speeds_mps, pixels(beside(line))
     for at, share in enumerate((speeds - speeds.min()) / (np.ptp(speeds) + 1e-9)):
         pen.line(
             [points[at - 1], points[at]], tuple((_SLOW + share * (_FAST - _SLOW)).astype(int)), 7
@@ -78,12 +78,12 @@ def save_map(outing: Outing, corners: list[Corner], path: Path) -> None:
     )
     for corner, place in zip(corners, pixels(_label_places(road, corners, away_m))):
         pen.text(place, str(corner.number), "black", font, "mm")
-    title = f"{outing.circuit.spec.name} · {outing.circuit.length_m:,.0f} m · "
+    title = f"{scenario.circuit.spec.name} · {scenario.circuit.length_m:,.0f} m · "
     pen.text(
         (40, 30),
         title + f"red {speeds.min() * 3.6:.0f} to blue {speeds.max() * 3.6:.0f} km/h",
         "black",
         font,
     )
-    with drafted(path) as draft:
+    with atomic_path(path) as draft:
         image.reduce(2).save(draft)

@@ -11,7 +11,7 @@ from pydantic import Field
 from rig.base import folders
 from rig.base.documents import Document, read_json_document
 from rig.base.files import write_atomically
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 
 TRACED = ("lap_time_s", "distance_m", "x_m", "y_m", "height_m", "yaw_rad")
 _Traced = tuple[float, float, float, float, float, float]
@@ -25,9 +25,9 @@ class BestLap(Document):
     trace: Annotated[tuple[_Traced, ...], Field(min_length=1)]
 
 
-def best_path(outing: Outing) -> Path:
+def best_path(scenario: Scenario) -> Path:
     """Any change to the layout, the car or its aids makes a contest of its own."""
-    track, car = outing.circuit.spec, outing.car
+    track, car = scenario.circuit.spec, scenario.car
     what_counts: list[Any] = [
         track.model_dump(exclude_defaults=True, exclude={"format", "name", "credit", "scenery"}),
         car.model_dump(exclude_defaults=True, exclude={"format", "name", "body", "sound"}),

@@ -8,7 +8,7 @@ import numpy as np
 from rig.base.errors import InputError
 from rig.base.records import Floats
 from rig.runs.laps import Lap
-from rig.runs.rebuild import outing_of
+from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
 from rig.world.corners import find_corners
 
@@ -81,7 +81,7 @@ class Comparison(NamedTuple):
 def compare_laps(
     first: Recording, second: Recording, first_lap: int | None, second_lap: int | None
 ) -> Comparison:
-    outing = outing_of(first)
+    scenario = scenario_of(first)
     layouts = [
         [run.manifest.get("track", {}).get(key) for key in ("segments", "centre_line_m")]
         for run in (first, second)
@@ -89,18 +89,18 @@ def compare_laps(
     if layouts[0] != layouts[1]:
         raise InputError(
             second.folder,
-            f"was not driven on {outing.circuit.spec.name}, as the first was",
+            f"was not driven on {scenario.circuit.spec.name}, as the first was",
             "Compare laps of one track.",
         )
     a_lap = _choose(first, first_lap, "--first-lap")
     b_lap = _choose(
         second, second_lap, "--second-lap", a_lap if first.folder.samefile(second.folder) else None
     )
-    length_m = outing.circuit.length_m
+    length_m = scenario.circuit.length_m
     along_m = np.linspace(0, length_m, round(length_m / _STEP_M) + 1)
     a, b = _trace(first, a_lap, along_m), _trace(second, b_lap, along_m)
     delta_s = b.traces["lap_time_s"] - a.traces["lap_time_s"]
-    corners = find_corners(outing)
+    corners = find_corners(scenario)
 
     apexes = np.searchsorted(along_m, [corner.apex_m for corner in corners]).tolist()
     slower_mps = np.minimum(a.traces["speed_mps"], b.traces["speed_mps"])
@@ -118,7 +118,7 @@ def compare_laps(
         by_a, by_b = (_taken(one.traces, along_m, entry, max(entry, stop)) for one in (a, b))
         lost_s = float(delta_s[stop] - delta_s[start])
         losses.append(CornerLoss(corner.number, corner.side, corner.apex_m, by_a, by_b, lost_s))
-    return Comparison(outing.circuit.spec.name, (a, b), along_m, delta_s, losses)
+    return Comparison(scenario.circuit.spec.name, (a, b), along_m, delta_s, losses)
 
 
 def _choose(run: Recording, number: int | None, flag: str, rather_not: Lap | None = None) -> Lap:
@@ -149,8 +149,10 @@ def _trace(run: Recording, lap: Lap, along_m: Floats) -> TracedLap:
     traces["lap_time_s"][[0, -1]] = 0, lap.time_s
     heard = float(rows["audio_on"].mean())
     audio = "on" if heard > 0.999 else f"on for {heard:.0%}" if heard else "off"
-    facts = run.manifest
-    return TracedLap(run.folder.name, lap, facts["car"]["name"], audio, facts["autopilot"], traces)
+    metadata = run.manifest
+    return TracedLap(
+        run.folder.name, lap, metadata["car"]["name"], audio, metadata["autopilot"], traces
+    )
 
 
 def _taken(traces: dict[str, Floats], along_m: Floats, start: int, stop: int) -> Taken:

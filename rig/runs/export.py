@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rig.base.errors import InputError, needs_extra
-from rig.base.files import drafted
+from rig.base.files import atomic_path
 from rig.runs.recording import Recording
 from rig.runs.streams import as_array
 from rig.world.channels import Row, meanings, unit_of
@@ -24,7 +24,7 @@ def export(run: Recording, path: Path, rate_hz: float = TICK_RATE_HZ) -> int:
     if rate_hz < TICK_RATE_HZ:
         periods = np.floor(run.channel("tick") * rate_hz / TICK_RATE_HZ + 1e-9)
         table = table.take(np.flatnonzero(np.diff(periods, prepend=-1)))
-    with drafted(path) as draft:
+    with atomic_path(path) as draft:
         write(table, draft)
     return table.num_rows
 

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 from rig.base.errors import RigError
 from rig.base.records import overlay, zeros
+from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
-from rig.link.seat import Seat
 from rig.runs.laps import Lap
 from rig.runs.manifest import create_run
 from rig.runs.writer import RunWriter
 from rig.world.car import CarSpec
 from rig.world.channels import Row
 from rig.world.open_loop import OpenLoop, Script
-from rig.world.outing import Outing
+from rig.world.ring_buffer import RingBuffer, readers, ring_buffer_in
+from rig.world.scenario import Scenario
 from rig.world.state import Inputs
-from rig.world.tape import Tape, readers, tape_in
 from rig.world.tick import advance
 from vehicle.units import STEP_S
 
@@ -37,32 +37,38 @@ class Outcome(NamedTuple):
         return {"run": str(self.folder), "steps": self.steps, "wall_s": self.wall_s, "laps": laps}
 
 
-def run_laps(outing: Outing, out: Path | None, controller: ControlLoop | None = None) -> Outcome:
-    world = outing.world()
+def run_laps(
+    scenario: Scenario, out: Path | None, controller: ControlLoop | None = None
+) -> Outcome:
+    world = scenario.world()
     inputs = zeros(Inputs, 1)
-    tape = tape_in()
-    patience_ticks = (_MOST_IDEAL_LAPS_PER_LAP * outing.ideal_lap_s() + 600) / STEP_S
-    facts = {"command": "lap", **outing.facts(), **(controller.facts if controller else {})}
-    folder = create_run(out, outing.circuit.spec.name, facts)
-    seat = controller and Seat(controller, world, autopilot=True)
-    rows = overlay(Row, tape.rows)
+    ring = ring_buffer_in()
+    patience_ticks = (_MOST_IDEAL_LAPS_PER_LAP * scenario.ideal_lap_s() + 600) / STEP_S
+    metadata = {
+        "command": "lap",
+        **scenario.metadata(),
+        **(controller.metadata if controller else {}),
+    }
+    folder = create_run(out, scenario.circuit.spec.name, metadata)
+    adapter = controller and ControllerAdapter(controller, world, autopilot=True)
+    rows = overlay(Row, ring.rows)
     given = overlay(Inputs, inputs)[0]
 
     def make(ticks: int) -> int:
         done = world.cars[0].timing.laps_done
         first = int(world.rules[0].tick)
-        if outing.seconds is None and first > patience_ticks * (done + 1):
+        if scenario.seconds is None and first > patience_ticks * (done + 1):
             raise RigError(f"The car cannot finish lap {done + 1}; {folder} shows how far it got.")
-        if not (seat and ticks):
-            return advance(world, inputs, ticks, tape, True)
+        if not (adapter and ticks):
+            return advance(world, inputs, ticks, ring, True)
         for tick in range(first, first + ticks):
-            seat.before_tick(tick, given)
-            if not advance(world, inputs, 1, tape, True):
+            adapter.before_tick(tick, given)
+            if not advance(world, inputs, 1, ring, True):
                 return tick - first
-            seat.after_tick(rows[tick % len(rows)])
+            adapter.after_tick(rows[tick % len(rows)])
         return ticks
 
-    return _record(folder, make, tape)
+    return _record(folder, make, ring)
 
 
 def run_open_loop(
@@ -72,29 +78,29 @@ def run_open_loop(
     out: Path | None,
     controller: ControlLoop | None = None,
 ) -> Outcome:
-    loop, tape = OpenLoop(car, speed_mps), tape_in()
-    facts = {"command": "simulate", "speed_mps": speed_mps, "car": car.model_dump(mode="json")}
-    rows = overlay(Row, tape.rows)
+    loop, ring = OpenLoop(car, speed_mps), ring_buffer_in()
+    metadata = {"command": "simulate", "speed_mps": speed_mps, "car": car.model_dump(mode="json")}
+    rows = overlay(Row, ring.rows)
     if controller:
         controller.begin(None, script.lock_rad)
-        facts |= controller.facts
+        metadata |= controller.metadata
 
     def make(ticks: int) -> int:
         controls = script.controls(loop.tick, loop.tick + ticks)
         if not (controller and ticks):
-            return loop.drive(controls, tape)
+            return loop.drive(controls, ring)
         for index, (steer_rad, throttle, brake, *others) in enumerate(controls.tolist()):
             tick, driver = loop.tick, (steer_rad, throttle, brake)
             controls[index] = (*controller.controls(tick, driver), *others)
-            loop.drive(controls[index : index + 1], tape)
+            loop.drive(controls[index : index + 1], ring)
             controller.report(rows[tick % len(rows)], driver)
         return len(controls)
 
-    return _record(create_run(out, script.name, facts), make, tape)
+    return _record(create_run(out, script.name, metadata), make, ring)
 
 
-def _record(folder: Path, make: Callable[[int], int], tape: Tape) -> Outcome:
-    rows, sightings = readers(tape)
+def _record(folder: Path, make: Callable[[int], int], ring: RingBuffer) -> Outcome:
+    rows, samples = readers(ring)
     make(0)  # compiles, off the clock
     wall_s, made = 0.0, 1
     with contextlib.closing(RunWriter(folder)) as writer:
@@ -104,5 +110,5 @@ def _record(folder: Path, make: Callable[[int], int], tape: Tape) -> Outcome:
                 made = make(_BATCH_TICKS)
                 wall_s += time.perf_counter() - started_s
             finally:  # an interrupted run keeps what it made
-                writer.write(rows.read(), sightings.read())
+                writer.write(rows.read(), samples.read())
     return Outcome(folder, rows.position, wall_s, writer.laps)

@@ -21,7 +21,7 @@ def refuse_used_folder(out: Path | None) -> None:
         raise InputError(f"--out {out}", "already holds a run", "Name another folder.")
 
 
-def create_run(out: Path | None, title: str, facts: dict[str, Any]) -> Path:
+def create_run(out: Path | None, title: str, metadata: dict[str, Any]) -> Path:
     """Claims `out`, or a dated folder among the user's runs. If it is taken, adds -2, -3..."""
     now = datetime.now().astimezone()
     first = (out or folders.dated("runs", title)).resolve()
@@ -34,7 +34,7 @@ def create_run(out: Path | None, title: str, facts: dict[str, Any]) -> Path:
         except OSError as error:
             raise unwritable(folder, error) from None
     made = {"format": FORMAT, "version": rig.__version__, "started": now.isoformat("T", "seconds")}
-    write_manifest(folder, made | facts)
+    write_manifest(folder, made | metadata)
     return folder
 
 

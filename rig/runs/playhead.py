@@ -4,7 +4,7 @@ import numpy as np
 
 from rig.base.records import Records
 from rig.runs.recording import Recording
-from rig.world.channels import Row, Sighting
+from rig.world.channels import CarSample, Row
 from vehicle.units import STEP_S
 
 _WINDOW_TICKS = 4000
@@ -16,8 +16,8 @@ class Playhead:
         self._run, self._ticks = run, run.channel("tick")
         self._load(0)
 
-    def at(self, time_s: float) -> tuple[Records[Row], Records[Sighting]]:
-        """The rows on each side of that time, and the last sighting of every car before it."""
+    def at(self, time_s: float) -> tuple[Records[Row], Records[CarSample]]:
+        """The rows on each side of that time, and the last sample of every car before it."""
         index = max(int(self._ticks.searchsorted(int(time_s / STEP_S + 1e-6), "right")) - 1, 0)
         if not self._start <= index < self._start + _WINDOW_TICKS:
             self._load(index)

@@ -13,9 +13,9 @@ from rig.runs.recording import Recording
 from rig.world.car import CarSpec
 from rig.world.channels import Row, meanings
 from rig.world.open_loop import OpenLoop
-from rig.world.outing import PLAIN_FACTS, Outing
+from rig.world.ring_buffer import RingBuffer, readers, ring_buffer_in
+from rig.world.scenario import PLAIN_METADATA, Scenario
 from rig.world.state import Inputs
-from rig.world.tape import Tape, readers, tape_in
 from rig.world.tick import advance
 from track.circuit import build_circuit
 from track.spec import TrackSpec
@@ -32,25 +32,27 @@ def car_of(run: Recording) -> CarSpec:
     return check_document(run.manifest.get("car", {}), CarSpec, run.folder / MANIFEST)
 
 
-def outing_of(run: Recording) -> Outing:
-    facts, source = run.manifest, run.folder / MANIFEST
-    if "track" not in facts:
-        mend = "Use `rig export`, or `rig replay` with --wav or --verify."
-        raise InputError(run.folder, "was driven on endless asphalt, and has no track", mend)
-    circuit = build_circuit(check_document(facts["track"], TrackSpec, source), source)
-    return Outing(
-        car_of(run), circuit, **{name: facts[name] for name in PLAIN_FACTS if name in facts}
+def scenario_of(run: Recording) -> Scenario:
+    metadata, source = run.manifest, run.folder / MANIFEST
+    if "track" not in metadata:
+        hint = "Use `rig export`, or `rig replay` with --wav or --verify."
+        raise InputError(run.folder, "was driven on endless asphalt, and has no track", hint)
+    circuit = build_circuit(check_document(metadata["track"], TrackSpec, source), source)
+    return Scenario(
+        car_of(run),
+        circuit,
+        **{name: metadata[name] for name in PLAIN_METADATA if name in metadata},
     )
 
 
 def first_difference(run: Recording) -> int | None:
     """The first tick that comes out otherwise when it is simulated again, if any does."""
     run.refuse_empty()
-    drive, tape = _driver(run), tape_in()
-    reader = readers(tape)[0]
+    drive, ring = _driver(run), ring_buffer_in()
+    reader = readers(ring)[0]
     for start in range(0, len(run), _BATCH_TICKS):
         recorded = run.rows(start, start + _BATCH_TICKS)
-        drive(recorded, tape)
+        drive(recorded, ring)
         again = reader.read()
         same = np.arange(len(recorded)) < len(again)
         for name in set(run.table.column_names).intersection(meanings(Row)).difference(_NOTES):
@@ -60,13 +62,13 @@ def first_difference(run: Recording) -> int | None:
     return None
 
 
-def _driver(run: Recording) -> Callable[[Records[Row], Tape], object]:
+def _driver(run: Recording) -> Callable[[Records[Row], RingBuffer], object]:
     if "track" not in run.manifest:
         loop = OpenLoop(car_of(run), run.manifest["speed_mps"])
-        return lambda rows, tape: loop.drive(_inputs(rows, Controls, _INPUTS), tape)
-    world = outing_of(run).world()
+        return lambda rows, ring: loop.drive(_inputs(rows, Controls, _INPUTS), ring)
+    world = scenario_of(run).world()
     names = (*_INPUTS, "reset", "stalled")
-    return lambda rows, tape: advance(world, _inputs(rows, Inputs, names), len(rows), tape, True)
+    return lambda rows, ring: advance(world, _inputs(rows, Inputs, names), len(rows), ring, True)
 
 
 def _inputs(rows: Records[Row], kind: type[T], names: tuple[str, ...]) -> Records[T]:

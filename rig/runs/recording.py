@@ -14,7 +14,7 @@ from rig.runs.laps import Lap, LapCounter
 from rig.runs.manifest import MANIFEST, read_manifest
 from rig.runs.results import Standing, standings
 from rig.runs.streams import DRIVER, FIELD, as_array, read_stream
-from rig.world.channels import TICKS_PER_SIGHTING, Row, Sighting
+from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
 
 T = TypeVar("T")
 
@@ -72,16 +72,16 @@ class Recording:
         last_tick = int(self._ticks[-1])
         return standings(self.field(last_tick, last_tick + 1))
 
-    def field(self, start_tick: int, stop_tick: int) -> Records[Sighting]:
-        """Every car's sightings, from the last that is not after `start_tick`."""
+    def field(self, start_tick: int, stop_tick: int) -> Records[CarSample]:
+        """Every car's samples, from the last that is not after `start_tick`."""
         table, ticks = self._field
-        ends = start_tick - start_tick % TICKS_PER_SIGHTING, stop_tick
+        ends = start_tick - start_tick % TICKS_PER_SAMPLE, stop_tick
         first, last = np.searchsorted(ticks, ends).tolist()
-        return _as_records(table[first:last], Sighting)
+        return _as_records(table[first:last], CarSample)
 
     @functools.cached_property
     def _field(self) -> tuple[Any, NDArray[np.int64]]:
-        table = read_stream(self.folder / FIELD, Sighting)
+        table = read_stream(self.folder / FIELD, CarSample)
         return table, as_array(table.column("tick"))
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rig.base.records import Records
-from rig.world.channels import Sighting
+from rig.world.channels import CarSample
 
 
 class Standing(NamedTuple):
@@ -27,8 +27,8 @@ def car_name(index: int) -> str:
     return f"Car {index + 1}" if index else "You"
 
 
-def standings(field: Records[Sighting]) -> list[Standing]:
-    """From one sighting of every car."""
+def standings(field: Records[CarSample]) -> list[Standing]:
+    """From one sample of every car."""
     return sorted(
         Standing(
             int(seen.position),

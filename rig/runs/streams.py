@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rig.base.records import Records, layout
 from rig.world.channels import unit_of
-from rig.world.tape import MAX_CARS
+from rig.world.ring_buffer import MAX_CARS
 
 DRIVER, FIELD = "driver.arrows", "field.arrows"
 

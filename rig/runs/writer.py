@@ -9,7 +9,7 @@ from rig.base.records import Records
 from rig.runs.laps import Lap, LapCounter
 from rig.runs.manifest import LAPS
 from rig.runs.streams import DRIVER, FIELD, StreamWriter
-from rig.world.channels import Row, Sighting
+from rig.world.channels import CarSample, Row
 
 
 class RunWriter:
@@ -23,13 +23,13 @@ class RunWriter:
     def laps(self) -> list[Lap]:
         return self._counter.laps
 
-    def write(self, rows: Records[Row], sightings: Records[Sighting]) -> None:
+    def write(self, rows: Records[Row], samples: Records[CarSample]) -> None:
         """Raises once if the disk fails. After that it only counts laps."""
         new_laps = self._counter.add(rows)
         if self._broken:
             return
         try:
-            for name, declaration, batch in ((DRIVER, Row, rows), (FIELD, Sighting, sightings)):
+            for name, declaration, batch in ((DRIVER, Row, rows), (FIELD, CarSample, samples)):
                 if len(batch):
                     if name not in self._streams:
                         self._streams[name] = StreamWriter(self.folder / name, declaration)
@@ -40,8 +40,8 @@ class RunWriter:
         except (OSError, InputError) as error:
             self._broken = True
             reason = error.problem if isinstance(error, InputError) else error.strerror
-            mend = "What was written is kept. Make room on the disk."
-            raise RigError(f"{self.folder}: recording stopped ({reason}). {mend}") from None
+            hint = "What was written is kept. Make room on the disk."
+            raise RigError(f"{self.folder}: recording stopped ({reason}). {hint}") from None
 
     def close(self) -> None:
         for stream in self._streams.values():

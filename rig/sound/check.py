@@ -5,7 +5,7 @@ import math
 from audio.heard import KERB, METAL
 from audio.mixer import Mixer
 from audio.spec import AudioSettings, Cues, CueSettings, SoundSpec
-from rig.sound.schedule import STEP_S, check_step
+from rig.sound.schedule import CUE_S, check_step
 
 
 class SoundCheck:
@@ -23,7 +23,7 @@ class SoundCheck:
             }
             mixer.configure(self._settings.model_copy(update={"cues": Cues(**alone)}))
             self._cue = cue
-        steps, share = divmod(elapsed_s / STEP_S, 1)
+        steps, share = divmod(elapsed_s / CUE_S, 1)
         swell = math.sin(math.pi * share)
         listener, car, rival = mixer.listener[0], mixer.cars[0], mixer.cars[1]
         listener.aboard, listener.cars, listener.audible = True, 2, share < 0.85
@@ -33,7 +33,7 @@ class SoundCheck:
         car.impacts = int(steps) + (share > 0.1)
         car.impact_mps = 12
         car.impact_material = METAL
-        rival.x_m, rival.y_m, rival.east_mps = 60 * (share - 0.4), 4, 70 + 60 / STEP_S
+        rival.x_m, rival.y_m, rival.east_mps = 60 * (share - 0.4), 4, 70 + 60 / CUE_S
         rival.throttle, rival.rpm = 1, 0.9 * self._redline_rpm
         mixer.render()
         mixer.bearings_rad[:] = math.pi / 2 if side == "left" else -math.pi / 2

@@ -13,10 +13,10 @@ from audio.dsp import BLOCK, BLOCK_S, RATE_HZ
 from audio.mixer import CHANNELS
 from audio.output import Loopback
 from audio.spec import AudioSettings
-from rig.base.files import drafted
+from rig.base.files import atomic_path
 from rig.base.records import zeros
 from rig.runs.playhead import Playhead
-from rig.runs.rebuild import car_of, outing_of
+from rig.runs.rebuild import car_of, scenario_of
 from rig.runs.recording import Recording
 from rig.sound.soundscape import Post, Soundscape
 from track.scenery.solids import Solid
@@ -25,7 +25,7 @@ from track.scenery.solids import Solid
 def soundscape_of(run: Recording) -> Soundscape:
     """With the levels that the run was driven with."""
     car = car_of(run)
-    solids = outing_of(run).world().solids.all if "track" in run.manifest else zeros(Solid, 0)
+    solids = scenario_of(run).world().solids.all if "track" in run.manifest else zeros(Solid, 0)
     settings = AudioSettings.model_validate(run.manifest.get("audio", {}))
     return Soundscape(car.sound, car.engine.redline_rpm, solids, settings)
 
@@ -39,7 +39,7 @@ def facing_the_road(run: Recording, x_m: float, y_m: float) -> Post:
     return x_m, y_m, yaw_rad + (math.pi / 2 if car_to_left else -math.pi / 2)
 
 
-class Renderer:
+class SoundRenderer:
     """Renders forwards from a time. The listener may move between calls."""
 
     def __init__(self, run: Recording, headphones: bool, start_s: float = 0.0) -> None:
@@ -67,8 +67,8 @@ def write_wav(
     run: Recording, path: Path, post: Post | None, headphones: bool, start_s: float, end_s: float
 ) -> None:
     with (
-        contextlib.closing(Renderer(run, headphones, start_s)) as renderer,
-        drafted(path) as draft,
+        contextlib.closing(SoundRenderer(run, headphones, start_s)) as renderer,
+        atomic_path(path) as draft,
         draft.open("wb") as file,
         wave.open(file, "wb") as wav,
     ):

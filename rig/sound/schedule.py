@@ -2,10 +2,10 @@
 
 from audio.spec import CUES, Cue
 
-STEP_S = 1.2
-LENGTH_S = 2 * len(CUES) * STEP_S
+CUE_S = 1.2
+LENGTH_S = 2 * len(CUES) * CUE_S
 
 
 def check_step(elapsed_s: float) -> tuple[Cue, str]:
-    cue, side = divmod(int(elapsed_s / STEP_S), 2)
+    cue, side = divmod(int(elapsed_s / CUE_S), 2)
     return CUES[cue % len(CUES)], ("left", "right")[side]

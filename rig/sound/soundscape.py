@@ -7,7 +7,7 @@ from audio.mixer import Mixer
 from audio.spec import AudioSettings, SoundSpec
 from rig.base.jit import clamp, inline, jit
 from rig.base.records import Records
-from rig.world.channels import Row, Sighting
+from rig.world.channels import CarSample, Row
 from track.scenery.solids import Solid
 from vehicle.units import STEP_S
 
@@ -26,7 +26,7 @@ class Soundscape:
     def render(
         self,
         row: Records[Row],
-        field: Records[Sighting],
+        field: Records[CarSample],
         post: Post | None = None,
         audible: bool = True,
     ) -> Mixer:
@@ -49,7 +49,7 @@ class Soundscape:
 @jit
 def _listen(
     rows: Records[Row],
-    field: Records[Sighting],
+    field: Records[CarSample],
     solids: Records[Solid],
     cars: Records[HeardCar],
     listeners: Records[Listener],
@@ -68,7 +68,7 @@ def _listen(
 
 
 @inline
-def _hear(car: HeardCar, seen: Row | Sighting, age_s: float) -> None:
+def _hear(car: HeardCar, seen: Row | CarSample, age_s: float) -> None:
     cosine, sine = math.cos(seen.yaw_rad), math.sin(seen.yaw_rad)
     car.east_mps = seen.vx_mps * cosine - seen.vy_mps * sine
     car.north_mps = seen.vx_mps * sine + seen.vy_mps * cosine

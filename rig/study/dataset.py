@@ -51,11 +51,11 @@ def from_studies(studies: Sequence[Study]) -> Dataset:
         for driver in study.drivers():
             known = drivers.setdefault(driver.code, driver)
             if known.enrolled != driver.enrolled:
-                mend = "Change `code` in one's driver.json, and its folder's name."
+                hint = "Change `code` in one's driver.json, and its folder's name."
                 raise InputError(
                     study.driver_folder(driver.code),
                     "has the code of a driver on another rig",
-                    mend,
+                    hint,
                 )
             drivers[driver.code] = max(known, driver, key=lambda copy: len(copy.blocks))
     if len({driver.simulated for driver in drivers.values()}) > 1:
@@ -115,8 +115,8 @@ def from_table(path: Path) -> Dataset:
             raise InputError(place, problem, "Give each lap its driver and number.")
         if (earlier := rows.setdefault((driver, number), row)) != row:
             problem = f"lap {number:g} of {driver} is on line {table.lines[earlier]} too"
-            mend = "Number each driver's laps straight through, in the order driven."
-            raise InputError(table.place(row, "lap"), problem, mend)
+            hint = "Number each driver's laps straight through, in the order driven."
+            raise InputError(table.place(row, "lap"), problem, hint)
         reason = _reason_given(table, row) or ("no time" if math.isnan(time_s) else "")
         lap = int(number + 1 - first_lap)
         laps.append(StudyLap(driver, lap, int(blocks[row]), _is_on(table, row), time_s, reason))

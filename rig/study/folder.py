@@ -19,9 +19,9 @@ from rig.base.files import write_atomically
 from rig.base.tables import read_table, write_table
 from rig.runs.manifest import MANIFEST
 from rig.study.progress import Progress
-from rig.study.protocol import LEAST_PAIRS, Aids, Protocol, protocol_text
+from rig.study.protocol import LEAST_PAIRS, Protocol, StudyAids, protocol_text
 from rig.world.car import CarSpec, load_car
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 from track.circuit import Circuit, load_circuit, track_text
 
 PROTOCOL, _ALLOCATION, _PROGRESS = "protocol.toml", "allocation.csv", "driver.json"
@@ -48,7 +48,9 @@ class Study:
         self.protocol = read_document(self.folder / PROTOCOL, Protocol)
 
     @classmethod
-    def create(cls, folder: Path, outing: Outing, alone: bool = False, **choices: Any) -> "Study":
+    def create(
+        cls, folder: Path, scenario: Scenario, alone: bool = False, **choices: Any
+    ) -> "Study":
         """`choices` fill the template's blanks."""
         if any((folder / name).exists() for name in (PROTOCOL, "car.toml", "track.toml")):
             raise InputError(folder, "already holds a study, or its files", "Name another folder.")
@@ -59,14 +61,14 @@ class Study:
             "seed": random.randrange(10**6),
             "cues": CUES,
             "times": True,
-            **Aids().model_dump(),
+            **StudyAids().model_dump(),
         }
         given = {key: value for key, value in choices.items() if value is not None}
         text = protocol_text(
-            **common | (one if alone else many) | given, opponents=outing.opponents
+            **common | (one if alone else many) | given, opponents=scenario.opponents
         )
-        write_document(folder / "car.toml", outing.car)
-        write_atomically(folder / "track.toml", track_text(outing.circuit.spec))
+        write_document(folder / "car.toml", scenario.car)
+        write_atomically(folder / "track.toml", track_text(scenario.circuit.spec))
         write_atomically(folder / PROTOCOL, text)
         return cls(folder)
 
@@ -85,11 +87,11 @@ class Study:
         """Of all that shapes what a driver meets, and how it is scored."""
         parts = self.protocol, self.car, self.circuit.spec
         unimportant = {"format", "title", "seed", "track", "car"}
-        facts = [
+        metadata = [
             part.model_dump(mode="json", exclude_defaults=True, exclude=unimportant)
             for part in parts
         ]
-        return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]
+        return hashlib.sha256(json.dumps(metadata, sort_keys=True).encode()).hexdigest()[:12]
 
     def write_allocation(self, places: int) -> None:
         rows = ((place, self.protocol.sequence(place)) for place in range(1, places + 1))
@@ -122,8 +124,8 @@ class Study:
         self.refuse_changes()
         drivers = self.drivers()
         if code is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,15}", code):
-            mend = "Use up to 16 letters, digits and dashes, such as P07, and never a name."
-            raise InputError(f"--driver {code}", "is not a code", mend)
+            hint = "Use up to 16 letters, digits and dashes, such as P07, and never a name."
+            raise InputError(f"--driver {code}", "is not a code", hint)
         if any(driver.simulated != simulated for driver in drivers):
             raise InputError(
                 self.folder,
@@ -134,8 +136,8 @@ class Study:
             if code and known.code.lower() == code.lower():
                 return known
         if not code and (unfinished := [one.code for one in drivers if not one.finished]):
-            mend = f"Give --driver {unfinished[0]} to resume, or a new code for someone else."
-            raise InputError("--driver", f"is needed, as {unfinished[0]} has not finished", mend)
+            hint = f"Give --driver {unfinished[0]} to resume, or a new code for someone else."
+            raise InputError("--driver", f"is needed, as {unfinished[0]} has not finished", hint)
         taken = {one.place: one.code for one in drivers}
         if place in taken:
             raise InputError(f"--place {place}", f"is taken by {taken[place]}", "Give a free one.")

@@ -14,7 +14,7 @@ from rig.study.folder import Study
 from rig.study.measures import measure_laps
 from rig.study.progress import Block, Progress
 from rig.study.protocol import Condition
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Ask(NamedTuple):
 class Stint(NamedTuple):
     """Answered with the run's folder, and the rig's set-up while it was driven."""
 
-    outing: Outing
+    scenario: Scenario
     cues: tuple[Cue, ...]
     out: Path
 
@@ -82,7 +82,7 @@ class Procedure:
             answer = (
                 0
                 if isinstance(request, Ask)
-                else (run_laps(request.outing, request.out).folder, {})
+                else (run_laps(request.scenario, request.out).folder, {})
             )
 
     def _check_sound(self) -> Steps[None]:
@@ -134,7 +134,7 @@ class Procedure:
             "a warm-up. Be quick, and stay on the track."
         )
         yield Ask(title, words, ("I am ready",))
-        outing = Outing(
+        scenario = Scenario(
             study.car,
             study.circuit,
             "practice",
@@ -144,7 +144,7 @@ class Procedure:
             autopilot=simulated,
         )
         name = f"{len(self.progress.blocks) + 1:02}-block-{number}-{condition}"
-        folder, setup = yield Stint(outing, cues, study.driver_folder(self.progress.code) / name)
+        folder, setup = yield Stint(scenario, cues, study.driver_folder(self.progress.code) / name)
         measured = measure_laps(Recording(folder), needs_sound=bool(cues and setup))
         self._save(
             *self.progress.blocks,

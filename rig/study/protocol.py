@@ -18,7 +18,7 @@ LEAST_PAIRS = 7
 Penalty = Annotated[float, Field(ge=0, le=600)]
 
 
-class Aids(Section):
+class StudyAids(Section):
     abs: bool = False
     traction_control: bool = False
     overrun_control: bool = True
@@ -67,7 +67,7 @@ class Protocol(Document):
     track: str
     car: str
     opponents: Annotated[int, Field(ge=0, le=MOST_OPPONENTS)] = 0
-    aids: Aids = Aids()
+    aids: StudyAids = StudyAids()
     hud: HudSettings = HudSettings()
     conditions: Conditions = Conditions()
     design: Design = Design()

@@ -33,7 +33,7 @@ class Effect(NamedTuple):
 
 
 class DesignError(Exception):
-    """These laps cannot answer the question. The arguments are the problem and the mend."""
+    """These laps cannot answer the question. The arguments are the problem and the fix."""
 
 
 def estimate_effect(observations: Iterable[Observation]) -> Effect:

@@ -22,10 +22,10 @@ from rig.view.canvas import (
 )
 from rig.view.lap_board import LapBoard
 from rig.view.scene.liveries import LIVERIES
-from rig.view.scene.scene import Moment
+from rig.view.scene.scene import FrameState
 from rig.view.track_map import TrackMap
 from rig.world.channels import Row
-from rig.world.outing import LIGHTS, Outing
+from rig.world.scenario import LIGHTS, Scenario
 from vehicle.units import GRAVITY_MPS2
 
 CAR_COLOURS = [colour(*paint) for paint, _ in LIVERIES]
@@ -36,24 +36,24 @@ _LAST_LAP_SHOWN_S = 5.0
 
 
 class Hud:
-    def __init__(self, canvas: Canvas, outing: Outing, board: LapBoard) -> None:
-        self._canvas, self._outing, self._board = canvas, outing, board
-        self._map = TrackMap(outing.circuit.road)
+    def __init__(self, canvas: Canvas, scenario: Scenario, board: LapBoard) -> None:
+        self._canvas, self._scenario, self._board = canvas, scenario, board
+        self._map = TrackMap(scenario.circuit.road)
 
-    def draw(self, moment: Moment, settings: Settings, clipping: float = 0.0) -> None:
-        row, shown = moment.row, settings.hud
+    def draw(self, frame: FrameState, settings: Settings, clipping: float = 0.0) -> None:
+        row, shown = frame.row, settings.hud
         if shown.lap_times:
             self._lap_times(row)
         if shown.sectors:
             self._sectors(row, _MARGIN + 136 * shown.lap_times)
-        if shown.position and len(moment.cars) > 1:
-            self._positions(moment, _MARGIN + 136 * shown.lap_times + 40 * shown.sectors)
+        if shown.position and len(frame.cars) > 1:
+            self._positions(frame, _MARGIN + 136 * shown.lap_times + 40 * shown.sectors)
         if shown.shift_lights:
             self._shift_lights(row)
         if shown.delta:
             self._delta(row)
         if shown.map:
-            self._track(moment)
+            self._track(frame)
         if shown.speed_and_gear:
             self._speed_and_gear(row, settings.display.units)
         if shown.pedals:
@@ -74,7 +74,7 @@ class Hud:
     def _lap_times(self, row: Row) -> None:
         canvas, board, x, y = self._canvas, self._board, _MARGIN + 14, _MARGIN + 8
         canvas.box(_MARGIN, _MARGIN, 228, 130, PANEL, _ROUND)
-        laps = self._outing.laps
+        laps = self._scenario.laps
         lap = f"LAP {min(row.lap, laps)} / {laps}" if laps else f"LAP {row.lap}"
         canvas.text(x, y, lap if row.lap else "TO THE LINE", 18, GREY)
         if not row.lap_valid and row.lap:
@@ -109,9 +109,9 @@ class Hud:
                 x + 36, y + 6, f"{time_s:.2f}" if time_s else f"S{sector + 1}", 19, ink, 0.5
             )
 
-    def _positions(self, moment: Moment, y: float) -> None:
+    def _positions(self, frame: FrameState, y: float) -> None:
         canvas = self._canvas
-        order = np.argsort(moment.cars["position"]).tolist()
+        order = np.argsort(frame.cars["position"]).tolist()
         mine = order.index(0)
         first = max(min(mine - 2, len(order) - 5), 0)
         near = order[first : first + 5]
@@ -126,7 +126,7 @@ class Hud:
 
     def _shift_lights(self, row: Row) -> None:
         canvas, count = self._canvas, len(_SHIFT_LIGHTS)
-        lit = (row.engine_rpm / self._outing.car.engine.redline_rpm - 0.7) / 0.28 * count
+        lit = (row.engine_rpm / self._scenario.car.engine.redline_rpm - 0.7) / 0.28 * count
         x = canvas.width / 2 - 13 * count
         canvas.box(x - 6, _MARGIN, 26 * count + 12, 26, PANEL, _ROUND)
         for number, ink in enumerate(_SHIFT_LIGHTS):
@@ -142,12 +142,12 @@ class Hud:
             reach = 52 * min(abs(delta_s), 1.0)
             canvas.box(middle - reach * (delta_s > 0), _MARGIN + 66, reach, 4, ink)
 
-    def _track(self, moment: Moment) -> None:
+    def _track(self, frame: FrameState) -> None:
         canvas, x = self._canvas, self._canvas.width - _MARGIN - 180
         canvas.box(x, _MARGIN, 180, 180, PANEL, _ROUND)
         square = x + 14, _MARGIN + 14, 152
         self._map.draw(canvas, *square)
-        places = np.column_stack([moment.cars["x_m"], moment.cars["y_m"]])
+        places = np.column_stack([frame.cars["x_m"], frame.cars["y_m"]])
         own, *rivals = np.clip(
             self._map.fit(places, *square), (x, _MARGIN), (x + 180, _MARGIN + 180)
         ).tolist()
@@ -167,10 +167,10 @@ class Hud:
         speed = math.hypot(row.vx_mps, row.vy_mps) * _PER_MPS[units]
         canvas.text(x + 212, y + 2, f"{speed:.0f}", 62, align=1, heavy=True)
         canvas.text(x + 212, y + 58, units, 18, GREY, align=1)
-        revs = row.engine_rpm / self._outing.car.engine.redline_rpm
+        revs = row.engine_rpm / self._scenario.car.engine.redline_rpm
         canvas.bar(x + 14, y + 81, 200, 7, revs, RED if revs > 0.96 else WHITE)
         canvas.text(x + 214, y + 91, f"{round(row.engine_rpm, -2):,.0f} rpm", 18, GREY, align=1)
-        aids = self._outing.car.aids
+        aids = self._scenario.car.aids
         for across, name, fitted, acting in (
             (14, "ABS", aids.abs, row.abs_active),
             (56, "TC", aids.traction_control, row.power_held_back and revs < 0.99),
@@ -220,9 +220,9 @@ class Hud:
         canvas.bar(x + 12, y + 31, 156, 6, clipping, RED)
 
     def _start_lights(self, row: Row) -> None:
-        if row.time_s < self._outing.green_s:
+        if row.time_s < self._scenario.green_s:
             canvas, x = self._canvas, self._canvas.width / 2 - 32 * LIGHTS
             canvas.box(x - 8, 110, 64 * LIGHTS + 16, 76, PANEL, 12)
             for number in range(LIGHTS):
-                lit = number < self._outing.lights_lit(row.time_s)
+                lit = number < self._scenario.lights_lit(row.time_s)
                 canvas.dot(x + 32 + 64 * number, 148, 25, RED if lit else FAINT)

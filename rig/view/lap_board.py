@@ -9,17 +9,17 @@ from rig.base.records import Floats, Records
 from rig.runs.bests import TRACED, BestLap, best_path, read_best, write_best
 from rig.runs.laps import Lap, LapCounter, lap_clock
 from rig.world.channels import Row
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 
 TRACE_EVERY_TICKS = 50
 
 
 class LapBoard:
-    """With `tell`, the best is the driver's personal best, and is kept."""
+    """With `notify`, the best is the driver's personal best, and is kept."""
 
-    def __init__(self, outing: Outing, tell: Callable[[str], None] | None = None) -> None:
-        self._outing, self._tell = outing, tell
-        self._path = best_path(outing) if tell else None
+    def __init__(self, scenario: Scenario, notify: Callable[[str], None] | None = None) -> None:
+        self._scenario, self._notify = scenario, notify
+        self._path = best_path(scenario) if notify else None
         self._counter = LapCounter()
         self._trace = list[tuple[int, list[float]]]()
         self._columns: Floats = np.zeros((len(TRACED), 0))
@@ -50,7 +50,7 @@ class LapBoard:
     def delta_s(self, row: Row) -> float | None:
         if not (self.best and row.lap):
             return None
-        distances_m = np.append(0, self._columns[1]), self._outing.circuit.length_m
+        distances_m = np.append(0, self._columns[1]), self._scenario.circuit.length_m
         times_s = np.append(0, self._columns[0]), self.best.time_s
         return row.lap_time_s - float(
             np.interp(row.distance_m, np.append(*distances_m), np.append(*times_s))
@@ -62,7 +62,7 @@ class LapBoard:
         return tuple(np.interp(row.lap_time_s, self._columns[0], c) for c in self._columns[2:])
 
     def _keep(self, lap: Lap, trace: list[list[float]]) -> None:
-        names = {"track": self._outing.circuit.spec.name, "car": self._outing.car.name}
+        names = {"track": self._scenario.circuit.spec.name, "car": self._scenario.car.name}
         best = BestLap.model_validate(
             names | {"time_s": lap.time_s, "sectors_s": lap.sectors_s, "trace": trace}
         )
@@ -81,5 +81,5 @@ class LapBoard:
             self._columns[1] = np.maximum.accumulate(self._columns[1])  # a spin may go backwards
 
     def _say(self, text: str) -> None:
-        if self._tell:
-            self._tell(text)
+        if self._notify:
+            self._notify(text)

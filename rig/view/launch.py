@@ -13,9 +13,9 @@ from rig.live.session import Session
 from rig.live.settings import Settings
 
 if TYPE_CHECKING:
-    from calibration.binding import Choice
+    from calibration.binding import NamedProfile
     from rig.link.spec import Controller
-    from rig.view.app import Programme
+    from rig.view.app import WindowMode
     from rig.view.window import Window
 
 
@@ -55,20 +55,20 @@ def on_interrupt(action: Callable[[], None]) -> Iterator[None]:
 
 
 def run_rig(
-    make_programme: Callable[[], Programme],
+    make_mode: Callable[[], WindowMode],
     settings: Settings,
     screen: Screen,
-    profile: Choice | None = None,
+    profile: NamedProfile | None = None,
     out: Path | None = None,
     controller: Controller | None = None,
 ) -> tuple[dict[str, Any], str]:
     """Returns the summary, and what broke the recording, if anything did."""
     session = Session(profile, settings, out, controller)
     with on_interrupt(session.ask_to_end), contextlib.closing(session):
-        programme = make_programme()  # while the other processes start
+        mode = make_mode()  # while the other processes start
         with open_window(screen) as window:
             from rig.view.app import App
 
-            app = App(window, session, settings, programme)
+            app = App(window, session, settings, mode)
             app.run(screen.screenshot)
     return session.summary() | {"frames": app.frames}, session.broken

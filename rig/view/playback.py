@@ -37,17 +37,17 @@ class Playback:
 
     def run(self) -> int:
         """Returns the number of frames. Nobody can end an offscreen one, so it ends itself."""
-        stage, frames, start_s = self._replay.stage, 0, self._anchor[0]
+        renderer, frames, start_s = self._replay.renderer, 0, self._anchor[0]
         self._next_block()  # compiles
-        stage.scene(self._replay.settings.display.quality)
+        renderer.scene(self._replay.settings.display.quality)
         self._seek(start_s)
         with playing(lambda: self._replay.settings.audio, self._next_block, self._broadcast):
-            while not (self.ending or (stage.window.offscreen and self.time_s >= self._end_s)):
-                self._handle(stage.window.events())
+            while not (self.ending or (renderer.window.offscreen and self.time_s >= self._end_s)):
+                self._handle(renderer.window.events())
                 self._replay.draw(self.time_s)
                 self._draw_bar()
-                stage.canvas.end()
-                stage.window.show_frame()
+                renderer.canvas.end()
+                renderer.window.show_frame()
                 frames += 1
         return frames
 
@@ -59,7 +59,7 @@ class Playback:
         self._seeks += 1
 
     def _handle(self, events: Events) -> None:
-        replay, canvas = self._replay, self._replay.stage.canvas
+        replay, canvas = self._replay, self._replay.renderer.canvas
         self.ending |= events.closed or "escape" in events.keys
         for key in events.keys + [key for key in events.repeats if key in _SEEKS_S]:
             if key in (*_SEEKS_S, "home", "space", "up", "down"):
@@ -78,7 +78,7 @@ class Playback:
                 self._seek(self._end_s * (x - _BAR_INSET) / (canvas.width - 2 * _BAR_INSET))
 
     def _draw_bar(self) -> None:
-        canvas = self._replay.stage.canvas
+        canvas = self._replay.renderer.canvas
         width, y = canvas.width - 2 * _BAR_INSET, canvas.height - 84
         canvas.box(_BAR_INSET - 12, y, width + 24, 66, PANEL, 8)
         canvas.text(_BAR_INSET, y + 6, f"{lap_clock(self.time_s)} / {lap_clock(self._end_s)}", 19)
@@ -99,7 +99,7 @@ class Playback:
     def _next_block(self) -> Mixer:
         pair, field = self._playhead.at(self.time_s)
         audible = self._moving and self._replay.settings.audio.on
-        return self._soundscape.render(pair[:1], field, self._replay.stage.post, audible)
+        return self._soundscape.render(pair[:1], field, self._replay.renderer.post, audible)
 
     def _broadcast(self) -> None:
         if self._telemetry.is_due(now_s()):

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from audio.dsp import RATE_HZ
 from rig.base.errors import needs_extra
-from rig.base.files import drafted
+from rig.base.files import atomic_path
 from rig.live.settings import Settings
 from rig.runs.playhead import Playhead
 from rig.runs.recording import Recording
-from rig.sound.offline import Renderer
+from rig.sound.offline import SoundRenderer
+from rig.view.frame_state import between
 from rig.view.lap_board import TRACE_EVERY_TICKS, LapBoard
-from rig.view.moments import between
-from rig.view.scene.scene import Moment
-from rig.view.stage import Stage
+from rig.view.renderer import Renderer
+from rig.view.scene.scene import FrameState
 from rig.view.window import Window
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 from vehicle.units import STEP_S
 
 VIDEO_HZ = 30
@@ -23,44 +23,46 @@ _LEAD_IN_S = 3.0  # so that a still has its smoke and skid marks
 
 
 class Replay:
-    def __init__(self, run: Recording, outing: Outing, window: Window, settings: Settings) -> None:
+    def __init__(
+        self, run: Recording, scenario: Scenario, window: Window, settings: Settings
+    ) -> None:
         self.run = run
-        self.outing = outing
+        self.scenario = scenario
         self.settings = settings
-        self.stage = Stage(window)
-        self.playhead, board = Playhead(run), LapBoard(outing)
+        self.renderer = Renderer(window)
+        self.playhead, board = Playhead(run), LapBoard(scenario)
         board.add(run.outline(TRACE_EVERY_TICKS))
-        self.stage.set_outing(outing, board)
+        self.renderer.set_scenario(scenario, board)
 
-    def moment(self, time_s: float) -> Moment:
+    def frame(self, time_s: float) -> FrameState:
         pair, field = self.playhead.at(time_s)
         return between(pair, min(max((time_s - pair[0].time_s) / STEP_S, 0), 1), field)
 
     def draw(self, time_s: float) -> None:
         """Leaves the canvas open."""
-        moment = self.moment(time_s)
-        self.stage.draw_scene(moment, self.settings)
-        self.stage.hud.draw(moment, self.settings)
+        frame = self.frame(time_s)
+        self.renderer.draw_scene(frame, self.settings)
+        self.renderer.hud.draw(frame, self.settings)
 
     def save_still(self, path: Path, time_s: float) -> None:
         display = self.settings.display
         for frame in range(-round(min(_LEAD_IN_S, time_s) * 60), 0):
-            self.stage.scene(display.quality).follow(
-                self.moment(time_s + frame / 60), display.camera
+            self.renderer.scene(display.quality).follow(
+                self.frame(time_s + frame / 60), display.camera
             )
         self.draw(time_s)
-        self.stage.canvas.end()
-        self.stage.window.save_screenshot(path)
+        self.renderer.canvas.end()
+        self.renderer.window.save_screenshot(path)
 
     def save_video(self, path: Path, start_s: float, end_s: float, headphones: bool) -> int:
         """Returns the number of frames."""
         with needs_extra("video", "--video"):
             import av
-        window = self.stage.window
+        window = self.renderer.window
         frames = max(round((end_s - start_s) * VIDEO_HZ), 1)
         with (
-            contextlib.closing(Renderer(self.run, headphones, start_s)) as renderer,
-            drafted(path) as draft,
+            contextlib.closing(SoundRenderer(self.run, headphones, start_s)) as renderer,
+            atomic_path(path) as draft,
             av.open(str(draft), "w") as container,
         ):
             picture = container.add_stream("libx264", VIDEO_HZ, {"preset": "veryfast", "crf": "21"})
@@ -69,9 +71,9 @@ class Replay:
             sound = container.add_stream("aac", RATE_HZ, layout="stereo")
             for frame in range(frames):
                 self.draw(start_s + frame / VIDEO_HZ)
-                self.stage.canvas.end()
+                self.renderer.canvas.end()
                 container.mux(picture.encode(av.VideoFrame.from_ndarray(window.pixels(), "rgb24")))
-                for block in renderer.until(start_s + (frame + 1) / VIDEO_HZ, self.stage.post):
+                for block in renderer.until(start_s + (frame + 1) / VIDEO_HZ, self.renderer.post):
                     samples = av.AudioFrame.from_ndarray(block.reshape(1, -1), "flt", "stereo")
                     samples.sample_rate = RATE_HZ
                     container.mux(sound.encode(samples))

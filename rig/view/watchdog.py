@@ -2,12 +2,12 @@
 
 from rig.base.errors import RigError, notice
 from rig.live.clock import now_s
-from rig.live.panel import Halt
 from rig.live.session import Session
+from rig.live.shared_status import RunState
 
 _SLOW_START_S = 4.0
 _FROZEN_S, _GIVE_UP_S = 1.0, 30.0
-_RESUME_AFTER_S = {Halt.STALLED: 1.0, Halt.UNPLUGGED: 10.0}
+_RESUME_AFTER_S = {RunState.STALLED: 1.0, RunState.UNPLUGGED: 10.0}
 _REPLUGGED_S = 1.0
 _LONGEST_FRAME_S = 0.25  # a longer gap means that the window was frozen too
 
@@ -23,7 +23,7 @@ class Watchdog:
     def check(self) -> None:
         session, elapsed_s = self._session, now_s() - self._checked_s
         self._checked_s += elapsed_s
-        state = session.halt, session.ticks, session.bound
+        state = session.run_state, session.ticks, session.bound
         self._unchanged_s += min(elapsed_s, _LONGEST_FRAME_S)
         if state != self._state:
             self._state, self._unchanged_s = state, 0.0
@@ -33,16 +33,16 @@ class Watchdog:
             if not self._told:
                 notice("Compiling the simulator (first start only; about half a minute)...")
             self._told = True
-        elif session.halt == Halt.NONE and self._unchanged_s > _GIVE_UP_S:
+        elif session.run_state == RunState.RUNNING and self._unchanged_s > _GIVE_UP_S:
             raise RigError(
                 f"The physics process froze for {_GIVE_UP_S:.0f} s, so the rig has stopped."
             )
-        elif session.halt == Halt.NONE and self._unchanged_s > _FROZEN_S:
+        elif session.run_state == RunState.RUNNING and self._unchanged_s > _FROZEN_S:
             self.waiting = "The physics process is not answering."
 
     def should_resume(self, unattended: bool) -> bool:
-        halt = self._session.halt
-        if not (unattended and halt in _RESUME_AFTER_S):
+        run_state = self._session.run_state
+        if not (unattended and run_state in _RESUME_AFTER_S):
             return False
-        replugged = halt == Halt.UNPLUGGED and self._session.bound
-        return self._unchanged_s > (_REPLUGGED_S if replugged else _RESUME_AFTER_S[halt])
+        replugged = run_state == RunState.UNPLUGGED and self._session.bound
+        return self._unchanged_s > (_REPLUGGED_S if replugged else _RESUME_AFTER_S[run_state])

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.base.errors import RigError, hushed
-from rig.base.files import drafted
+from rig.base.errors import RigError, quiet_stderr
+from rig.base.files import atomic_path
 from rig.base.sdl import last_error, sdl2, take_events
 from rig.live.clock import now_s, sleep_until
 
@@ -38,7 +38,7 @@ class Events:
 
 def has_display() -> bool:
     """It stays connected to one, since a virtual X server restarts when its last client leaves."""
-    with hushed():
+    with quiet_stderr():
         if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) != 0:
             return False
     if sdl2.SDL_GetCurrentVideoDriver() in (b"offscreen", b"dummy"):
@@ -74,10 +74,10 @@ class Window:
         self._window = sdl2.SDL_CreateWindow(b"Apex Rig", centred, centred, *size, flags)
         self._context = self._window and sdl2.SDL_GL_CreateContext(self._window)
         if not self._context:
-            mend = (
+            hint = (
                 "Update the graphics driver; on Debian or Ubuntu, install libgl1-mesa-dri libegl1."
             )
-            raise RigError(f"There is no OpenGL 3.3 here ({last_error()}). {mend}")
+            raise RigError(f"There is no OpenGL 3.3 here ({last_error()}). {hint}")
         from OpenGL import GL
 
         self._gl, self.offscreen = GL, offscreen
@@ -155,7 +155,7 @@ class Window:
     def save_screenshot(self, path: Path) -> None:
         from PIL import Image
 
-        with drafted(path) as draft:
+        with atomic_path(path) as draft:
             Image.fromarray(self.pixels()).save(draft, quality=90)
 
     def close(self) -> None:

@@ -76,7 +76,7 @@ def decide(world: World, index: int) -> None:
     throttle, brake = _pedals(model, car, pull_mps2)
     throttle = min(throttle, pilot.pace**3)
 
-    _mind_progress(car, world.rules[0].tick < world.rules[0].green_tick or traffic_mps < 1)
+    _track_progress(car, world.rules[0].tick < world.rules[0].green_tick or traffic_mps < 1)
     if 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S:
         backing = car.state.gear < 0 and body.vx_mps > -4
         controls = Controls(-steer_rad, 0.15 * backing, 0.3 * (not backing), 0.0, 1.0)
@@ -146,7 +146,7 @@ def _paddle(model: Model, car: Entrant) -> float:
 
 
 @inline
-def _mind_progress(car: Entrant, queueing: bool) -> None:
+def _track_progress(car: Entrant, queueing: bool) -> None:
     pilot = car.pilot
     if car.timing.progress_m > pilot.best_progress_m + 2:
         pilot.best_progress_m, pilot.waiting_s = car.timing.progress_m, 0.0

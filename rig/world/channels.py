@@ -6,7 +6,7 @@ A row holds the state at its time, the controls applied from then, and the force
 import typing
 from typing import Annotated
 
-TICKS_PER_SIGHTING = 10
+TICKS_PER_SAMPLE = 10
 
 
 class Row:
@@ -75,7 +75,7 @@ class Row:
     state_hash: Annotated[int, "u4", "Of every car's state"]
 
 
-class Sighting:
+class CarSample:
     """Any car, on every tenth tick. Channels that `Row` has too mean the same."""
 
     tick: Annotated[int, "i8"]

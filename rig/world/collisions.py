@@ -5,7 +5,7 @@ import math
 from rig.base.jit import inline, subroutine
 from rig.base.packing import load, store
 from rig.base.records import Records
-from rig.world.contact import Box, Contact, Mover, bounce, mover_of, parting_mps, touch
+from rig.world.contact import Box, Contact, RigidBody, bounce, parting_mps, rigid_body_of, touch
 from rig.world.state import Damage, Entrant
 from track.scenery.kinds import Material
 from track.scenery.solids import Solid, Solids, candidates
@@ -53,7 +53,7 @@ def hit_each_other(cars: Records[Entrant], chassis: Chassis) -> None:
 
 
 @inline
-def carry_on_crashing(car: Entrant) -> None:
+def advance_crash(car: Entrant) -> None:
     crash, body = car.crash, car.state.body
     crash.scrape_mps = 0.0 if crash.scrape_mps < 0.1 else crash.scrape_mps * 0.97
     crash.ghost_ticks = max(crash.ghost_ticks - 1, 0)
@@ -79,8 +79,8 @@ def _box(body: Body, chassis: Chassis) -> Box:
 
 
 @inline
-def _mover(car: Entrant, chassis: Chassis) -> Mover:
-    return mover_of(car.state.body, chassis.mass_kg, chassis.yaw_inertia_kgm2)
+def _rigid_body(car: Entrant, chassis: Chassis) -> RigidBody:
+    return rigid_body_of(car.state.body, chassis.mass_kg, chassis.yaw_inertia_kgm2)
 
 
 @subroutine
@@ -89,11 +89,11 @@ def _hit_solid(car: Entrant, chassis: Chassis, solid: Solid) -> None:
     obstacle = Box(*pose, solid.half_length_m, solid.half_width_m, solid.rounding_m)
     at = touch(_box(car.state.body, chassis), obstacle)
     if at.depth_m > 0:
-        mover = _mover(car, chassis)
-        fixed = Mover(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
-        hard = -parting_mps(mover, fixed, at, at.normal_x, at.normal_y) >= STOPS_FROM_MPS
-        _note_impact(car, mover, fixed, at, solid.material, 1.0)
-        after, _ = bounce(mover, fixed, at, 0.05 if hard else 0.2, 0.7 if hard else 0.25)
+        rigid_body = _rigid_body(car, chassis)
+        fixed = RigidBody(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+        hard = -parting_mps(rigid_body, fixed, at, at.normal_x, at.normal_y) >= STOPS_FROM_MPS
+        _note_impact(car, rigid_body, fixed, at, solid.material, 1.0)
+        after, _ = bounce(rigid_body, fixed, at, 0.05 if hard else 0.2, 0.7 if hard else 0.25)
         _place(car, after, at, at.depth_m)
 
 
@@ -105,7 +105,7 @@ def _hit_car(car: Entrant, other: Entrant, chassis: Chassis) -> None:
         return
     at = touch(_box(car.state.body, chassis), _box(other.state.body, chassis))
     if at.depth_m > 0:
-        first, second = _mover(car, chassis), _mover(other, chassis)
+        first, second = _rigid_body(car, chassis), _rigid_body(other, chassis)
         facing = Contact(at.depth_m, at.x_m, at.y_m, -at.normal_x, -at.normal_y)
         _note_impact(car, first, second, at, Material.CAR.value, 0.5)
         _note_impact(other, second, first, facing, Material.CAR.value, 0.5)
@@ -116,12 +116,12 @@ def _hit_car(car: Entrant, other: Entrant, chassis: Chassis) -> None:
 
 @subroutine
 def _note_impact(
-    car: Entrant, mover: Mover, other: Mover, at: Contact, material: int, share: float
+    car: Entrant, rigid_body: RigidBody, other: RigidBody, at: Contact, material: int, share: float
 ) -> None:
     """`share` is how much of the closing speed this car loses."""
     crash, body = car.crash, car.state.body
-    closing_mps = -parting_mps(mover, other, at, at.normal_x, at.normal_y)
-    crash.scrape_mps = abs(parting_mps(mover, other, at, -at.normal_y, at.normal_x))
+    closing_mps = -parting_mps(rigid_body, other, at, at.normal_x, at.normal_y)
+    crash.scrape_mps = abs(parting_mps(rigid_body, other, at, -at.normal_y, at.normal_x))
     is_new = crash.since_impact_ticks > _ONE_IMPACT_TICKS or closing_mps > 2 * crash.impact_mps
     if closing_mps >= _LEAST_IMPACT_MPS and is_new:
         crash.impacts += 1
@@ -137,10 +137,10 @@ def _note_impact(
 
 
 @subroutine
-def _place(car: Entrant, mover: Mover, at: Contact, out_m: float) -> None:
+def _place(car: Entrant, rigid_body: RigidBody, at: Contact, out_m: float) -> None:
     _, _, yaw_rad, cosine, sine, _, _, _ = load(Body, car.state.body)
-    position_m = mover.x_m + at.normal_x * out_m, mover.y_m + at.normal_y * out_m
-    vx_mps = mover.east_mps * cosine + mover.north_mps * sine
-    vy_mps = mover.north_mps * cosine - mover.east_mps * sine
-    body = Body(*position_m, yaw_rad, cosine, sine, vx_mps, vy_mps, mover.yaw_rate_radps)
+    position_m = rigid_body.x_m + at.normal_x * out_m, rigid_body.y_m + at.normal_y * out_m
+    vx_mps = rigid_body.east_mps * cosine + rigid_body.north_mps * sine
+    vy_mps = rigid_body.north_mps * cosine - rigid_body.east_mps * sine
+    body = Body(*position_m, yaw_rad, cosine, sine, vx_mps, vy_mps, rigid_body.yaw_rate_radps)
     store(car.state.body, body)

@@ -27,7 +27,7 @@ class Contact(NamedTuple):
     normal_y: float
 
 
-class Mover(NamedTuple):
+class RigidBody(NamedTuple):
     """A rigid body in the track's frame. One that cannot move has no `per_kg`."""
 
     x_m: float
@@ -73,23 +73,23 @@ def _nearest_corner(box: Box, target: Box) -> Contact:
 
 
 @inline
-def mover_of(body: Body, mass_kg: float, inertia_kgm2: float) -> Mover:
+def rigid_body_of(body: Body, mass_kg: float, inertia_kgm2: float) -> RigidBody:
     east_mps = body.vx_mps * body.cos_yaw - body.vy_mps * body.sin_yaw
     north_mps = body.vx_mps * body.sin_yaw + body.vy_mps * body.cos_yaw
     motion = east_mps, north_mps, body.yaw_rate_radps
-    return Mover(body.x_m, body.y_m, *motion, 1 / mass_kg, 1 / inertia_kgm2)
+    return RigidBody(body.x_m, body.y_m, *motion, 1 / mass_kg, 1 / inertia_kgm2)
 
 
 @inline
-def parting_mps(first: Mover, second: Mover, at: Contact, x: float, y: float) -> float:
+def parting_mps(first: RigidBody, second: RigidBody, at: Contact, x: float, y: float) -> float:
     """How fast the first moves from the second at the contact, along the direction (x, y)."""
     return _speed_mps(first, at, x, y) - _speed_mps(second, at, x, y)
 
 
 @subroutine
 def bounce(
-    first: Mover, second: Mover, at: Contact, restitution: float, friction: float
-) -> tuple[Mover, Mover]:
+    first: RigidBody, second: RigidBody, at: Contact, restitution: float, friction: float
+) -> tuple[RigidBody, RigidBody]:
     """Two equal and opposite impulses, one after the other. Neither can add energy."""
     x, y = at.normal_x, at.normal_y
     push_ns = max(_stopping_ns(first, second, at, x, y), 0.0) * (1 + restitution)
@@ -99,30 +99,34 @@ def bounce(
 
 
 @inline
-def _arm_m(mover: Mover, at: Contact, x: float, y: float) -> float:
-    return (at.x_m - mover.x_m) * y - (at.y_m - mover.y_m) * x
+def _arm_m(rigid_body: RigidBody, at: Contact, x: float, y: float) -> float:
+    return (at.x_m - rigid_body.x_m) * y - (at.y_m - rigid_body.y_m) * x
 
 
 @inline
-def _speed_mps(mover: Mover, at: Contact, x: float, y: float) -> float:
-    return mover.east_mps * x + mover.north_mps * y + mover.yaw_rate_radps * _arm_m(mover, at, x, y)
+def _speed_mps(rigid_body: RigidBody, at: Contact, x: float, y: float) -> float:
+    return (
+        rigid_body.east_mps * x
+        + rigid_body.north_mps * y
+        + rigid_body.yaw_rate_radps * _arm_m(rigid_body, at, x, y)
+    )
 
 
 @inline
-def _stopping_ns(first: Mover, second: Mover, at: Contact, x: float, y: float) -> float:
+def _stopping_ns(first: RigidBody, second: RigidBody, at: Contact, x: float, y: float) -> float:
     per_kg = first.per_kg + first.per_kgm2 * _arm_m(first, at, x, y) ** 2
     per_kg += second.per_kg + second.per_kgm2 * _arm_m(second, at, x, y) ** 2
     return -parting_mps(first, second, at, x, y) / per_kg
 
 
 @inline
-def _kick(mover: Mover, at: Contact, x: float, y: float, impulse_ns: float) -> Mover:
-    return Mover(
-        mover.x_m,
-        mover.y_m,
-        mover.east_mps + x * impulse_ns * mover.per_kg,
-        mover.north_mps + y * impulse_ns * mover.per_kg,
-        mover.yaw_rate_radps + _arm_m(mover, at, x, y) * impulse_ns * mover.per_kgm2,
-        mover.per_kg,
-        mover.per_kgm2,
+def _kick(rigid_body: RigidBody, at: Contact, x: float, y: float, impulse_ns: float) -> RigidBody:
+    return RigidBody(
+        rigid_body.x_m,
+        rigid_body.y_m,
+        rigid_body.east_mps + x * impulse_ns * rigid_body.per_kg,
+        rigid_body.north_mps + y * impulse_ns * rigid_body.per_kg,
+        rigid_body.yaw_rate_radps + _arm_m(rigid_body, at, x, y) * impulse_ns * rigid_body.per_kgm2,
+        rigid_body.per_kg,
+        rigid_body.per_kgm2,
     )

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 from track.path import runs_of, smooth
 
 _WIDEST_RADIUS_M = 450.0
@@ -21,8 +21,8 @@ class Corner(NamedTuple):
     speed_mps: float  # the least on the ideal lap
 
 
-def find_corners(outing: Outing) -> list[Corner]:
-    line, speeds_mps = outing.line, outing.ideal_speeds_mps
+def find_corners(scenario: Scenario) -> list[Corner]:
+    line, speeds_mps = scenario.line, scenario.ideal_speeds_mps
     bends, found = smooth(line["curvature_per_m"], 4), []
     for sign in (1, -1):
         turning = sign * bends > 1 / _WIDEST_RADIUS_M
@@ -30,7 +30,7 @@ def find_corners(outing: Outing) -> list[Corner]:
             stations = np.arange(start, start + count) % len(line)
             if abs(bends[stations] @ line["step_m"][stations]) > _LEAST_TURN_RAD:
                 apex = stations[np.argmax(sign * bends[stations])]
-                apex_m = outing.circuit.road["distance_m"][int(line["road_station"][apex])]
+                apex_m = scenario.circuit.road["distance_m"][int(line["road_station"][apex])]
                 found.append((float(apex_m), float(bends[apex]), float(speeds_mps[apex])))
     return [
         Corner(

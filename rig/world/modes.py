@@ -1,4 +1,4 @@
-"""Apart from `outing`, so that a command's flags can name them without loading the compiler."""
+"""Apart from `scenario`, so that a command's flags can name them without loading the compiler."""
 
 from typing import Literal
 

@@ -15,8 +15,8 @@ from rig.base.records import Records, packed, zeros
 from rig.base.tables import Table, read_table
 from rig.world.car import CarSpec
 from rig.world.publish import publish
+from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Entrant, Inputs
-from rig.world.tape import Tape
 from rig.world.tick import step_car
 from vehicle.model import Model, build_model
 from vehicle.state import Controls, Ground, State, rolling_state
@@ -30,14 +30,14 @@ class OpenLoop:
     def __init__(self, car: CarSpec, speed_mps: float) -> None:
         model = build_model(car)
         self._models, self._cars = packed(model), zeros(Entrant, 1)
-        self._cars[0].following = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
+        self._cars[0].next_state = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
         self._asphalt = packed(Ground())
         self._no_notes = zeros(Inputs, 1)
         self.tick = 0
 
-    def drive(self, controls: Records[Controls], tape: Tape) -> int:
+    def drive(self, controls: Records[Controls], ring: RingBuffer) -> int:
         """A tick for each of `controls`."""
-        _drive(self._models, self._cars, controls, self.tick, self._asphalt, self._no_notes, tape)
+        _drive(self._models, self._cars, controls, self.tick, self._asphalt, self._no_notes, ring)
         self.tick += len(controls)
         return len(controls)
 
@@ -53,8 +53,8 @@ class Script:
             problem = f"{time_s[row]:g} comes after {time_s[row - 1]:g}"
             raise InputError(table.place(row, "time_s"), problem, "Sort the rows by time.")
         if time_s[-1] < STEP_S:
-            mend = "Add a row at the time when it should end."
-            raise InputError(table.place(-1, "time_s"), "the last row ends the run at once", mend)
+            hint = "Add a row at the time when it should end."
+            raise InputError(table.place(-1, "time_s"), "the last row ends the run at once", hint)
         controls = self._held = zeros(Controls, len(time_s) + 1)  # at first, nothing is touched
         for name in (name for name in table.cells if name != "time_s"):
             low, high = {"steer_rad": (-1.6, 1.6), "paddle": (-1, 1)}.get(name, (0, 1))
@@ -98,11 +98,11 @@ def _drive(
     first_tick: int,
     grounds: Records[Ground],
     no_notes: Records[Inputs],
-    tape: Tape,
+    ring: RingBuffer,
 ) -> None:
     car = cars[0]
     for index in range(len(controls)):
-        store(car.state, load(State, car.following))
+        store(car.state, load(State, car.next_state))
         store(car.controls, load(Controls, controls[index]))
         step_car(models[0], car, grounds, False)
-        publish(tape, cars, no_notes[0], first_tick + index, models[0].chassis.wheel_radius_m)
+        publish(ring, cars, no_notes[0], first_tick + index, models[0].chassis.wheel_radius_m)

@@ -1,4 +1,4 @@
-"""Writes the world onto a tape."""
+"""Writes the world onto a ring buffer."""
 
 import math
 from typing import Any
@@ -9,33 +9,35 @@ from numba.extending import intrinsic
 
 from rig.base.jit import inline, subroutine
 from rig.base.records import Records
-from rig.world.channels import TICKS_PER_SIGHTING, Row, Sighting
+from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
+from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Entrant, Inputs
-from rig.world.tape import Tape
 from vehicle.units import RADPS_PER_RPM, STEP_S
 
 
 @subroutine
-def publish(tape: Tape, cars: Records[Entrant], inputs: Inputs, tick: int, radius_m: float) -> None:
-    if tick % TICKS_PER_SIGHTING == 0 and len(cars) > 1:
+def publish(
+    ring: RingBuffer, cars: Records[Entrant], inputs: Inputs, tick: int, radius_m: float
+) -> None:
+    if tick % TICKS_PER_SAMPLE == 0 and len(cars) > 1:
         for index in range(len(cars)):
-            sighting = tape.sightings[(tape.written[1] + index) % len(tape.sightings)]
-            _write_common(sighting, cars, index, tick)
+            sample = ring.samples[(ring.written[1] + index) % len(ring.samples)]
+            _write_common(sample, cars, index, tick)
             timing = cars[index].timing
-            sighting.car = index
-            sighting.best_lap_s, sighting.finish_s = timing.best_lap_s, timing.finish_s
+            sample.car = index
+            sample.best_lap_s, sample.finish_s = timing.best_lap_s, timing.finish_s
         _release()
-        tape.written[1] += len(cars)
-    row = tape.rows[tape.written[0] % len(tape.rows)]
+        ring.written[1] += len(cars)
+    row = ring.rows[ring.written[0] % len(ring.rows)]
     _write_common(row, cars, 0, tick)
     _write_driver(row, cars[0], inputs, radius_m)
     row.state_hash = _hash(cars)
     _release()
-    tape.written[0] += 1
+    ring.written[0] += 1
 
 
 @inline
-def _write_common(into: Row | Sighting, cars: Records[Entrant], index: int, tick: int) -> None:
+def _write_common(into: Row | CarSample, cars: Records[Entrant], index: int, tick: int) -> None:
     car = cars[index]
     body, acting, crash = car.state.body, car.readings, car.crash
     into.tick, into.jumps = tick, car.jumps
@@ -102,7 +104,7 @@ def _hash(cars: Records[Entrant]) -> int:
     """FNV-1a over whole words. Whatever else differs reaches these within a tick or two."""
     digest = np.uint64(0xCBF29CE484222325)
     for index in range(len(cars)):
-        state = cars[index].following
+        state = cars[index].next_state
         body = state.body
         motion = body.vx_mps, body.vy_mps, body.yaw_rate_radps, state.engine_radps
         for value in (body.x_m, body.y_m, state.front.spin_radps, state.rear.spin_radps) + motion:

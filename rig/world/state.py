@@ -61,7 +61,7 @@ class Crash:
     ghost_ticks: int  # after a reset, other cars pass through it
 
 
-class Pilot:
+class AutopilotState:
     """A simulated driver's mind."""
 
     pace: float  # a share of the planned cornering speed
@@ -77,7 +77,7 @@ class Pilot:
 
 class Entrant:
     state: State
-    following: State  # after this tick's step
+    next_state: State  # after this tick's step
     controls: Controls
     readings: Readings
     was_reset: bool
@@ -90,7 +90,7 @@ class Entrant:
     surface_rear: int
     timing: Timing
     crash: Crash
-    pilot: Pilot
+    pilot: AutopilotState
 
 
 class Rules:

@@ -6,11 +6,11 @@ from rig.base.jit import inline, jit, subroutine
 from rig.base.packing import load, store
 from rig.base.records import Records
 from rig.world.autopilot import DECIDE_EVERY_TICKS, decide
-from rig.world.channels import TICKS_PER_SIGHTING
-from rig.world.collisions import carry_on_crashing, hit_each_other, hit_scenery
+from rig.world.channels import TICKS_PER_SAMPLE
+from rig.world.collisions import advance_crash, hit_each_other, hit_scenery
 from rig.world.publish import publish
+from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Damage, Entrant, Inputs, World
-from rig.world.tape import Tape
 from rig.world.timing import time_lap
 from track.path import length_m, locate, nearest_station, wrap
 from track.surfaces import beyond_kerb_m, surface_at
@@ -25,7 +25,9 @@ _SEARCH_EVERY_TICKS = 25
 
 
 @jit
-def advance(world: World, inputs: Records[Inputs], ticks: int, tape: Tape, record: bool) -> int:
+def advance(
+    world: World, inputs: Records[Inputs], ticks: int, ring: RingBuffer, record: bool
+) -> int:
     """Makes ticks until the run is over, and says how many. The last of `inputs` is held."""
     rules, radius_m = world.rules[0], world.model[0].chassis.wheel_radius_m
     for made in range(ticks):
@@ -34,7 +36,7 @@ def advance(world: World, inputs: Records[Inputs], ticks: int, tape: Tape, recor
         now = inputs[min(made, len(inputs) - 1)]
         _tick(world, now)
         if record:
-            publish(tape, world.cars, now, rules.tick, radius_m)
+            publish(ring, world.cars, now, rules.tick, radius_m)
         rules.over = rules.tick == rules.last_tick or _finished(world)
         rules.tick += 1
     return ticks
@@ -47,11 +49,11 @@ def _tick(world: World, inputs: Inputs) -> None:
     by_hand = not rules.autopilot and cars[0].timing.finish_s == 0
     for index in range(len(cars)):
         car = cars[index]
-        store(car.state, load(State, car.following))
+        store(car.state, load(State, car.next_state))
         car.was_reset = inputs.reset if by_hand and index == 0 else car.pilot.wants_reset
         if car.was_reset:
-            put_back(world, car)
-        carry_on_crashing(car)
+            reset_to_track(world, car)
+        advance_crash(car)
         hit_scenery(car, chassis, world.solids)
     hit_each_other(cars, chassis)
     for index in range(len(cars)):
@@ -79,7 +81,7 @@ def step_car(model: Model, car: Entrant, grounds: Records[Ground], held: bool) -
         controls = Controls(controls.steer_rad, 0.0, 1.0, 0.0, 0.0)
     ground = load(Ground, grounds[car.surface_front]), load(Ground, grounds[car.surface_rear])
     state, readings = step(load(Model, model), load(State, car.state), controls, ground, STEP_S)
-    store(car.following, state)
+    store(car.next_state, state)
     store(car.readings, readings)
 
 
@@ -98,8 +100,8 @@ def _find_on_road(world: World, car: Entrant) -> None:
     time_lap(car.timing, world.rules[0], car.distance_m, place.distance_m, length_m(road))
     car.station, car.distance_m, car.left_m = place
 
-    here, following = road[place.station], road[wrap(place.station + 1, len(road))]
-    climb_m = (following.height_m - here.height_m) * (place.distance_m - here.distance_m)
+    here, next_station = road[place.station], road[wrap(place.station + 1, len(road))]
+    climb_m = (next_station.height_m - here.height_m) * (place.distance_m - here.distance_m)
     car.height_m = here.height_m + climb_m  # stations are a metre apart
     along = body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading
     across = body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading
@@ -136,7 +138,7 @@ def _line_station_at(world: World, road_station: int) -> int:
 
 
 @subroutine
-def put_back(world: World, car: Entrant) -> None:
+def reset_to_track(world: World, car: Entrant) -> None:
     """At rest on the centre line, level with where it was. The discs keep their heat."""
     here, crash, pilot = world.road[car.station], car.crash, car.pilot
     yaw_rad = math.atan2(here.sin_heading, here.cos_heading)
@@ -159,5 +161,5 @@ def _finished(world: World) -> bool:
         for index in range(len(world.cars)):
             if not world.cars[index].timing.finish_s:
                 return False
-        return rules.tick % TICKS_PER_SIGHTING == 0  # so that the last finish is sighted
+        return rules.tick % TICKS_PER_SAMPLE == 0  # so that the last finish is sampled
     return finish_s > 0

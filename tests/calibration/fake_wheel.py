@@ -1,8 +1,8 @@
 """Wheels and pedals that any SDL program sees as real Linux input devices. Needs a C compiler.
 
-    with Desk() as desk:
-        wheel = desk.plug(G29)
-        program = subprocess.Popen([...], env=desk.environment())
+    with FakeInput() as fake_input:
+        wheel = fake_input.plug(G29)
+        program = subprocess.Popen([...], env=fake_input.environment())
         wheel.move("Z", 0)              # throttle to the floor
         wheel.force_at(time.monotonic())
         wheel.unplug()
@@ -142,10 +142,10 @@ class Device:
             file.write(EVENT.pack(0, 0, kind, code, value) + bytes(EVENT.size))  # then a sync
 
 
-class Desk:
+class FakeInput:
     """A temporary stand-in for /dev/input."""
 
-    def __enter__(self) -> "Desk":
+    def __enter__(self) -> "FakeInput":
         self._temporary = tempfile.TemporaryDirectory()
         self._nodes = Path(self._temporary.name, "input")
         self._nodes.mkdir()

@@ -12,13 +12,13 @@ from calibration.profile import ACTIONS, Identity
 from rig.live.settings import changed
 from rig.runs.recording import Recording
 from tests.calibration.fake_wheel import G29, G920, GAMEPAD, LOAD_CELL_PEDALS, PEDAL_BOX, WHEEL_BASE
-from tests.calibration.hands import Control, Hands, on_logitech
+from tests.calibration.simulated_driver import Control, SimulatedDriver, on_logitech
 from tests.support import ROOT, SMALL_VIEW
 
 
-def base_with_pedal_box(desk):
-    pedals, base = desk.plug(PEDAL_BOX), desk.plug(WHEEL_BASE)
-    return Hands(
+def base_with_pedal_box(fake_input):
+    pedals, base = fake_input.plug(PEDAL_BOX), fake_input.plug(WHEEL_BASE)
+    return SimulatedDriver(
         Control(base, "X", 65535, 0),
         Control(pedals, "Z", 210, 3900),
         Control(pedals, "X", 210, 3700),
@@ -26,9 +26,9 @@ def base_with_pedal_box(desk):
     )
 
 
-def base_with_load_cells(desk):
-    base, cells = desk.plug(WHEEL_BASE), desk.plug(LOAD_CELL_PEDALS)
-    return Hands(
+def base_with_load_cells(fake_input):
+    base, cells = fake_input.plug(WHEEL_BASE), fake_input.plug(LOAD_CELL_PEDALS)
+    return SimulatedDriver(
         Control(base, "X", 0, 65535),
         Control(cells, "RX", 900, 64000),
         Control(cells, "RY", 900, 30000),
@@ -36,9 +36,9 @@ def base_with_load_cells(desk):
     )
 
 
-def gamepad(desk):
-    pad = desk.plug(GAMEPAD)
-    return Hands(
+def gamepad(fake_input):
+    pad = fake_input.plug(GAMEPAD)
+    return SimulatedDriver(
         Control(pad, "X", -32768, 32767),
         Control(pad, "RZ", 0, 255),
         Control(pad, "Z", 0, 255),
@@ -52,31 +52,36 @@ def answer(wizard, moves):
         move()
 
 
-def calibrate(start, desk, hands):
-    wizard = start("calibrate", "--terminal", "--json", env=desk.environment())
-    wheel = hands.steering.device
-    answer(wizard, hands.moves())
-    hands.steering.at(0.5)
+def calibrate(start, fake_input, driver):
+    wizard = start("calibrate", "--terminal", "--json", env=fake_input.environment())
+    wheel = driver.steering.device
+    answer(wizard, driver.moves())
+    driver.steering.at(0.5)
     for number, _ in enumerate(ACTIONS):
         wizard.wait_to_say("Press the button", number + 1)
         wheel.tap(number) if number < 5 else wizard.type()
-    if hands.rotation_deg:
+    if driver.rotation_deg:
         answer(wizard, [("peak torque", lambda: wizard.type("8"))])
         wizard.wait_for(lambda: wheel.force_at(time.monotonic()))
-        hands.turn(-10)  # as if the motor had turned it to the right
+        driver.turn(-10)  # as if the motor had turned it to the right
     return load_profile(wizard.finish()["file"]).profile
 
 
 @pytest.mark.parametrize(
     "plug",
-    [lambda desk: on_logitech(desk.plug(G29)), base_with_pedal_box, base_with_load_cells, gamepad],
+    [
+        lambda fake_input: on_logitech(fake_input.plug(G29)),
+        base_with_pedal_box,
+        base_with_load_cells,
+        gamepad,
+    ],
 )
-def test_the_wizard_calibrates_and_the_car_then_follows(start, desk, plug):
-    hands = plug(desk)
-    measured, wheel = calibrate(start, desk, hands).measured, hands.steering.device
+def test_the_wizard_calibrates_and_the_car_then_follows(start, fake_input, plug):
+    driver = plug(fake_input)
+    measured, wheel = calibrate(start, fake_input, driver).measured, driver.steering.device
     assert list(measured.buttons) == list(ACTIONS[:5])
-    if hands.rotation_deg:
-        assert measured.steering.rotation_deg == pytest.approx(hands.rotation_deg, rel=0.002)
+    if driver.rotation_deg:
+        assert measured.steering.rotation_deg == pytest.approx(driver.rotation_deg, rel=0.002)
         assert (measured.base.peak_torque_nm, measured.base.reversed) == (8, True)
         assert (
             max(abs(call.level) for call in wheel.force_calls() if call.call == "upload")
@@ -85,13 +90,13 @@ def test_the_wizard_calibrates_and_the_car_then_follows(start, desk, plug):
             <= 1.5
         )
 
-    hands.steering.at(0.5)
-    drive = start("drive", *SMALL_VIEW, "--out", "run", env=desk.environment())
+    driver.steering.at(0.5)
+    drive = start("drive", *SMALL_VIEW, "--out", "run", env=fake_input.environment())
     drive.wait_for_ticks("run")
     for throttle, brake in ((0.25, 1), (0.6, 1), (1, 1), (0, 0.5), (0, 0)):
-        hands.brake.at(brake)
-        hands.throttle.at(throttle)
-        hands.turn(100 * throttle) if hands.rotation_deg else hands.steering.at(0)
+        driver.brake.at(brake)
+        driver.throttle.at(throttle)
+        driver.turn(100 * throttle) if driver.rotation_deg else driver.steering.at(0)
         time.sleep(0.15)
     drive.finish(interrupt=True)
     run = Recording("run")
@@ -100,17 +105,17 @@ def test_the_wizard_calibrates_and_the_car_then_follows(start, desk, plug):
         values = run.channel(channel)
         assert (values[0], values.max(), values[-1]) == (0, 1, 0)
         assert all(np.abs(values - share).min() < 0.005 for share in shares)
-    most_rad = math.radians(10 if hands.rotation_deg else 20)
+    most_rad = math.radians(10 if driver.rotation_deg else 20)
     assert run.channel("steer_rad").max() == pytest.approx(most_rad, rel=0.005)
 
 
-def test_a_check_finds_drift_and_one_control_is_redone_alone(start, desk, home):
-    hands, env = on_logitech(desk.plug(G29)), desk.environment()
-    worn = hands._replace(brake=hands.brake._replace(start=240))
+def test_a_check_finds_drift_and_one_control_is_redone_alone(start, fake_input, home):
+    driver, env = on_logitech(fake_input.plug(G29)), fake_input.environment()
+    worn = driver._replace(brake=driver.brake._replace(start=240))
     redo = start("calibrate", "--terminal", "--only", "throttle", "--profile", "mine", env=env)
     redo.finish(status=2)  # there is no such profile yet
     redo = start("calibrate", "--terminal", "--only", "throttle", "--json", env=env)
-    answer(redo, list(hands.moves())[4:6])
+    answer(redo, list(driver.moves())[4:6])
     name = redo.finish()["profile"]
     assert load_profile(name).profile.measured.brake.axis == 3  # kept from the preset
 
@@ -121,14 +126,14 @@ def test_a_check_finds_drift_and_one_control_is_redone_alone(start, desk, home):
     assert json.loads((home / "profiles" / "checks.jsonl").read_text())["profile"] == name
 
 
-def test_devices_shows_abilities_values_rate_and_resolution(start, desk):
-    hands = on_logitech(desk.plug(G920), "Y", "Z")
-    desk.plug(LOAD_CELL_PEDALS)
-    watch = start("devices", "--watch", "--seconds", 1, "--json", env=desk.environment())
+def test_devices_shows_abilities_values_rate_and_resolution(start, fake_input):
+    driver = on_logitech(fake_input.plug(G920), "Y", "Z")
+    fake_input.plug(LOAD_CELL_PEDALS)
+    watch = start("devices", "--watch", "--seconds", 1, "--json", env=fake_input.environment())
     step = 0
     while watch.popen.poll() is None:
         step += 1
-        hands.throttle.device.move("Y", 60 + abs(step % 20 - 10))
+        driver.throttle.device.move("Y", 60 + abs(step % 20 - 10))
         time.sleep(0.01)
     shown = watch.finish()
     wheel, cells = shown["devices"]
@@ -137,12 +142,12 @@ def test_devices_shows_abilities_values_rate_and_resolution(start, desk):
     assert wheel["axes"][1]["calibrated"]["throttle"] == pytest.approx(0.75, abs=0.03)
     assert wheel["axes"][1]["steps"] == pytest.approx(256, abs=2)
     assert 20 < wheel["report_hz"] < 130
-    assert not hands.steering.device.force_calls()  # looking must not disturb the motor
+    assert not driver.steering.device.force_calls()  # looking must not disturb the motor
 
 
-def test_with_nothing_attached_the_usual_reasons_are_given(start, desk):
+def test_with_nothing_attached_the_usual_reasons_are_given(start, fake_input):
     listing, wizard = (
-        start(*words, env=desk.environment())
+        start(*words, env=fake_input.environment())
         for words in (["devices"], ["calibrate", "--terminal"])
     )
     listing.finish()
@@ -151,13 +156,13 @@ def test_with_nothing_attached_the_usual_reasons_are_given(start, desk):
     assert "no controller" in wizard.err
 
 
-def test_pedals_that_are_missing_are_named(start, desk, home):
+def test_pedals_that_are_missing_are_named(start, fake_input, home):
     profile = load_profile(ROOT / "tests" / "calibration" / "g29.toml").profile
     box = Identity(usb_id="1209:0002", name="Pedal box")
     profile = changed(profile, "measured.devices", profile.measured.devices | {"pedals": box})
     save_profile(
         home / "profiles" / "mine.toml", changed(profile, "measured.brake.device", "pedals")
     )
-    desk.plug(G29)
-    status = start("devices", "--json", env=desk.environment()).finish()["status"]
+    fake_input.plug(G29)
+    status = start("devices", "--json", env=fake_input.environment()).finish()["status"]
     assert "Pedal box is not attached, and profile 'mine' needs it" in status

@@ -7,23 +7,23 @@ from collections import deque
 import numpy as np
 import pytest
 
-from calibration.binding import Binding, Choice, Hands
+from calibration.binding import Binding, DriverInput, NamedProfile
 from calibration.device import Device
-from calibration.force import SLEW_NM_PER_S, Feel, ForceLaw, level_of
+from calibration.force import SLEW_NM_PER_S, ForceInput, ForceLaw, level_of
 from calibration.library import bind_best, save_profile
-from calibration.presets import as_choice, catalogue, presets_for
-from calibration.profile import Base, ForceFeel
-from calibration.steering import Keys, Mixer
+from calibration.presets import catalogue, preset_profile, presets_for
+from calibration.profile import Base, ForcePreferences
+from calibration.steering import InputBlender, Keys
 from calibration.wizard import Wizard
 from rig.base.errors import InputError
 from rig.base.folders import home
 from rig.base.records import overlay, zeros
-from rig.live.handling import Handling
 from rig.live.settings import changed
+from rig.live.steering_feel import SteeringFeel
 from rig.world.car import load_car
 from rig.world.channels import Row
 from rig.world.open_loop import OpenLoop
-from rig.world.tape import tape_in
+from rig.world.ring_buffer import ring_buffer_in
 from vehicle.model import build_model
 from vehicle.state import Controls
 
@@ -64,7 +64,7 @@ def calibrate(
             for (owner, axis), at in true.items():
                 owner.set_axis(axis, float(np.clip(at + dice.uniform(-noise, noise), -1, 1)))
         wizard.update(now_s, devices)
-    return Choice("test", wizard.result)
+    return NamedProfile("test", wizard.result)
 
 
 def usual(wheel, **options):
@@ -76,7 +76,7 @@ def usual(wheel, **options):
 def test_the_wheel_is_found_among_pedals_at_their_maximum_and_short_pedals_reach_0_and_1():
     wheel = device("a", 1, 0, 0.992, 0.992)
     binding = Binding(usual(wheel), [wheel])
-    assert binding.choice.profile.measured.steering.axis == 1
+    assert binding.named.profile.measured.steering.axis == 1
     assert binding.read().throttle == 0
     wheel.set_axis(2, -0.998)
     assert binding.read().throttle == 1
@@ -91,22 +91,22 @@ def test_axes_that_read_zero_at_first_are_neither_pressed_nor_stored_as_rest():
                 wheel.set_axis(axis, 0.992)
         return now_s < 2.1
 
-    choice = usual(wheel, before=asleep)
-    assert choice.profile.measured.throttle.rest == pytest.approx(0.992)
+    named = usual(wheel, before=asleep)
+    assert named.profile.measured.throttle.rest == pytest.approx(0.992)
     for unread in (0, None, -1):
-        assert Binding(choice, [device("b", *[unread] * 4)]).read() == pytest.approx(
-            Hands(), abs=1e-9
+        assert Binding(named, [device("b", *[unread] * 4)]).read() == pytest.approx(
+            DriverInput(), abs=1e-9
         )
 
 
 def test_noise_sets_a_dead_zone_that_keeps_a_resting_pedal_at_zero():
     wheel = device("a", 0, 0.8, 0.8)
-    choice = calibrate(
+    named = calibrate(
         [wheel], (wheel, 0, -1, 1), (wheel, 1, 0.8, -0.9), (wheel, 2, 0.8, -0.9), noise=0.005
     )
     wheel.set_axis(1, 0.795)
-    assert Binding(choice, [wheel]).read().throttle == 0
-    assert 0.004 < choice.profile.measured.throttle.suggested_dead_zone < 0.015
+    assert Binding(named, [wheel]).read().throttle == 0
+    assert 0.004 < named.profile.measured.throttle.suggested_dead_zone < 0.015
 
 
 def test_combined_pedals_share_an_axis():
@@ -120,16 +120,16 @@ def test_combined_pedals_share_an_axis():
 
 
 def rack():
-    return Handling(build_model(load_car("f2000")), 10).rack
+    return SteeringFeel(build_model(load_car("f2000")), 10).rack
 
 
 @pytest.mark.parametrize("rotation_deg", [270, 900, 2520])
 def test_equal_hand_angles_steer_equally(rotation_deg):
     wheel = device("a", 1, 0, 0.992, 0.992)
-    choice = usual(wheel, rotation_deg=rotation_deg)
+    named = usual(wheel, rotation_deg=rotation_deg)
     wheel.set_axis(1, -2 * 70 / rotation_deg)
-    steer_rad, _, _ = Mixer(rack(), choice.profile).mix(
-        Binding(choice, [wheel]).read(), Keys(), 30, 0, 0.001
+    steer_rad, _, _ = InputBlender(rack(), named.profile).mix(
+        Binding(named, [wheel]).read(), Keys(), 30, 0, 0.001
     )
     assert math.degrees(steer_rad) == pytest.approx(7, rel=0.005)
 
@@ -137,10 +137,10 @@ def test_equal_hand_angles_steer_equally(rotation_deg):
 def test_devices_keep_their_roles_in_any_order_and_twins_are_told_apart_by_a_movement():
     for usb_id in ("1209:0002", "1209:0001"):
         wheel, pedals = device("a", 0, 1, 1), device("b", 0, 1, 1, usb_id=usb_id)
-        choice = calibrate(
+        named = calibrate(
             [wheel, pedals], (wheel, 0, -1, 1), (pedals, 1, 1, -1), (pedals, 2, 1, -1)
         )
-        binding = Binding(choice, [pedals, wheel])
+        binding = Binding(named, [pedals, wheel])
         assert bool(binding.question) == (usb_id == wheel.usb_id)
         wheel.set_axis(0, -0.5)
         binding.read()
@@ -149,12 +149,12 @@ def test_devices_keep_their_roles_in_any_order_and_twins_are_told_apart_by_a_mov
 
 
 def test_a_profile_that_names_a_missing_axis_says_so_and_the_preset_takes_over():
-    choice = usual(device("a", 1, 0, 0.992, 0.992, usb_id="046d:c262"))
+    named = usual(device("a", 1, 0, 0.992, 0.992, usb_id="046d:c262"))
     complaints = []
     smaller = device("b", 0, 1, 1, usb_id="046d:c262")
     with pytest.raises(InputError, match=r"brake.axis: is 3, but Thing has 3 axes.*rig calibrate"):
-        Binding(choice, [smaller])
-    assert bind_best([choice], [smaller], complaints.append).choice.name == "Logitech G920"
+        Binding(named, [smaller])
+    assert bind_best([named], [smaller], complaints.append).named.name == "Logitech G920"
     assert len(complaints) == 1
 
 
@@ -165,7 +165,7 @@ def g29():
 def test_a_weak_wheels_peak_torque_is_never_given_to_another_base():
     weak, strong = g29(), device("base", 0, motor="force")
     preset = bind_best([], [weak], print)
-    assert preset.choice.profile.measured.base.peak_torque_nm == 2.5
+    assert preset.named.profile.measured.base.peak_torque_nm == 2.5
     for wheel, peak_nm in ((weak, 2.5), (strong, None)):
         wizard = Wizard(("steering",), preset)
         redone = calibrate([weak, strong], (wheel, 0, -1, 1), None, None, wizard=wizard)
@@ -177,7 +177,7 @@ def test_a_strong_base_that_poses_as_a_weak_wheel_stays_capped_when_its_profile_
     own = calibrate([base, pedals], (base, 0, -1, 1), (pedals, 0, 1, -1), (pedals, 1, 1, -1))
     own = own._replace(profile=changed(own.profile, "measured.base.peak_torque_nm", 20))
     for saved, some_unread, peak_nm in (([own], False, 20), ([], True, None)):
-        preset = bind_best(saved, [base], print, some_unread).choice
+        preset = bind_best(saved, [base], print, some_unread).named
         assert (preset.name, preset.profile.measured.base.peak_torque_nm) == (
             "Logitech G29",
             peak_nm,
@@ -196,11 +196,11 @@ def test_wheels_that_share_an_id_offer_both_layouts_and_every_preset_is_whole():
     assert {preset.axes for preset in presets_for(t300)} == {(0, 2, 1), (0, 2, 3)}
     awake = device("a", *[1.0] * 8, presses=[0] * 30)
     awake.moved = [True] * 8
-    assert all(as_choice(preset, awake) for preset in catalogue().presets)
+    assert all(preset_profile(preset, awake) for preset in catalogue().presets)
 
 
 def test_profiles_are_listed_shown_copied_exported_imported_and_deleted(rig):
-    choice = save_profile(
+    named = save_profile(
         home() / "profiles" / "mine.toml", usual(device("a", 1, 0, 0.992, 0.992)).profile
     )
     rig("profile", "copy", "mine", "Zoë's")
@@ -214,18 +214,19 @@ def test_profiles_are_listed_shown_copied_exported_imported_and_deleted(rig):
         "zoë-s",
         "out",
     }
-    assert rig("profile", "show", "out", "--json").json == choice.profile.model_dump(mode="json")
+    assert rig("profile", "show", "out", "--json").json == named.profile.model_dump(mode="json")
 
 
 @pytest.mark.parametrize(("peak_nm", "level"), [(None, 3 / 25), (20, 3 / 20), (2.5, 1)])
 def test_force_is_capped_slewed_and_ramped(peak_nm, level):
     base = Base(peak_torque_nm=peak_nm)
-    feel = ForceFeel(gain=2)
+    feel = ForcePreferences(gain=2)
     torques_nm = [0.0]
     law = ForceLaw(base, feel)
     for step in range(600):
         law.update(
-            Feel(aligning_share=5 if step % 300 < 250 else -5, impact_mps=50 * (step == 400)), 0.005
+            ForceInput(aligning_share=5 if step % 300 < 250 else -5, impact_mps=50 * (step == 400)),
+            0.005,
         )
         torques_nm.append(law.torque_nm)
     assert level_of(max(torques_nm), base, feel) == pytest.approx(level)
@@ -240,10 +241,10 @@ class Cockpit:
     def __init__(self, speed_mps, car="f2000", changes=None):
         spec = load_car(car, changes)
         self.ratio, self.speed_mps = spec.chassis.steering_ratio, speed_mps
-        self.handling = Handling(build_model(spec), self.ratio)
+        self.steering_feel = SteeringFeel(build_model(spec), self.ratio)
         self._loop = OpenLoop(spec, speed_mps)
-        self._tape = tape_in()
-        self._rows = overlay(Row, self._tape.rows)
+        self._ring = ring_buffer_in()
+        self._rows = overlay(Row, self._ring.rows)
         self._controls = zeros(Controls, 5)
         self.row = None
 
@@ -254,16 +255,16 @@ class Cockpit:
             else 0
         )
         self._controls[:] = steer_rad, hold if throttle is None else throttle, brake, 0, 0
-        self._loop.drive(self._controls, self._tape)
+        self._loop.drive(self._controls, self._ring)
         self.row = self._rows[self._loop.tick - 1]
-        return self.handling.feel(self.row, steer_rad * self.ratio, self.ratio, False)
+        return self.steering_feel.feel(self.row, steer_rad * self.ratio, self.ratio, False)
 
 
 @pytest.mark.parametrize(("inertia_kgm2", "cap_nm"), [(0.02, 2.5), (0.04, 3), (0.1, 3), (0.05, 8)])
 @pytest.mark.parametrize("speed_mps", [0, 3, 10, 30, 60, 90])
 def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(speed_mps, inertia_kgm2, cap_nm):
     cockpit = Cockpit(speed_mps)
-    law = ForceLaw(Base(peak_torque_nm=20), ForceFeel(cap_nm=cap_nm))
+    law = ForceLaw(Base(peak_torque_nm=20), ForcePreferences(cap_nm=cap_nm))
     angle_rad = min(0.5, 5 / max(speed_mps, 1))
     rate_radps = 0.0
     on_its_way = deque([0.0, 0.0])
@@ -306,12 +307,14 @@ def test_steering_while_parked_on_the_brake_makes_no_force():
 @pytest.mark.parametrize("speed_mps", [15, 40, 85])
 def test_a_held_key_corners_hard_without_a_spin(speed_mps):
     cockpit, side_slips, pulls = Cockpit(speed_mps), [], []
-    mixer = Mixer(cockpit.handling.rack, None)
+    blender = InputBlender(cockpit.steering_feel.rack, None)
     cockpit.step(0)
     for step in range(1000):
         keys = Keys(left=step < 500, right=500 <= step < 800)
         row = cockpit.row
-        cockpit.step(mixer.mix(Hands(), keys, row.vx_mps, row.slip_angle_rear_rad, 0.005)[0])
+        cockpit.step(
+            blender.mix(DriverInput(), keys, row.vx_mps, row.slip_angle_rear_rad, 0.005)[0]
+        )
         side_slips.append(abs(row.vy_mps / row.vx_mps))
         pulls.append(row.combined_slip_front)
     assert max(side_slips) < math.radians(8)

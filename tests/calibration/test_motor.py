@@ -11,7 +11,7 @@ import pytest
 
 from rig.runs.recording import Recording
 from tests.calibration.fake_wheel import G29, GAMEPAD, Motor
-from tests.calibration.hands import on_logitech
+from tests.calibration.simulated_driver import on_logitech
 from tests.support import SMALL_VIEW, wait_for, write
 
 PROFILE = Path(__file__).with_name("g29.toml").read_text()
@@ -24,12 +24,12 @@ segments = [{ radius_m = 200, left_deg = 360 }]
 
 
 @pytest.fixture
-def drive(start, desk):
+def drive(start, fake_input):
     def begin(*flags, profile=PROFILE):
         own = ("--profile", write("profile.toml", profile)) if profile else ()
         where = "--track", write("apron.toml", APRON), "--out", "run"
         process = start(
-            "drive", *SMALL_VIEW, *where, *own, *flags, "--json", env=desk.environment()
+            "drive", *SMALL_VIEW, *where, *own, *flags, "--json", env=fake_input.environment()
         )
         process.wait_for_ticks("run")
         return process
@@ -47,8 +47,8 @@ def lean_on_the_stop(wheel):
 
 
 @pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGKILL])
-def test_peak_force_expires_within_150_ms_of_a_hang_or_a_kill(drive, desk, number):
-    wheel = desk.plug(G29)
+def test_peak_force_expires_within_150_ms_of_a_hang_or_a_kill(drive, fake_input, number):
+    wheel = fake_input.plug(G29)
     process = drive()
     lean_on_the_stop(wheel)
     process.signal_all(number)
@@ -63,8 +63,8 @@ def test_peak_force_expires_within_150_ms_of_a_hang_or_a_kill(drive, desk, numbe
         assert Recording("run").channel("stalled").sum() == 1
 
 
-def test_reset_pause_and_quit_cut_the_force_at_once(drive, desk):
-    wheel = desk.plug(G29)
+def test_reset_pause_and_quit_cut_the_force_at_once(drive, fake_input):
+    wheel = fake_input.plug(G29)
     process = drive()
 
     def cut_by(action):
@@ -91,13 +91,13 @@ def test_reset_pause_and_quit_cut_the_force_at_once(drive, desk):
     ("left_deg", "invert", "sign"), [(60, "false", -1), (-60, "false", 1), (60, "true", 1)]
 )
 def test_force_holds_through_a_long_corner_without_flooding_the_motor(
-    drive, desk, left_deg, invert, sign
+    drive, fake_input, left_deg, invert, sign
 ):
-    wheel = desk.plug(G29)
+    wheel = fake_input.plug(G29)
     process = drive(profile=f"{PROFILE}[preferences.force]\ninvert = {invert}")
-    hands = on_logitech(wheel)
-    hands.turn(left_deg)
-    hands.throttle.at(0.5)
+    driver = on_logitech(wheel)
+    driver.turn(left_deg)
+    driver.throttle.at(0.5)
     time.sleep(0.3)
     wait_for(lambda: abs(force(wheel)) > 0.1, 10)
     began_s = time.monotonic() + 0.1
@@ -111,14 +111,16 @@ def test_force_holds_through_a_long_corner_without_flooding_the_motor(
     assert names.count("play") <= 39
 
 
-def test_unplugging_releases_the_pedals_and_plugging_in_restores_control_and_force(drive, desk):
-    wheel = desk.plug(G29)
+def test_unplugging_releases_the_pedals_and_plugging_in_restores_control_and_force(
+    drive, fake_input
+):
+    wheel = fake_input.plug(G29)
     process = drive()
     on_logitech(wheel).throttle.at(1)
     time.sleep(0.2)
     wheel.unplug()
     process.wait_to_say("Waiting for")
-    wheel = desk.plug(G29)
+    wheel = fake_input.plug(G29)
     process.wait_to_say("Using", 2)
     on_logitech(wheel).brake.at(1)
     lean_on_the_stop(wheel)
@@ -138,8 +140,8 @@ def test_unplugging_releases_the_pedals_and_plugging_in_restores_control_and_for
         (Motor.BLOCKING, ""),
     ],
 )
-def test_driving_goes_on_whatever_the_motor_lacks(drive, desk, motor, words):
-    wheel = desk.plug(dataclasses.replace(G29, motor=motor))
+def test_driving_goes_on_whatever_the_motor_lacks(drive, fake_input, motor, words):
+    wheel = fake_input.plug(dataclasses.replace(G29, motor=motor))
     process = drive("--seconds", 1.6, profile=None)
     on_logitech(wheel).turn(260)
     on_logitech(wheel).throttle.at(0.6)  # a first move that SDL sends no event for
@@ -151,8 +153,8 @@ def test_driving_goes_on_whatever_the_motor_lacks(drive, desk, motor, words):
     assert not run.channel("stalled").any()  # one blocked call on the tick's path would stall it
 
 
-def test_a_gamepad_rumbles_in_a_slide(drive, desk):
-    pad = desk.plug(GAMEPAD)
+def test_a_gamepad_rumbles_in_a_slide(drive, fake_input):
+    pad = fake_input.plug(GAMEPAD)
     process = drive("--set", "aids.traction_control=false", profile=None)
     pad.move("RZ", 255)
     process.wait_for(

@@ -10,7 +10,7 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 from rig.world.corners import find_corners
-from tests.rig.world.driving import circuit, outing, to_the_end
+from tests.rig.world.driving import circuit, scenario, to_the_end
 from tests.support import KART_TRACK, write
 from track.circuit import build_circuit, load_circuit
 from track.importers import import_track
@@ -108,7 +108,7 @@ def test_a_surface_keeps_the_figures_that_are_not_given():
 
 @pytest.mark.parametrize("track", ["highmoor", "oval"])
 def test_scenery_keeps_off_the_road_and_the_racing_line_keeps_on_it(track):
-    plan = outing(track)
+    plan = scenario(track)
     road, kinds = plan.circuit.road, {one.kind for one in plan.circuit.scenery}
     assert {"tree", "grandstand", "bridge", "skyscraper", "barrier", "gantry"} <= kinds
     assert not on_the_road(plan.circuit.scenery, Clearance(road)).any()
@@ -118,7 +118,7 @@ def test_scenery_keeps_off_the_road_and_the_racing_line_keeps_on_it(track):
 
 
 def test_the_default_track_has_a_hairpin_a_chicane_and_a_fast_sweep(rig):
-    corners = find_corners(outing("highmoor"))
+    corners = find_corners(scenario("highmoor"))
     assert min(corner.radius_m for corner in corners) < 25
     assert max(corner.speed_mps for corner in corners) > 75
     assert any(b.apex_m - a.apex_m < 70 and a.side != b.side for a, b in zip(corners, corners[1:]))  # noqa: RUF007
@@ -127,7 +127,7 @@ def test_the_default_track_has_a_hairpin_a_chicane_and_a_fast_sweep(rig):
 
 def test_the_racing_line_lies_near_the_published_one(circuits):
     theirs = np.loadtxt(circuits / "tum-racelines" / "Monza.csv", delimiter=",")
-    ours = beside(outing(circuits / "tum" / "Monza.csv").line)
+    ours = beside(scenario(circuits / "tum" / "Monza.csv").line)
     assert np.median(search_tree(ours).query(theirs)[0]) < 1
 
 
@@ -143,7 +143,7 @@ def test_the_racing_line_lies_near_the_published_one(circuits):
 )
 def test_published_files_import_and_are_lapped(circuits, name, options):
     imported = build_circuit(import_track(circuits / name, **options), name)
-    plan = dataclasses.replace(outing("oval", laps=1, autopilot=True), circuit=imported)
+    plan = dataclasses.replace(scenario("oval", laps=1, autopilot=True), circuit=imported)
     assert to_the_end(plan).cars[0].timing.best_lap_s > 60
 
 

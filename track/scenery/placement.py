@@ -29,8 +29,8 @@ def place_scenery(spec: ScenerySpec, road: Road, source: object) -> list[Placed]
     ]
     for index in np.flatnonzero(on_the_road(objects, clearance))[:1]:
         place = f"{source}, scenery.objects #{index + 1}"
-        mend = "Move it further out with left_m, or change its size_m."
-        raise InputError(place, f"this {objects[index].kind} stands on the road", mend)
+        hint = "Move it further out with left_m, or change its size_m."
+        raise InputError(place, f"this {objects[index].kind} stands on the road", hint)
     if not spec.automatic:
         return objects
 

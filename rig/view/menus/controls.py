@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from calibration.binding import Binding, Choice
+from calibration.binding import Binding, NamedProfile
 from calibration.library import save_profile, unused_profile_path
-from calibration.presets import as_choice, presets_for
+from calibration.presets import preset_profile, presets_for
 from calibration.profile import PEDALS, Profile
 from calibration.shaping import pedal_shape, steering_shape
 from calibration.wizard import CONTROLS
@@ -45,37 +45,37 @@ def controls_page(app: App) -> Page:
         ]
 
     def aside(canvas: Canvas) -> None:
-        session.ask_for_survey()
+        session.request_devices()
         if status := session.status:
             words = f"{status.controls} {status.force}"
             wrap = canvas.width - ASIDE - 40
-            canvas.text(ASIDE, 40, words, 22, GREY if status.choice else AMBER, wrap=wrap)
+            canvas.text(ASIDE, 40, words, 22, GREY if status.named else AMBER, wrap=wrap)
         if binding := _binding(app):
-            draw_controls(canvas, binding.choice.profile.measured.axes(), binding.raw, 130)
+            draw_controls(canvas, binding.named.profile.measured.axes(), binding.raw, 130)
 
     return Page("Controls", items, aside=aside, tests_controls=True)
 
 
 def _binding(app: App) -> Binding | None:
-    return app.session.survey[1] if app.session.survey else None
+    return app.session.device_snapshot[1] if app.session.device_snapshot else None
 
 
-def _other_layouts(binding: Binding) -> list[Choice]:
+def _other_layouts(binding: Binding) -> list[NamedProfile]:
     if not (wheel := binding.wheel):
         return []
-    axes = [control.axis for control in binding.choice.profile.measured.axes().values()]
+    axes = [control.axis for control in binding.named.profile.measured.axes().values()]
     presets = presets_for(wheel)
-    others = (as_choice(preset, wheel) for preset in presets if list(preset.axes) != axes)
-    return [choice for choice in others if choice and len(presets) > 1]
+    others = (preset_profile(preset, wheel) for preset in presets if list(preset.axes) != axes)
+    return [named for named in others if named and len(presets) > 1]
 
 
-def _keep(app: App, choice: Choice) -> None:
+def _keep(app: App, named: NamedProfile) -> None:
     """A preset that is changed becomes the driver's own profile."""
     try:
-        choice = save_profile(choice.path or unused_profile_path(choice.name), choice.profile)
+        named = save_profile(named.path or unused_profile_path(named.name), named.profile)
     except InputError as error:
         app.session.notice(str(error))
-    app.session.use_profile(choice)
+    app.session.use_profile(named)
 
 
 def _redo_page(app: App) -> Page:
@@ -91,31 +91,31 @@ def _edit_page(
 ) -> Page:
     binding = _binding(app)
     assert binding
-    choice = binding.choice._replace(
-        path=binding.choice.path or unused_profile_path(binding.choice.name)
+    named = binding.named._replace(
+        path=binding.named.path or unused_profile_path(binding.named.name)
     )
 
     def change(key: str, value: Any) -> None:
-        nonlocal choice
-        choice = choice._replace(profile=changed(choice.profile, f"preferences.{key}", value))
-        _keep(app, choice)
+        nonlocal named
+        named = named._replace(profile=changed(named.profile, f"preferences.{key}", value))
+        _keep(app, named)
 
     def items() -> list[Item]:
-        edit = Editor(choice.profile.preferences, change)
-        return [_CHECK, *make_items(app, edit, choice.profile), Item("Back", app.menus.back)]
+        edit = Editor(named.profile.preferences, change)
+        return [_CHECK, *make_items(app, edit, named.profile), Item("Back", app.menus.back)]
 
     def aside(canvas: Canvas) -> None:
-        app.session.ask_for_survey()
+        app.session.request_devices()
         if now := _binding(app):
-            draw_controls(canvas, now.choice.profile.measured.axes(), now.raw, 30)
-            draw_curves(canvas, now.choice.profile, now.raw, 400)
+            draw_controls(canvas, now.named.profile.measured.axes(), now.raw, 30)
+            draw_curves(canvas, now.named.profile, now.raw, 400)
 
     return Page(title, items, aside=aside, tests_controls=True)
 
 
 def _response_items(app: App, edit: Editor, profile: Profile) -> list[Item]:
-    measured, liked, outing = profile.measured, profile.preferences, app.session.outing
-    own_ratio = outing.car.chassis.steering_ratio if outing else 10
+    measured, liked, scenario = profile.measured, profile.preferences, app.session.scenario
+    own_ratio = scenario.car.chassis.steering_ratio if scenario else 10
     dead_zone, _, curve = steering_shape(measured.steering, liked.steering)
     items = [
         edit.number(
@@ -169,7 +169,7 @@ def _response_items(app: App, edit: Editor, profile: Profile) -> list[Item]:
 def _force_items(app: App, edit: Editor, profile: Profile) -> list[Item]:
     peak_nm = profile.measured.base.peak_torque_nm
     base = f"The base's peak is {peak_nm:g} N·m." if peak_nm else "The base's peak is unknown."
-    clipping = f"Lower it if the force often clips: {app.session.panel.clipping:.0%} of late."
+    clipping = f"Lower it if the force often clips: {app.session.shared.clipping:.0%} of late."
     return [
         edit.number("Gain", "force.gain", (0, 2, 0.05), hint=clipping),
         edit.number(

@@ -5,8 +5,8 @@ from typing import get_args
 
 from rig.base import folders
 from rig.base.errors import InputError
-from rig.live.panel import Halt
 from rig.live.settings import DrivingSettings
+from rig.live.shared_status import RunState
 from rig.runs.bests import best_path, read_best
 from rig.runs.laps import lap_clock
 from rig.runs.results import standings
@@ -17,10 +17,10 @@ from rig.view.menus.controls import controls_page
 from rig.view.menus.items import Editor
 from rig.view.menus.menu import ASIDE, Item, Page
 from rig.view.menus.options import audio_page, display_page, hud_page
-from rig.view.menus.outings import outing_from
+from rig.view.menus.scenarios import scenario_from
 from rig.view.track_map import TrackMap
 from rig.world.modes import MOST_OPPONENTS, Mode
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 
 _KEYS = """Arrows or WASD drive; E and Q shift; B reverses; R puts the car back; \
 C camera; M sound; H hides the HUD; Backspace restarts; Esc pauses."""
@@ -30,14 +30,14 @@ def home_page(app: App, reason: str) -> Page:
     session, open_page = app.session, app.menus.open
 
     def drive() -> None:
-        (app.restart if session.halt == Halt.OVER else app.go)()
+        (app.restart if session.run_state == RunState.OVER else app.go)()
 
     def items() -> list[Item]:
         under_way = _under_way(app)
         return [
             Item("Resume" if under_way else "Drive", drive, hint=_KEYS),
             *[Item("Restart", app.restart)] * under_way,
-            Item("Track, car and rivals", lambda: open_page(outing_page(app))),
+            Item("Track, car and rivals", lambda: open_page(scenario_page(app))),
             Item("Controls", lambda: open_page(controls_page(app))),
             Item("Sound", lambda: open_page(audio_page(app))),
             Item("Display", lambda: open_page(display_page(app))),
@@ -50,7 +50,7 @@ def home_page(app: App, reason: str) -> Page:
 
 
 def _under_way(app: App) -> bool:
-    return app.session.ticks > 0 and app.session.halt != Halt.OVER
+    return app.session.ticks > 0 and app.session.run_state != RunState.OVER
 
 
 _STUDY_HINT = (
@@ -59,20 +59,24 @@ _STUDY_HINT = (
 
 
 def _begin_own_study(app: App) -> None:
-    from rig.view.sitting import begin_own_study
+    from rig.view.study_session import begin_own_study
 
     begin_own_study(app)
 
 
-def outing_page(app: App) -> Page:
+def scenario_page(app: App) -> Page:
     @functools.lru_cache(maxsize=1)
-    def preview(driving: DrivingSettings) -> tuple[Outing, TrackMap, str] | str:
+    def preview(driving: DrivingSettings) -> tuple[Scenario, TrackMap, str] | str:
         try:
-            outing = outing_from(driving)
-            best = read_best(best_path(outing))
+            scenario = scenario_from(driving)
+            best = read_best(best_path(scenario))
         except InputError as error:
             return str(error)
-        return outing, TrackMap(outing.circuit.road), lap_clock(best.time_s) if best else "none yet"
+        return (
+            scenario,
+            TrackMap(scenario.circuit.road),
+            lap_clock(best.time_s) if best else "none yet",
+        )
 
     def start() -> None:
         if not isinstance(ready := preview(app.settings.driving), str):
@@ -117,14 +121,14 @@ def outing_page(app: App) -> Page:
         if isinstance(ready, str):
             canvas.text(ASIDE, 120, ready, 22, RED, wrap=width)
             return
-        outing, outline, best = ready
-        canvas.text(ASIDE, 34, outing.circuit.spec.name, 38, heavy=True)
+        scenario, outline, best = ready
+        canvas.text(ASIDE, 34, scenario.circuit.spec.name, 38, heavy=True)
         canvas.text(
-            ASIDE, 80, f"{outing.circuit.length_m / 1000:.3f} km · {outing.car.name}", 22, GREY
+            ASIDE, 80, f"{scenario.circuit.length_m / 1000:.3f} km · {scenario.car.name}", 22, GREY
         )
         canvas.text(ASIDE, 108, f"Personal best: {best}", 22, PURPLE)
         outline.draw(canvas, ASIDE + width / 2 - 230, 160, 460)
-        canvas.text(ASIDE, canvas.height - 60, outing.circuit.spec.credit, 16, GREY, wrap=width)
+        canvas.text(ASIDE, canvas.height - 60, scenario.circuit.spec.credit, 16, GREY, wrap=width)
 
     at_first = app.settings.driving
     tracks, cars = (sorted(folders.catalogue(kind)) for kind in ("tracks", "cars"))
@@ -132,8 +136,8 @@ def outing_page(app: App) -> Page:
 
 
 def results_page(app: App) -> Page:
-    assert app.moment
-    table = standings(app.moment.cars) if len(app.moment.cars) > 1 else []
+    assert app.frame
+    table = standings(app.frame.cars) if len(app.frame.cars) > 1 else []
 
     def aside(canvas: Canvas) -> None:
         if table:
@@ -152,7 +156,7 @@ def results_page(app: App) -> Page:
             canvas.text(ASIDE + 330, y, gap, 22, ink, 1)
             canvas.text(ASIDE + 460, y, lap_clock(time_s) if time_s else "–", 22, ink, 1)
 
-    note = f"You finished {app.moment.row.position} of {len(table)}." if table else ""
+    note = f"You finished {app.frame.row.position} of {len(table)}." if table else ""
     return Page(
         "Results", lambda: [Item("Again", app.restart), Item("Menu", app.menus.back)], note, aside
     )

@@ -13,24 +13,24 @@ from rig.world.hud_parts import HudSettings
 
 
 def audio_page(app: App) -> Page:
-    panel = app.session.panel
+    shared = app.session.shared
     app.session.list_audio_devices()
 
     def checking() -> str:
-        elapsed_s = now_s() - panel.sound_check_at_s
+        elapsed_s = now_s() - shared.sound_check_at_s
         return (
             ", ".join(check_step(elapsed_s))
-            if panel.sound_check_at_s and elapsed_s < LENGTH_S
+            if shared.sound_check_at_s and elapsed_s < LENGTH_S
             else ""
         )
 
     def check() -> None:
         if not app.settings.audio.on:
             app.change("audio.on", True)
-        panel.sound_check_at_s = 0.0 if checking() else now_s()
+        shared.sound_check_at_s = 0.0 if checking() else now_s()
 
     def leave() -> None:
-        panel.sound_check_at_s = 0.0
+        shared.sound_check_at_s = 0.0
         app.menus.back()
 
     def cue_item(edit: Editor, cue: str) -> Item:

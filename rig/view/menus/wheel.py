@@ -1,20 +1,20 @@
 """The wheel as a way to work menus, even one whose only known buttons are its paddles."""
 
 from rig.live.clock import now_s
-from rig.live.panel import SIGNALS, Panel
+from rig.live.shared_status import SIGNALS, SharedStatus
 
 _COMMANDS = {"shift_up": "down", "shift_down": "up", "camera": "choose", "pause": "back"}
 _TURNED_RAD, _REPEAT_S = 0.5, 0.45
 
 
 class WheelCommands:
-    def __init__(self, panel: Panel) -> None:
-        self._panel, self._counts = panel, [0] * len(SIGNALS)
+    def __init__(self, shared: SharedStatus) -> None:
+        self._shared, self._counts = shared, [0] * len(SIGNALS)
         self._armed: set[str] = set()
         self._turned_s = 0.0
 
     def pressed(self) -> list[str]:
-        before, self._counts = self._counts, list(self._panel.signals)
+        before, self._counts = self._counts, list(self._shared.signals)
         return [name for name, then, now in zip(SIGNALS, before, self._counts) if now > then]
 
     @staticmethod
@@ -26,14 +26,14 @@ class WheelCommands:
         if not in_menu:
             self._armed.clear()
             return []
-        panel, commands = self._panel, []
-        for command, travel in (("choose", panel.throttle), ("back", panel.brake)):
+        shared, commands = self._shared, []
+        for command, travel in (("choose", shared.throttle), ("back", shared.brake)):
             if travel < 0.1:
                 self._armed.add(command)
             elif travel > 0.5 and command in self._armed:
                 self._armed.remove(command)
                 commands.append(command)
-        turned = panel.hand_rad / _TURNED_RAD + 2 * panel.stick
+        turned = shared.hand_rad / _TURNED_RAD + 2 * shared.stick
         if abs(turned) < 0.5:
             self._armed.add("turn")
             self._turned_s = 0.0

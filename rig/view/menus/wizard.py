@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from calibration.errand import Errand
+from calibration.job import CalibrationJob
 from rig.base.errors import InputError
 from rig.live.clock import now_s
 from rig.view.app import App
@@ -24,13 +24,13 @@ def offer_page(app: App, device_name: str) -> Page:
 
 
 def wizard_page(app: App, only: Sequence[str] = ()) -> Page:
-    return WizardPage(app, Errand(only=only)).page
+    return WizardPage(app, CalibrationJob(only=only)).page
 
 
 class WizardPage:
-    def __init__(self, app: App, errand: Errand) -> None:
-        self._app, self._errand = app, errand
-        self._wizard = errand.begin(*(app.session.survey or ([], None)))
+    def __init__(self, app: App, job: CalibrationJob) -> None:
+        self._app, self._job = app, job
+        self._wizard = job.begin(*(app.session.device_snapshot or ([], None)))
         self._typed = ""
         self.page = Page(
             "Calibration", self._items, aside=self._draw, back=self._leave, typed=self._update
@@ -47,33 +47,33 @@ class WizardPage:
         self._typed = ""
 
     def _leave(self) -> None:
-        self._app.session.ask_for_survey()  # which ends any nudge
+        self._app.session.request_devices()  # which ends any nudge
         self._app.menus.back()
 
     def _update(self, events: Events) -> None:
         session, wizard = self._app.session, self._wizard
-        session.ask_for_survey(wizard.nudge)
+        session.request_devices(wizard.nudge)
         if wizard.prompt.wants_number:
             self._typed += "".join(filter("0123456789.,".__contains__, events.text))
             self._typed = self._typed[:-1] if "backspace" in events.keys else self._typed[:5]
-        if session.survey:
-            wizard.update(now_s(), session.survey[0])
+        if session.device_snapshot:
+            wizard.update(now_s(), session.device_snapshot[0])
         if wizard.result:
             self.page.typed, self.page.tests_controls = None, True
             try:
-                self._errand.finish(wizard)
-                self.page.note = self._errand.verdict
+                self._job.finish(wizard)
+                self.page.note = self._job.verdict
             except InputError as error:
                 self.page.note = str(error)
-            if self._errand.saved:
-                session.use_profile(self._errand.saved)
+            if self._job.saved:
+                session.use_profile(self._job.saved)
 
     def _draw(self, canvas: Canvas) -> None:
         wizard, session, width = self._wizard, self._app.session, canvas.width - ASIDE - 40
-        devices = session.survey[0] if session.survey else []
+        devices = session.device_snapshot[0] if session.device_snapshot else []
         prompt = wizard.prompt
         if wizard.result:
-            session.ask_for_survey()
+            session.request_devices()
             wizard.update(now_s(), devices)
             canvas.text(ASIDE, 34, "Try it: does the picture follow?", 30, GREEN)
         else:

@@ -30,7 +30,7 @@ class View(NamedTuple):
     sight: float  # scales how far things are drawn
 
 
-class Director:
+class Cameras:
     """Coordinates are from the scene's origin."""
 
     def __init__(

@@ -7,13 +7,13 @@ from rig.view.scene.cameras import View
 from rig.view.scene.car_bodies import car_vertices
 from rig.view.scene.car_parts import INSTANCE_WIDTHS, WIDTHS
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
-from rig.view.scene.gl import Mesh, Model
+from rig.view.scene.gl import InstancedMesh, Mesh
 from rig.view.scene.liveries import LIVERIES
 from rig.view.scene.road_mesh import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
 from rig.view.scene.triangles import SUN
 from rig.world.car import CarSpec
-from rig.world.channels import Sighting
+from rig.world.channels import CarSample
 
 _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
 _SHADOW_COLOUR = (0, 0, 0.02, 0.62)
@@ -27,7 +27,8 @@ class Cars:
         self._origin = origin
         self._near_m = 90.0 if fine else 12.0
         self._near, self._far = (
-            Model(car_vertices(car, near, fine), WIDTHS, INSTANCE_WIDTHS) for near in (True, False)
+            InstancedMesh(car_vertices(car, near, fine), WIDTHS, INSTANCE_WIDTHS)
+            for near in (True, False)
         )
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
         self._looks = np.array(
@@ -37,7 +38,7 @@ class Cars:
         self._time_s = 0.0
 
     def place(
-        self, cars: Records[Sighting], ghost: tuple[float, ...] | None, time_s: float
+        self, cars: Records[CarSample], ghost: tuple[float, ...] | None, time_s: float
     ) -> None:
         """`ghost` is an x, y, height and yaw."""
         instances = self._instances = self._looks[: len(cars)]

@@ -8,7 +8,7 @@ from rig.base.records import Floats, Records
 from rig.view.scene.gl import Mesh
 from rig.view.scene.road_mesh import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
-from rig.world.channels import Sighting
+from rig.world.channels import CarSample
 from track.surfaces import Surface
 from vehicle.spec import ChassisSpec
 
@@ -56,7 +56,7 @@ class Effects:
         self._tyres: dict[tuple[int, str, int, int], complex] = {}
         self._time_s = self._puffed_s = 0.0
 
-    def update(self, cars: Records[Sighting], time_s: float) -> None:
+    def update(self, cars: Records[CarSample], time_s: float) -> None:
         if time_s < self._time_s:
             self.marks.clear()
             self.smoke.clear()

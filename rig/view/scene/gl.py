@@ -68,7 +68,7 @@ class Mesh:
         GL.glDeleteVertexArrays(1, [self._array])
 
 
-class Model(Mesh):
+class InstancedMesh(Mesh):
     """A mesh that is drawn in many places. A vertex that triangles share is shaded only once."""
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Draws one moment of an outing."""
+"""Draws one moment of a scenario."""
 
 import math
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from OpenGL import GL
 from rig.base.records import Records
 from rig.live.settings import CameraName, DisplaySettings
 from rig.view.scene import gl
-from rig.view.scene.cameras import Camera, Director, View, screens, view_from
+from rig.view.scene.cameras import Camera, Cameras, View, screens, view_from
 from rig.view.scene.car_bodies import eye_m
 from rig.view.scene.cars import Cars
 from rig.view.scene.chunks import Chunks
@@ -19,60 +19,60 @@ from rig.view.scene.road_mesh import painted_marks, road_triangles
 from rig.view.scene.scenery_mesh import scenery_triangles, shadow_triangles
 from rig.view.scene.textures import LAYERS, TEXTURES
 from rig.view.scene.triangles import WIDTHS, quads, rings
-from rig.world.channels import Row, Sighting
-from rig.world.outing import LIGHTS, Outing
+from rig.world.channels import CarSample, Row
+from rig.world.scenario import LIGHTS, Scenario
 from track.scenery.objects import parts_of
 
 _FOG_PER_M = 1 / 1700
 _GRASS_M = TEXTURES["grass"].width_m
 
 
-class Moment(NamedTuple):
+class FrameState(NamedTuple):
     row: Row
-    cars: Records[Sighting]  # the driver's first, all brought to the row's time
+    cars: Records[CarSample]  # the driver's first, all brought to the row's time
     ghost: tuple[float, ...] | None = None
 
 
 class Scene:
-    def __init__(self, outing: Outing, fine: bool, software: bool) -> None:
-        self.outing, self.fine = outing, fine
-        road = outing.circuit.road
+    def __init__(self, scenario: Scenario, fine: bool, software: bool) -> None:
+        self.scenario, self.fine = scenario, fine
+        road = scenario.circuit.road
         # Coordinates may be millions of metres, and the card has only single precision.
         self.origin = origin = np.array([road[0].x_m, road[0].y_m])
-        self._director = Director(road, origin, eye_m(outing.car))
+        self._cameras = Cameras(road, origin, eye_m(scenario.car))
         # Anisotropic filtering takes seconds a frame in software.
         self._outdoors = Outdoors(fine, fine and not software, _FOG_PER_M)
         self._shift = GL.glGetUniformLocation(self._outdoors.programs["ground"], "shift")
         self._mirror = gl.Target((640, 150) if fine else (200, 48))
         self._smoothed: list[gl.Target] = []
 
-        parts = parts_of(outing.circuit.scenery)
+        parts = parts_of(scenario.circuit.scenery)
         scenery, heights_m = scenery_triangles(parts, origin, fine)
-        surface = road_triangles(road, outing.line, origin)
+        surface = road_triangles(road, scenario.line, origin)
         sight_m = np.select([heights_m > 35, heights_m > 3.5], [8000, 1500], 700)
         self._solid = Chunks(
             np.concatenate([scenery, surface]), np.append(sight_m, [1500] * len(surface))
         )
-        marks = [painted_marks(road, outing.car.chassis.length_m, origin)]
+        marks = [painted_marks(road, scenario.car.chassis.length_m, origin)]
         self._marks = Chunks(np.concatenate(marks + [shadow_triangles(parts, origin)] * fine), 450)
         lawn = rings([0, 30, 120, 500, 2000, 8500], [-0.04] * 6, 12)
         self._lawn = gl.Mesh(
             quads(lawn, lawn[..., :2] / _GRASS_M, "grass", (0.93,) * 3, (0, 0, 1)), WIDTHS
         )
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
-        self._cars = Cars(outing.car, origin, fine)
-        self._effects = Effects(outing.car.chassis, origin, fine)
+        self._cars = Cars(scenario.car, origin, fine)
+        self._effects = Effects(scenario.car.chassis, origin, fine)
 
-    def follow(self, moment: Moment, camera: CameraName) -> Camera:
+    def follow(self, frame: FrameState, camera: CameraName) -> Camera:
         """Moves everything on, without drawing it."""
-        self._cars.place(moment.cars, moment.ghost, moment.row.time_s)
-        self._effects.update(moment.cars, moment.row.time_s)
-        return self._director.aim(camera, moment.row)
+        self._cars.place(frame.cars, frame.ghost, frame.row.time_s)
+        self._effects.update(frame.cars, frame.row.time_s)
+        return self._cameras.aim(camera, frame.row)
 
-    def draw(self, moment: Moment, display: DisplaySettings, size: tuple[int, int]) -> Camera:
-        camera = self.follow(moment, display.camera)
-        aboard = display.camera == "cockpit" and not moment.row.roll_rad
-        self._outdoors.begin(moment.row.time_s)
+    def draw(self, frame: FrameState, display: DisplaySettings, size: tuple[int, int]) -> Camera:
+        camera = self.follow(frame, display.camera)
+        aboard = display.camera == "cockpit" and not frame.row.roll_rad
+        self._outdoors.begin(frame.row.time_s)
         if aboard:
             GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
             _clear(self._mirror.name)
@@ -125,7 +125,9 @@ class Scene:
         self._effects.marks.draw()
         self._cars.draw_shadows()
         self._effects.smoke.draw()
-        self._lamps.draw(min(6 * self.outing.lights_lit(self._outdoors.time_s), self._lamps.count))
+        self._lamps.draw(
+            min(6 * self.scenario.lights_lit(self._outdoors.time_s), self._lamps.count)
+        )
         GL.glDepthMask(True)
         self._outdoors.use("car")
         self._cars.draw_ghost(view)
@@ -139,7 +141,7 @@ class Scene:
         return self._smoothed
 
     def _start_lamps(self) -> np.ndarray:
-        gantry = next((one for one in self.outing.circuit.scenery if one.kind == "gantry"), None)
+        gantry = next((one for one in self.scenario.circuit.scenery if one.kind == "gantry"), None)
         if gantry is None:
             return np.zeros(0)
         heading = complex(math.cos(gantry.yaw_rad), math.sin(gantry.yaw_rad))

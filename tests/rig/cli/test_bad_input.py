@@ -48,7 +48,7 @@ CAR = (folders.shipped("cars") / "f2000.toml").read_text("utf-8")
         ("lab skydive --headless --mass-kg 1", "mass_kg"),
     ],
 )
-def test_one_message_names_the_place_and_the_mend(rig, home, command, words):
+def test_one_message_names_the_place_and_the_fix(rig, home, command, words):
     write("typo.toml", CAR.replace("mass_kg =", "mas_kg ="))
     write("comma.toml", CAR.replace("= 600.0", "= 600,5"))
     write(
@@ -74,7 +74,7 @@ def test_a_drive_that_is_refused_leaves_nothing_running(start, flags, words):
     assert drive.err.count("\n") == 1
 
 
-def test_the_doctor_gives_a_mend_for_all_that_is_amiss(start):
+def test_the_doctor_gives_a_hint_for_each_problem(start):
     write("file", "")
     checks = start(
         "doctor", "--json", env={"RIG_HOME": "file/home", "ALSOFT_DRIVERS": "none-such"}

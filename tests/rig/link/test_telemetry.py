@@ -32,10 +32,10 @@ def outsim(packet):
 def test_packets_match_the_recording(start, rig, home, command):
     (gauges, gauge_at), (motions, motion_at) = listener(), listener()
     write(home / "settings.toml", f'[telemetry]\noutsim = "{motion_at}"\nid = -7')
-    outing = "--track", write("k.toml", KART_TRACK), "--seconds", 2.5, "--out", "run"
+    scenario = "--track", write("k.toml", KART_TRACK), "--seconds", 2.5, "--out", "run"
     if command == "replay":
-        rig("lap", *outing)
-    own = ("--autopilot", *outing) if command == "drive" else ("run",)
+        rig("lap", *scenario)
+    own = ("--autopilot", *scenario) if command == "drive" else ("run",)
     with gauges, motions:
         start(command, *own, *SMALL_VIEW, "--outgauge", gauge_at, "--telemetry-hz", 40).finish()
         gauge_packets, motion_packets = drain(gauges), drain(motions)

@@ -42,11 +42,11 @@ def test_freezing_the_window_speaker_and_recorder_loses_no_tick(start, rig):
 
 @pytest.mark.parametrize("name", ["window", "physics", "speaker", "recorder"])
 def test_the_death_of_any_process_leaves_a_limp_wheel_a_recording_and_nothing_else(
-    start, desk, name
+    start, fake_input, name
 ):
-    wheel = desk.plug(G29)
+    wheel = fake_input.plug(G29)
     shared_before = set(Path("/dev/shm").iterdir())
-    drive = start(*DRIVE, env=desk.environment())
+    drive = start(*DRIVE, env=fake_input.environment())
     drive.wait_for_ticks("run")
     lean_on_the_stop(wheel)
     driven_s = time.monotonic() - next(c.time_s for c in wheel.force_calls() if c.call == "play")
@@ -58,9 +58,9 @@ def test_the_death_of_any_process_leaves_a_limp_wheel_a_recording_and_nothing_el
     assert set(Path("/dev/shm").iterdir()) <= shared_before
 
 
-def test_frozen_physics_pauses_the_rig_and_drops_the_force(start, desk, rig):
-    wheel = desk.plug(G29)
-    drive = start(*DRIVE, "--seconds", 2.5, env=desk.environment())
+def test_frozen_physics_pauses_the_rig_and_drops_the_force(start, fake_input, rig):
+    wheel = fake_input.plug(G29)
+    drive = start(*DRIVE, "--seconds", 2.5, env=fake_input.environment())
     drive.wait_for_ticks("run")
     lean_on_the_stop(wheel)
     os.kill(drive.helper("physics"), signal.SIGSTOP)

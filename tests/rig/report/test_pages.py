@@ -19,7 +19,7 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser):
+def menu(browser):
     tab, problems = browser.new_context(offline=True).new_page(), []
     tab.on("console", lambda message: message.type == "error" and problems.append(message.text))
     tab.on("pageerror", problems.append)
@@ -38,7 +38,7 @@ def visit(browser):
     assert not problems
 
 
-def test_a_comparison_adds_up_and_zooms_as_one(rig, visit):
+def test_a_comparison_adds_up_and_zooms_as_one(rig, menu):
     rig("lap", "--laps", 2, "--out", "a")
     rig(
         "lap", "--laps", 2, "--out", "b", "--set", "chassis.mass_kg=700", "--set", f"name={HOSTILE}"
@@ -62,12 +62,12 @@ def test_a_comparison_adds_up_and_zooms_as_one(rig, visit):
     flying, standing = (own["corners"][0][lap]["least_speed_mps"] for lap in "ab")
     assert standing == pytest.approx(flying, rel=0.05)
 
-    tab = visit(result["report"])
+    tab = menu(result["report"])
     assert HOSTILE in tab.inner_text("table")
-    panel = tab.locator(".nsewdrag[data-subplot=xy2]")
-    panel.scroll_into_view_if_needed()
-    panel.drag_to(
-        panel, source_position={"x": 200, "y": 50}, target_position={"x": 400, "y": 50}, force=True
+    shared = tab.locator(".nsewdrag[data-subplot=xy2]")
+    shared.scroll_into_view_if_needed()
+    shared.drag_to(
+        shared, source_position={"x": 200, "y": 50}, target_position={"x": 400, "y": 50}, force=True
     )
     low_m, high_m = tab.evaluate("document.querySelectorAll('.chart')[1].layout.xaxis.range")
     assert 500 < low_m < high_m < 3000
@@ -79,12 +79,12 @@ def test_a_comparison_adds_up_and_zooms_as_one(rig, visit):
     )
 
 
-def test_a_drivers_name_stays_text_in_the_page_and_the_spreadsheet(rig, visit):
+def test_a_drivers_name_stays_text_in_the_page_and_the_spreadsheet(rig, menu):
     laps = [
         one._replace(driver=HOSTILE) if one.driver == "P1" else one
         for one in study(np.random.default_rng(0), -0.6)
     ]
-    tab = visit(rig("study", "report", table(laps), "--out", "out", "--json").json["report"])
+    tab = menu(rig("study", "report", table(laps), "--out", "out", "--json").json["report"])
     assert HOSTILE in tab.locator(".gtitle").all_text_contents()
     assert f"\n'{HOSTILE}," in Path("out/laps.csv").read_text()
 
@@ -106,8 +106,7 @@ def test_a_drivers_name_stays_text_in_the_page_and_the_spreadsheet(rig, visit):
         ("lab", "skydive", "--exit-order"),
     ],
 )
-def test_other_pages_draw(rig, visit, command):
+def test_other_pages_draw(rig, menu, command):
     assert (
-        visit(rig(*command, "--out", "out", "--json").json["report"]).locator("table tr").count()
-        > 3
+        menu(rig(*command, "--out", "out", "--json").json["report"]).locator("table tr").count() > 3
     )

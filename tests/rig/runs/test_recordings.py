@@ -9,9 +9,9 @@ import pytest
 from rig.runs.recording import Recording
 from rig.runs.streams import StreamWriter
 from rig.world.channels import Row
-from rig.world.tape import TAPE_TICKS, readers, tape_in
+from rig.world.ring_buffer import RING_TICKS, readers, ring_buffer_in
 from rig.world.tick import advance
-from tests.rig.world.driving import held, outing, record, scripted
+from tests.rig.world.driving import held, record, scenario, scripted
 from tests.support import inputs_file
 
 
@@ -99,8 +99,8 @@ def test_a_newer_format_is_refused(rig, run):
 
 
 def test_a_reader_knows_when_it_was_lapped():
-    tape, ticks = tape_in(), TAPE_TICKS + 5000
-    advance(outing("oval").world(), held(0.001), ticks, tape, True)
-    reader = readers(tape)[0]
+    ring, ticks = ring_buffer_in(), RING_TICKS + 5000
+    advance(scenario("oval").world(), held(0.001), ticks, ring, True)
+    reader = readers(ring)[0]
     assert np.array_equal(reader.read()["tick"], np.arange(reader.lost, ticks))
     assert 5000 <= reader.lost < 5100

@@ -11,8 +11,8 @@ from audio.player import Player
 from audio.spec import CUES, AudioSettings, SoundSpec
 from rig.runs.recording import Recording
 from rig.sound.check import SoundCheck
-from rig.sound.offline import Renderer
-from rig.sound.schedule import STEP_S
+from rig.sound.offline import SoundRenderer
+from rig.sound.schedule import CUE_S
 from tests.audio.ears import level_db, peak_hz
 from tests.rig.world.driving import record, scripted
 from tests.support import inputs_file, wait_for
@@ -47,7 +47,7 @@ def test_a_twenty_car_race_with_crashes_never_clips(headphones):
     run = record(*scripted("highmoor", 16, opponents=19, throttle=1, steer_rad=0.0005))
     assert run.field(15_990, 16_000)["impacts"].sum() > 3
     run.manifest["audio"] = {"volume": 1, "cues": {cue: {"level": 2} for cue in CUES}}
-    with contextlib.closing(Renderer(run, headphones)) as renderer:
+    with contextlib.closing(SoundRenderer(run, headphones)) as renderer:
         sound = np.concatenate(list(renderer.until(16, None)))
     assert 0.2 < np.abs(sound).max() < 1
 
@@ -56,7 +56,7 @@ def test_the_sound_check_plays_each_cue_from_each_side():
     check = SoundCheck(SoundSpec(), 18_000, AudioSettings())
     with contextlib.closing(Loopback(CHANNELS)) as output:
         for step in range(2 * len(CUES)):
-            mixers = map(check.render, np.arange(0, STEP_S, BLOCK_S) + step * STEP_S + 1e-6)
+            mixers = map(check.render, np.arange(0, CUE_S, BLOCK_S) + step * CUE_S + 1e-6)
             left, right = map(
                 level_db,
                 np.concatenate([output.pass_through(m.samples, m.bearings_rad) for m in mixers]).T,

@@ -11,7 +11,7 @@ from rig.study.dataset import from_studies
 from rig.study.folder import Study
 from rig.study.measures import count_reversals, measure_laps
 from rig.study.procedure import Ask, Procedure, next_request
-from tests.rig.world.driving import held, outing, record
+from tests.rig.world.driving import held, record, scenario
 from tests.support import KART_TRACK, SMALL_VIEW, write
 
 # The shortest lap that the car can drive, since a study at the rig takes real time
@@ -142,7 +142,7 @@ def test_a_person_is_checked_rated_and_has_faults_penalties_and_changes_noted(ri
             40, audio_on=bool(request.cues), audio_faults=lambda t, n=number: (t > 16) * (n == 1)
         )
         answer = (
-            record(outing("t.toml", autopilot=True, laps=2), notes).folder,
+            record(scenario("t.toml", autopilot=True, laps=2), notes).folder,
             {"volume": 0.5 + 0.1 * (number > 2)},
         )
     assert asked[:7] == ["Welcome", *["Sound check"] * 4, "Loudness", "Block 1 of 4"]
@@ -164,7 +164,7 @@ def test_a_person_is_checked_rated_and_has_faults_penalties_and_changes_noted(ri
 
 
 def test_laps_are_measured_for_slides_and_reversals():
-    plan = outing(
+    plan = scenario(
         write("k.toml", KART_TRACK),
         changes={"aids.traction_control": False},
         autopilot=True,

@@ -5,22 +5,22 @@ from pathlib import Path
 import numpy as np
 
 from rig.live.settings import Settings
-from rig.runs.rebuild import outing_of
+from rig.runs.rebuild import scenario_of
 from rig.view.window import Window
 from rig.world.hud_parts import HudSettings
-from tests.rig.world.driving import held, outing, record
+from tests.rig.world.driving import held, record, scenario
 
 
 def main():
     window = Window((480, 270), offscreen=True)
     from rig.view.replay import Replay
 
-    race = record(outing("highmoor", opponents=3, mode="race", autopilot=True), held(12))
+    race = record(scenario("highmoor", opponents=3, mode="race", autopilot=True), held(12))
     slide = record(
-        outing("highmoor", changes={"aids.abs": False}),
+        scenario("highmoor", changes={"aids.abs": False}),
         held(5, throttle=lambda t: t < 3, brake=lambda t: t > 3),
     )
-    saloon = record(outing("oval", "saloon"), held(1))
+    saloon = record(scenario("oval", "saloon"), held(1))
     bare = dict.fromkeys(HudSettings.model_fields, False)
     shots = {
         "grid": (race, 0.5, {}, bare),
@@ -48,26 +48,26 @@ def main():
         replay = (
             replay
             if replay and replay.run is run
-            else Replay(run, outing_of(run), window, Settings())
+            else Replay(run, scenario_of(run), window, Settings())
         )
         replay.settings = Settings(display=display, hud=hud)
         if name in ("no map", "mph", "flat three", "angled three"):  # the same moment once more
             replay.draw(time_s)
-            replay.stage.canvas.end()
+            replay.renderer.canvas.end()
         else:
             replay.save_still(Path(f"{name}.png"), time_s)
         frames[name] = window.pixels()
     replay = Replay(
-        slide, outing_of(slide), window, Settings(display={"camera": "trackside"}, hud=bare)
+        slide, scenario_of(slide), window, Settings(display={"camera": "trackside"}, hud=bare)
     )
     replay.draw(4.2)
-    replay.stage.canvas.end()
+    replay.renderer.canvas.end()
     frames["without a past"] = window.pixels()
     replay.settings = Settings(display={"camera": "chase"}, hud=bare)
-    moment = replay.moment(1)
-    for name, ghost in (("alone", None), ("ghost", (moment.row.x_m + 8, moment.row.y_m + 3, 0, 0))):
-        replay.stage.draw_scene(moment._replace(ghost=ghost), replay.settings)
-        replay.stage.canvas.end()
+    frame = replay.frame(1)
+    for name, ghost in (("alone", None), ("ghost", (frame.row.x_m + 8, frame.row.y_m + 3, 0, 0))):
+        replay.renderer.draw_scene(frame._replace(ghost=ghost), replay.settings)
+        replay.renderer.canvas.end()
         frames[name] = window.pixels()
     np.savez("frames.npz", **frames)
 

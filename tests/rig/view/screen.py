@@ -8,7 +8,7 @@ import numpy as np
 from PIL import ImageGrab
 
 
-class Screen:
+class VirtualScreen:
     def __init__(self, display):
         self.env = {"DISPLAY": display}
 

@@ -10,7 +10,7 @@ import pytest
 from rig.base.records import zeros
 from rig.view.lap_board import LapBoard
 from rig.world.channels import Row
-from tests.rig.world.driving import held, outing, record
+from tests.rig.world.driving import held, record, scenario
 from tests.support import KART_TRACK, ROOT, write
 
 STRICT = {"MESA_GL_VERSION_OVERRIDE": "3.3FC", "MESA_GLSL_VERSION_OVERRIDE": "330"}
@@ -117,7 +117,7 @@ def test_a_replay_renders_a_video_with_sound(rig, start):
 
 
 def test_personal_bests_are_kept_for_each_track_and_car_with_a_delta_and_a_ghost():
-    plan = outing(write("k.toml", KART_TRACK), autopilot=True, laps=2)
+    plan = scenario(write("k.toml", KART_TRACK), autopilot=True, laps=2)
     told = []
     rows = record(plan, held(30)).rows()
     LapBoard(plan, told.append).add(rows)
@@ -127,4 +127,4 @@ def test_personal_bests_are_kept_for_each_track_and_car_with_a_delta_and_a_ghost
     assert board.ghost(row)[:2] == pytest.approx((row.x_m, row.y_m), abs=0.05)
     assert board.delta_s(rows[5000]) > 0.1  # the standing start
     assert board.delta_s(zeros(Row, 1)[0]) is None
-    assert LapBoard(outing("k.toml", "saloon"), pytest.fail).best is None
+    assert LapBoard(scenario("k.toml", "saloon"), pytest.fail).best is None

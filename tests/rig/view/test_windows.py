@@ -10,9 +10,9 @@ from rig.live.settings import load_settings
 from rig.runs.recording import Recording
 from rig.study.folder import Study
 from tests.calibration.fake_wheel import G29, WHEEL_BASE
-from tests.calibration.hands import on_logitech
+from tests.calibration.simulated_driver import on_logitech
 from tests.rig.study.test_procedure import ROUNDABOUT
-from tests.rig.view.screen import Screen
+from tests.rig.view.screen import VirtualScreen
 from tests.support import write
 
 FIRST_ROW, ROW = 125, 38
@@ -20,37 +20,37 @@ FIRST_ROW, ROW = 125, 38
 
 @pytest.fixture
 def screen(display):
-    screen = Screen(display)
+    screen = VirtualScreen(display)
     screen.do("mousemove", 900, 700)
     return screen
 
 
-def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, desk, home):
+def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fake_input, home):
     write(home / "tracks" / "roundabout.toml", ROUNDABOUT)
-    wheel = desk.plug(G29)
-    visit = start(env=desk.environment() | screen.env)
-    hands = on_logitech(wheel)
-    visit.wait_to_say("G29 preset")
-    visit.wait_for(screen.selected_row)
+    wheel = fake_input.plug(G29)
+    menu = start(env=fake_input.environment() | screen.env)
+    driver = on_logitech(wheel)
+    menu.wait_to_say("G29 preset")
+    menu.wait_for(screen.selected_row)
 
     def at_row(row):
-        visit.wait_for(lambda: abs((screen.selected_row() or 0) - FIRST_ROW - ROW * row) < 9)
+        menu.wait_for(lambda: abs((screen.selected_row() or 0) - FIRST_ROW - ROW * row) < 9)
 
     wheel.tap(4)
     at_row(1)
-    hands.throttle.glide(0, 1)  # chooses "Track, car and rivals"
+    driver.throttle.glide(0, 1)  # chooses "Track, car and rivals"
     at_row(0)
-    hands.throttle.at(0)
+    driver.throttle.at(0)
     wheel.tap(4)
     at_row(1)
-    hands.turn(60)
-    visit.wait_for(lambda: load_settings().driving.track == "roundabout")
-    hands.turn(0)
+    driver.turn(60)
+    menu.wait_for(lambda: load_settings().driving.track == "roundabout")
+    driver.turn(0)
     screen.click(400, FIRST_ROW + 5 * ROW)
-    visit.wait_for(lambda: not load_settings().driving.abs)
+    menu.wait_for(lambda: not load_settings().driving.abs)
     screen.keys("Escape")  # the first page's Drive takes those choices too
     screen.click(100, FIRST_ROW)
-    (first,) = visit.wait_for(lambda: list(home.glob("runs/*")))
+    (first,) = menu.wait_for(lambda: list(home.glob("runs/*")))
 
     screen.do("keydown", "Up", "keydown", "Left")
     time.sleep(0.7)
@@ -58,13 +58,13 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, de
     screen.keys("m c r")
     time.sleep(0.3)
     screen.keys("BackSpace")
-    visit.wait_for(lambda: len(list(home.glob("runs/*/driver.arrows"))) == 2)
+    menu.wait_for(lambda: len(list(home.glob("runs/*/driver.arrows"))) == 2)
     screen.keys("Escape")
-    visit.wait_for(screen.selected_row)
+    menu.wait_for(screen.selected_row)
     screen.keys("Down Down Down Return")  # Controls
     time.sleep(0.4)
     screen.keys("Down Down Down Down Return Down Left Left Escape Escape")  # the force's gain
-    visit.wait_for(
+    menu.wait_for(
         lambda: (
             list(home.glob("profiles/*.toml"))
             and load_profile("logitech-g29").profile.preferences.force.gain == 0.9
@@ -72,12 +72,12 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, de
     )
 
     screen.keys("Up Up Up Up Up Return")  # the quick study, which is then stopped
-    (study,) = visit.wait_for(lambda: list(home.glob("studies/*/drivers/you")))
+    (study,) = menu.wait_for(lambda: list(home.glob("studies/*/drivers/you")))
     time.sleep(0.3)
     screen.keys("Up Return")
     time.sleep(0.5)
     screen.keys("Up Return")
-    visit.finish()
+    menu.finish()
 
     run, settings = Recording(first), load_settings()
     assert (run.manifest["track"]["name"], run.manifest["car"]["aids"]["abs"]) == (
@@ -94,10 +94,16 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, de
     assert len(Study(study.parents[1]).drivers()[0].sequence) == 14
 
 
-def test_an_unknown_wheel_is_offered_the_wizard_before_the_start(start, screen, desk):
-    desk.plug(WHEEL_BASE)
+def test_an_unknown_wheel_is_offered_the_wizard_before_the_start(start, screen, fake_input):
+    fake_input.plug(WHEEL_BASE)
     drive = start(
-        "drive", "--track", "oval", "--seconds", 0.3, "--json", env=desk.environment() | screen.env
+        "drive",
+        "--track",
+        "oval",
+        "--seconds",
+        0.3,
+        "--json",
+        env=fake_input.environment() | screen.env,
     )
     drive.wait_to_say("not calibrated")
     drive.wait_for(screen.selected_row)
@@ -105,13 +111,15 @@ def test_an_unknown_wheel_is_offered_the_wizard_before_the_start(start, screen, 
     assert drive.finish()["steps"] == 300
 
 
-def test_the_wizard_redoes_a_pedal_in_the_window(start, screen, desk, home):
-    hands = on_logitech(desk.plug(G29), throttle="Y")
-    wizard = start("calibrate", "--only", "throttle", "--json", env=desk.environment() | screen.env)
+def test_the_wizard_redoes_a_pedal_in_the_window(start, screen, fake_input, home):
+    driver = on_logitech(fake_input.plug(G29), throttle="Y")
+    wizard = start(
+        "calibrate", "--only", "throttle", "--json", env=fake_input.environment() | screen.env
+    )
     wizard.wait_for(screen.selected_row)
-    hands.throttle.glide(0, 1)
+    driver.throttle.glide(0, 1)
     time.sleep(1.3)
-    hands.throttle.glide(1, 0)
+    driver.throttle.glide(1, 0)
     wizard.wait_for(lambda: list(home.glob("profiles/*.toml")))
     screen.keys("Return")
     assert load_profile(wizard.finish()["profile"]).profile.measured.throttle.axis == 1

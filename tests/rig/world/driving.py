@@ -10,9 +10,9 @@ from rig.runs.manifest import create_run
 from rig.runs.recording import Recording
 from rig.runs.writer import RunWriter
 from rig.world.car import load_car
-from rig.world.outing import Outing
+from rig.world.ring_buffer import readers, ring_buffer_in
+from rig.world.scenario import Scenario
 from rig.world.state import Inputs
-from rig.world.tape import readers, tape_in
 from rig.world.tick import advance
 from track.circuit import load_circuit
 from track.path import locate, nearest_station
@@ -21,8 +21,8 @@ from vehicle.state import rolling_state
 circuit = functools.cache(load_circuit)
 
 
-def outing(track, car="f2000", changes=None, **rules):
-    return Outing(load_car(car, changes), circuit(track), **rules)
+def scenario(track, car="f2000", changes=None, **rules):
+    return Scenario(load_car(car, changes), circuit(track), **rules)
 
 
 def held(seconds, **controls):
@@ -34,36 +34,36 @@ def held(seconds, **controls):
 
 
 def scripted(track, seconds, opponents=0, **controls):
-    return outing(track, opponents=opponents), held(seconds, **controls)
+    return scenario(track, opponents=opponents), held(seconds, **controls)
 
 
 def record(plan, inputs):
-    world, tape = plan.world(), tape_in()
-    folder = create_run(None, "test", plan.facts())
-    rows, sightings = readers(tape)
+    world, ring = plan.world(), ring_buffer_in()
+    folder = create_run(None, "test", plan.metadata())
+    rows, samples = readers(ring)
     with contextlib.closing(RunWriter(folder)) as writer:
         for start in range(0, len(inputs), 10_000):
             batch = inputs[start : start + 10_000]
-            advance(world, batch, len(batch), tape, True)
-            writer.write(rows.read(), sightings.read())
+            advance(world, batch, len(batch), ring, True)
+            writer.write(rows.read(), samples.read())
     return Recording(folder)
 
 
 def drive(world, seconds, **controls):
-    tape, inputs = tape_in(), held(seconds, **controls)
-    advance(world, inputs, len(inputs), tape, True)
-    return readers(tape)[0].read()
+    ring, inputs = ring_buffer_in(), held(seconds, **controls)
+    advance(world, inputs, len(inputs), ring, True)
+    return readers(ring)[0].read()
 
 
 def to_the_end(plan):
     world = plan.world()
-    advance(world, zeros(Inputs, 1), 5_000_000, tape_in(), False)
+    advance(world, zeros(Inputs, 1), 5_000_000, ring_buffer_in(), False)
     return world
 
 
 def place(plan, world, index, x_m, y_m, yaw_rad, speed_mps):
     car, road = world.cars[index], world.road
-    car.following = rolling_state(plan.model, x_m, y_m, yaw_rad, speed_mps)
+    car.next_state = rolling_state(plan.model, x_m, y_m, yaw_rad, speed_mps)
     car.station, car.distance_m, car.left_m = locate(
         road, nearest_station(road, x_m, y_m), x_m, y_m
     )

@@ -5,7 +5,7 @@ import pytest
 
 from rig.base.jit import jit
 from rig.world import collisions
-from tests.rig.world.driving import drive, outing, place
+from tests.rig.world.driving import drive, place, scenario
 from tests.support import write
 from track.scenery.kinds import KINDS
 
@@ -28,7 +28,7 @@ def hit_each_other(cars, models):
 
 
 def launch(thing, y_m, yaw_deg, speed_mps, seconds, x_m=280):
-    plan = outing(write(f"apron{abs(hash(thing))}.toml", APRON.format(thing)))
+    plan = scenario(write(f"apron{abs(hash(thing))}.toml", APRON.format(thing)))
     world = plan.world()
     place(plan, world, 0, x_m, y_m, math.radians(yaw_deg), speed_mps)
     return drive(world, seconds)
@@ -52,8 +52,8 @@ def test_nothing_tunnels_at_350_kph_and_no_crash_adds_energy(yaw_deg):
 
 
 def test_by_severity_a_car_glances_off_stops_or_rolls():
-    glance, stop, roll = (launch(WALL, 9, *how, 3)[-1] for how in ((4, 50), (90, 18), (60, 80)))
-    assert (glance.vx_mps > 10, glance.roll_rad) == (True, 0)
+    summary, stop, roll = (launch(WALL, 9, *how, 3)[-1] for how in ((4, 50), (90, 18), (60, 80)))
+    assert (summary.vx_mps > 10, summary.roll_rad) == (True, 0)
     assert (abs(stop.vx_mps) < 0.1, stop.roll_rad) == (True, 0)
     assert abs(roll.roll_rad) > 3
 
@@ -73,11 +73,11 @@ def test_every_kind_of_scenery_is_solid(kind):
 @pytest.mark.parametrize("seed", range(12))
 def test_car_against_car_conserves_momentum_and_loses_energy(seed):
     rng = np.random.default_rng(seed)
-    plan = outing("oval", opponents=1)
+    plan = scenario("oval", opponents=1)
     world = plan.world()
     place(plan, world, 0, 100, 0, rng.uniform(-0.3, 0.3), rng.uniform(60, 90))
     place(plan, world, 1, 106, rng.uniform(-0.8, 0.8), rng.uniform(-3, 3), rng.uniform(0, 20))
-    world.cars["state"] = world.cars["following"]
+    world.cars["state"] = world.cars["next_state"]
     body = world.cars["state"]["body"]
 
     def totals():
@@ -94,17 +94,17 @@ def test_car_against_car_conserves_momentum_and_loses_energy(seed):
 
 
 def test_cars_on_the_two_branches_of_a_crossover_do_not_meet():
-    plan = outing("oval", opponents=1)
+    plan = scenario("oval", opponents=1)
     world = plan.world()
     place(plan, world, 0, 100, 0, 0, 50)
     place(plan, world, 1, 102, 0, 1.5, 50)
-    world.cars["state"], world.cars[1].height_m = world.cars["following"], 6
+    world.cars["state"], world.cars[1].height_m = world.cars["next_state"], 6
     hit_each_other(world.cars, world.model)
     assert not world.cars["crash"]["impacts"].any()
 
 
 def test_a_spun_car_recovers_without_a_reset():
-    plan = outing("oval", autopilot=True)
+    plan = scenario("oval", autopilot=True)
     world = plan.world()
     place(plan, world, 0, 50, 2, 2.8, -20)
     last = drive(world, 15)[-1]

@@ -11,9 +11,9 @@ from tests.rig.world.driving import (
     circuit,
     drive,
     held,
-    outing,
     place,
     record,
+    scenario,
     scripted,
     to_the_end,
 )
@@ -55,7 +55,7 @@ def test_a_lap_that_was_not_driven_all_the_way_round_does_not_count(legs):
 
 @pytest.mark.parametrize(("left_m", "valid", "surface"), [(0, 1, 0), (8.6, 1, 2), (10, 0, 2)])
 def test_a_lap_is_invalid_only_once_the_whole_car_has_left(left_m, valid, surface):
-    plan = outing("oval")
+    plan = scenario("oval")
     world = plan.world()
     place(plan, world, 0, -3, left_m, 0, 20)
     last = drive(world, 1, throttle=0.05)[-1]
@@ -63,7 +63,7 @@ def test_a_lap_is_invalid_only_once_the_whole_car_has_left(left_m, valid, surfac
 
 
 def test_each_axle_meets_its_own_surface_and_grass_has_less_grip():
-    plan, stops_mps = outing("oval"), []
+    plan, stops_mps = scenario("oval"), []
     for left_m in (0, 10.5):
         world = plan.world()
         place(plan, world, 0, 20, left_m, 0, 30)
@@ -85,7 +85,7 @@ def test_a_reset_puts_the_car_on_the_road_at_rest_and_spoils_the_lap():
 
 
 def test_a_stall_flags_only_its_own_lap():
-    plan = outing(write("kart.toml", KART_TRACK), autopilot=True)
+    plan = scenario(write("kart.toml", KART_TRACK), autopilot=True)
     laps = LapCounter().add(drive(plan.world(), 29, stalled=lambda t: np.isclose(t, 16)))
     assert [lap.stalled for lap in laps[:2]] == [False, True]
     assert sum(laps[1].sectors_s) == pytest.approx(laps[1].time_s)
@@ -102,13 +102,13 @@ def flying_lap_s(plan):
 @pytest.mark.parametrize("car", ["f2000", "saloon"])
 @pytest.mark.parametrize("track", ["highmoor", "oval"])
 def test_the_autopilot_laps_our_own_tracks_near_the_ideal(track, car, changes):
-    plan = outing(track, car, changes, laps=2, autopilot=True)
+    plan = scenario(track, car, changes, laps=2, autopilot=True)
     assert 1 < flying_lap_s(plan) / plan.ideal_lap_s() < 1.15
 
 
 @pytest.mark.parametrize("name", TUM)
 def test_the_autopilot_laps_real_circuits_near_the_poles_of_2000(circuits, name):
-    plan = outing(circuits / "tum" / f"{name}.csv", laps=2, autopilot=True)
+    plan = scenario(circuits / "tum" / f"{name}.csv", laps=2, autopilot=True)
     lap_s = flying_lap_s(plan)
     pole_s = {"Monza": 83.770, "Spielberg": 70.410}.get(name)
     assert lap_s < 1.06 * plan.ideal_lap_s()
@@ -119,7 +119,7 @@ def test_the_autopilot_laps_real_circuits_near_the_poles_of_2000(circuits, name)
 
 def test_progress_does_not_jump_at_a_crossover(circuits):
     path = circuits / "tum" / "Suzuka.csv"
-    rows = record(outing(path, autopilot=True), held(105)).rows()[5000:]
+    rows = record(scenario(path, autopilot=True), held(105)).rows()[5000:]
     moved_m = np.diff(rows["distance_m"]) % circuit(path).length_m
     assert moved_m.max() < 0.2
     assert rows["height_m"].max() > 5
@@ -129,8 +129,8 @@ def test_progress_does_not_jump_at_a_crossover(circuits):
 @pytest.mark.parametrize("name", ["highmoor", "Norisring", "Suzuka"])
 def test_twenty_cars_race_ten_laps_and_overtake(request, name):
     track = name if name.islower() else request.getfixturevalue("circuits") / "tum" / f"{name}.csv"
-    finishes_s = to_the_end(outing(track, mode="race", opponents=19, laps=10, autopilot=True)).cars[
-        "timing"
-    ]["finish_s"]
+    finishes_s = to_the_end(
+        scenario(track, mode="race", opponents=19, laps=10, autopilot=True)
+    ).cars["timing"]["finish_s"]
     assert (finishes_s > 0).sum() >= 18
     assert (np.diff(np.roll(finishes_s, -1)) < 0).sum() >= 3  # in the order of the grid

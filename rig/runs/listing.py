@@ -11,7 +11,7 @@ from rig.base.errors import InputError
 from rig.runs.manifest import LAPS, MANIFEST, read_manifest
 
 
-class Shelved(NamedTuple):
+class RunSummary(NamedTuple):
     run: str
     started: str
     track: str
@@ -21,13 +21,13 @@ class Shelved(NamedTuple):
     size_bytes: int
 
 
-def shelved_runs() -> list[Shelved]:
+def list_runs() -> list[RunSummary]:
     """Oldest first. A study keeps its runs in its own folder, so they are not among these."""
     paths = (folders.home() / "runs").glob(f"*/{MANIFEST}")
-    return sorted((_glance(path.parent) for path in paths), key=_age)
+    return sorted((_summarise(path.parent) for path in paths), key=_age)
 
 
-def _age(run: Shelved) -> tuple[float, float]:
+def _age(run: RunSummary) -> tuple[float, float]:
     """Not by name, since a run may have been given any."""
     written_s = Path(run.run, MANIFEST).stat().st_mtime
     with contextlib.suppress(TypeError, ValueError):
@@ -35,14 +35,16 @@ def _age(run: Shelved) -> tuple[float, float]:
     return written_s, written_s
 
 
-def _glance(folder: Path) -> Shelved:
+def _summarise(folder: Path) -> RunSummary:
     size_bytes = sum(path.stat().st_size for path in folder.iterdir())
-    glance = Shelved(str(folder), "", "(damaged)", "", 0, None, size_bytes)
+    summary = RunSummary(str(folder), "", "(damaged)", "", 0, None, size_bytes)
     with contextlib.suppress(InputError, OSError, ValueError, KeyError, TypeError):
-        facts = read_manifest(folder)
-        track = facts["track"]["name"] if "track" in facts else "(open loop)"
-        glance = glance._replace(started=facts["started"], track=track, car=facts["car"]["name"])
+        metadata = read_manifest(folder)
+        track = metadata["track"]["name"] if "track" in metadata else "(open loop)"
+        summary = summary._replace(
+            started=metadata["started"], track=track, car=metadata["car"]["name"]
+        )
         laps = json.loads((folder / LAPS).read_bytes())
         best_s = min((lap["time_s"] for lap in laps if lap["valid"]), default=None)
-        glance = glance._replace(laps=len(laps), best_lap_s=best_s)
-    return glance
+        summary = summary._replace(laps=len(laps), best_lap_s=best_s)
+    return summary

@@ -12,11 +12,11 @@ LATE_BIN_US, LATE_BINS = 5, 4000
 SIGNALS = ("pause", "camera", "audio", "shift_up", "shift_down", "up", "down", "left", "right")
 
 
-class Halt(IntEnum):
-    """Why there are no ticks."""
+class RunState(IntEnum):
+    """Ticks are made only while it is RUNNING."""
 
     READY = 0
-    NONE = 1
+    RUNNING = 1
     PAUSED = 2
     STALLED = 3
     UNPLUGGED = 4
@@ -24,16 +24,16 @@ class Halt(IntEnum):
 
 
 REASONS = {
-    Halt.PAUSED: "Paused.",
-    Halt.STALLED: "The machine stalled, so the rig paused. This lap is flagged.",
-    Halt.UNPLUGGED: "A controller was unplugged. Plug it in again, or resume with the keyboard.",
+    RunState.PAUSED: "Paused.",
+    RunState.STALLED: "The machine stalled, so the rig paused. This lap is flagged.",
+    RunState.UNPLUGGED: "A controller was unplugged. Plug it in, or resume with the keyboard.",
 }
 _FROZEN_AFTER_S = 0.15
 
 
-class Panel:
+class SharedStatus:
     # Written by the physics
-    halt: int
+    run_state: int
     epoch_s: float  # when tick 0 would have been due, had there been no pause
     ticked_s: float  # when the newest tick was made
     hand_rad: float
@@ -57,12 +57,12 @@ class Panel:
     audio_losses: int
 
 
-def is_ticking(panel: Panel) -> bool:
-    return panel.halt == Halt.NONE and now_s() - panel.ticked_s < _FROZEN_AFTER_S
+def is_ticking(shared: SharedStatus) -> bool:
+    return shared.run_state == RunState.RUNNING and now_s() - shared.ticked_s < _FROZEN_AFTER_S
 
 
-def late_p99_us(panel: Panel) -> float:
+def late_p99_us(shared: SharedStatus) -> float:
     """To the top of its bin."""
-    total = np.cumsum(np.frombuffer(panel.late_counts, np.int64))
+    total = np.cumsum(np.frombuffer(shared.late_counts, np.int64))
     top = int(np.searchsorted(total, 0.99 * total[-1])) + 1
-    return panel.late_max_us if top >= LATE_BINS else min(top * LATE_BIN_US, panel.late_max_us)
+    return shared.late_max_us if top >= LATE_BINS else min(top * LATE_BIN_US, shared.late_max_us)

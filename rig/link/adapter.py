@@ -1,12 +1,12 @@
 """Puts a controller between the driver, whether a person or the autopilot, and the tick."""
 
 from rig.base.records import overlay
-from rig.link.controller import ControlLoop, Trio
+from rig.link.controller import ControlLoop, DriverControls
 from rig.world.channels import Row
 from rig.world.state import Entrant, Inputs, World
 
 
-class Seat:
+class ControllerAdapter:
     def __init__(self, loop: ControlLoop, world: World, autopilot: bool) -> None:
         self._loop, self._driver = loop, (0.0, 0.0, 0.0)
         self._pilot = overlay(Entrant, world.cars)[0].pilot if autopilot else None
@@ -14,7 +14,7 @@ class Seat:
 
     def before_tick(self, tick: int, inputs: Inputs) -> None:
         """Takes the driver's controls from `inputs`, and leaves the car's in their place."""
-        driver: Trio = inputs.steer_rad, inputs.throttle, inputs.brake
+        driver: DriverControls = inputs.steer_rad, inputs.throttle, inputs.brake
         if self._pilot:
             wish = self._pilot.controls
             driver = wish.steer_rad, wish.throttle, wish.brake

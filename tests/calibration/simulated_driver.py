@@ -21,7 +21,7 @@ class Control(NamedTuple):
             time.sleep(0.01)
 
 
-class Hands(NamedTuple):
+class SimulatedDriver(NamedTuple):
     steering: Control
     throttle: Control
     brake: Control
@@ -43,7 +43,7 @@ class Hands(NamedTuple):
 
 
 def on_logitech(wheel, throttle="Z", brake="RZ"):
-    return Hands(
+    return SimulatedDriver(
         Control(wheel, "X", 0, 65535),
         Control(wheel, throttle, 255, 0),
         Control(wheel, brake, 255, 0),

@@ -10,9 +10,9 @@ from audio.spec import CUES, Cues, CueSettings
 from rig.base import folders
 from rig.base.errors import InputError, RigError
 from rig.live.clock import now_s
-from rig.live.panel import Halt
+from rig.live.shared_status import RunState
 from rig.runs.recording import Recording
-from rig.sound.schedule import STEP_S
+from rig.sound.schedule import CUE_S
 from rig.study.folder import Study
 from rig.study.procedure import Ask, Procedure, Stint, next_request
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # they need OpenGL, and so a window
 _SETTLE_S, _SOUND_WITHIN_S, _WRITTEN_WITHIN_S = 0.3, 3.0, 10.0
 
 
-class Sitting:
+class StudySession:
     """Its steps are generators that yield once a frame."""
 
     locked = True
@@ -52,7 +52,7 @@ class Sitting:
         return Page(title, lambda: items, text, back=lambda: None)
 
     def _stop(self) -> None:
-        self._app.session.panel.sound_check_at_s = 0.0
+        self._app.session.shared.sound_check_at_s = 0.0
         (self._leave or self._app.session.ask_to_end)()
 
     def _conduct(self, app: App) -> Iterator[None]:
@@ -69,7 +69,7 @@ class Sitting:
         from rig.view.menus.items import Editor
 
         app = self._app
-        panel = self._app.session.panel
+        shared = self._app.session.shared
         answers = list[int]()
         if self._procedure.progress.simulated:
             return 0
@@ -90,11 +90,11 @@ class Sitting:
         began_s = 0.0
         while not answers:
             # The check's first cue, over and over
-            if ask.plays_from and now_s() > began_s + 0.9 * STEP_S:
+            if ask.plays_from and now_s() > began_s + 0.9 * CUE_S:
                 began_s = now_s()
-                panel.sound_check_at_s = began_s - STEP_S * (ask.plays_from == "right")
+                shared.sound_check_at_s = began_s - CUE_S * (ask.plays_from == "right")
             yield
-        panel.sound_check_at_s = 0.0
+        shared.sound_check_at_s = 0.0
         return answers[0]
 
     def _drive(self, stint: Stint) -> Any:
@@ -103,7 +103,7 @@ class Sitting:
         while stint.cues and not (yield from self._sound_works()):
             if self._procedure.progress.simulated:
                 raise RigError(
-                    "There is no sound, so this block cannot be run. Mend that, and resume."
+                    "There is no sound, so this block cannot be run. Fix that, and resume."
                 )
             yield from self._ask(
                 Ask(
@@ -113,9 +113,9 @@ class Sitting:
                 )
             )
         session.out = stint.out
-        app.load(stint.outing, study={"driver": self._procedure.progress.code})
+        app.load(stint.scenario, study={"driver": self._procedure.progress.code})
         app.go()
-        while session.halt != Halt.OVER:
+        while session.run_state != RunState.OVER:
             yield
         folder = session.folders[-1]
         deadline_s = now_s() + _WRITTEN_WITHIN_S
@@ -138,21 +138,21 @@ class Sitting:
 
     def _sound_works(self) -> Any:
         session, began_s = self._app.session, now_s()
-        while now_s() < began_s + (_SETTLE_S if session.panel.audio_on else _SOUND_WITHIN_S):
+        while now_s() < began_s + (_SETTLE_S if session.shared.audio_on else _SOUND_WITHIN_S):
             began_s = now_s() if session.compiling else began_s
             yield
-        return session.panel.audio_on and self._app.settings.audio.volume > 0
+        return session.shared.audio_on and self._app.settings.audio.volume > 0
 
     def _setup(self) -> dict[str, Any]:
         settings, status = self._app.settings, self._app.session.status
         audio = settings.audio
-        choice = status.choice if status else None
-        force = choice.profile.preferences.force if choice else None
+        named = status.named if status else None
+        force = named.profile.preferences.force if named else None
         return {
             "volume": audio.volume,
             "output_device": audio.device or "the system's",
             "headphones": audio.headphones,
-            "controls": choice.name if choice else "keyboard",
+            "controls": named.name if named else "keyboard",
             "force_gain": force and force.gain,
             "force_cap_nm": force and force.cap_nm,
             "field_of_view_deg": round(
@@ -163,14 +163,14 @@ class Sitting:
 
 def begin_own_study(app: App) -> None:
     """The menu's quick form, on the present track and car. An unfinished one is resumed."""
-    outing, before = app.session.outing, (app.programme, app.settings, app.session.out)
-    assert outing
-    name = folders.slug(f"own {outing.circuit.spec.name} {outing.car.name}")
+    scenario, before = app.session.scenario, (app.mode, app.settings, app.session.out)
+    assert scenario
+    name = folders.slug(f"own {scenario.circuit.spec.name} {scenario.car.name}")
     try:
         earlier = map(Study, sorted((folders.home() / "studies").glob(f"*-{name}")))
         study = next((one for one in earlier if not all(d.finished for d in one.drivers())), None)
         study = study or Study.create(
-            folders.dated("studies", name), outing, True, title="Your laps"
+            folders.dated("studies", name), scenario, True, title="Your laps"
         )
         procedure = Procedure(study, study.enrol("you", simulated=False))
     except InputError as error:
@@ -178,16 +178,14 @@ def begin_own_study(app: App) -> None:
         return
 
     def leave() -> None:
-        app.programme, settings, app.session.out = before
+        app.mode, settings, app.session.out = before
         for key in ("hud", "display", "audio"):
             app.change(key, getattr(settings, key), remember=False)
-        app.load(outing)
-        app.hold(
-            app.programme.pause_page(app, _conclude(study) if procedure.progress.finished else "")
-        )
+        app.load(scenario)
+        app.hold(app.mode.pause_page(app, _conclude(study) if procedure.progress.finished else ""))
 
-    app.programme = Sitting(procedure, leave)
-    app.programme.begin(app)
+    app.mode = StudySession(procedure, leave)
+    app.mode.begin(app)
 
 
 def _conclude(study: Study) -> str:

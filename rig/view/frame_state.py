@@ -3,8 +3,8 @@
 import numpy as np
 
 from rig.base.records import Records, overlay, zeros
-from rig.view.scene.scene import Moment
-from rig.world.channels import Row, Sighting
+from rig.view.scene.scene import FrameState
+from rig.world.channels import CarSample, Row
 from rig.world.state import World
 from vehicle.units import RADPS_PER_RPM, STEP_S
 
@@ -20,8 +20,8 @@ _SEEN = (
 )
 
 
-def between(pair: Records[Row], share: float, field: Records[Sighting]) -> Moment:
-    """Takes over its arrays. Rivals are carried on from their last sighting, a few ms old."""
+def between(pair: Records[Row], share: float, field: Records[CarSample]) -> FrameState:
+    """Takes over its arrays. Rivals are carried on from their last sample, a few ms old."""
     rows = overlay(Row, pair)
     row, later = rows[0], rows[-1]
     if row.jumps == later.jumps:
@@ -29,24 +29,24 @@ def between(pair: Records[Row], share: float, field: Records[Sighting]) -> Momen
             setattr(
                 row, name, getattr(row, name) + share * (getattr(later, name) - getattr(row, name))
             )
-    cars = field if len(field) else zeros(Sighting, 1)
+    cars = field if len(field) else zeros(CarSample, 1)
     if len(field):
         age_s = row.time_s - field[0].tick * STEP_S
         moved_m = (cars["vx_mps"] + 1j * cars["vy_mps"]) * np.exp(1j * cars["yaw_rad"]) * age_s
         cars["x_m"] += moved_m.real
         cars["y_m"] += moved_m.imag
         cars["yaw_rad"] += cars["yaw_rate_radps"] * age_s
-    own = overlay(Sighting, cars)[0]
+    own = overlay(CarSample, cars)[0]
     for name in _SEEN:
         setattr(own, name, getattr(row, name))
-    return Moment(row, cars)
+    return FrameState(row, cars)
 
 
-def on_the_grid(world: World) -> Moment:
+def on_the_grid(world: World) -> FrameState:
     """Before the first tick."""
-    rows, cars = zeros(Row, 1), zeros(Sighting, len(world.cars))
+    rows, cars = zeros(Row, 1), zeros(CarSample, len(world.cars))
     for name in ("x_m", "y_m", "yaw_rad"):
-        cars[name] = world.cars["following"]["body"][name]
+        cars[name] = world.cars["next_state"]["body"][name]
         rows[name] = cars[name][0]
     cars["height_m"], cars["car"] = world.cars["height_m"], range(len(cars))
     cars["position"] = np.roll(range(1, len(cars) + 1), 1)
@@ -54,5 +54,5 @@ def on_the_grid(world: World) -> Moment:
     row.height_m = driver.height_m
     row.distance_m = driver.distance_m
     row.position = len(cars)
-    row.gear, row.engine_rpm, row.lap_valid = 1, driver.following.engine_radps / RADPS_PER_RPM, 1
+    row.gear, row.engine_rpm, row.lap_valid = 1, driver.next_state.engine_radps / RADPS_PER_RPM, 1
     return between(rows, 0.0, cars)

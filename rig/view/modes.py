@@ -6,31 +6,31 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rig.base.errors import InputError
-from rig.live.panel import Halt
 from rig.live.settings import DrivingSettings
-from rig.world.outing import Outing
+from rig.live.shared_status import RunState
+from rig.world.scenario import Scenario
 
 if TYPE_CHECKING:  # they need OpenGL, and so a window
     from rig.view.app import App
     from rig.view.menus.menu import Page
 
 
-class Drive:
-    """Starts at once, and ends with the outing."""
+class DriveMode:
+    """Starts at once, and ends with the scenario."""
 
     locked = False
 
-    def __init__(self, outing: Outing) -> None:
-        self._outing, self._offered = outing, False
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._offered = scenario, False
 
     def begin(self, app: App) -> None:
-        app.load(self._outing)
+        app.load(self._scenario)
         app.go()
 
     def update(self, app: App) -> None:
-        if app.session.halt == Halt.OVER:
+        if app.session.run_state == RunState.OVER:
             app.session.ask_to_end()
-        elif not (app.window.offscreen or self._outing.autopilot):
+        elif not (app.window.offscreen or self._scenario.autopilot):
             self._offer_wizard(app)
 
     def pause_page(self, app: App, reason: str) -> Page:
@@ -48,22 +48,22 @@ class Drive:
             app.menus.open(offer_page(app, status.unknown))
 
 
-class Visit(Drive):
+class MenuMode(DriveMode):
     """Begins at the menu, with what was driven last time."""
 
     def __init__(self, driving: DrivingSettings) -> None:
-        from rig.view.menus.outings import outing_from
+        from rig.view.menus.scenarios import scenario_from
 
         self._complaint = ""
         try:
-            outing = outing_from(driving)
+            scenario = scenario_from(driving)
         except InputError as error:
-            outing = outing_from(DrivingSettings())
+            scenario = scenario_from(DrivingSettings())
             self._complaint = str(error)
-        super().__init__(outing)
+        super().__init__(scenario)
 
     def begin(self, app: App) -> None:
-        app.load(self._outing)
+        app.load(self._scenario)
         app.hold(self.pause_page(app, ""))
         if self._complaint:
             app.session.notice(self._complaint)
@@ -71,13 +71,13 @@ class Visit(Drive):
     def update(self, app: App) -> None:
         from rig.view.menus.home import results_page
 
-        if app.session.halt == Halt.OVER and not app.menus.page:
+        if app.session.run_state == RunState.OVER and not app.menus.page:
             app.hold(self.pause_page(app, ""))
             app.menus.open(results_page(app))
         self._offer_wizard(app)
 
 
-class OnePage:
+class PageMode:
     """Shows a page, with no car, until it is closed."""
 
     locked = False
@@ -92,8 +92,8 @@ class OnePage:
         if self._opened and not app.menus.page:
             app.session.ask_to_end()
         elif not self._opened:
-            app.session.ask_for_survey()
-            if app.session.survey:
+            app.session.request_devices()
+            if app.session.device_snapshot:
                 self._opened = True
                 app.hold(self._make_page(app))
 

@@ -1,22 +1,22 @@
-"""An outing's scene and HUD in a window, for live driving and replays alike."""
+"""A scenario's scene and HUD in a window, for live driving and replays alike."""
 
 from rig.live.settings import Settings
 from rig.view.canvas import Canvas
 from rig.view.hud import Hud
 from rig.view.lap_board import LapBoard
-from rig.view.scene.scene import Moment, Scene
+from rig.view.scene.scene import FrameState, Scene
 from rig.view.window import Window
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 
 
-class Stage:
+class Renderer:
     def __init__(self, window: Window) -> None:
         self.window, self.canvas = window, Canvas()
         self._scene: Scene | None = None
         self.post: tuple[float, float, float] | None = None  # a trackside camera's x, y and yaw
 
-    def set_outing(self, outing: Outing, board: LapBoard) -> None:
-        self._outing, self.hud = outing, Hud(self.canvas, outing, board)
+    def set_scenario(self, scenario: Scenario, board: LapBoard) -> None:
+        self._scenario, self.hud = scenario, Hud(self.canvas, scenario, board)
 
     def draw_blank(self, words: str = "") -> None:
         canvas = self.canvas
@@ -28,23 +28,27 @@ class Stage:
             )
             canvas.text(canvas.width / 2, canvas.height / 2 + 20, words, 22, align=0.5)
 
-    def draw_scene(self, moment: Moment, settings: Settings) -> None:
+    def draw_scene(self, frame: FrameState, settings: Settings) -> None:
         """Leaves the canvas open for whatever goes on top."""
         display, size = settings.display, self.window.size
         scene = self.scene(display.quality)
-        camera = scene.draw(moment, display, size)
+        camera = scene.draw(frame, display, size)
         x_m, y_m = scene.origin + camera.eye[:2]
         self.post = (x_m, y_m, camera.yaw_rad) if display.camera == "trackside" else None
         self.canvas.begin(size, 3 if display.three_screens else 1)
 
     def scene(self, quality: str) -> Scene:
         """It is built again only when what it shows has changed."""
-        software, scene, outing = self.window.is_software, self._scene, self._outing
+        software, scene, scenario = self.window.is_software, self._scene, self._scenario
         fine = quality == "high" or (quality == "auto" and not software)
-        same = scene and scene.outing.circuit is outing.circuit and scene.outing.car == outing.car
+        same = (
+            scene
+            and scene.scenario.circuit is scenario.circuit
+            and scene.scenario.car == scenario.car
+        )
         if not (scene and same and scene.fine == fine):
             if scene:
                 scene.delete()
-            scene = self._scene = Scene(outing, fine, software)
-        scene.outing = outing
+            scene = self._scene = Scene(scenario, fine, software)
+        scene.scenario = scenario
         return scene

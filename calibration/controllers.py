@@ -1,65 +1,65 @@
-"""The driver's controllers for a whole visit: which profile is in use, hot-plugging and force."""
+"""The driver's controllers: which profile is in use, hot-plugging and force."""
 
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from calibration.binding import Binding, Choice, Hands, missing
+from calibration.binding import Binding, DriverInput, NamedProfile, missing
 from calibration.device import Device
-from calibration.force import Feel, ForceLaw, level_of
-from calibration.hub import Hub
+from calibration.force import ForceInput, ForceLaw, level_of
 from calibration.library import bind_best, profiles_for, saved_profiles
 from calibration.motor import Motor
 from calibration.presets import presets_for, wrong_mode
+from calibration.registry import DeviceRegistry
 from rig.base.errors import InputError
 
 _RETRY_PRESET_S = 0.2
 
 
 class Status(NamedTuple):
-    choice: Choice | None
+    named: NamedProfile | None
     controls: str
     force: str
     unknown: str  # the name of a device that nothing describes
 
 
-class Desk:
+class Controllers:
     """Without `wanted`, the best profile or preset for what is attached is used."""
 
     def __init__(
-        self, wanted: Choice | None, tell: Callable[[str], None], force: bool = True
+        self, wanted: NamedProfile | None, notify: Callable[[str], None], force: bool = True
     ) -> None:
-        self.hub, self._tell, self._force = Hub(), tell, force
+        self.registry, self._notify, self._force = DeviceRegistry(), notify, force
         self._wanted, self._complaints = wanted, set[str]()
         self._saved = [] if wanted else saved_profiles(self._complain)
         self._some_unread = bool(self._complaints)
         self.binding: Binding | None = None
-        self.awaited: Choice | None = None  # it was in use when a device was unplugged
+        self.awaited: NamedProfile | None = None  # it was in use when a device was unplugged
         self.law: ForceLaw | None = None
         self._motor: Motor | None = None
         self._retry_s = 0.0
         self._lacking = ""
-        if wanted and not missing(wanted.profile, self.hub.devices):
-            Binding(wanted, self.hub.devices)  # a profile that was asked for must fit
+        if wanted and not missing(wanted.profile, self.registry.devices):
+            Binding(wanted, self.registry.devices)  # a profile that was asked for must fit
         self._rebind()
 
-    def poll(self) -> Hands:
-        changed = self.hub.poll()
+    def poll(self) -> DriverInput:
+        changed = self.registry.poll()
         if changed or (
-            not self.binding and self.hub.devices and time.perf_counter() > self._retry_s
+            not self.binding and self.registry.devices and time.perf_counter() > self._retry_s
         ):
             self._rebind()
         if not self.binding:
-            return Hands()
-        hands = self.binding.read()
+            return DriverInput()
+        driver_input = self.binding.read()
         if self._force and not self._motor and self.binding.wheel:
             self._attach_motor(self.binding.wheel)
-        return hands
+        return driver_input
 
-    def use(self, choice: Choice) -> None:
+    def use(self, named: NamedProfile) -> None:
         """A profile that was just made or changed. It becomes the first to be tried."""
-        self._wanted, self.awaited = self._wanted and choice, None
-        self._saved = [choice, *(other for other in self._saved if other.path != choice.path)]
+        self._wanted, self.awaited = self._wanted and named, None
+        self._saved = [named, *(other for other in self._saved if other.path != named.path)]
         self._rebind()
 
     def stop_waiting(self) -> None:
@@ -68,14 +68,12 @@ class Desk:
             self._rebind()
 
     def status(self) -> Status:
-        binding, devices = self.binding, self.hub.devices
+        binding, devices = self.binding, self.registry.devices
         if binding:
             problem = self._motor.problem if self._motor else ""
-            passed_over = "" if binding.choice.path else self._lacking
-            controls = binding.question or f"{passed_over} Using {binding.choice}.".lstrip()
-            return Status(
-                binding.choice, controls, problem and f"No force feedback: {problem}.", ""
-            )
+            passed_over = "" if binding.named.path else self._lacking
+            controls = binding.question or f"{passed_over} Using {binding.named}.".lstrip()
+            return Status(binding.named, controls, problem and f"No force feedback: {problem}.", "")
         if awaited := self.awaited or self._wanted:
             names = " and ".join(map(str, missing(awaited.profile, devices))) or "its devices"
             return Status(None, f"Waiting for {names}, for {awaited}.", "", "")
@@ -91,13 +89,13 @@ class Desk:
 
     @property
     def force_period_s(self) -> float:
-        return 1 / self.binding.choice.profile.preferences.force.rate_hz if self.binding else 1.0
+        return 1 / self.binding.named.profile.preferences.force.rate_hz if self.binding else 1.0
 
-    def push_force(self, feel: Feel, dt_s: float) -> float:
+    def push_force(self, feel: ForceInput, dt_s: float) -> float:
         """Returns the torque asked of the motor."""
         if not (self.binding and self._motor and self._motor.device is self.binding.wheel):
             return 0.0
-        profile = self.binding.choice.profile
+        profile = self.binding.named.profile
         base, settings = profile.measured.base, profile.preferences.force
         self.law = self.law or ForceLaw(base, settings)
         self.law.update(feel, dt_s)
@@ -115,7 +113,7 @@ class Desk:
 
     def nudge(self, nudge: tuple[str, float] | None) -> None:
         """The wizard's gentle push, on a device that need not be bound."""
-        device = next((one for one in self.hub.devices if nudge and one.key == nudge[0]), None)
+        device = next((one for one in self.registry.devices if nudge and one.key == nudge[0]), None)
         if nudge and device:
             self._attach_motor(device).push(nudge[1])
         else:
@@ -123,22 +121,22 @@ class Desk:
 
     def close(self) -> None:
         self._drop_motor()
-        self.hub.close()
+        self.registry.close()
 
     def _find_lacking(self) -> str:
         """Why an attached wheel's own profile is not in use."""
-        for device in self.hub.devices:
-            for choice in profiles_for(device, self._saved):
-                if absent := missing(choice.profile, self.hub.devices):
-                    return f"{absent[0]} is not attached, and {choice} needs it."
+        for device in self.registry.devices:
+            for named in profiles_for(device, self._saved):
+                if absent := missing(named.profile, self.registry.devices):
+                    return f"{absent[0]} is not attached, and {named} needs it."
         return ""
 
     def _rebind(self) -> None:
-        devices, before = self.hub.devices, self.binding
+        devices, before = self.registry.devices, self.binding
         self._retry_s = time.perf_counter() + _RETRY_PRESET_S
         self._lacking = self._find_lacking()  # here, since `status` is asked between ticks
-        if before and missing(before.choice.profile, devices):
-            self.awaited = before.choice
+        if before and missing(before.named.profile, devices):
+            self.awaited = before.named
         only = self.awaited or self._wanted
         try:
             if only:
@@ -149,7 +147,7 @@ class Desk:
             found = None
             self._complain(str(error))
         intact = before and all(device in devices for device in before.devices.values())
-        if found and before and intact and found.choice == before.choice:
+        if found and before and intact and found.named == before.named:
             return
         if found or before:
             self.cut_force()
@@ -163,7 +161,7 @@ class Desk:
     def _attach_motor(self, device: Device) -> Motor:
         if not (self._motor and self._motor.device is device):
             self._drop_motor()
-        self._motor = self._motor or Motor(device, self.hub.joystick_of(device))
+        self._motor = self._motor or Motor(device, self.registry.joystick_of(device))
         return self._motor
 
     def _drop_motor(self) -> None:
@@ -174,4 +172,4 @@ class Desk:
     def _complain(self, text: str) -> None:
         if text not in self._complaints:
             self._complaints.add(text)
-            self._tell(text)
+            self._notify(text)

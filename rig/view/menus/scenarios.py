@@ -1,20 +1,20 @@
-"""The outing that the menu's settings describe."""
+"""The scenario that the menu's settings describe."""
 
 import functools
 import random
 
 from rig.live.settings import DrivingSettings
 from rig.world.car import load_car
-from rig.world.outing import Outing
+from rig.world.scenario import Scenario
 from track.circuit import load_circuit
 
 circuit_named = functools.lru_cache(maxsize=4)(load_circuit)
 
 
-def outing_from(driving: DrivingSettings) -> Outing:
+def scenario_from(driving: DrivingSettings) -> Scenario:
     aids = ("abs", "traction_control", "overrun_control")
     overrides = {f"aids.{name}": getattr(driving, name) for name in aids}
-    outing = Outing(
+    scenario = Scenario(
         car=load_car(driving.car, overrides | {"gearbox.paddles": driving.paddles}),
         circuit=circuit_named(driving.track),
         mode=driving.mode,
@@ -22,5 +22,5 @@ def outing_from(driving: DrivingSettings) -> Outing:
         laps=driving.race_laps if driving.mode == "race" else None,
         seed=random.randrange(1_000_000),
     )
-    outing.check()
-    return outing
+    scenario.check()
+    return scenario

@@ -1,4 +1,4 @@
-"""Rings of rows and sightings. One writer never waits, and each reader knows if it was lapped."""
+"""Rings of rows and samples. One writer never waits, and each reader knows if it was lapped."""
 
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -7,31 +7,31 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.base.records import Records, layout
-from rig.world.channels import TICKS_PER_SIGHTING, Row, Sighting
+from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
 
 T = TypeVar("T")
 
 MAX_CARS = 20
-TAPE_TICKS = 30_000
-_SIGHTINGS = TAPE_TICKS // TICKS_PER_SIGHTING * MAX_CARS
+RING_TICKS = 30_000
+_SAMPLES = RING_TICKS // TICKS_PER_SAMPLE * MAX_CARS
 _ROWS_AT = 64
-_SIGHTINGS_AT = _ROWS_AT + TAPE_TICKS * layout(Row).itemsize
-TAPE_BYTES = _SIGHTINGS_AT + _SIGHTINGS * layout(Sighting).itemsize
+_SAMPLES_AT = _ROWS_AT + RING_TICKS * layout(Row).itemsize
+RING_BYTES = _SAMPLES_AT + _SAMPLES * layout(CarSample).itemsize
 
 
-class Tape(NamedTuple):
+class RingBuffer(NamedTuple):
     rows: Records[Row]
-    sightings: Records[Sighting]
+    samples: Records[CarSample]
     written: NDArray[np.int64]  # how many of each, ever
 
 
-def tape_in(memory: Any = None) -> Tape:
-    """In shared memory of `TAPE_BYTES`, or else in memory of its own."""
-    memory = bytearray(TAPE_BYTES) if memory is None else memory
+def ring_buffer_in(memory: Any = None) -> RingBuffer:
+    """In shared memory of `RING_BYTES`, or else in memory of its own."""
+    memory = bytearray(RING_BYTES) if memory is None else memory
     view: Callable[..., Any] = np.frombuffer
-    return Tape(
-        view(memory, layout(Row), TAPE_TICKS, _ROWS_AT),
-        view(memory, layout(Sighting), _SIGHTINGS, _SIGHTINGS_AT),
+    return RingBuffer(
+        view(memory, layout(Row), RING_TICKS, _ROWS_AT),
+        view(memory, layout(CarSample), _SAMPLES, _SAMPLES_AT),
         view(memory, np.int64, 2),
     )
 
@@ -61,11 +61,11 @@ class Reader(Generic[T]):
         return fresh[intact - start :]
 
 
-def readers(tape: Tape) -> tuple[Reader[Row], Reader[Sighting]]:
-    return Reader(tape.rows, tape.written[:1]), Reader(tape.sightings, tape.written[1:])
+def readers(ring: RingBuffer) -> tuple[Reader[Row], Reader[CarSample]]:
+    return Reader(ring.rows, ring.written[:1]), Reader(ring.samples, ring.written[1:])
 
 
-def newest_field(tape: Tape, cars: int) -> Records[Sighting]:
-    """Every car's latest sighting; none for a car alone."""
-    written = int(tape.written[1])
-    return copy_range(tape.sightings, written - (cars if cars > 1 else 0), written)
+def newest_field(ring: RingBuffer, cars: int) -> Records[CarSample]:
+    """Every car's latest sample; none for a car alone."""
+    written = int(ring.written[1])
+    return copy_range(ring.samples, written - (cars if cars > 1 else 0), written)

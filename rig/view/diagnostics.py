@@ -13,7 +13,7 @@ import numpy as np
 
 from audio.dsp import BLOCK_S
 from audio.output import NoSoundError, Output
-from calibration.desk import Desk
+from calibration.controllers import Controllers
 from calibration.diagnosis import advice
 from rig.base import folders
 from rig.base.errors import InputError, RigError
@@ -23,7 +23,7 @@ from rig.live.speaker import queued_blocks
 from rig.view.window import Window, has_display
 
 _MOST_LATE_US, _MOST_AUDIO_MS, _LEAST_FREE_GB = 1000, 50, 2
-_MENDS = {
+_HINTS = {
     "opengl": {
         "linux": (
             "Install your card's driver, or libgl1-mesa-dri libegl1. Without a "
@@ -62,33 +62,33 @@ _MENDS = {
 }
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     name: str
     status: Literal["ok", "warning", "failed"]
     detail: str
-    mend: str = ""
+    hint: str = ""
 
 
-def examine() -> list[Finding]:
+def diagnose() -> list[Diagnosis]:
     try:
         settings, found = load_settings(), []
     except InputError as error:
         settings = Settings()
-        found = [Finding("Settings", "failed", f"{error.place}: {error.problem}", error.mend)]
+        found = [Diagnosis("Settings", "failed", f"{error.place}: {error.problem}", error.hint)]
     *timing, granted = _timing()
     return [*found, *_folders(), *_picture(), _sound(settings, granted), *_controllers(), *timing]
 
 
-def _mend(kind: str) -> str:
-    return _MENDS[kind].get(sys.platform, _MENDS[kind]["linux"])
+def _hint(kind: str) -> str:
+    return _HINTS[kind].get(sys.platform, _HINTS[kind]["linux"])
 
 
-def _judge(name: str, good: object, detail: str, mend: str) -> Finding:
-    return Finding(name, "ok", detail) if good else Finding(name, "warning", detail, mend)
+def _judge(name: str, good: object, detail: str, hint: str) -> Diagnosis:
+    return Diagnosis(name, "ok", detail) if good else Diagnosis(name, "warning", detail, hint)
 
 
-def _folders() -> Iterator[Finding]:
-    for name, folder, mend in (
+def _folders() -> Iterator[Diagnosis]:
+    for name, folder, hint in (
         (
             "Your folder",
             folders.home(),
@@ -105,11 +105,11 @@ def _folders() -> Iterator[Finding]:
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            yield Finding(
+            yield Diagnosis(
                 name,
                 "failed" if folder == folders.home() else "warning",
                 f"{folder}: {error.strerror}",
-                mend,
+                hint,
             )
         else:
             free_gb = shutil.disk_usage(folder).free / 1e9
@@ -121,7 +121,7 @@ def _folders() -> Iterator[Finding]:
             )
 
 
-def _picture() -> Iterator[Finding]:
+def _picture() -> Iterator[Diagnosis]:
     shown = has_display()
     yield _judge(
         "Display",
@@ -131,13 +131,13 @@ def _picture() -> Iterator[Finding]:
     )
     try:
         with contextlib.closing(Window((64, 64), offscreen=not shown)) as window:
-            yield _judge("OpenGL 3.3", not window.is_software, window.renderer, _mend("opengl"))
+            yield _judge("OpenGL 3.3", not window.is_software, window.renderer, _hint("opengl"))
     # PyOpenGL raises the last two where there is no library.
     except (RigError, ImportError, AttributeError) as error:
-        yield Finding("OpenGL 3.3", "failed", str(error), _mend("opengl"))
+        yield Diagnosis("OpenGL 3.3", "failed", str(error), _hint("opengl"))
 
 
-def _sound(settings: Settings, real_time: bool) -> Finding:
+def _sound(settings: Settings, real_time: bool) -> Diagnosis:
     try:
         with contextlib.closing(
             Output.to_device(1, settings.audio.device, settings.audio.headphones)
@@ -145,7 +145,7 @@ def _sound(settings: Settings, real_time: bool) -> Finding:
             time.sleep(0.2)
             latency_ms = 1e3 * (output.device_latency_s + queued_blocks(real_time) * BLOCK_S)
     except NoSoundError as error:
-        return Finding("Sound", "warning", str(error), _mend("sound"))
+        return Diagnosis("Sound", "warning", str(error), _hint("sound"))
     detail = f"{latency_ms:.0f} ms in our queue and the device's"
     return _judge(
         "Sound",
@@ -155,24 +155,24 @@ def _sound(settings: Settings, real_time: bool) -> Finding:
     )
 
 
-def _controllers() -> Iterator[Finding]:
+def _controllers() -> Iterator[Diagnosis]:
     complaints: list[str] = []
-    with contextlib.closing(Desk(None, complaints.append)) as desk:
+    with contextlib.closing(Controllers(None, complaints.append)) as controllers:
         time.sleep(0.1)
-        desk.poll()
-        status, hints = desk.status(), advice(desk.hub.devices)
-    yield from (Finding("Profile", "failed", text) for text in complaints)
+        controllers.poll()
+        status, hints = controllers.status(), advice(controllers.registry.devices)
+    yield from (Diagnosis("Profile", "failed", text) for text in complaints)
     yield _judge(
-        "Controllers", status.choice, status.controls, " ".join(hints) or "Run `rig calibrate`."
+        "Controllers", status.named, status.controls, " ".join(hints) or "Run `rig calibrate`."
     )
-    if status.choice:
+    if status.named:
         detail = status.force or "the motor took an effect"
-        yield _judge("Force feedback", not status.force, detail, _mend("force"))
+        yield _judge("Force feedback", not status.force, detail, _hint("force"))
     else:
-        yield Finding("Force feedback", "warning", "not tried", "Mend Controllers first.")
+        yield Diagnosis("Force feedback", "warning", "not tried", "Fix Controllers first.")
 
 
-def _timing() -> tuple[Finding, Finding, bool]:
+def _timing() -> tuple[Diagnosis, Diagnosis, bool]:
     granted, began_s = ask_for_real_time(1), now_s()
     late_us = [
         1e6 * (sleep_until(began_s + tick / 1000) - began_s - tick / 1000)
@@ -190,7 +190,7 @@ def _timing() -> tuple[Finding, Finding, bool]:
     return (
         timer,
         _judge(
-            "Real-time priority", granted, "granted" if granted else "refused", _mend("priority")
+            "Real-time priority", granted, "granted" if granted else "refused", _hint("priority")
         ),
         granted,
     )

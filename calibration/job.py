@@ -4,30 +4,30 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from calibration.binding import Binding, Choice, missing
+from calibration.binding import Binding, NamedProfile, missing
 from calibration.device import Device
-from calibration.drift import Finding, compare, log_check
+from calibration.drift import DriftCheck, compare, log_check
 from calibration.library import load_profile, profile_path, save_profile, unused_profile_path
 from calibration.profile import PEDALS
 from calibration.wizard import CONTROLS, Wizard
 from rig.base.errors import InputError
 
 
-class Errand:
+class CalibrationJob:
     def __init__(
         self, name_or_path: str | None = None, only: Sequence[str] = (), check: bool = False
     ) -> None:
         self._only, self._check = only, check
         self._path: Path | None = None
-        self._named: Choice | None = None
+        self._named: NamedProfile | None = None
         if name_or_path:
             is_file = name_or_path.lower().endswith(".toml")
             self._path = Path(name_or_path).expanduser() if is_file else profile_path(name_or_path)
             if only or check or self._path.exists():
                 self._named = load_profile(self._path if self._path.exists() else name_or_path)
                 self._path = self._named.path
-        self.saved: Choice | None = None
-        self.findings: list[Finding] = []
+        self.saved: NamedProfile | None = None
+        self.findings: list[DriftCheck] = []
         self.outcome: dict[str, Any] = {}
         self.verdict = "Cancelled; nothing was changed."
 
@@ -39,11 +39,11 @@ class Errand:
                     self._named, f"needs {absent[0]}, which is not attached", "Plug it in."
                 )
             before = Binding(self._named, devices)
-        if partial and not (before and (before.choice.path or not self._check)):
+        if partial and not (before and (before.named.path or not self._check)):
             raise InputError(
                 "rig calibrate", "no profile fits what is attached", "Run it with no flags first."
             )
-        self._before = self._named or (before.choice if before else None)
+        self._before = self._named or (before.named if before else None)
         controls = self._only or (("steering", *PEDALS) if self._check else CONTROLS)
         return Wizard(controls, before, measures_rotation=not self._check)
 

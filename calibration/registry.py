@@ -5,14 +5,14 @@ import time
 from typing import Any
 
 from calibration import evdev
-from calibration.device import HAT_DIRECTIONS, Device, Motor
+from calibration.device import HAT_DIRECTIONS, Device, MotorKind
 from rig.base.errors import RigError
 from rig.base.sdl import last_error, sdl2, take_events
 
 _SEARCH_EVERY_S = 1.0
 
 
-class Hub:
+class DeviceRegistry:
     def __init__(self) -> None:
         if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_JOYSTICK) != 0:
             raise RigError(f"SDL cannot read controllers: {last_error()}")
@@ -119,7 +119,7 @@ def _first_reading(joystick: Any, axis: int) -> float | None:
     return _unit(value.value) if known else None
 
 
-def _motor_of(joystick: Any) -> Motor:
+def _motor_of(joystick: Any) -> MotorKind:
     """Found without opening the motor, which would reset a wheel that another program drives."""
     is_gamepad = sdl2.SDL_JoystickGetType(joystick) == sdl2.SDL_JOYSTICK_TYPE_GAMECONTROLLER
     if is_gamepad and sdl2.SDL_JoystickHasRumble(joystick):

@@ -12,20 +12,23 @@ from typing import Any
 from rig.base.errors import RigError
 from rig.base.records import layout, overlay
 from rig.live import child
-from rig.live.panel import Panel
-from rig.world.tape import TAPE_BYTES, tape_in
+from rig.live.shared_status import SharedStatus
+from rig.world.ring_buffer import RING_BYTES, ring_buffer_in
 
 # In the order that they end
 _PATIENCE_S = {"physics": 1.0, "speaker": 0.5, "broadcaster": 0.5, "recorder": 10.0}
 
 
-class Crew:
+class Supervisor:
     def __init__(self, **arguments: tuple[Any, ...]) -> None:
         """Each keyword names a module of `rig.live`, and gives the arguments of its `main`."""
         context = multiprocessing.get_context("spawn")
-        memory = context.RawArray("B", TAPE_BYTES), context.RawArray("B", layout(Panel).itemsize)
-        self.tape = tape_in(memory[0])
-        self.panel = overlay(Panel, memory[1])[0]
+        memory = (
+            context.RawArray("B", RING_BYTES),
+            context.RawArray("B", layout(SharedStatus).itemsize),
+        )
+        self.ring = ring_buffer_in(memory[0])
+        self.shared = overlay(SharedStatus, memory[1])[0]
         self._pipes: dict[str, Any] = {}
         self._processes: dict[str, Any] = {}
         # Children inherit this, so Ctrl-C cannot catch one while it is still importing.

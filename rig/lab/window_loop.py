@@ -11,7 +11,7 @@ from audio.dsp import BLOCK, RATE_HZ
 from audio.mixer import FRONT, Mixer
 from audio.player import playing
 from audio.spec import AudioSettings, Cues, CueSettings, SoundSpec
-from calibration.desk import Desk
+from calibration.controllers import Controllers
 from rig.base.errors import notice
 from rig.live.clock import now_s
 from rig.view.canvas import Canvas
@@ -66,19 +66,22 @@ def run_lab(
 
     next_block()  # compiles
     with (
-        contextlib.closing(Desk(None, notice, force=False)) as desk,
+        contextlib.closing(Controllers(None, notice, force=False)) as controllers,
         playing(lambda: audio, next_block),
         on_interrupt(lambda: setattr(lab, "ending", True)),
     ):
         began_s = shown_s = now_s()
         while not lab.ending:
-            hands = desk.poll()
+            driver_input = controllers.poll()
             left, right, up, down = window.driving_keys()
-            turn = min(max(left - right + hands.stick + hands.hand_rad / (math.pi / 2), -1), 1)
+            turn = min(
+                max(left - right + driver_input.stick + driver_input.hand_rad / (math.pi / 2), -1),
+                1,
+            )
             held = Held(
                 turn,
-                max(up, hands.throttle) - max(down, hands.brake),
-                desk.binding.pressed() if desk.binding else [],
+                max(up, driver_input.throttle) - max(down, driver_input.brake),
+                controllers.binding.pressed() if controllers.binding else [],
             )
             events = window.events()
             elapsed_s = now_s() - shown_s

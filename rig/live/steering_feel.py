@@ -2,7 +2,7 @@
 
 import math
 
-from calibration.force import Feel
+from calibration.force import ForceInput
 from calibration.steering import Rack
 from rig.base.jit import ramp
 from rig.world.channels import Row
@@ -13,7 +13,7 @@ _ROUGHNESS = (0.0, 1.0, 0.3, 0.6)  # by surface
 _FULL_FORCE_SHARE_OF_TOP_SPEED = 0.75
 
 
-class Handling:
+class SteeringFeel:
     def __init__(self, car: Model, steering_ratio: float) -> None:
         self._car, chassis = car, car.chassis
         self.rack = Rack(
@@ -33,11 +33,11 @@ class Handling:
         slope = car.front.stiffness_factor * car.front.curve[0] / car.front.peak_slip_tan
         self._stiffness_per_n = slope * sum(trails_m) / self._full_nm
 
-    def feel(self, row: Row, hand_rad: float, ratio: float, new_impact: bool) -> Feel:
+    def feel(self, row: Row, hand_rad: float, ratio: float, new_impact: bool) -> ForceInput:
         speed_mps = math.hypot(row.vx_mps, row.vy_mps)
         slip = max(row.combined_slip_front, row.combined_slip_rear)
         drift_radps = row.ay_mps2 / max(speed_mps, 1) - row.yaw_rate_radps
-        return Feel(
+        return ForceInput(
             aligning_share=row.aligning_torque_nm / self._full_nm,
             stiffness_per_rad=self._stiffness_per_n * self._front_grip_n(speed_mps) / ratio,
             hand_rad=hand_rad,

@@ -26,13 +26,13 @@ from vehicle.state import Ground, rolling_state
 from vehicle.units import STEP_S
 
 LIGHTS = 5  # one more comes on each second, and all go out a seeded moment later
-PLAIN_FACTS = ("mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled")
+PLAIN_METADATA = ("mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled")
 _EDGE_GAP_M = 0.1
 _RIVAL_PACE = (0.93, 0.99)
 
 
 @dataclass(frozen=True, eq=False)
-class Outing:
+class Scenario:
     car: CarSpec
     circuit: Circuit
     mode: Mode = "practice"
@@ -51,19 +51,19 @@ class Outing:
     def line(self) -> Records[LineStation]:
         """The racing line for this car. Refuses a circuit that is too small for it."""
         chassis, road = self.car.chassis, self.circuit.road
-        mend = "If it is a scale model, enlarge it with `rig track import --scale` or `--width`."
+        hint = "If it is a scale model, enlarge it with `rig track import --scale` or `--width`."
         widths_m = road["edge_m"].sum(axis=1)
         if widths_m.min() < chassis.width_m + 1:
             where = f"{widths_m.min():.1f} m wide, {road['distance_m'][widths_m.argmin()]:.0f} m in"
             problem = f"is only {where}: too narrow for a car of {chassis.width_m:g} m"
-            raise InputError(self.circuit.source, problem, mend)
+            raise InputError(self.circuit.source, problem, hint)
         line = racing_line(road, chassis.width_m / 2 + _EDGE_GAP_M)
         bends = np.abs(line["curvature_per_m"])
         least_m = chassis.wheelbase_m / math.tan(math.radians(chassis.steering_lock_deg))
         if 1 / bends.max() < least_m:
             where = f"{1 / bends.max():.1f} m radius, {line['distance_m'][bends.argmax()]:.0f} m in"
             problem = f"has a corner of {where}: the car turns no tighter than {least_m:.1f} m"
-            raise InputError(self.circuit.source, problem, mend)
+            raise InputError(self.circuit.source, problem, hint)
         return line
 
     @functools.cached_property
@@ -74,9 +74,9 @@ class Outing:
     def lights_lit(self, time_s: float) -> int:
         return min(int(time_s), LIGHTS) if time_s < self.green_s else 0
 
-    def facts(self) -> dict[str, Any]:
+    def metadata(self) -> dict[str, Any]:
         """All of it, with the car and the track in full, for a run's manifest."""
-        return {name: getattr(self, name) for name in PLAIN_FACTS} | {
+        return {name: getattr(self, name) for name in PLAIN_METADATA} | {
             "car": self.car.model_dump(mode="json"),
             "track": self.circuit.spec.model_dump(mode="json", exclude_none=True),
         }
@@ -133,7 +133,7 @@ class Outing:
             if station < len(road) / 2:
                 problem = f"is too short for a grid of {len(cars)}"
                 raise InputError(self.circuit.source, problem, "Use fewer --opponents.")
-            car.following = rolling_state(self.model, x_m, y_m, yaw_rad, 0.0)
+            car.next_state = rolling_state(self.model, x_m, y_m, yaw_rad, 0.0)
             car.station, car.distance_m, car.left_m = locate(road, station, x_m, y_m)
             car.height_m = road[station].height_m
             wait_for_the_line(car.timing, self.circuit.length_m - car.distance_m)
