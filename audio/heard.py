@@ -1,13 +1,15 @@
 """What the synthesisers are told, once a block."""
 
-ASPHALT, KERB, GRASS, GRAVEL = range(4)
 METAL, CONCRETE, WOOD, CAR = range(1, 5)
 
 
 class HeardAxle:
     combined_slip: float  # 1 at the limit of grip
     slip_ratio: float
-    surface: int
+    loose: bool  # the surface is one on which tyres do not squeal
+    ridges: float  # how loud each of the surface's own sounds is
+    swish: float
+    stones: float
 
 
 class HeardCar:

@@ -11,7 +11,7 @@ from audio.crashes import CrashVoice, render_crash
 from audio.dsp import BLOCK, BLOCK_S, RATE_HZ, follow, lag
 from audio.engine import EngineSound, EngineVoice, engine_sound, render_engine
 from audio.heard import HeardCar, Listener
-from audio.spec import CUES, AudioSettings, SoundSpec
+from audio.spec import CUES, AudioSettings, Levels, SoundSpec
 from audio.tyres import FRONT_SQUEAL_HZ, REAR_SQUEAL_HZ, TyreVoice, render_slip, render_surface
 from rig.base.jit import clamp, inline, jit, subroutine
 from rig.base.records import Floats, Records, packed, zeros
@@ -25,17 +25,6 @@ _CEILING = 0.55  # for all channels together, which leaves room for a head's res
 _FULL_LEVEL_M = 7.0
 _FADE_S = 0.08
 _NOBODY = -1
-
-
-class Levels(NamedTuple):
-    engine: float
-    tyres: float
-    road: float
-    wind: float
-    rivals: float
-    scenery: float
-    crashes: float
-    volume: float
 
 
 class CarVoice:
@@ -54,6 +43,7 @@ class MixState:
     right: AirVoice
     echo_at: int
     engine_level: float
+    wanted_volume: float
     volume: float
     peak: float
 
@@ -89,7 +79,8 @@ class Mixer:
 
     def configure(self, settings: AudioSettings) -> None:
         cues = (getattr(settings.cues, name) for name in CUES)
-        self._memory.levels[0] = (*(cue.on * cue.level for cue in cues), settings.volume)
+        self._memory.levels[0] = tuple(cue.on * cue.level for cue in cues)
+        self._memory.mix[0].wanted_volume = settings.volume
 
     def render(self) -> None:
         _render(self._memory, self.cars, self.listener, self.bearings_rad, self.samples)
@@ -119,7 +110,8 @@ def _render(
             bearings_rad[channel] = _render_distant(
                 memory, voice, cars, listener, memory.work[channel]
             )
-    _limit(memory.mix[0], memory.levels[0].volume * listener.audible, memory.work, samples)
+    mix = memory.mix[0]
+    _limit(mix, mix.wanted_volume * listener.audible, memory.work, samples)
 
 
 @subroutine

@@ -1,13 +1,29 @@
 """The `[sound]` table of a car's file, and the listener's settings."""
 
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from rig.base.documents import Fraction, Section
+from rig.base.documents import Fraction, Section, section_from
 
-Cue = Literal["engine", "tyres", "road", "wind", "rivals", "scenery", "crashes"]
-CUES: tuple[Cue, ...] = get_args(Cue)
+
+class Levels(NamedTuple):
+    """Every cue, and its gain in the mixer. To add one, declare it here and render it there."""
+
+    engine: float
+    tyres: float
+    road: float
+    wind: float
+    rivals: float
+    scenery: float
+    crashes: float
+
+
+CUES = Levels._fields
+if TYPE_CHECKING:
+    Cue = str
+else:
+    Cue = Literal[CUES]
 Hertz = Annotated[float, Field(ge=30, le=8000)]
 
 
@@ -32,14 +48,8 @@ class CueSettings(Section):
     level: Annotated[float, Field(ge=0, le=2)] = 1.0
 
 
-class Cues(Section):
-    engine: CueSettings = CueSettings()
-    tyres: CueSettings = CueSettings()
-    road: CueSettings = CueSettings()
-    wind: CueSettings = CueSettings()
-    rivals: CueSettings = CueSettings()
-    scenery: CueSettings = CueSettings()
-    crashes: CueSettings = CueSettings()
+class Cues(section_from(dict.fromkeys(CUES, CueSettings()))):  # type: ignore[misc]
+    pass
 
 
 class AudioSettings(Section):

@@ -7,7 +7,7 @@ is lower and flutters.
 import math
 
 from audio.dsp import BLOCK, Noise, Resonator, band_pass, chance, follow, lag, tuning, turn, white
-from audio.heard import GRASS, GRAVEL, KERB, HeardAxle
+from audio.heard import HeardAxle
 from rig.base.jit import clamp, inline, ramp, subroutine
 from rig.base.records import Floats
 
@@ -43,7 +43,7 @@ def render_slip(
     slip = axle.combined_slip
     spin = ramp(axle.slip_ratio, 0.08, 0.5)
     lock = ramp(-axle.slip_ratio, 0.12, 0.6)
-    gain *= ramp(speed_mps + 4 * max(axle.slip_ratio, 0.0), 1, 9) * (axle.surface <= KERB)
+    gain *= ramp(speed_mps + 4 * max(axle.slip_ratio, 0.0), 1, 9) * (not axle.loose)
     scrub = gain * 0.45 * _swell(slip - _SCRUB_FROM, 0.6) * (1 + 0.8 * lock)
     squeal = gain * 0.2 * _swell(slip - _SQUEAL_FROM, 1.0)
     if not (scrub or voice.scrub or voice.squeal):
@@ -73,8 +73,7 @@ def render_surface(
     voice: TyreVoice, axle: HeardAxle, speed_mps: float, gain: float, out: Floats
 ) -> None:
     level = gain * math.sqrt(clamp(speed_mps / 40, 0.0, 1.0)) * ramp(speed_mps, 0.2, 3)
-    kerb, grass = level * (axle.surface == KERB), level * (axle.surface == GRASS)
-    gravel = level * (axle.surface == GRAVEL)
+    kerb, grass, gravel = level * axle.ridges, level * axle.swish, level * axle.stones
     if not (kerb or grass or gravel or voice.kerb or voice.grass or voice.gravel):
         return
     thump, rumble = tuning(130.0, 1.5), tuning(85.0, 1.0)

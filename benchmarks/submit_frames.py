@@ -5,9 +5,9 @@ import sys
 import time
 
 from benchmarks.figures import timed
-from rig.live.settings import Settings
 from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
+from rig.settings import Settings
 from rig.view.window import Window
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Literal
 
 from calibration.binding import NamedProfile
 from calibration.device import Device
-from calibration.profile import Action, Base, Button, Identity, Measured, Pedal, Profile, Steering
+from calibration.profile import Base, Button, Identity, Measured, Pedal, Profile, Steering
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document
 
@@ -22,7 +22,7 @@ class Preset(Section):
     pedal_rest_full: tuple[float, float] | None = None
     rotation_deg: float | None = None
     peak_torque_nm: float | None = None
-    buttons: dict[Action, int] = {}  # noqa: RUF012 (pydantic copies it)
+    buttons: dict[str, int] = {}  # noqa: RUF012 (pydantic copies it)
 
 
 class WrongMode(Section):

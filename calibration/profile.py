@@ -4,14 +4,13 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from calibration.actions import BUTTON_ACTIONS
 from calibration.device import Device
 from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section
 from rig.base.errors import suggest
 
 PedalName = Literal["throttle", "brake"]
-Action = Literal["shift_up", "shift_down", "pause", "reset", "reverse", "camera", "audio"]
 PEDALS: tuple[PedalName, ...] = get_args(PedalName)
-ACTIONS: tuple[Action, ...] = get_args(Action)
 
 Reading = Annotated[float, Field(ge=-1, le=1)]
 Role = Annotated[str, AnyCase]  # a key of `devices`
@@ -100,8 +99,10 @@ class Measured(Section):
 
     @model_validator(mode="after")
     def _names_what_exists(self) -> Self:
-        for action in self.buttons.keys() - ACTIONS:
-            raise ConflictError(f"buttons.{action}", "is not an action", suggest(action, ACTIONS))
+        for action in self.buttons.keys() - BUTTON_ACTIONS:
+            raise ConflictError(
+                f"buttons.{action}", "is not an action", suggest(action, BUTTON_ACTIONS)
+            )
         for key, control in self.controls().items():
             if control.device not in self.devices:
                 problem = f"'{control.device}' is not among the devices"

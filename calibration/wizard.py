@@ -6,13 +6,13 @@ Each step is a generator that yields once for every reading until it has what it
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from calibration.actions import ACTIONS, BUTTON_ACTIONS
 from calibration.binding import Binding
 from calibration.device import Device
 from calibration.force import UNKNOWN_PEAK_NM
 from calibration.gestures import LEAST_MOVEMENT, Axes, AxisKey, Hold
 from calibration.presets import presets_for
 from calibration.profile import (
-    ACTIONS,
     PEDALS,
     Base,
     Button,
@@ -28,18 +28,9 @@ from calibration.shaping import hand_rad
 T = TypeVar("T")
 Step = Generator[None, None, T]
 
-CONTROLS = ("steering", *PEDALS, *ACTIONS, "force")
+CONTROLS = ("steering", *PEDALS, *BUTTON_ACTIONS, "force")
 _HOLD_S, _DOUBTFUL_HOLD_S = 0.7, 2.0
 _NUDGE_MOST_NM, _NUDGE_MOST_LEVEL, _NUDGE_S, _NUDGE_SEEN_RAD = 1.5, 0.4, 2.0, 0.04
-_BUTTON_USES = {
-    "shift_up": "shifting up",
-    "shift_down": "shifting down",
-    "pause": "pause and the menu",
-    "reset": "putting the car back on the track",
-    "reverse": "reverse",
-    "camera": "changing the camera, and choosing in menus",
-    "audio": "switching the sound",
-}
 
 
 class Prompt(NamedTuple):
@@ -249,7 +240,7 @@ class Wizard:
         if not any(before.values()):
             return None
         hint = "To skip it, tap the brake or press Enter."
-        self._ask(action, f"Press the button for {_BUTTON_USES[action]}", hint)
+        self._ask(action, f"Press the button for {ACTIONS[action].purpose}", hint)
         brake, braked = self.found["brake"], False
         while self._answer is None:
             yield from self._wait(brake.device)
@@ -319,7 +310,7 @@ class Wizard:
         }
         measured = Measured(
             devices={role: Identity.of(self._devices[key]) for key, role in roles.items()},
-            buttons={name: controls.pop(name) for name in ACTIONS if name in controls},
+            buttons={name: controls.pop(name) for name in BUTTON_ACTIONS if name in controls},
             base=self._base,
             **controls,
         )

@@ -161,10 +161,6 @@ def run_sweep(
 def read_run(name_or_path: str | Path, *channels: str) -> Channels:
     """A recording's channels: those named, or all."""
     run = Recording(name_or_path)
-    for name in set(channels) - set(run.table.column_names):
-        raise InputError(
-            run.folder, f"has no channel '{name}'", suggest(name, run.table.column_names)
-        )
     return {name: run.channel(name) for name in channels or run.table.column_names}
 
 

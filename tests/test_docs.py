@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from rig.world.channels import Row, meanings, unit_of
+from tests.manual import FORMATS, with_todays_channels
 from tests.support import ROOT, SMALL_VIEW, write
 from tests.test_promises import commands
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-OF_THE_SCRIPT = ("test", "lint", "benchmarks")
+OF_THE_SCRIPT = ("test", "lint", "benchmarks", "python")
 NEEDS_A_PERSON = (
     r"$|calibrate|devices --watch|track get|study run(?!.*--autopilot)"
     r"|replay \w+$|lab \w+( --ripcord)?$"
@@ -38,15 +38,10 @@ def test_a_pages_commands_run_and_its_links_lead_somewhere(rig, start, page):
                 assert {word for word in words if word.startswith("--")} <= set(flags)
             elif re.match(NEEDS_ITS_OWN_PROCESS, line):
                 start(*words, *(*SMALL_VIEW, "--seconds", 0.1) * (words[0] == "drive")).finish()
-            elif line not in OF_THE_SCRIPT:
+            elif words[0] not in OF_THE_SCRIPT:
                 rig(*words)
 
 
-def channel_table():
-    return "".join(
-        f"| `{name}` | {unit_of(name)} | {meaning} |\n" for name, meaning in meanings(Row).items()
-    )
-
-
 def test_the_table_of_channels_is_the_schemas():
-    assert (ROOT / "docs" / "formats.md").read_text("utf-8").endswith(channel_table())
+    text = FORMATS.read_text("utf-8")
+    assert text == with_todays_channels(text), "run `./run python -m tests.manual`"

@@ -10,8 +10,8 @@ import typer.main
 import rig as api
 from calibration.library import load_profile
 from rig.cli import app
-from rig.live.settings import load_settings
 from rig.runs.bests import read_best
+from rig.settings import load_settings
 from tests.support import ROOT, SAMPLES
 
 PROMISED = json.loads((SAMPLES / "interface.json").read_text())

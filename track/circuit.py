@@ -15,7 +15,7 @@ from track.road import build_road
 from track.scenery.objects import Placed
 from track.scenery.placement import place_scenery
 from track.spec import TrackSpec
-from track.surfaces import RoadStation
+from track.stations import RoadStation
 
 DEFAULT_TRACK = "highmoor"
 

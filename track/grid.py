@@ -3,7 +3,7 @@
 import math
 
 from rig.base.records import Records
-from track.surfaces import LEFT, RIGHT, RoadStation
+from track.stations import LEFT, RIGHT, RoadStation
 
 
 def grid_slot(

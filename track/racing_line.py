@@ -17,7 +17,7 @@ from track.path import (
     turns_rad,
     widen,
 )
-from track.surfaces import LEFT, RIGHT, RoadStation
+from track.stations import LEFT, RIGHT, RoadStation
 
 _EVERY = 3  # stations between unknowns
 _ITERATIONS = 40

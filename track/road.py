@@ -1,13 +1,11 @@
 """The road across its width, metre by metre: asphalt, kerbs, gravel, run-off and height."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rig.base.records import Floats, Records
 from track.path import beside, runs_of, search_tree, smooth, stations_along, widen
 from track.spec import ScenerySpec
-from track.surfaces import LEFT, RIGHT, SIGNS, RoadStation
+from track.stations import LEFT, RIGHT, SIGNS, RoadStation
 
 KERB_WIDTH_M = 1.3
 OVERPASS_HEIGHT_M = 6.5
@@ -15,14 +13,6 @@ _KERB_BELOW_RADIUS_M = 260
 _GRAVEL_BELOW_RADIUS_M = 140
 _VERGE_M = 3.0
 _LEVELS_APART = 12  # stretches height, so that an overpass is far from the road under it
-
-
-class Corner(NamedTuple):
-    start_m: float
-    apex_m: float
-    end_m: float
-    radius_m: float
-    left_deg: float
 
 
 class Clearance:
@@ -79,23 +69,6 @@ def build_road(centre: Floats, scenery: ScenerySpec) -> Records[RoadStation]:
     return road
 
 
-def find_corners(road: Records[RoadStation]) -> list[Corner]:
-    bend = smooth(road["curvature_per_m"], 6)
-    count = len(road)
-    corners = []
-    for sign in SIGNS:
-        for start, length in runs_of(sign * bend > 1 / 450):
-            stations = np.arange(start, start + length) % count
-            left_deg = float(np.degrees((bend * road["step_m"])[stations].sum()))
-            if abs(left_deg) >= 15:
-                tightest = np.abs(bend[stations]).max()
-                apexes = stations[np.abs(bend[stations]) > 0.95 * tightest]
-                marks = road["distance_m"][[stations[0], apexes[len(apexes) // 2], stations[-1]]]
-                start_m, apex_m, end_m = map(float, marks)
-                corners.append(Corner(start_m, apex_m, end_m, float(1 / tightest), left_deg))
-    return sorted(corners, key=lambda corner: corner.apex_m)
-
-
 def _lay_gravel(road: Records[RoadStation], side: int, stations: Floats, far_m: Floats) -> None:
     to_an_end = np.minimum(np.arange(len(stations)), np.arange(len(stations))[::-1])
     fullness = np.sqrt(np.minimum(to_an_end / 14, 1))
@@ -138,6 +111,7 @@ def _raise_overpasses(road: Records[RoadStation]) -> Floats:
         offsets = np.arange(-ramp - level, ramp + level + 1)
         rise = np.clip((ramp + level - np.abs(offsets)) / ramp, 0, 1)
         stations, height_m = (upper + offsets) % count, OVERPASS_HEIGHT_M * rise**2 * (3 - 2 * rise)
-        road["height_m"][stations] = np.maximum(road["height_m"][stations], height_m)
+        road["overpass_m"][stations] = np.maximum(road["overpass_m"][stations], height_m)
         near[stations] = near[(lower + np.arange(-40, 41)) % count] = 1
+    road["height_m"] += road["overpass_m"]
     return near

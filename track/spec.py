@@ -4,9 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section
+from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section, section_from
 from rig.base.errors import suggest
 from track.scenery.kinds import KINDS
+from track.surfaces import SURFACES
 
 MAX_LENGTH_M = 100_000
 Length = Annotated[float, Field(gt=0, le=MAX_LENGTH_M)]
@@ -39,18 +40,14 @@ class SurfaceSpec(Section):
     drag: Fraction
 
 
-class Surfaces(Section):
-    """In the order of `track.surfaces.Surface`."""
+_USUAL_SURFACES = {one.name: SurfaceSpec(grip=one.grip, drag=one.drag) for one in SURFACES}
 
-    asphalt: SurfaceSpec = SurfaceSpec(grip=1.0, drag=0.0)
-    kerb: SurfaceSpec = SurfaceSpec(grip=0.9, drag=0.01)
-    grass: SurfaceSpec = SurfaceSpec(grip=0.45, drag=0.07)
-    gravel: SurfaceSpec = SurfaceSpec(grip=0.5, drag=0.25)
 
+class Surfaces(section_from(_USUAL_SURFACES)):  # type: ignore[misc]
     @field_validator("*", mode="before")
     @classmethod
     def _keeps_what_is_not_given(cls, given: object, info: ValidationInfo) -> object:
-        usual = cls.model_fields[str(info.field_name)].default
+        usual = _USUAL_SURFACES[str(info.field_name)]
         return dict(usual) | given if isinstance(given, dict) else given
 
 

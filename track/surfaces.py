@@ -1,50 +1,39 @@
-"""What lies under a point beside the centre line."""
+"""Every kind of surface: how it grips, feels, sounds and looks. To add one, declare it here."""
 
-from enum import IntEnum
+from typing import NamedTuple
 
-from rig.base.jit import inline
-from track.path import Station
+import numpy as np
 
-LEFT, RIGHT = 0, 1
-SIGNS = (1, -1)
+Colour = tuple[float, float, float]
 
 
-class Surface(IntEnum):
-    ASPHALT = 0
-    KERB = 1
-    GRASS = 2
-    GRAVEL = 3
+class Surface(NamedTuple):
+    name: str
+    grip: float  # this and `drag` are defaults, which a track's file may change
+    drag: float  # as a share of load
+    loose: bool = False  # it is off the track, and tyres do not squeal on it
+    roughness: float = 0.0  # at the steering wheel
+    sound: tuple[float, float, float] = (0.0, 0.0, 0.0)  # of ridges, of swishing and of stones
+    dust: Colour = (0.92, 0.92, 0.94)
+    marks: Colour = (0.02, 0.02, 0.02)
 
 
-class RoadStation(Station):
-    """Each pair is a distance from the centre line: to the left, then to the right."""
-
-    edge_m: tuple[float, float]
-    kerb_m: tuple[float, float]  # the same as the edge, where there is no kerb
-    gravel_from_m: tuple[float, float]
-    gravel_to_m: tuple[float, float]
-    run_off_m: tuple[float, float]
-    height_m: float
+SURFACES: list[Surface] = []
 
 
-@inline
-def side_of(left_m: float) -> int:
-    return LEFT if left_m > 0 else RIGHT
+def _declare(surface: Surface) -> int:
+    """Returns its number. Runs record it, so a new surface goes last."""
+    SURFACES.append(surface)
+    return len(SURFACES) - 1
 
 
-@inline
-def beyond_kerb_m(station: RoadStation, left_m: float) -> float:
-    """Negative on the track, which takes in its kerbs."""
-    return abs(left_m) - station.kerb_m[side_of(left_m)]
+ASPHALT = _declare(Surface("asphalt", grip=1.0, drag=0.0))
+KERB = _declare(Surface("kerb", grip=0.9, drag=0.01, roughness=1.0, sound=(1, 0, 0)))
+GRASS = _declare(
+    Surface("grass", 0.45, 0.07, True, 0.3, (0, 1, 0), (0.45, 0.45, 0.28), (0.2, 0.2, 0.08))
+)
+GRAVEL = _declare(
+    Surface("gravel", 0.5, 0.25, True, 0.6, (0, 0, 1), (0.78, 0.7, 0.54), (0.4, 0.34, 0.24))
+)
 
-
-@inline
-def surface_at(station: RoadStation, left_m: float) -> int:
-    side, out_m = side_of(left_m), abs(left_m)
-    if out_m <= station.edge_m[side]:
-        return Surface.ASPHALT.value
-    if out_m <= station.kerb_m[side]:
-        return Surface.KERB.value
-    if station.gravel_from_m[side] < out_m < station.gravel_to_m[side]:
-        return Surface.GRAVEL.value
-    return Surface.GRASS.value
+IS_LOOSE = np.array([surface.loose for surface in SURFACES])

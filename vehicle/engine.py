@@ -83,7 +83,11 @@ def throttle_for(engine: Engine, speed_radps: float, wanted_nm: float) -> float:
 def drive(
     engine: Engine, speed_radps: float, throttle: float, in_gear: bool, shaft: Shaft, dt_s: float
 ) -> EngineOutput:
-    """Advances engine and clutch. The clutch passes the torque that synchronises its two sides."""
+    """Advances engine and clutch. The clutch passes the torque that synchronises its two sides.
+
+    Were it open, the two would end this step a gap apart. Each N·m through it slows the engine by
+    dt/I and speeds the shaft up by its own `radps_per_nm`, so gap / (their sum) closes the gap.
+    """
     radps_per_nm, nm_per_radps = dt_s * engine.per_kgm2, engine.inertia_kgm2 * (1 / dt_s)
     driven_radps_per_nm = shaft.radps_per_nm * shaft.efficiency
     driven_nm_per_radps = 1 / driven_radps_per_nm

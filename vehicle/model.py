@@ -84,7 +84,7 @@ def geared_top_mps(car: Model) -> float:
 def axle_loads_n(car: Model, vx_mps: float, ax_mps2: float) -> tuple[float, float]:
     """Front and rear. An axle that lifts hands all its load to the other."""
     squared = vx_mps * vx_mps
-    front_n = car.front.static_load_n + car.aero.front_downforce_kg_per_m * squared
-    rear_n = car.rear.static_load_n + car.aero.rear_downforce_kg_per_m * squared
+    front_n = car.front.capabilities.static_load_n + car.aero.front_downforce_kg_per_m * squared
+    rear_n = car.rear.capabilities.static_load_n + car.aero.rear_downforce_kg_per_m * squared
     moved_n = min(max(car.chassis.transfer_kg * ax_mps2, -rear_n), front_n)
     return max(front_n - moved_n, 0.0), max(rear_n + moved_n, 0.0)

@@ -142,10 +142,3 @@ class VehicleSpec(Document):
     tyres: TyresSpec
     brakes: BrakesSpec
     aids: AidsSpec = Field(default_factory=AidsSpec)
-
-    @model_validator(mode="after")
-    def _can_be_integrated(self) -> Self:
-        from vehicle.stability import refuse_unstable  # it is built on this module
-
-        refuse_unstable(self)
-        return self

@@ -6,7 +6,8 @@ from rig.base.documents import ConflictError
 from rig.base.jit import inline
 from vehicle.model import Model, axle_loads_n, build_model, geared_top_mps
 from vehicle.spec import VehicleSpec
-from vehicle.tyres import CREEP_MPS, DIRECT_LATERAL, DIRECT_LONGITUDINAL, Tyre, grip_n
+from vehicle.tyre_capabilities import grip_n
+from vehicle.tyres import CREEP_MPS, DIRECT_LATERAL, DIRECT_LONGITUDINAL, Tyre
 from vehicle.units import GRAVITY_MPS2, STEP_S
 
 # An explicit step diverges where it corrects more than twice an error. This leaves a margin.
@@ -46,7 +47,7 @@ def _tipping(car: Model) -> float:
     return (
         car.chassis.transfer_kg
         / car.chassis.mass_kg
-        * max(car.front.friction, car.rear.friction)
+        * max(car.front.capabilities.friction, car.rear.capabilities.friction)
         / 0.45
     )
 
@@ -64,7 +65,7 @@ def _inertias(car: Model) -> tuple[float, float, float, float]:
 @inline
 def _least_inertias(car: Model) -> tuple[float, float, float, float]:
     chassis, top_mps = car.chassis, geared_top_mps(car)
-    most_mps2 = max(car.front.friction, car.rear.friction) * GRAVITY_MPS2
+    most_mps2 = max(car.front.capabilities.friction, car.rear.capabilities.friction) * GRAVITY_MPS2
     mass_kg = yaw_kgm2 = front_kg = rear_kg = 0.0
     for speed_mps in (CREEP_MPS, top_mps / 4, top_mps / 2, top_mps):
         # Each axle at its most loaded
@@ -86,13 +87,16 @@ def _least_inertias(car: Model) -> tuple[float, float, float, float]:
 @inline
 def _least_masses_kg(tyre: Tyre, load_n: float, speed_mps: float) -> tuple[float, float]:
     """The least masses that the tyre can push stably, along it and across it."""
-    slope_n = grip_n(tyre, load_n) * tyre.stiffness_factor * tyre.curve[0]
+    slope_n = grip_n(tyre.capabilities, load_n) * tyre.capabilities.stiffness
     rolled_m = max(speed_mps, CREEP_MPS) * STEP_S
     along = (
         _passed(tyre.longitudinal_relaxation_m, DIRECT_LONGITUDINAL, rolled_m)
-        / tyre.peak_slip_ratio
+        / tyre.capabilities.peak_slip_ratio
     )
-    across = _passed(tyre.lateral_relaxation_m, DIRECT_LATERAL, rolled_m) / tyre.peak_slip_tan
+    across = (
+        _passed(tyre.lateral_relaxation_m, DIRECT_LATERAL, rolled_m)
+        / tyre.capabilities.peak_slip_tan
+    )
     per_slip_kg = slope_n * STEP_S**2 / rolled_m / _MOST_CORRECTION
     return per_slip_kg * along, per_slip_kg * across
 

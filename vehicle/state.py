@@ -56,7 +56,7 @@ class AxleReadings(NamedTuple):
     forward_n: float
     left_n: float
     slip: Slip
-    slip_in_peaks_squared: float
+    combined_slip_squared: float
 
 
 class Readings(NamedTuple):

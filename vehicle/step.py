@@ -10,7 +10,7 @@ from vehicle.engine import EngineOutput, Shaft, drive
 from vehicle.gearbox import choose_direction, choose_gear, overall_ratio
 from vehicle.model import Model, axle_loads_n
 from vehicle.state import Axle, AxleReadings, Body, Controls, Ground, Readings, State
-from vehicle.tyres import Slip, Tyre, TyreForce, aligning_torque_nm, grip_n, relax, tyre_force
+from vehicle.tyres import Slip, Tyre, TyreForce, aligning_torque_nm, relax, tyre_force
 
 _TRANSFER_LAG_S = 0.02  # breaks the loop from load to force to acceleration to load
 
@@ -20,7 +20,6 @@ class _Contact(NamedTuple):
 
     road_mps: float
     load_n: float
-    grip_n: float
     rolling_n: float
     kept_slip: Slip
     slip: Slip
@@ -102,10 +101,9 @@ def _tyre_contact(
     forward_mps, left_mps = velocity_mps
     tread_mps = axle.spin_radps * car.chassis.wheel_radius_m
     kept, slip = relax(tyre, axle.slip, tread_mps, forward_mps, left_mps, dt_s)
-    most_n = grip_n(tyre, load_n) * ground.grip
     rolling_n = load_n * (car.chassis.rolling_resistance + ground.rolling_drag)
-    force = tyre_force(tyre, slip, most_n)
-    return _Contact(forward_mps, load_n, most_n, rolling_n, kept, slip, force)
+    force = tyre_force(tyre, slip, load_n, ground.grip)
+    return _Contact(forward_mps, load_n, rolling_n, kept, slip, force)
 
 
 @inline
@@ -116,7 +114,7 @@ def _brake(
     radps_per_nm = dt_s * tyre.per_kgm2
     free_radps = axle.spin_radps - road.force.forward_n * (radius_m * radps_per_nm)
     wanted_nm = pedal_nm * disc_friction(car.brakes, axle.disc_temp_c)
-    slip_ratio = tyre.peak_slip_ratio * spare
+    slip_ratio = tyre.capabilities.peak_slip_ratio * spare
     margin_mps = abs_margin_mps(car.aids, slip_ratio, free_radps * radius_m, road.road_mps)
     nm_per_mps = tyre.wheel_inertia_kgm2 * car.chassis.per_radius_m * (1 / dt_s)
     brake_nm = min(wanted_nm, margin_mps * nm_per_mps)
@@ -140,14 +138,16 @@ def _shift(car: Model, state: State, controls: Controls, dt_s: float) -> tuple[f
 def _shaft(car: Model, ratio: float, road: _Contact, wheel: _Wheel, spare: float) -> Shaft:
     m_per_rad = car.chassis.wheel_radius_m * abs(1 / ratio)
     geared_way_mps = road.road_mps if ratio > 0 else -road.road_mps
-    ceiling_mps = traction_ceiling_mps(car.aids, car.rear.peak_slip_ratio * spare, geared_way_mps)
+    ceiling_mps = traction_ceiling_mps(
+        car.aids, car.rear.capabilities.peak_slip_ratio * spare, geared_way_mps
+    )
     # Friction is counted in full against the gear, so the engine must overcome a held brake.
     return Shaft(
         free_radps=wheel.free_radps * ratio - wheel.friction_radps * abs(ratio),
         radps_per_nm=wheel.radps_per_nm * ratio * ratio,
         efficiency=car.gearbox.efficiency,
         ceiling_radps=ceiling_mps * (abs(ratio) * car.chassis.per_radius_m),
-        overrun_nm=overrun_limit_n(car.aids, road.grip_n * (0.75 + 0.25 * spare)) * m_per_rad,
+        overrun_nm=overrun_limit_n(car.aids, road.force.grip_n * (0.75 + 0.25 * spare)) * m_per_rad,
     )
 
 
@@ -210,7 +210,7 @@ def _readings(
 
 @inline
 def _axle_readings(road: _Contact) -> AxleReadings:
-    forward_n, left_n, squared = road.force
+    forward_n, left_n, _, squared = road.force
     return AxleReadings(road.load_n, forward_n, left_n, road.slip, squared)
 
 

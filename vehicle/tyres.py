@@ -1,13 +1,11 @@
-"""One axle's tyres: a Magic Formula curve over combined, relaxed slip."""
+"""One axle's tyres: how their slip builds up, and the forces from slip and load."""
 
-import functools
-import math
 from typing import NamedTuple
-
-import numpy as np
 
 from rig.base.jit import clamp, inline
 from vehicle.spec import TyreSpec
+from vehicle.tyre_capabilities import Capabilities, grip_n
+from vehicle.tyre_curve import Curve, fit_curve, secant_stiffness_n
 
 # Slip is a sliding speed over the road speed. Below this road speed it is over this instead, so
 # that a slow tyre acts as a damper and nothing divides by zero.
@@ -20,13 +18,8 @@ _WIND_UP_PER_MPS = 0.02
 
 
 class Tyre(NamedTuple):
-    static_load_n: float
-    friction: float
-    load_exponent: float
-    peak_slip_ratio: float
-    peak_slip_tan: float  # the tangent of the slip angle of most grip
-    stiffness_factor: float  # the Magic Formula's B, for slip counted in peaks
-    curve: tuple[float, float, float, float]
+    capabilities: Capabilities
+    curve: Curve
     longitudinal_relaxation_m: float
     lateral_relaxation_m: float
     wheel_inertia_kgm2: float
@@ -46,20 +39,25 @@ class Slip(NamedTuple):
 class TyreForce(NamedTuple):
     forward_n: float
     left_n: float
-    slip_in_peaks_squared: float  # 1 at the limit of grip
+    grip_n: float  # the most that this load and surface allow
+    combined_slip_squared: float  # 1 at the limit of grip
 
 
 def build_tyre(spec: TyreSpec, static_load_n: float) -> Tyre:
-    stiffness_factor = math.tan(math.pi / 2 / spec.shape_factor)
-    slope_n = stiffness_factor * spec.shape_factor * spec.friction * static_load_n
+    curve = fit_curve(spec.shape_factor)
+    stiffness = curve.stiffness_factor * spec.shape_factor
+    slope_n = stiffness * spec.friction * static_load_n
     return Tyre(
-        static_load_n=static_load_n,
-        friction=spec.friction,
-        load_exponent=spec.load_exponent,
-        peak_slip_ratio=spec.peak_slip_ratio,
-        peak_slip_tan=slope_n / spec.cornering_stiffness_n_per_rad,
-        stiffness_factor=stiffness_factor,
-        curve=_fit_curve(spec.shape_factor),
+        capabilities=Capabilities(
+            static_load_n=static_load_n,
+            friction=spec.friction,
+            load_exponent=spec.load_exponent,
+            peak_slip_ratio=spec.peak_slip_ratio,
+            peak_slip_tan=slope_n / spec.cornering_stiffness_n_per_rad,
+            stiffness=stiffness,
+            shape=spec.shape_factor,
+        ),
+        curve=curve,
         longitudinal_relaxation_m=spec.longitudinal_relaxation_m,
         lateral_relaxation_m=spec.lateral_relaxation_m,
         wheel_inertia_kgm2=spec.wheel_inertia_kgm2,
@@ -67,27 +65,6 @@ def build_tyre(spec: TyreSpec, static_load_n: float) -> Tyre:
         per_peak_tan=spec.cornering_stiffness_n_per_rad / slope_n,
         per_kgm2=1 / spec.wheel_inertia_kgm2,
     )
-
-
-@functools.lru_cache(maxsize=256)
-def _fit_curve(shape: float) -> tuple[float, float, float, float]:
-    """sin(Cθ)/sin θ as a cubic in 1 − cos θ, exact at θ = 0.
-
-    With θ = atan(x), the formula sin(C·atan x) then costs a square root and no call to libm.
-    """
-    theta = np.linspace(0.05, math.pi / 2, 64)
-    powers = (1 - np.cos(theta))[:, None] ** [1, 2, 3]
-    fit = np.linalg.lstsq(powers, np.sin(shape * theta) / np.sin(theta) - shape)[0]
-    return shape, float(fit[0]), float(fit[1]), float(fit[2])
-
-
-@inline
-def grip_n(tyre: Tyre, load_n: float) -> float:
-    """The most force on asphalt. The quotient is a Padé fit to (load ratio)^exponent."""
-    root = math.sqrt(load_n * tyre.static_load_n)
-    total = root + tyre.static_load_n
-    skew = 2 * tyre.load_exponent * (root - tyre.static_load_n)
-    return tyre.friction * load_n * (total + skew) / (total - skew)
 
 
 @inline
@@ -121,21 +98,17 @@ def _follow(relaxed: float, target: float, share: float, slack: float) -> float:
 
 
 @inline
-def tyre_force(tyre: Tyre, slip: Slip, grip_n: float) -> TyreForce:
+def tyre_force(tyre: Tyre, slip: Slip, load_n: float, surface_grip: float) -> TyreForce:
+    most_n = grip_n(tyre.capabilities, load_n) * surface_grip
     along = slip.ratio * tyre.per_peak_ratio
     across = slip.tan * tyre.per_peak_tan
     squared = along * along + across * across
-    secant_squared = 1 + tyre.stiffness_factor * tyre.stiffness_factor * squared
-    cosine = math.sqrt(secant_squared) * (1 / secant_squared)  # so neither waits for the other
-    fall = 1 - cosine
-    c0, c1, c2, c3 = tyre.curve
-    shape = (c0 + c1 * fall) + fall * fall * (c2 + c3 * fall)
-    per_peak_n = grip_n * tyre.stiffness_factor * cosine * shape
-    return TyreForce(per_peak_n * along, -per_peak_n * across, squared)
+    per_slip_n = secant_stiffness_n(tyre.curve, squared, most_n)
+    return TyreForce(per_slip_n * along, -per_slip_n * across, most_n, squared)
 
 
 @inline
 def aligning_torque_nm(force: TyreForce, pneumatic_m: float, mechanical_m: float) -> float:
     """About the steering axis, positive to the left. The pneumatic trail is gone at the limit."""
-    remaining = max(1 - force.slip_in_peaks_squared, 0.0)
+    remaining = max(1 - force.combined_slip_squared, 0.0)
     return -force.left_n * (pneumatic_m * remaining * remaining + mechanical_m)

@@ -4,15 +4,26 @@ import json
 import re
 import tomllib
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import tomli_w
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    model_validator,
+)
 
+from rig.base.dotted import with_value
 from rig.base.errors import InputError, suggest
 from rig.base.files import read_text, write_atomically
+from rig.base.upgrades import Upgrade, newest_format, upgraded
 
 Positive = Annotated[float, Field(gt=0, le=1e9)]
 NotNegative = Annotated[float, Field(ge=0, le=1e9)]
@@ -28,10 +39,22 @@ class Section(BaseModel):
 
 
 class Document(Section):
-    """A whole file. One without `format` is taken as format 1."""
+    """A whole file. It is upgraded as it is read, so in memory it has the newest format."""
 
-    NEWEST_FORMAT: ClassVar[int] = 1
+    UPGRADES: ClassVar[tuple[Upgrade, ...]] = ()
+
     format: Annotated[int, Field(ge=1)] = 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_of_the_newest_format(cls, data: Any) -> Any:
+        return {"format": newest_format(cls.UPGRADES)} | data if isinstance(data, dict) else data
+
+
+def section_from(defaults: Mapping[str, object]) -> Any:
+    """The base for a section whose keys come from one of our tables."""
+    fields: Any = {name: (type(default), default) for name, default in defaults.items()}
+    return create_model("Listed", __base__=Section, **fields)
 
 
 class ConflictError(ValueError):
@@ -51,11 +74,12 @@ def read_document(path: Path, schema: type[D], overrides: Mapping[str, Any] | No
     """`overrides` maps dotted keys to values that take the place of the file's."""
     text = read_text(path, limit_mb=16)
     data = _parse(text, path)
-    overridden = [override(data, key, value) for key, value in (overrides or {}).items()]
+    for key, value in (overrides or {}).items():
+        data = with_value(data, key, value)
     try:
         return check_document(data, schema, path)
     except _BadKeyError as error:
-        raise InputError(_place(error.key, path, text, overridden), *error.args[1:]) from None
+        raise InputError(_place(error.key, path, text, overrides or ()), *error.args[1:]) from None
 
 
 def read_json_document(path: Path, schema: type[D]) -> D:
@@ -66,20 +90,21 @@ def read_json_document(path: Path, schema: type[D]) -> D:
         raise InputError(path, "is damaged", "Restore it from a copy, or delete it.") from None
 
 
-def check_document(data: Mapping[str, Any], schema: type[D], source: object) -> D:
-    refuse_newer(data.get("format", 1), schema.NEWEST_FORMAT, source)
+def check_document(
+    data: Mapping[str, Any], schema: type[D], source: object, recorded: bool = False
+) -> D:
+    """What was `recorded` has been driven already, so validators may spare it today's rules."""
+    newest = upgraded(data, schema.UPGRADES, source)
     try:
-        return schema.model_validate(data)
+        return schema.model_validate(newest, context={"recorded": recorded})
     except ValidationError as failure:
         # A misspelt key is also a missing one, and the misspelling is the news.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
         raise _BadKeyError(source, *_explain(error, schema)) from None
 
 
-def refuse_newer(version: object, newest: int, source: object) -> None:
-    if isinstance(version, int) and version > newest:
-        problem = f"is in format {version}, and this version reads up to {newest}"
-        raise InputError(source, problem, "Upgrade Apex Rig.")
+def was_recorded(info: ValidationInfo) -> bool:
+    return bool(info.context and info.context["recorded"])
 
 
 def write_document(path: Path, document: Document, heading: str = "") -> None:
@@ -104,26 +129,6 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
         except tomllib.TOMLDecodeError:
             values[key] = value
     return values
-
-
-def override(data: Any, dotted: str, value: Any) -> Key:
-    """A list's items are numbered from 1, as in gearbox.ratios.2."""
-    names, key = dotted.lower().split("."), list[str | int]()
-    for name in names:
-        if key:
-            data = data.setdefault(key[-1], {}) if isinstance(data, dict) else data[key[-1]]
-        if isinstance(data, list) and name in map(str, range(1, len(data) + 1)):
-            key.append(int(name) - 1)
-        elif isinstance(data, dict):
-            key.append(name)
-        else:
-            raise InputError(
-                f"--set {dotted}",
-                f"'{key[-1]}' has no part '{name}'",
-                f"Set {_dotted(tuple(key))} itself.",
-            )
-    data[key[-1]] = value
-    return tuple(key)
 
 
 class _BadKeyError(InputError):
@@ -189,10 +194,12 @@ def _section_in(annotation: Any) -> type[Section] | None:
     return next(filter(None, map(_section_in, typing.get_args(annotation))), None)
 
 
-def _place(key: Key, path: Path, text: str, overridden: list[Key]) -> str:
+def _place(key: Key, path: Path, text: str, overridden: Iterable[str]) -> str:
+    names = [str(part + 1) if isinstance(part, int) else part for part in key]
     for flag in overridden:
-        if flag[: len(key)] == key[: len(flag)]:
-            return f"--set {_dotted(flag)}"
+        parts = flag.lower().split(".")
+        if parts[: len(names)] == names[: len(parts)]:
+            return f"--set {flag.lower()}"
     line = _line_of(key, text)
     return f"{path}, line {line}, {_dotted(key)}" if line else f"{path}, {_dotted(key)}"
 

@@ -83,7 +83,7 @@ def aero(trial: Trial) -> None:
     fleet.open_clutch()
     trial.drive(fleet, 0.001, 0.001)
     front_n, rear_n = (
-        trial.by_car(fleet[f"load_{axle}_n"] - cars[axle]["static_load_n"])
+        trial.by_car(fleet[f"load_{axle}_n"] - cars[axle]["capabilities"]["static_load_n"])
         for axle in ("front", "rear")
     )
     tyres_n = fleet["forward_front_n"] + fleet["forward_rear_n"]
@@ -108,9 +108,9 @@ def aero(trial: Trial) -> None:
 def _tyre_trailer(trial: Trial, loads: Floats) -> Fleet:
     """The front axle, under multiples of its static load, with a brake that can lock it."""
     cars = _held(trial, len(loads))
-    front, brakes = cars["front"], cars["brakes"]
+    front, tyres, brakes = cars["front"], cars["front"]["capabilities"], cars["brakes"]
     cars["aero"]["front_downforce_kg_per_m"] = (
-        (trial.each_run(loads) - 1) * front["static_load_n"] / _TYRE_MPS**2
+        (trial.each_run(loads) - 1) * tyres["static_load_n"] / _TYRE_MPS**2
     )
     cars["chassis"]["lock_rad"], cars["chassis"]["rolling_resistance"], cars["aids"]["abs"] = (
         0.7,
@@ -119,8 +119,8 @@ def _tyre_trailer(trial: Trial, loads: Floats) -> Fleet:
     )
     brakes["front_torque_nm"] = (
         trial.each_run(loads)
-        * front["friction"]
-        * front["static_load_n"]
+        * tyres["friction"]
+        * tyres["static_load_n"]
         * cars["chassis"]["wheel_radius_m"]
         * 2
     )

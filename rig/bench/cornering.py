@@ -73,7 +73,7 @@ def constant_radius(trial: Trial) -> None:
 def _limit_steer_rad(cars: Any, speed_mps: Any) -> Floats:
     """Enough to take the front tyres past their peak."""
     geometric_rad = wheelbase_m(cars) * rough_grip_mps2(cars, speed_mps) / np.square(speed_mps)
-    past_peak_rad = geometric_rad + 0.8 * cars["front"]["peak_slip_tan"]
+    past_peak_rad = geometric_rad + 0.8 * cars["front"]["capabilities"]["peak_slip_tan"]
     return np.minimum(past_peak_rad, cars["chassis"]["lock_rad"])
 
 

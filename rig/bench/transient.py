@@ -24,8 +24,8 @@ def _straight_ahead(trial: Trial) -> tuple[Fleet, float]:
 def _steer_for(cars: Any, speed_mps: float, ay_mps2: float) -> Floats:
     """By the linear model; but a car near its critical speed must still be steered."""
     compliance_rad = [
-        axle["peak_slip_tan"] / (axle["friction"] * axle["stiffness_factor"] * axle["curve"][:, 0])
-        for axle in (cars["front"], cars["rear"])
+        axle["peak_slip_tan"] / (axle["friction"] * axle["stiffness"])
+        for axle in (cars["front"]["capabilities"], cars["rear"]["capabilities"])
     ]
     geometric_rad = wheelbase_m(cars) * ay_mps2 / speed_mps**2
     return np.maximum(

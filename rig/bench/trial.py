@@ -169,4 +169,5 @@ def rough_grip_mps2(cars: Any, speed_mps: ArrayLike) -> Floats:
     pressed_mps2 = np.maximum(
         GRAVITY_MPS2 + downforce * np.square(speed_mps) / cars["chassis"]["mass_kg"], 0.1
     )
-    return np.minimum(cars["front"]["friction"], cars["rear"]["friction"]) * pressed_mps2
+    front, rear = (cars[axle]["capabilities"]["friction"] for axle in ("front", "rear"))
+    return np.minimum(front, rear) * pressed_mps2

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
-from rig.base.documents import Section, check_document, override
+from rig.base.documents import Section, check_document
+from rig.base.dotted import with_value
 from rig.base.errors import InputError, suggest
 from rig.base.jit import jit
 from rig.base.packing import load
@@ -98,7 +99,7 @@ def lay_out(
 def variant(car: CarSpec, values: Mapping[str, Floats], index: int) -> CarSpec:
     data = car.model_dump(mode="json")
     for key, column in values.items():
-        override(data, key, float(column[index]))
+        data = with_value(data, key, float(column[index]))
     return check_document(data, CarSpec, "")
 
 
@@ -117,10 +118,10 @@ def build_variants(car: CarSpec, values: Mapping[str, Floats]) -> tuple[Records[
     for shared, members in groups.items():
         spec = car
         for key in values.keys() - fitted:
-            spec = _with(spec, key, values[key][members])
+            spec = with_value(spec, key, values[key][members])
         try:
             for key, value in zip(fitted, shared):
-                spec = _with(spec, key, value)
+                spec = with_value(spec, key, value)
             for section in {key.partition(".")[0] for key in fitted} & {"engine", "gearbox"}:
                 _check(getattr(spec, section))
             if not all(
@@ -143,16 +144,6 @@ def build_variants(car: CarSpec, values: Mapping[str, Floats]) -> tuple[Records[
     return models, problems
 
 
-def _with(section: Any, dotted: str, value: Any) -> Any:
-    """Unchecked."""
-    name, _, rest = dotted.partition(".")
-    if isinstance(section, tuple):
-        return (*section[: int(name) - 1], value, *section[int(name) :])
-    return section.model_copy(
-        update={name: _with(getattr(section, name), rest, value) if rest else value}
-    )
-
-
 def _check(section: Section) -> None:
     type(section).model_validate(dict(section))
 
@@ -165,7 +156,7 @@ def _in_range(car: CarSpec, key: str, column: Floats) -> Any:
 
     def allowed(value: float) -> bool:
         try:
-            _check(_with(section, name, float(value)))
+            _check(with_value(section, name, float(value)))
         except ValidationError:
             return False
         return True

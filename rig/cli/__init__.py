@@ -8,6 +8,7 @@ import typer
 
 from rig.base.errors import InputError, RigError, notice
 from rig.cli import bench, controls, doctor, drive, headless, lab, replay, runs, study, track
+from rig.cli.flag_groups import with_groups_spread
 
 app = typer.Typer(
     add_completion=False,
@@ -30,7 +31,7 @@ for _command in (
     bench.bench,
     bench.sweep,
 ):
-    app.command()(_command)
+    app.command()(with_groups_spread(_command))
 for _name, _group in (
     ("profile", controls.profile),
     ("track", track.app),

@@ -6,31 +6,26 @@ import queue
 import sys
 import threading
 import time
-from typing import Any
 
 from calibration.controllers import Controllers
 from calibration.job import CalibrationJob
 from calibration.wizard import Wizard
+from rig.base.dotted import with_value
 from rig.base.errors import RigError, notice
-from rig.live.settings import changed, load_settings
+from rig.settings import load_settings
 from rig.view.launch import Screen, run_rig
+from rig.view.menus.wizard import WizardPage
+from rig.view.modes import PageMode
 
 _PERIOD_S = 0.005
 _SETTLE_S = 0.3
 
 
 def calibrate_in_window(job: CalibrationJob, screen: Screen) -> None:
-    def page(app: Any) -> Any:
-        from rig.view.menus.wizard import WizardPage
+    def window_mode() -> PageMode:
+        return PageMode(lambda app: WizardPage(app, job).page)
 
-        return WizardPage(app, job).page
-
-    def mode() -> Any:
-        from rig.view.modes import PageMode
-
-        return PageMode(page)
-
-    run_rig(mode, changed(load_settings(), "audio.on", False), screen)
+    run_rig(window_mode, with_value(load_settings(), "audio.on", False), screen)
 
 
 def calibrate_in_terminal(job: CalibrationJob) -> None:

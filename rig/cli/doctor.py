@@ -8,7 +8,7 @@ _MARKS = {"ok": "ok  ", "warning": "note", "failed": "FAIL"}
 
 def doctor(as_json: flags.Json = False) -> None:
     """Check the installation, and say how to fix what is wrong."""
-    from rig.view.diagnostics import diagnose
+    from rig.diagnostics import diagnose
 
     findings = diagnose()
     failed = any(finding.status == "failed" for finding in findings)

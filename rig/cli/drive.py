@@ -7,6 +7,7 @@ import typer
 import rig
 from rig.base.errors import notice
 from rig.cli import flags, setup
+from rig.cli.flag_groups import ControllerFlags, ScenarioFlags, TelemetryFlags
 from rig.cli.output import fail_if, report_run
 
 
@@ -27,7 +28,15 @@ def open_menu(
     if not has_display():
         notice("There is no display, so the autopilot will drive one lap offscreen, in real time.")
         picture = folders.home() / "screenshot.png"
-        drive(laps=1, autopilot=True, offscreen=True, camera="chase", screenshot=picture)
+        drive(
+            scenario=ScenarioFlags(laps=1),
+            telemetry=TelemetryFlags(),
+            controller=ControllerFlags(),
+            autopilot=True,
+            offscreen=True,
+            camera="chase",
+            screenshot=picture,
+        )
         return
     settings = setup.settings_from()
 
@@ -42,14 +51,8 @@ def open_menu(
 
 
 def drive(
-    track: flags.Track = "highmoor",
-    car: flags.Car = "f2000",
-    assignments: flags.Set = None,
-    opponents: flags.Opponents = 0,
-    mode: flags.RaceMode = "practice",
-    laps: flags.Laps = None,
-    seconds: flags.Seconds = None,
-    seed: flags.Seed = 0,
+    *,
+    scenario: ScenarioFlags,
     out: flags.Out = None,
     audio: flags.Audio = None,
     autopilot: Annotated[bool, flags.switch("--autopilot", "A simulated driver drives.")] = False,
@@ -59,15 +62,8 @@ def drive(
     quality: flags.Quality = None,
     camera: flags.Camera = None,
     screenshot: flags.Screenshot = None,
-    outgauge: flags.OutGauge = None,
-    outsim: flags.OutSim = None,
-    telemetry_hz: flags.TelemetryHz = None,
-    controller: flags.Controller = None,
-    controller_listen: flags.ControllerListen = None,
-    controller_hz: flags.ControllerHz = 1000,
-    controller_delay_ms: flags.ControllerDelay = 0,
-    controller_loss: flags.ControllerLoss = 0,
-    controller_noise: flags.ControllerNoise = 0,
+    telemetry: TelemetryFlags,
+    controller: ControllerFlags,
     as_json: flags.Json = False,
 ) -> None:
     """Drive in real time, starting at once from the grid."""
@@ -77,18 +73,14 @@ def drive(
 
     refuse_used_folder(out)
     screen = setup.screen_from(size, offscreen, screenshot)
-    settings = setup.settings_from(audio, quality, camera, outgauge, outsim, telemetry_hz)
-    faults = controller_delay_ms, controller_loss, controller_noise
-    external = setup.controller_from(controller, controller_listen, controller_hz, *faults, seed)
-    limits = {"laps": laps or (3 if mode == "race" else None), "seconds": seconds}
-    who = {"opponents": opponents, "autopilot": autopilot, "controlled": bool(external)}
+    settings = setup.settings_from(audio, quality, camera, telemetry)
+    external = setup.controller_from(controller, scenario.seed)
+    laps = scenario.laps or (3 if scenario.mode == "race" else None)
 
     def window_mode() -> Any:
         from rig.view.modes import DriveMode
 
-        return DriveMode(
-            setup.scenario_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
-        )
+        return DriveMode(setup.driven_scenario(scenario, laps, autopilot, bool(external)))
 
     named = load_profile(profile) if profile else None
     summary, broken = run_rig(window_mode, settings, screen, named, out, external)

@@ -55,19 +55,6 @@ Quality = Annotated[
 Camera = Annotated[Literal["cockpit", "chase", "trackside"] | None, typer.Option(help="The view.")]
 Screenshot = Annotated[Path | None, option("FILE", "Save the last frame, as .png or .jpg.")]
 
-OutGauge = Annotated[str | None, option("HOST:PORT", "Send OutGauge packets to a dashboard.")]
-OutSim = Annotated[str | None, option("HOST:PORT", "Send OutSim packets to a motion platform.")]
-TelemetryHz = Annotated[float | None, number(1, 1000, "Of OutGauge and OutSim; 60 by default.")]
-
-Controller = Annotated[str | None, option("HOST:PORT", "Put this external controller in the loop.")]
-ControllerListen = Annotated[str | None, option("HOST:PORT", "Our end; by default, on loopback.")]
-ControllerHz = Annotated[float, number(10, 1000, "How often it is sent the state.")]
-ControllerDelay = Annotated[int, number(0, 1000, "Delay its answers by this much.")]
-ControllerLoss = Annotated[float, number(0, 1, "Lose this share of its exchanges.")]
-ControllerNoise = Annotated[
-    float, number(0, 1000, "Add this many times each sensor's nominal noise.")
-]
-
 
 def parse_size(text: str) -> tuple[int, int]:
     found = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.strip().lower())

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rig.cli import flags, setup
+from rig.cli.flag_groups import ControllerFlags, ScenarioFlags
 from rig.cli.output import report_run
 
 if TYPE_CHECKING:
@@ -19,21 +20,10 @@ if TYPE_CHECKING:
 
 
 def lap(
-    track: flags.Track = "highmoor",
-    car: flags.Car = "f2000",
-    assignments: flags.Set = None,
-    opponents: flags.Opponents = 0,
-    mode: flags.RaceMode = "practice",
-    laps: flags.Laps = None,
-    seconds: flags.Seconds = None,
-    seed: flags.Seed = 0,
+    *,
+    scenario: ScenarioFlags,
     out: flags.Out = None,
-    controller: flags.Controller = None,
-    controller_listen: flags.ControllerListen = None,
-    controller_hz: flags.ControllerHz = 1000,
-    controller_delay_ms: flags.ControllerDelay = 0,
-    controller_loss: flags.ControllerLoss = 0,
-    controller_noise: flags.ControllerNoise = 0,
+    controller: ControllerFlags,
     as_json: flags.Json = False,
 ) -> None:
     """The autopilot drives, headless and flat out: one lap, unless told otherwise."""
@@ -41,15 +31,14 @@ def lap(
     from rig.runs.manifest import refuse_used_folder
 
     refuse_used_folder(out)
-    faults = controller_delay_ms, controller_loss, controller_noise
-    external = setup.controller_from(controller, controller_listen, controller_hz, *faults, seed)
-    limits = {"laps": laps or (None if seconds else 1), "seconds": seconds}
-    who = {"opponents": opponents, "autopilot": True, "controlled": bool(external)}
-    scenario = setup.scenario_from(track, car, assignments, mode=mode, seed=seed, **limits, **who)
-    _run(lambda loop: run_laps(scenario, out, loop), external, as_json)
+    external = setup.controller_from(controller, scenario.seed)
+    laps = scenario.laps or (None if scenario.seconds else 1)
+    plan = setup.driven_scenario(scenario, laps, autopilot=True, controlled=bool(external))
+    _run(lambda loop: run_laps(plan, out, loop), external, as_json)
 
 
 def simulate(
+    *,
     inputs: Annotated[
         Path, typer.Argument(help="A table of time_s, steer_rad, throttle and brake.")
     ],
@@ -60,12 +49,7 @@ def simulate(
     ] = 0,
     out: flags.Out = None,
     seed: flags.Seed = 0,
-    controller: flags.Controller = None,
-    controller_listen: flags.ControllerListen = None,
-    controller_hz: flags.ControllerHz = 1000,
-    controller_delay_ms: flags.ControllerDelay = 0,
-    controller_loss: flags.ControllerLoss = 0,
-    controller_noise: flags.ControllerNoise = 0,
+    controller: ControllerFlags,
     as_json: flags.Json = False,
 ) -> None:
     """Drive from a table of inputs, on endless asphalt. Each row is held until the next."""
@@ -74,8 +58,7 @@ def simulate(
     from rig.world.open_loop import Script
 
     refuse_used_folder(out)
-    faults = controller_delay_ms, controller_loss, controller_noise
-    external = setup.controller_from(controller, controller_listen, controller_hz, *faults, seed)
+    external = setup.controller_from(controller, seed)
     spec = setup.car_from(car, assignments)
     script = Script.read(inputs, spec)
     _run(lambda loop: run_open_loop(spec, script, speed_mps, out, loop), external, as_json)

@@ -104,7 +104,9 @@ def skydive(
     mass_kg: Annotated[
         float | None, flags.number(0.001, 1e6, "In place of the first diver's.")
     ] = None,
-    drag_kg_per_m: Annotated[float | None, flags.number(0, 1e4, "Likewise.")] = None,
+    drag_kg_per_m: Annotated[
+        float | None, flags.number(0, 1e4, "In place of the first diver's.")
+    ] = None,
     seconds: Annotated[
         float | None, flags.number(0, 1e6, "Headless, a plain fall from rest; else, when to close.")
     ] = None,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from rig.base.errors import InputError
 from rig.cli import flags, setup
+from rig.cli.flag_groups import TelemetryFlags
 from rig.cli.output import fail_if, report
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def replay(
+    *,
     run: flags.Run,
     verify: Annotated[
         bool, flags.switch("--verify", "Simulate it again, and compare every tick.")
@@ -34,9 +36,7 @@ def replay(
     offscreen: flags.Offscreen = False,
     size: flags.Size = "1280x720",
     quality: flags.Quality = None,
-    outgauge: flags.OutGauge = None,
-    outsim: flags.OutSim = None,
-    telemetry_hz: flags.TelemetryHz = None,
+    telemetry: TelemetryFlags,
     as_json: flags.Json = False,
 ) -> None:
     """Play a run back in a window; or check it, or render it to files."""
@@ -64,7 +64,7 @@ def replay(
         from rig.view.launch import open_window
 
         still_quality = quality or ("high" if screenshot and not video else None)
-        settings = setup.settings_from(audio, still_quality, camera, outgauge, outsim, telemetry_hz)
+        settings = setup.settings_from(audio, still_quality, camera, telemetry)
         scenario = scenario_of(recording)
         with open_window(screen, "Use --screenshot, --video or --wav.") as window:
             from rig.view.replay import Replay
@@ -120,7 +120,7 @@ def _play(shown: Any, start_s: float, end_s: float, speed: float) -> int:
     from rig.view.playback import Playback
 
     with contextlib.closing(Telemetry(shown.settings.telemetry)) as telemetry:
-        telemetry.car_info = car_info_of(shown.scenario)
+        telemetry.car = car_info_of(shown.scenario)
         playback = Playback(shown, start_s, end_s, speed, telemetry)
         with on_interrupt(playback.end):
             return playback.run()

@@ -78,7 +78,7 @@ def compare(
     first: flags.Run,
     second: flags.Run,
     first_lap: Annotated[int | None, flags.number(1, 10**6, "By default, the run's best.")] = None,
-    second_lap: Annotated[int | None, flags.number(1, 10**6, "Likewise.")] = None,
+    second_lap: Annotated[int | None, flags.number(1, 10**6, "By default, the run's best.")] = None,
     out: flags.Out = None,
     as_json: flags.Json = False,
 ) -> None:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import ipaddress
 import socket
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rig.base.errors import InputError
+from rig.cli.flag_groups import ControllerFlags, ScenarioFlags, TelemetryFlags
 from rig.cli.flags import check_suffix, parse_size
 
 if TYPE_CHECKING:
     from rig.link.spec import Controller
-    from rig.live.settings import Settings
+    from rig.settings import Settings
     from rig.view.launch import Screen
     from rig.world.car import CarSpec
     from rig.world.scenario import Scenario
@@ -34,6 +36,14 @@ def scenario_from(track: str, car: str, assignments: list[str] | None, **rules: 
     return scenario
 
 
+def driven_scenario(
+    given: ScenarioFlags, laps: int | None, autopilot: bool, controlled: bool
+) -> Scenario:
+    return scenario_from(
+        **vars(replace(given, laps=laps)), autopilot=autopilot, controlled=controlled
+    )
+
+
 def screen_from(size: str, offscreen: bool, screenshot: Path | None = None) -> Screen:
     from rig.view.launch import Screen
 
@@ -45,41 +55,33 @@ def settings_from(
     audio: str | None = None,
     quality: str | None = None,
     camera: str | None = None,
-    outgauge: str | None = None,
-    outsim: str | None = None,
-    telemetry_hz: float | None = None,
+    telemetry: TelemetryFlags | None = None,
 ) -> Settings:
     """The saved ones, with whatever the flags set in their place."""
+    from rig.base.dotted import with_value
     from rig.link.spec import resolve_peer
-    from rig.live.settings import changed, load_settings
+    from rig.settings import load_settings
 
-    settings = load_settings()
+    settings, telemetry = load_settings(), telemetry or TelemetryFlags()
     for key, value in {
         "audio.on": audio and audio == "on",
         "display.quality": quality,
         "display.camera": camera,
-        "telemetry.outgauge": outgauge,
-        "telemetry.outsim": outsim,
-        "telemetry.rate_hz": telemetry_hz,
+        "telemetry.rate_hz": telemetry.rate_hz,
+        **{f"telemetry.{name}": text for name, text in telemetry.addresses.items()},
     }.items():
-        settings = settings if value is None else changed(settings, key, value)
-    for name, flag in (("outgauge", outgauge), ("outsim", outsim)):
-        if text := getattr(settings.telemetry, name):
-            resolve_peer(text, f"--{name}" if flag else f"settings.toml, telemetry.{name} =")
+        settings = settings if value is None else with_value(settings, key, value)
+    for name, text in settings.telemetry.addresses().items():
+        by_flag = telemetry.addresses.get(name)
+        resolve_peer(text, f"--{name}" if by_flag else f"settings.toml, telemetry.{name} =")
     return settings
 
 
-def controller_from(
-    peer: str | None,
-    listen: str | None,
-    rate_hz: float,
-    delay_ms: int,
-    loss: float,
-    noise: float,
-    seed: int,
-) -> Controller | None:
+def controller_from(given: ControllerFlags, seed: int) -> Controller | None:
+    peer, listen = given.controller, given.controller_listen
+    faults = given.controller_delay_ms, given.controller_loss, given.controller_noise
     if not peer:
-        if listen or delay_ms or loss or noise:
+        if listen or any(faults):
             raise InputError("--controller", "is missing", "Give the controller's HOST:PORT too.")
         return None
     from rig.link.spec import Controller, resolve, resolve_peer
@@ -90,4 +92,4 @@ def controller_from(
         raise InputError(f"--controller {peer}", "is not on loopback, where we listen", hint)
     loopback = "127.0.0.1:0" if theirs.family == socket.AF_INET else "[::1]:0"
     ours = resolve(listen or loopback, "--controller-listen")
-    return Controller(theirs, ours, round(1000 / rate_hz), delay_ms, loss, noise, seed)
+    return Controller(theirs, ours, round(1000 / given.controller_hz), *faults, seed)

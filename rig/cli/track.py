@@ -51,12 +51,12 @@ def info(
     """A track's length, corners, ideal lap and map."""
     from rig.report.track_map import braille_map, save_map
     from rig.runs.laps import lap_clock
-    from rig.world.corners import find_corners
+    from rig.world.corner_table import corner_table
 
     flags.check_suffix(picture, ".png")
     scenario = setup.scenario_from(name or track, car, assignments)
     circuit = scenario.circuit
-    corners = find_corners(scenario)
+    corners = corner_table(scenario)
     ideal_s = scenario.ideal_lap_s()
     if picture:
         save_map(scenario, corners, picture)

@@ -11,8 +11,8 @@ from rig.lab.projectile import Flight, Shot, drag_free_arc, fly
 from rig.lab.window_loop import Held
 from rig.live.clock import now_s
 from rig.view.canvas import AMBER, BLUE, FAINT, GREY, WHITE, Canvas
-from rig.view.menus.items import Editor
-from rig.view.menus.menu import ASIDE, Item, Menus, Page
+from rig.view.menu import ASIDE, Item, Menus, Page
+from rig.view.menu_items import Editor
 from rig.view.window import Events
 
 _REST_S = 1.0

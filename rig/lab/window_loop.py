@@ -15,6 +15,7 @@ from calibration.controllers import Controllers
 from rig.base.errors import notice
 from rig.live.clock import now_s
 from rig.view.canvas import Canvas
+from rig.view.gl_canvas import GlCanvas
 from rig.view.launch import on_interrupt
 from rig.view.window import Events, Window
 
@@ -42,7 +43,7 @@ class Lab(Protocol):
 def run_lab(
     lab: Lab, window: Window, audio: AudioSettings, seconds: float | None, screenshot: Path | None
 ) -> None:
-    canvas = Canvas()
+    canvas = GlCanvas()
     mixer = Mixer(
         SoundSpec(), 1.0, audio.model_copy(update={"cues": Cues(engine=CueSettings(on=False))})
     )

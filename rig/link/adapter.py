@@ -1,7 +1,8 @@
 """Puts a controller between the driver, whether a person or the autopilot, and the tick."""
 
 from rig.base.records import overlay
-from rig.link.controller import ControlLoop, DriverControls
+from rig.link.controller import ControlLoop
+from rig.link.transport import DriverControls
 from rig.world.channels import Row
 from rig.world.state import Entrant, Inputs, World
 
@@ -10,7 +11,7 @@ class ControllerAdapter:
     def __init__(self, loop: ControlLoop, world: World, autopilot: bool) -> None:
         self._loop, self._driver = loop, (0.0, 0.0, 0.0)
         self._pilot = overlay(Entrant, world.cars)[0].pilot if autopilot else None
-        loop.begin(world.road, float(world.model[0].chassis.lock_rad))
+        loop.begin(world.terrain.road, float(world.models[world.cars[0].model].chassis.lock_rad))
 
     def before_tick(self, tick: int, inputs: Inputs) -> None:
         """Takes the driver's controls from `inputs`, and leaves the car's in their place."""

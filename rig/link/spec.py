@@ -5,15 +5,19 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from rig.base.documents import Section
+from rig.base.documents import section_from
 from rig.base.errors import InputError
+from rig.link.outputs import OUTPUTS
 
 
-class TelemetrySettings(Section):
-    outgauge: str = ""  # HOST:PORT
-    outsim: str = ""
+class TelemetrySettings(section_from(dict.fromkeys(OUTPUTS, ""))):  # type: ignore[misc]
+    """Each output's HOST:PORT, and these."""
+
     rate_hz: Annotated[float, Field(ge=1, le=1000)] = 60.0
     id: Annotated[int, Field(ge=-(2**31), lt=2**31)] | None = None  # appended to each packet
+
+    def addresses(self) -> dict[str, str]:
+        return {name: text for name in OUTPUTS if (text := getattr(self, name))}
 
 
 class Address(NamedTuple):

@@ -1,27 +1,20 @@
-"""The process that sends the newest row to dashboards and motion platforms."""
+"""The process that feeds dashboards, motion platforms and any other output."""
 
-from rig.link.spec import TelemetrySettings
-from rig.link.telemetry import CarInfo, Telemetry
-from rig.live.child import ParentLink
+from rig.link.telemetry import Telemetry
 from rig.live.clock import now_s, sleep_until
+from rig.live.messages import DescribeCar, StartBroadcaster, Started
+from rig.live.parent_link import ParentLink
 from rig.live.shared_status import is_ticking
-from rig.world.ring_buffer import copy_range
+from rig.world.ring_buffer import copy_range, readers
 
 
-def main(link: ParentLink, settings: TelemetrySettings) -> None:
-    broadcaster = Broadcaster(settings)
-    telemetry, ring = broadcaster.telemetry, link.ring
-    link.send("started", "broadcaster")
+def main(link: ParentLink[DescribeCar], start: StartBroadcaster) -> None:
+    telemetry, ring, rows = Telemetry(start.settings), link.ring, readers(link.ring)[0]
+    link.send(Started(start.NAME))
     while True:
-        link.serve(broadcaster)
+        for message in link.receive():
+            telemetry.car = message.car
         woke_s = sleep_until(min(telemetry.due_s, now_s() + 0.05))
         if telemetry.is_due(woke_s) and (written := int(ring.written[0])):
-            telemetry.send(copy_range(ring.rows, written - 1, written)[0], is_ticking(link.shared))
-
-
-class Broadcaster:
-    def __init__(self, settings: TelemetrySettings) -> None:
-        self.telemetry = Telemetry(settings)
-
-    def load(self, car_info: CarInfo) -> None:
-        self.telemetry.car_info = car_info
+            newest = copy_range(ring.rows, written - 1, written)[0]
+            telemetry.send(newest, rows.read, is_ticking(link.shared))

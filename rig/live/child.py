@@ -1,68 +1,65 @@
-"""What every helper process has: the shared memory, a pipe, and a sure way to end."""
+"""How every helper process begins, and its sure way to end."""
 
-import contextlib
 import gc
-import importlib
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
-from typing import Any
+from typing import Any, assert_never
 
 from rig.base.errors import InputError, RigError
-from rig.base.records import overlay
-from rig.live.shared_status import SharedStatus
-from rig.world.ring_buffer import ring_buffer_in
+from rig.live.messages import (
+    AnyStart,
+    Failed,
+    StartBroadcaster,
+    StartPhysics,
+    StartRecorder,
+    StartSpeaker,
+)
+from rig.live.parent_link import ParentLink
 
 _ORPHAN_GRACE_S = 2.0
 
 
-class ParentLink:
-    """A message is the name of a method of whoever serves it, and its arguments."""
-
-    def __init__(self, pipe: Any, ring_memory: Any, shared_memory: Any) -> None:
-        self._pipe = pipe
-        self.ring = ring_buffer_in(ring_memory)
-        self.shared = overlay(SharedStatus, shared_memory)[0]
-
-    def send(self, *message: Any) -> None:
-        with contextlib.suppress(OSError):  # `serve` will find that the rig has gone
-            self._pipe.send(message)
-
-    def notify(self, text: str) -> None:
-        self.send("notice", text)
-
-    def serve(self, server: object, wait_s: float = 0.0) -> None:
-        """Ends the process when told to quit, or once the pipe is closed."""
-        while self._pipe.poll(wait_s):
-            try:
-                name, *arguments = self._pipe.recv()
-            except (EOFError, OSError):
-                name = "quit"
-            if name == "quit":
-                sys.exit()
-            getattr(server, name)(*arguments)
-            wait_s = 0.0
-
-
-def run(module: str, pipe: Any, ring_memory: Any, shared_memory: Any, *arguments: Any) -> None:
+def run(start: AnyStart, pipe: Any, ring_memory: Any, status_memory: Any) -> None:
     for name in ("SIGINT", "SIGHUP"):  # the window decides when the rig ends
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     threading.Thread(target=_end_if_orphaned, daemon=True).start()
     gc.set_threshold(500_000)  # importing makes many objects, and hardly any garbage
-    link = ParentLink(pipe, ring_memory, shared_memory)
-    main: Callable[..., None] = importlib.import_module(module).main
+    link = ParentLink[Any](pipe, ring_memory, status_memory)
     try:
-        main(link, *arguments)
+        _main(link, start)
     except (InputError, RigError) as error:
-        link.send("failed", error)
+        link.send(Failed(error))
     except SystemExit:
         os._exit(0)  # all is put away, and unloading LLVM would take a noticeable time
+
+
+def _main(link: ParentLink[Any], start: AnyStart) -> None:
+    """Each imports only what it needs."""
+    match start:
+        case StartPhysics():
+            from rig.live import physics
+
+            physics.main(link, start)
+        case StartSpeaker():
+            from rig.live import speaker
+
+            speaker.main(link, start)
+        case StartRecorder():
+            from rig.live import recorder
+
+            recorder.main(link)
+        case StartBroadcaster():
+            from rig.live import broadcaster
+
+            broadcaster.main(link, start)
+        case _:
+            assert_never(start)
 
 
 def _end_if_orphaned() -> None:

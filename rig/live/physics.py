@@ -1,17 +1,20 @@
 """The process that owns the controllers and makes the ticks."""
 
 import contextlib
+from typing import assert_never
 
-from calibration.binding import Binding, DriverInput, NamedProfile
+from calibration.binding import Binding, DriverInput
 from calibration.controllers import Controllers, Status
 from calibration.steering import InputBlender, Keys
 from rig.base.records import overlay, zeros
 from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
-from rig.link.spec import Controller
-from rig.live.child import ParentLink
+from rig.live import messages
 from rig.live.clock import ask_for_real_time, now_s, sleep_until
-from rig.live.shared_status import LATE_BIN_US, LATE_BINS, SIGNALS, RunState
+from rig.live.messages import ToPhysics
+from rig.live.parent_link import ParentLink
+from rig.live.run_state import RunEvent, RunState, state_after
+from rig.live.shared_status import LATE_BIN_US, LATE_BINS, PRESSES
 from rig.live.steering_feel import SteeringFeel
 from rig.world.channels import Row
 from rig.world.state import Inputs, World, empty_world
@@ -25,25 +28,23 @@ _HOUSEKEEPING_S = 0.008
 _PRIORITY = 20
 
 
-def main(link: ParentLink, wanted: NamedProfile | None, controller: Controller | None) -> None:
+def main(link: ParentLink[ToPhysics], start: messages.StartPhysics) -> None:
     advance(empty_world(), zeros(Inputs, 1), 0, link.ring, True)  # compiles, at ordinary priority
     link.shared.realtime_priority = ask_for_real_time(_PRIORITY)
     with contextlib.ExitStack() as stack:
-        loop = controller and stack.enter_context(
-            contextlib.closing(ControlLoop(controller, False))
+        loop = None
+        if start.controller:
+            loop = stack.enter_context(contextlib.closing(ControlLoop(start.controller, False)))
+            stack.callback(link.send, messages.ControllerCounted(loop.counts))
+        controllers = stack.enter_context(
+            contextlib.closing(Controllers(start.profile, link.notify))
         )
-        if loop:
-            stack.callback(link.send, "controller_counted", loop.counts)
-        Physics(
-            link, stack.enter_context(contextlib.closing(Controllers(wanted, link.notify))), loop
-        ).run()
+        Physics(link, controllers, loop).run()
 
 
 class Physics:
-    """Its public methods are the messages that it takes."""
-
     def __init__(
-        self, link: ParentLink, controllers: Controllers, loop: ControlLoop | None
+        self, link: ParentLink[ToPhysics], controllers: Controllers, loop: ControlLoop | None
     ) -> None:
         self._link, self._shared, self._controllers, self._loop = (
             link,
@@ -72,36 +73,61 @@ class Physics:
             woke_s = sleep_until(due_s)
             if running and woke_s - due_s > STALL_S:
                 self._inputs.stalled = True
-                self._halt(RunState.STALLED)
+                self._change_state(RunEvent.STALL)
             driver_input = self._read_controls()
             if shared.run_state == RunState.RUNNING:
                 self._make_tick(driver_input, woke_s, (woke_s - due_s) * 1e6)
             if woke_s > housekeeping_s:
                 housekeeping_s = woke_s + _HOUSEKEEPING_S
                 self._report_status()
-                self._link.serve(self)
+                for message in self._link.receive():
+                    self._handle(message)
 
-    def load(self, world: World, steering_feel: SteeringFeel, autopilot: bool) -> None:
-        self._halt(RunState.READY)
+    def _handle(self, message: ToPhysics) -> None:
+        match message:
+            case messages.LoadWorld(world, steering_feel, autopilot):
+                self._load(world, steering_feel, autopilot)
+            case messages.Resume():
+                self._change_state(RunEvent.RESUME)
+            case messages.Act(action):
+                self._act(action)
+            case messages.UseProfile(named):
+                self._controllers.use(named)
+            case messages.ReadDevices(nudge):
+                controllers = self._controllers
+                if self._shared.run_state != RunState.RUNNING:
+                    controllers.nudge(nudge)
+                self._link.send(
+                    messages.DevicesRead(controllers.registry.devices, controllers.binding)
+                )
+            case _:
+                assert_never(message)
+
+    def _change_state(self, event: RunEvent) -> None:
+        before = RunState(self._shared.run_state)
+        after = state_after(before, event)
+        if after != RunState.RUNNING:
+            self._controllers.cut_force()
+        elif before != RunState.RUNNING:
+            self._controllers.stop_waiting()
+            self._shared.epoch_s = now_s() - self._tick * STEP_S
+        self._shared.run_state = after
+
+    def _load(self, world: World, steering_feel: SteeringFeel, autopilot: bool) -> None:
+        self._change_state(RunEvent.LOAD)
         self._world, self._steering_feel, self._blender = world, steering_feel, None
         self._input_array[:] = zeros(Inputs, 1)
         self._row = overlay(Row, zeros(Row, 1))[0]
         self._tick = self._force_tick = self._impacts = 0
         self._by_hand = not autopilot
         self._adapter = ControllerAdapter(self._loop, world, autopilot) if self._loop else None
-        self._link.send("loaded", *self._link.ring.written.tolist())
+        self._link.send(messages.Loaded(*self._link.ring.written.tolist()))
 
-    def resume(self) -> None:
-        if self._steering_feel and self._shared.run_state not in (RunState.RUNNING, RunState.OVER):
-            self._controllers.stop_waiting()
-            self._shared.epoch_s = now_s() - self._tick * STEP_S
-            self._shared.run_state = RunState.RUNNING
-
-    def act(self, action: str) -> None:
+    def _act(self, action: str) -> None:
         if self._shared.run_state != RunState.RUNNING:
             return
         if action == "pause":
-            self._halt(RunState.PAUSED)
+            self._change_state(RunEvent.PAUSE)
         elif action == "reset":
             self._inputs.reset, self._inputs.reverse = True, False
             self._controllers.cut_force()
@@ -110,28 +136,14 @@ class Physics:
         elif action in ("shift_up", "shift_down"):
             self._inputs.paddle = 1 if action == "shift_up" else -1
 
-    def use(self, named: NamedProfile) -> None:
-        self._controllers.use(named)
-
-    def device_snapshot(self, nudge: tuple[str, float] | None) -> None:
-        """One answer for each question, so that a frozen window cannot fill the pipe."""
-        if self._shared.run_state != RunState.RUNNING:
-            self._controllers.nudge(nudge)
-        self._link.send("devices_read", self._controllers.registry.devices, self._controllers.binding)
-
-    def _halt(self, reason: RunState) -> None:
-        self._controllers.cut_force()
-        self._shared.run_state = reason
-
     def _read_controls(self) -> DriverInput:
         driver_input, shared = self._controllers.poll(), self._shared
         shared.hand_rad, shared.stick, shared.throttle, shared.brake = driver_input
         if self._controllers.binding is not self._binding:
             self._binding, self._blender = self._controllers.binding, None
         for action in self._binding.pressed() if self._binding else ():
-            self.act(action)
-            if action in SIGNALS:
-                shared.signals[SIGNALS.index(action)] += 1
+            self._act(action)
+            shared.presses[PRESSES.index(action)] += 1
         return driver_input
 
     def _make_tick(self, driver_input: DriverInput, woke_s: float, late_us: float) -> None:
@@ -154,7 +166,7 @@ class Physics:
         if self._adapter:
             self._adapter.before_tick(self._tick, inputs)
         if not advance(self._world, self._input_array, 1, ring, True):
-            self._halt(RunState.OVER)
+            self._change_state(RunEvent.FINISH)
             return
         inputs.paddle, inputs.reset, inputs.stalled = 0, False, False
         self._row = self._rows[(int(ring.written[0]) - 1) % len(self._rows)]
@@ -165,7 +177,7 @@ class Physics:
         shared.late_max_us = max(shared.late_max_us, late_us)
         if self._by_hand and self._controllers.awaited:  # that tick recorded the released pedals
             inputs.stalled = True
-            self._halt(RunState.UNPLUGGED)
+            self._change_state(RunEvent.UNPLUG)
         elif self._by_hand:
             self._push_force(steering_feel, driver_input, blender.ratio, late_us)
 
@@ -191,4 +203,4 @@ class Physics:
         status = self._controllers.status()
         if status != self._status:
             self._status = status
-            self._link.send("status_changed", status)
+            self._link.send(messages.StatusChanged(status))

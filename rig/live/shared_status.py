@@ -1,33 +1,16 @@
 """Small live values in shared memory. Each has one writer, so none needs a lock."""
 
-from enum import IntEnum
 from typing import Annotated, Any
 
 import numpy as np
 
+from calibration.actions import BUTTON_ACTIONS
+from calibration.device import HAT_DIRECTIONS
 from rig.live.clock import now_s
+from rig.live.run_state import RunState
 
 LATE_BIN_US, LATE_BINS = 5, 4000
-# What the wheel's buttons ask of the window
-SIGNALS = ("pause", "camera", "audio", "shift_up", "shift_down", "up", "down", "left", "right")
-
-
-class RunState(IntEnum):
-    """Ticks are made only while it is RUNNING."""
-
-    READY = 0
-    RUNNING = 1
-    PAUSED = 2
-    STALLED = 3
-    UNPLUGGED = 4
-    OVER = 5
-
-
-REASONS = {
-    RunState.PAUSED: "Paused.",
-    RunState.STALLED: "The machine stalled, so the rig paused. This lap is flagged.",
-    RunState.UNPLUGGED: "A controller was unplugged. Plug it in, or resume with the keyboard.",
-}
+PRESSES = (*BUTTON_ACTIONS, *HAT_DIRECTIONS)
 _FROZEN_AFTER_S = 0.15
 
 
@@ -41,7 +24,7 @@ class SharedStatus:
     throttle: float
     brake: float
     clipping: float
-    signals: Annotated[Any, f"({len(SIGNALS)},)i8"]  # how many of each so far
+    presses: Annotated[Any, f"({len(PRESSES)},)i8"]  # how many of each so far
     late_counts: Annotated[Any, f"({LATE_BINS},)i8"]
     late_max_us: float
     realtime_priority: bool

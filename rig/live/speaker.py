@@ -2,14 +2,24 @@
 
 import contextlib
 import time
+from typing import assert_never
 
 from audio.mixer import Mixer
 from audio.output import NoSoundError, device_names
 from audio.player import Player
 from audio.spec import AudioSettings, SoundSpec
-from rig.base.records import Records, zeros
-from rig.live.child import ParentLink
+from rig.base.records import zeros
 from rig.live.clock import ask_for_real_time, now_s
+from rig.live.messages import (
+    AudioDevicesListed,
+    ConfigureAudio,
+    ListAudioDevices,
+    LoadSound,
+    Started,
+    StartSpeaker,
+    ToSpeaker,
+)
+from rig.live.parent_link import ParentLink
 from rig.live.shared_status import is_ticking
 from rig.sound.check import SoundCheck
 from rig.sound.schedule import LENGTH_S
@@ -26,14 +36,15 @@ def queued_blocks(real_time: bool) -> int:
     return 3 if real_time else 5
 
 
-def main(link: ParentLink, settings: AudioSettings) -> None:
-    speaker = Speaker(link, settings)
+def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
+    speaker = Speaker(link, start.settings)
     speaker.next_block()  # compiles, at ordinary priority
     player = Player(queued_blocks(ask_for_real_time(_PRIORITY)), link.notify)
-    link.send("started", "speaker")
+    link.send(Started(start.NAME))
     with contextlib.closing(player):
         while True:
-            link.serve(speaker)
+            for message in link.receive():
+                speaker.handle(message)
             player.configure(speaker.settings)
             for _ in range(8):
                 player.pump(speaker.next_block)
@@ -43,39 +54,39 @@ def main(link: ParentLink, settings: AudioSettings) -> None:
 
 
 class Speaker:
-    def __init__(self, link: ParentLink, settings: AudioSettings) -> None:
+    def __init__(self, link: ParentLink[ToSpeaker], settings: AudioSettings) -> None:
         self._link, self.settings = link, settings
         self._check: SoundCheck | None = None
-        self.load(SoundSpec(), 1.0, zeros(Solid, 0), 1, 0)
+        self._load(LoadSound(SoundSpec(), 1.0, zeros(Solid, 0), 1, 0))
 
-    def load(
-        self,
-        sound: SoundSpec,
-        redline_rpm: float,
-        solids: Records[Solid],
-        cars: int,
-        first_row: int,
-    ) -> None:
-        self._engine, self._cars, self._first_row = (sound, redline_rpm), cars, first_row
-        self._soundscape = Soundscape(sound, redline_rpm, solids, self.settings)
+    def handle(self, message: ToSpeaker) -> None:
+        match message:
+            case LoadSound():
+                self._load(message)
+            case ConfigureAudio(settings):
+                self.settings = settings
+                self._soundscape.mixer.configure(settings)
+            case ListAudioDevices():
+                with contextlib.suppress(NoSoundError):
+                    self._link.send(AudioDevicesListed(device_names()))
+            case _:
+                assert_never(message)
 
-    def configure(self, settings: AudioSettings) -> None:
-        self.settings = settings
-        self._soundscape.mixer.configure(settings)
-
-    def list_devices(self) -> None:
-        with contextlib.suppress(NoSoundError):
-            self._link.send("audio_devices_listed", device_names())
+    def _load(self, run: LoadSound) -> None:
+        self._run = run
+        self._soundscape = Soundscape(run.sound, run.redline_rpm, run.solids, self.settings)
 
     def next_block(self) -> Mixer:
         ring, shared, time_s = self._link.ring, self._link.shared, now_s()
         if shared.sound_check_at_s and time_s - shared.sound_check_at_s < LENGTH_S:
-            self._check = self._check or SoundCheck(*self._engine, self.settings)
+            self._check = self._check or SoundCheck(
+                self._run.sound, self._run.redline_rpm, self.settings
+            )
             return self._check.render(time_s - shared.sound_check_at_s)
         self._check = None
         written = int(ring.written[0])
-        audible = is_ticking(shared) and self.settings.on and written > self._first_row
+        audible = is_ticking(shared) and self.settings.on and written > self._run.first_row
         newest = (written - 1) % len(ring.rows)
         post = tuple(shared.post) if shared.trackside else None
-        field = newest_field(ring, self._cars)
+        field = newest_field(ring, self._run.cars)
         return self._soundscape.render(ring.rows[newest : newest + 1], field, post, audible)

@@ -6,10 +6,11 @@ from calibration.force import ForceInput
 from calibration.steering import Rack
 from rig.base.jit import ramp
 from rig.world.channels import Row
+from track.surfaces import SURFACES
 from vehicle.model import Model, axle_loads_n, geared_top_mps
-from vehicle.tyres import Slip, aligning_torque_nm, grip_n, tyre_force
+from vehicle.tyre_capabilities import grip_n
+from vehicle.tyres import Slip, aligning_torque_nm, tyre_force
 
-_ROUGHNESS = (0.0, 1.0, 0.3, 0.6)  # by surface
 _FULL_FORCE_SHARE_OF_TOP_SPEED = 0.75
 
 
@@ -20,17 +21,17 @@ class SteeringFeel:
             lock_rad=chassis.lock_rad,
             ratio=steering_ratio,
             useful_rad=tuple(self._useful_rad(speed_mps) for speed_mps in range(130)),
-            slide_from_rad=0.6 * car.rear.peak_slip_tan,
+            slide_from_rad=0.6 * car.rear.capabilities.peak_slip_tan,
         )
         top_mps = geared_top_mps(car)
-        most_n = self._front_grip_n(_FULL_FORCE_SHARE_OF_TOP_SPEED * top_mps)
-        slips = (Slip(0.0, -car.front.peak_slip_tan * step / 20) for step in range(21))
+        load_n = axle_loads_n(car, _FULL_FORCE_SHARE_OF_TOP_SPEED * top_mps, 0.0)[0]
+        slips = (Slip(0.0, -car.front.capabilities.peak_slip_tan * step / 20) for step in range(21))
         trails_m = chassis.pneumatic_trail_m, chassis.mechanical_trail_m
         torques_nm = (
-            aligning_torque_nm(tyre_force(car.front, s, most_n), *trails_m) for s in slips
+            aligning_torque_nm(tyre_force(car.front, s, load_n, 1.0), *trails_m) for s in slips
         )
         self._full_nm = max(*map(abs, torques_nm), 1e-6)
-        slope = car.front.stiffness_factor * car.front.curve[0] / car.front.peak_slip_tan
+        slope = car.front.capabilities.stiffness / car.front.capabilities.peak_slip_tan
         self._stiffness_per_n = slope * sum(trails_m) / self._full_nm
 
     def feel(self, row: Row, hand_rad: float, ratio: float, new_impact: bool) -> ForceInput:
@@ -44,13 +45,13 @@ class SteeringFeel:
             hand_lock_rad=self.rack.lock_rad * ratio,
             speed_mps=speed_mps,
             drift_radps=ratio * drift_radps * ramp(row.vx_mps, 5, 20),
-            roughness=_ROUGHNESS[row.surface_front],
+            roughness=SURFACES[row.surface_front].roughness,
             slide=min(max(slip - 1, 0.0), 1.0),
             impact_mps=math.copysign(row.impact_mps, row.impact_bearing_rad) * new_impact,
         )
 
     def _front_grip_n(self, speed_mps: float) -> float:
-        return grip_n(self._car.front, axle_loads_n(self._car, speed_mps, 0.0)[0])
+        return grip_n(self._car.front.capabilities, axle_loads_n(self._car, speed_mps, 0.0)[0])
 
     def _useful_rad(self, speed_mps: float) -> float:
         """The turn's own angle at the limit of grip, and more for a car that understeers."""
@@ -59,7 +60,9 @@ class SteeringFeel:
         most_mps2 = (
             self._front_grip_n(speed_mps) * wheelbase_m / chassis.cg_to_rear_m / chassis.mass_kg
         )
-        understeer_rad = 2 * max(car.front.peak_slip_tan - car.rear.peak_slip_tan, 0.0)
+        understeer_rad = 2 * max(
+            car.front.capabilities.peak_slip_tan - car.rear.capabilities.peak_slip_tan, 0.0
+        )
         return min(
             wheelbase_m * most_mps2 / max(speed_mps, 1) ** 2 + understeer_rad, chassis.lock_rad
         )

@@ -6,12 +6,14 @@ Only pipes and unnamed shared memory are used: locks, queues and named memory wo
 import contextlib
 import multiprocessing
 import signal
+from collections.abc import Callable
 from multiprocessing import connection, resource_tracker
-from typing import Any
+from typing import Any, Generic
 
 from rig.base.errors import RigError
 from rig.base.records import layout, overlay
 from rig.live import child
+from rig.live.messages import M, Quit, Start, ToWindow
 from rig.live.shared_status import SharedStatus
 from rig.world.ring_buffer import RING_BYTES, ring_buffer_in
 
@@ -19,63 +21,68 @@ from rig.world.ring_buffer import RING_BYTES, ring_buffer_in
 _PATIENCE_S = {"physics": 1.0, "speaker": 0.5, "broadcaster": 0.5, "recorder": 10.0}
 
 
+class Helper(Generic[M]):
+    """One process, and the window's end of its pipe."""
+
+    def __init__(self, pipe: Any, process: Any) -> None:
+        self.pipe, self.process = pipe, process
+
+    def send(self, message: M | Quit) -> None:
+        with contextlib.suppress(OSError):  # `Supervisor.serve` reports a death
+            self.pipe.send(message)
+
+    def receive(self) -> ToWindow | None:
+        """None once it has died."""
+        try:
+            return self.pipe.recv()
+        except (EOFError, OSError):
+            return None
+
+
 class Supervisor:
-    def __init__(self, **arguments: tuple[Any, ...]) -> None:
-        """Each keyword names a module of `rig.live`, and gives the arguments of its `main`."""
-        context = multiprocessing.get_context("spawn")
-        memory = (
-            context.RawArray("B", RING_BYTES),
-            context.RawArray("B", layout(SharedStatus).itemsize),
-        )
-        self.ring = ring_buffer_in(memory[0])
-        self.shared = overlay(SharedStatus, memory[1])[0]
-        self._pipes: dict[str, Any] = {}
-        self._processes: dict[str, Any] = {}
-        # Children inherit this, so Ctrl-C cannot catch one while it is still importing.
+    def __init__(self, handle: Callable[[ToWindow], None]) -> None:
+        self._handle, self._context = handle, multiprocessing.get_context("spawn")
+        sizes = RING_BYTES, layout(SharedStatus).itemsize
+        self._memory = [self._context.RawArray("B", size) for size in sizes]
+        self.ring = ring_buffer_in(self._memory[0])
+        self.shared = overlay(SharedStatus, self._memory[1])[0]
+        self._helpers: dict[str, Helper[Any]] = {}
+
+    def start(self, start: Start[M]) -> Helper[M]:
+        ours, theirs = self._context.Pipe()
+        arguments = start, theirs, *self._memory
+        process = self._context.Process(target=child.run, args=arguments, name=start.NAME)
+        # The child inherits this, so Ctrl-C cannot catch it while it is still importing.
         on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
-            for name, own in arguments.items():
-                self._pipes[name], theirs = context.Pipe()
-                everything = f"rig.live.{name}", theirs, *memory, *own
-                self._processes[name] = context.Process(
-                    target=child.run, args=everything, name=name
-                )
-                self._processes[name].start()
-                theirs.close()
+            process.start()
         finally:
             signal.signal(signal.SIGINT, on_interrupt)
+        theirs.close()
+        self._helpers[start.NAME] = Helper(ours, process)
+        return self._helpers[start.NAME]
 
-    def send(self, name: str, *message: Any) -> None:
-        with contextlib.suppress(OSError):  # `serve` reports a death
-            self._pipes[name].send(message)
-
-    def serve(self, server: object, wait_s: float = 0.0) -> None:
-        """Calls the method of `server` that each message names. Raises if a process has died."""
-        while ready := connection.wait(list(self._pipes.values()), wait_s):
+    def serve(self, wait_s: float = 0.0) -> None:
+        """Handles whatever has been sent. Raises if a process has died."""
+        while ready := connection.wait([one.pipe for one in self._helpers.values()], wait_s):
             wait_s = 0.0
-            for name in [name for name, pipe in self._pipes.items() if pipe in ready]:
-                if not self._deliver(name, server):
-                    raise RigError(f"The {name} process died, so the rig has stopped.")
+            for name, helper in self._helpers.items():
+                if helper.pipe in ready:
+                    if not (message := helper.receive()):
+                        raise RigError(f"The {name} process died, so the rig has stopped.")
+                    self._handle(message)
 
-    def close(self, server: object) -> None:
+    def close(self) -> None:
         """The recorder goes last, and is asked for its results."""
-        for name in [name for name in _PATIENCE_S if name in self._processes]:
-            pipe, process = self._pipes[name], self._processes[name]
-            self.send(name, "quit")
+        for name in [name for name in _PATIENCE_S if name in self._helpers]:
+            helper = self._helpers[name]
+            helper.send(Quit())
             with contextlib.suppress(Exception):  # whatever failed, it is being put away
-                while pipe.poll(_PATIENCE_S[name]) and self._deliver(name, server):
-                    pass
-            pipe.close()
-            process.kill()
-            process.join()
+                while helper.pipe.poll(_PATIENCE_S[name]) and (message := helper.receive()):
+                    self._handle(message)
+            helper.pipe.close()
+            helper.process.kill()
+            helper.process.join()
         # Spawning starts a tracker of resources, which would outlive us by a moment.
         with contextlib.suppress(AttributeError, OSError, TypeError):
             resource_tracker._resource_tracker._stop()  # type: ignore[attr-defined]
-
-    def _deliver(self, name: str, server: object) -> bool:
-        try:
-            method, *arguments = self._pipes[name].recv()
-        except (EOFError, OSError):
-            return False
-        getattr(server, method)(*arguments)
-        return True

@@ -6,10 +6,10 @@ import numpy as np
 
 from rig.base.files import atomic_path
 from rig.base.records import Floats, Records
-from rig.world.corners import Corner
+from rig.world.corner_table import NumberedCorner
 from rig.world.scenario import Scenario
 from track.path import beside
-from track.surfaces import LEFT, RIGHT, RoadStation
+from track.stations import LEFT, RIGHT, RoadStation
 
 _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _SLOW, _FAST = np.array([220, 50, 40]), np.array([40, 110, 220])
@@ -24,7 +24,9 @@ def _fitted(
     return (points - (whole[:, 0].min(), whole[:, 1].max())) * (per_m, -per_m) + margin
 
 
-def _label_places(road: Records[RoadStation], corners: list[Corner], away_m: float) -> Floats:
+def _label_places(
+    road: Records[RoadStation], corners: list[NumberedCorner], away_m: float
+) -> Floats:
     stations = road[
         np.searchsorted(road["distance_m"], [corner.apex_m for corner in corners]) % len(road)
     ]
@@ -32,7 +34,7 @@ def _label_places(road: Records[RoadStation], corners: list[Corner], away_m: flo
 
 
 def braille_map(
-    road: Records[RoadStation], corners: list[Corner], columns: int = 76, rows: int = 26
+    road: Records[RoadStation], corners: list[NumberedCorner], columns: int = 76, rows: int = 26
 ) -> str:
     """S marks the start line."""
     size = (2 * columns, 4 * rows)
@@ -49,7 +51,7 @@ def braille_map(
     return "\n".join("".join(row).rstrip() for row in text).strip("\n")
 
 
-def save_map(scenario: Scenario, corners: list[Corner], path: Path) -> None:
+def save_map(scenario: Scenario, corners: list[NumberedCorner], path: Path) -> None:
     """The racing line runs from red where it is slowest to blue where it is fastest."""
     import font_roboto
     from PIL import Image, ImageDraw, ImageFont

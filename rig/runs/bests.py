@@ -1,9 +1,8 @@
 """Personal bests, kept for each track and car, with enough of the lap for a delta and a ghost."""
 
-import hashlib
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +10,7 @@ from pydantic import Field
 from rig.base import folders
 from rig.base.documents import Document, read_json_document
 from rig.base.files import write_atomically
+from rig.base.fingerprints import Hashed, fingerprint
 from rig.world.scenario import Scenario
 
 TRACED = ("lap_time_s", "distance_m", "x_m", "y_m", "height_m", "yaw_rad")
@@ -28,11 +28,11 @@ class BestLap(Document):
 def best_path(scenario: Scenario) -> Path:
     """Any change to the layout, the car or its aids makes a contest of its own."""
     track, car = scenario.circuit.spec, scenario.car
-    what_counts: list[Any] = [
-        track.model_dump(exclude_defaults=True, exclude={"format", "name", "credit", "scenery"}),
-        car.model_dump(exclude_defaults=True, exclude={"format", "name", "body", "sound"}),
-    ]
-    digest = hashlib.sha256(json.dumps(what_counts, sort_keys=True).encode()).hexdigest()[:10]
+    what_counts = (
+        Hashed("track", track, ("name", "credit", "scenery")),
+        Hashed("car", car, ("name", "body", "sound")),
+    )
+    digest = fingerprint(what_counts, digits=10)
     return folders.home() / "bests" / f"{folders.slug(f'{track.name} {car.name}')}-{digest}.json"
 
 

@@ -10,7 +10,7 @@ from rig.base.records import Floats
 from rig.runs.laps import Lap
 from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
-from rig.world.corners import find_corners
+from rig.world.corner_table import corner_table
 
 _STEP_M = 2.0
 _BRAKING, _ON_THROTTLE = 0.05, 0.5
@@ -100,7 +100,7 @@ def compare_laps(
     along_m = np.linspace(0, length_m, round(length_m / _STEP_M) + 1)
     a, b = _trace(first, a_lap, along_m), _trace(second, b_lap, along_m)
     delta_s = b.traces["lap_time_s"] - a.traces["lap_time_s"]
-    corners = find_corners(scenario)
+    corners = corner_table(scenario)
 
     apexes = np.searchsorted(along_m, [corner.apex_m for corner in corners]).tolist()
     slower_mps = np.minimum(a.traces["speed_mps"], b.traces["speed_mps"])

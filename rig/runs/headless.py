@@ -49,7 +49,7 @@ def run_laps(
         **scenario.metadata(),
         **(controller.metadata if controller else {}),
     }
-    folder = create_run(out, scenario.circuit.spec.name, metadata)
+    folder = create_run(out, scenario.circuit.spec.name, metadata, scenario.circuit)
     adapter = controller and ControllerAdapter(controller, world, autopilot=True)
     rows = overlay(Row, ring.rows)
     given = overlay(Inputs, inputs)[0]

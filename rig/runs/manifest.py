@@ -1,19 +1,31 @@
 """A run's folder, and `run.json`: everything needed to know what was driven."""
 
+from __future__ import annotations
+
 import itertools
 import json
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import rig
 from rig.base import folders
-from rig.base.documents import refuse_newer
 from rig.base.errors import InputError
 from rig.base.files import read_text, unwritable, write_atomically
+from rig.base.upgrades import newest_format, upgraded
 
-FORMAT = 1
+if TYPE_CHECKING:  # listing runs needs no compiler
+    from track.circuit import Circuit
+
 MANIFEST, LAPS = "run.json", "laps.json"
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """It stored no circuit, which must be built again from its track's file."""
+    return manifest | {"stores_circuit": False, "rival_cars": []}
+
+
+_UPGRADES = (_from_format_1,)
 
 
 def refuse_used_folder(out: Path | None) -> None:
@@ -21,7 +33,9 @@ def refuse_used_folder(out: Path | None) -> None:
         raise InputError(f"--out {out}", "already holds a run", "Name another folder.")
 
 
-def create_run(out: Path | None, title: str, metadata: dict[str, Any]) -> Path:
+def create_run(
+    out: Path | None, title: str, metadata: dict[str, Any], circuit: Circuit | None = None
+) -> Path:
     """Claims `out`, or a dated folder among the user's runs. If it is taken, adds -2, -3..."""
     now = datetime.now().astimezone()
     first = (out or folders.dated("runs", title)).resolve()
@@ -33,7 +47,16 @@ def create_run(out: Path | None, title: str, metadata: dict[str, Any]) -> Path:
                 break
         except OSError as error:
             raise unwritable(folder, error) from None
-    made = {"format": FORMAT, "version": rig.__version__, "started": now.isoformat("T", "seconds")}
+    if circuit:
+        from rig.runs.stored_circuit import write_circuit
+
+        write_circuit(folder, circuit)
+    made = {
+        "format": newest_format(_UPGRADES),
+        "version": rig.__version__,
+        "started": now.isoformat("T", "seconds"),
+        "stores_circuit": bool(circuit),
+    }
     write_manifest(folder, made | metadata)
     return folder
 
@@ -58,7 +81,6 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise InputError(folder, f"is not a run: it has no {MANIFEST}", "Give a run's folder.")
     try:
         manifest = json.loads(read_text(path, limit_mb=64))
-        refuse_newer(manifest["format"], FORMAT, path)
+        return upgraded(manifest | {"format": manifest["format"]}, _UPGRADES, path)
     except (ValueError, KeyError, TypeError):
         raise InputError(path, "is damaged", "Restore it from a copy.") from None
-    return manifest

@@ -1,15 +1,16 @@
 """What a run was driven in, and driving it again from its inputs."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rig.base.documents import check_document
 from rig.base.errors import InputError
-from rig.base.records import Records, zeros
+from rig.base.records import Records, layout, zeros
 from rig.runs.manifest import MANIFEST
 from rig.runs.recording import Recording
+from rig.runs.stored_circuit import read_circuit
 from rig.world.car import CarSpec
 from rig.world.channels import Row, meanings
 from rig.world.open_loop import OpenLoop
@@ -24,12 +25,14 @@ from vehicle.state import Controls
 T = TypeVar("T")
 
 _BATCH_TICKS = 10_000
-_INPUTS = ("steer_rad", "throttle", "brake", "paddle", "reverse")
-_NOTES = ("audio_on", "audio_faults", "force_nm", "late_us")  # of the rig, and not of the world
 
 
 def car_of(run: Recording) -> CarSpec:
-    return check_document(run.manifest.get("car", {}), CarSpec, run.folder / MANIFEST)
+    return _recorded_car(run, run.manifest.get("car", {}))
+
+
+def _recorded_car(run: Recording, data: Any) -> CarSpec:
+    return check_document(data, CarSpec, run.folder / MANIFEST, recorded=True)
 
 
 def scenario_of(run: Recording) -> Scenario:
@@ -37,10 +40,12 @@ def scenario_of(run: Recording) -> Scenario:
     if "track" not in metadata:
         hint = "Use `rig export`, or `rig replay` with --wav or --verify."
         raise InputError(run.folder, "was driven on endless asphalt, and has no track", hint)
-    circuit = build_circuit(check_document(metadata["track"], TrackSpec, source), source)
+    spec = check_document(metadata["track"], TrackSpec, source, recorded=True)
+    stored = metadata.get("stores_circuit")
     return Scenario(
         car_of(run),
-        circuit,
+        read_circuit(run.folder, spec) if stored else build_circuit(spec, source),
+        rival_cars=tuple(_recorded_car(run, data) for data in metadata.get("rival_cars", ())),
         **{name: metadata[name] for name in PLAIN_METADATA if name in metadata},
     )
 
@@ -55,7 +60,7 @@ def first_difference(run: Recording) -> int | None:
         drive(recorded, ring)
         again = reader.read()
         same = np.arange(len(recorded)) < len(again)
-        for name in set(run.table.column_names).intersection(meanings(Row)).difference(_NOTES):
+        for name in set(run.table.column_names).intersection(meanings(Row)):
             same[: len(again)] &= again[name] == recorded[name][: len(again)]
         if not same.all():
             return start + int(same.argmin())
@@ -65,14 +70,13 @@ def first_difference(run: Recording) -> int | None:
 def _driver(run: Recording) -> Callable[[Records[Row], RingBuffer], object]:
     if "track" not in run.manifest:
         loop = OpenLoop(car_of(run), run.manifest["speed_mps"])
-        return lambda rows, ring: loop.drive(_inputs(rows, Controls, _INPUTS), ring)
+        return lambda rows, ring: loop.drive(_inputs(rows, Controls), ring)
     world = scenario_of(run).world()
-    names = (*_INPUTS, "reset", "stalled")
-    return lambda rows, ring: advance(world, _inputs(rows, Inputs, names), len(rows), ring, True)
+    return lambda rows, ring: advance(world, _inputs(rows, Inputs), len(rows), ring, True)
 
 
-def _inputs(rows: Records[Row], kind: type[T], names: tuple[str, ...]) -> Records[T]:
+def _inputs(rows: Records[Row], kind: type[T]) -> Records[T]:
     inputs = zeros(kind, len(rows))
-    for name in names:
+    for name in layout(kind).names or ():
         inputs[name] = rows[name]
     return inputs

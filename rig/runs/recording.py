@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.base import folders
-from rig.base.errors import InputError
+from rig.base.errors import InputError, suggest
 from rig.base.records import Records, layout, zeros
 from rig.runs.laps import Lap, LapCounter
 from rig.runs.manifest import MANIFEST, read_manifest
 from rig.runs.results import Standing, standings
 from rig.runs.streams import DRIVER, FIELD, as_array, read_stream
-from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
+from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row, stand_ins
 
 T = TypeVar("T")
 
@@ -41,10 +41,13 @@ class Recording:
             raise InputError(self.folder, "holds no ticks", "Choose another run.")
 
     def channel(self, name: str) -> NDArray[Any]:
+        if name not in self.table.column_names:
+            hint = suggest(name, self.table.column_names)
+            raise InputError(self.folder, f"has no channel '{name}'", hint)
         return as_array(self.table.column(name))
 
     def rows(self, start: int = 0, stop: int | None = None) -> Records[Row]:
-        return _as_records(self.table[start:stop], Row)
+        return self._as_records(self.table[start:stop], Row)
 
     def rows_of(self, lap: Lap) -> Records[Row]:
         ends = lap.end_tick - int(lap.time_s * 1000) + 1, lap.end_tick
@@ -59,7 +62,7 @@ class Recording:
         wanted = (self._ticks % every_ticks == 0) | (self.channel("stalled") > 0)
         changes = np.flatnonzero(np.diff(self.channel("laps_done")))
         wanted[changes] = wanted[changes + 1] = True
-        return _as_records(self.table, Row, wanted)
+        return self._as_records(self.table, Row, wanted)
 
     @functools.cached_property
     def laps(self) -> list[Lap]:
@@ -77,20 +80,27 @@ class Recording:
         table, ticks = self._field
         ends = start_tick - start_tick % TICKS_PER_SAMPLE, stop_tick
         first, last = np.searchsorted(ticks, ends).tolist()
-        return _as_records(table[first:last], CarSample)
+        return self._as_records(table[first:last], CarSample)
 
     @functools.cached_property
     def _field(self) -> tuple[Any, NDArray[np.int64]]:
         table = read_stream(self.folder / FIELD, CarSample)
         return table, as_array(table.column("tick"))
 
-
-def _as_records(
-    table: Any, declaration: type[T], wanted: NDArray[np.bool_] | None = None
-) -> Records[T]:
-    """By name, so that a channel that an older run lacks reads as zero."""
-    chosen = slice(None) if wanted is None else np.flatnonzero(wanted)
-    records = zeros(declaration, table.num_rows if wanted is None else int(wanted.sum()))
-    for name in set(table.column_names).intersection(layout(declaration).names or ()):
-        records[name] = as_array(table.column(name))[chosen]
-    return records
+    def _as_records(
+        self, table: Any, declaration: type[T], wanted: NDArray[np.bool_] | None = None
+    ) -> Records[T]:
+        """A channel that the run lacks must declare what stands in for it. None is taken for 0."""
+        chosen = slice(None) if wanted is None else np.flatnonzero(wanted)
+        records = zeros(declaration, table.num_rows if wanted is None else int(wanted.sum()))
+        stored = set(table.column_names)
+        for name in layout(declaration).names or ():
+            source = name if name in stored else stand_ins().get(name, name)
+            if not isinstance(source, str):
+                records[name] = source
+            elif source in stored:
+                records[name] = as_array(table.column(source))[chosen]
+            else:
+                hint = "`rig export` gives the channels that it has."
+                raise InputError(self.folder, f"has no channel '{name}'", hint)
+        return records

@@ -2,7 +2,7 @@
 
 import math
 
-from audio.heard import KERB, METAL
+from audio.heard import METAL
 from audio.mixer import Mixer
 from audio.spec import AudioSettings, Cues, CueSettings, SoundSpec
 from rig.sound.schedule import CUE_S, check_step
@@ -29,7 +29,7 @@ class SoundCheck:
         listener.aboard, listener.cars, listener.audible = True, 2, share < 0.85
         listener.passing_left = swell**2
         car.east_mps, car.throttle, car.rpm = 70, 1, self._redline_rpm * (0.5 + 0.4 * share)
-        car.front.combined_slip, car.front.surface = 2.5 * share, KERB
+        car.front.combined_slip, car.front.ridges = 2.5 * share, 1.0
         car.impacts = int(steps) + (share > 0.1)
         car.impact_mps = 12
         car.impact_material = METAL

@@ -2,18 +2,20 @@
 
 import math
 
-from audio.heard import HeardCar, Listener
+from audio.heard import HeardAxle, HeardCar, Listener
 from audio.mixer import Mixer
 from audio.spec import AudioSettings, SoundSpec
 from rig.base.jit import clamp, inline, jit
 from rig.base.records import Records
 from rig.world.channels import CarSample, Row
 from track.scenery.solids import Solid
+from track.surfaces import IS_LOOSE, SURFACES
 from vehicle.units import STEP_S
 
 Post = tuple[float, float, float]  # a trackside listener's x, y and heading
 
 _EARSHOT_M = 22.0
+_SURFACE_SOUNDS = tuple(tuple(map(float, surface.sound)) for surface in SURFACES)
 
 
 class Soundscape:
@@ -74,10 +76,16 @@ def _hear(car: HeardCar, seen: Row | CarSample, age_s: float) -> None:
     car.north_mps = seen.vx_mps * sine + seen.vy_mps * cosine
     car.x_m, car.y_m = seen.x_m + car.east_mps * age_s, seen.y_m + car.north_mps * age_s
     car.rpm, car.throttle, car.gear = seen.engine_rpm, seen.throttle, seen.gear
-    car.front.combined_slip, car.front.surface = seen.combined_slip_front, seen.surface_front
-    car.rear.combined_slip, car.rear.surface = seen.combined_slip_rear, seen.surface_rear
+    _hear_axle(car.front, seen.combined_slip_front, seen.surface_front)
+    _hear_axle(car.rear, seen.combined_slip_rear, seen.surface_rear)
     car.impacts, car.impact_mps = seen.impacts, seen.impact_mps
     car.impact_material = seen.impact_material
+
+
+@inline
+def _hear_axle(axle: HeardAxle, combined_slip: float, surface: int) -> None:
+    axle.combined_slip, axle.loose = combined_slip, IS_LOOSE[surface]
+    axle.ridges, axle.swish, axle.stones = _SURFACE_SOUNDS[surface]
 
 
 @inline

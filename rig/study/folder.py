@@ -1,9 +1,7 @@
 """A study on the disk: its protocol, its allocation, and a folder for each driver."""
 
 import functools
-import hashlib
 import itertools
-import json
 import random
 import re
 import shutil
@@ -16,6 +14,7 @@ from rig.base import folders
 from rig.base.documents import read_document, read_json_document, write_document
 from rig.base.errors import InputError, notice, suggest
 from rig.base.files import write_atomically
+from rig.base.fingerprints import Hashed, fingerprint
 from rig.base.tables import read_table, write_table
 from rig.runs.manifest import MANIFEST
 from rig.study.progress import Progress
@@ -85,13 +84,12 @@ class Study:
     @functools.cached_property
     def fingerprint(self) -> str:
         """Of all that shapes what a driver meets, and how it is scored."""
-        parts = self.protocol, self.car, self.circuit.spec
-        unimportant = {"format", "title", "seed", "track", "car"}
-        metadata = [
-            part.model_dump(mode="json", exclude_defaults=True, exclude=unimportant)
-            for part in parts
-        ]
-        return hashlib.sha256(json.dumps(metadata, sort_keys=True).encode()).hexdigest()[:12]
+        parts = (
+            Hashed("protocol", self.protocol, ("title", "seed", "track", "car")),
+            Hashed("car", self.car, ()),
+            Hashed("track", self.circuit.spec, ()),
+        )
+        return fingerprint(parts, digits=12)
 
     def write_allocation(self, places: int) -> None:
         rows = ((place, self.protocol.sequence(place)) for place in range(1, places + 1))

@@ -8,7 +8,7 @@ import numpy as np
 from rig.base.records import Floats
 from rig.runs.recording import Recording
 from rig.study.progress import MeasuredLap
-from track.surfaces import Surface
+from track.surfaces import IS_LOOSE
 
 _SLIDING_RATIO, _MOVING_MPS = 0.3, 5.0
 _REVERSAL_RAD = math.radians(0.3)  # at the road wheel
@@ -22,9 +22,7 @@ def measure_laps(run: Recording, needs_sound: bool) -> tuple[MeasuredLap, ...]:
         rows = run.rows_of(lap)
         resets = int(rows["reset"].sum())
         moving = rows["vx_mps"] > _MOVING_MPS
-        off_tracks = _episodes(
-            np.minimum(rows["surface_front"], rows["surface_rear"]) > Surface.KERB
-        )
+        off_tracks = _episodes(IS_LOOSE[rows["surface_front"]] & IS_LOOSE[rows["surface_rear"]])
         faults = {
             "timing": lap.stalled or rows["late_us"].max() > _TOO_LATE_US,
             "sound": np.ptp(rows["audio_faults"]) > 0

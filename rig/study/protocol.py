@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from audio.spec import CUES, Cue
 from rig.base import folders
 from rig.base.documents import AnyCase, ConflictError, Document, Section
-from rig.world.hud_parts import HudSettings
+from rig.settings import HudSettings
 from rig.world.modes import MOST_OPPONENTS
 
 Condition = Literal["on", "off"]

@@ -1,60 +1,57 @@
-"""The window's loop at the live rig. A mode says what is driven, and what comes next."""
+"""The window's loop at the live rig. It is the `Context` of a stack of modes."""
 
 import time
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, get_args
+from typing import Any
 
+from calibration.actions import ACTIONS, KEY_ACTIONS
+from rig.base.dotted import value_at, with_value
 from rig.base.errors import InputError, notice
 from rig.live.clock import now_s, settle_memory
+from rig.live.run_state import PAUSE_REASONS, RunState
 from rig.live.session import Session
-from rig.live.settings import CameraName, Settings, changed, load_settings, save_settings, value_at
-from rig.live.shared_status import REASONS, RunState, late_p99_us
+from rig.live.shared_status import late_p99_us
+from rig.settings import Settings, load_settings, save_settings
 from rig.view.canvas import AMBER
-from rig.view.frame_state import between, on_the_grid
+from rig.view.context import WindowMode
+from rig.view.frame_state import FrameState, between, on_the_grid
 from rig.view.lap_board import LapBoard
-from rig.view.menus.menu import Menus, Page
+from rig.view.menu import Menus, Page
 from rig.view.menus.wheel import WheelCommands
 from rig.view.renderer import Renderer
-from rig.view.scene.scene import FrameState
 from rig.view.watchdog import Watchdog
 from rig.view.window import Events, Window
 from rig.world.ring_buffer import copy_range, newest_field, readers
 from rig.world.scenario import Scenario
 from vehicle.units import STEP_S
 
-KEYS = {
-    "escape": "pause", "p": "pause", "r": "reset", "backspace": "restart", "b": "reverse",
-    "e": "shift_up", "q": "shift_down", "c": "camera", "m": "audio", "h": "hud", "f3": "timing",
-    "f11": "full_screen",
-}  # fmt: skip
-_FOR_THE_CAR = ("pause", "reset", "reverse", "shift_up", "shift_down")
 _SWITCHES = {
     "audio": "audio.on",
     "timing": "hud.timing_overlay",
     "full_screen": "display.full_screen",
 }
-_NOTICE_S = 6.0
 _BEHIND_TICKS = 2  # so that there is a tick on each side of the frame's time
 
 
-class WindowMode(Protocol):
-    locked: bool  # the driver may change no setting
-
-    def begin(self, app: "App") -> None: ...
-    def update(self, app: "App") -> None: ...
-    def pause_page(self, app: "App", reason: str) -> Page: ...
+@dataclass
+class _Layer:
+    mode: WindowMode
+    beneath: Scenario | None  # what was loaded when it began
+    overrides: dict[str, Any] = field(default_factory=dict)
 
 
 class App:
     def __init__(
-        self, window: Window, session: Session, settings: Settings, mode: WindowMode
+        self, window: Window, session: Session, settings: Settings, out: Path | None
     ) -> None:
-        self.window, self.session, self.settings = window, session, settings
-        self.mode = mode
+        self.window, self.session, self._out = window, session, out
+        self.settings = self._own_settings = settings
+        self._stack: list[_Layer] = []
         self.renderer = Renderer(window)
         self.menus = Menus()
         self.frame: FrameState | None = None
-        self.frames, self.banner = 0, ""
+        self.frames = 0
         self._wheel = WheelCommands(session.shared)
         self._watchdog = Watchdog(session)
         self._rows = readers(session.ring)[0]
@@ -63,15 +60,15 @@ class App:
         self._submit_s = 0.0
         self._shown_s = now_s()
 
-    def run(self, screenshot: Path | None) -> None:
+    def run(self, mode: WindowMode, screenshot: Path | None) -> None:
         self.show_waiting("Starting…")
-        self.mode.begin(self)
+        self.push(mode)
         settle_memory()
         while not self.session.ending:
             self.session.poll()
             self._watchdog.check()
             self._handle(self.window.events())
-            self.mode.update(self)
+            self._mode.update(self)
             self._follow_physics()
             self._draw()
             self.window.show_frame()
@@ -84,26 +81,22 @@ class App:
             self.window.save_screenshot(screenshot)
 
     def show_waiting(self, words: str) -> None:
-        """One frame, before work that holds the loop up."""
         self.renderer.draw_blank(words)
         self.renderer.canvas.end()
         self.window.show_frame()
 
-    def load(self, scenario: Scenario, **metadata: Any) -> None:
-        """Puts the cars on the grid. `metadata` go into the run's manifest."""
-        self.frame = on_the_grid(self.session.load(scenario, metadata))
-        personal = not (scenario.autopilot or self.mode.locked or scenario.controlled)
-        self.board = LapBoard(scenario, self.session.notice if personal else None)
+    def load(self, scenario: Scenario, out: Path | None = None, **metadata: Any) -> None:
+        self.frame = on_the_grid(self.session.load(scenario, out or self._out, metadata))
+        personal = not (scenario.autopilot or self._mode.locked or scenario.controlled)
+        self.board = LapBoard(scenario, self.session.notices.add if personal else None)
         self.renderer.set_scenario(scenario, self.board)
         self._going = self._drawn = False
 
     def go(self) -> None:
-        """Leaves the menus, and starts or resumes as soon as the other processes are ready."""
         self.menus.close()
         self._going = True
 
     def hold(self, page: Page) -> None:
-        """Shows this page alone, and starts nothing until `go`."""
         self.menus.close()
         self.menus.open(page)
         self._going = False
@@ -113,16 +106,43 @@ class App:
         self.load(self.session.scenario)
         self.go()
 
-    def change(self, key: str, value: Any, remember: bool = True) -> None:
+    def change(self, key: str, value: Any) -> None:
         """Only that key is saved, since flags may have set others for this session alone."""
-        self.settings = changed(self.settings, key, value)
-        if key.startswith("audio"):
-            self.session.configure_audio(self.settings.audio)
+        self._own_settings = with_value(self._own_settings, key, value)
+        self._apply_settings()
         try:
-            if remember:
-                save_settings(changed(load_settings(), key, value))
+            save_settings(with_value(load_settings(), key, value))
         except InputError as error:
-            self.session.notice(str(error))
+            self.session.notices.add(str(error))
+
+    def override(self, key: str, value: Any) -> None:
+        self._stack[-1].overrides[key] = value
+        self._apply_settings()
+
+    def push(self, mode: WindowMode) -> None:
+        self._stack.append(_Layer(mode, self.session.scenario))
+        mode.begin(self)
+
+    def pop(self, outcome: str = "") -> None:
+        if len(self._stack) == 1:
+            self.session.ask_to_end()
+            return
+        scenario = self._stack.pop().beneath
+        self._apply_settings()
+        if scenario:
+            self.load(scenario)
+        self.hold(self._mode.pause_page(self, outcome))
+
+    @property
+    def _mode(self) -> WindowMode:
+        return self._stack[-1].mode
+
+    def _apply_settings(self) -> None:
+        self.settings = self._own_settings
+        for layer in self._stack:
+            for key, value in layer.overrides.items():
+                self.settings = with_value(self.settings, key, value)
+        self.session.configure_audio(self.settings.audio)
 
     def _handle(self, events: Events) -> None:
         session = self.session
@@ -134,17 +154,18 @@ class App:
         commands = self._wheel.from_buttons(from_wheel), self._wheel.from_axes(in_menu)
         shared.keys[:] = self.window.driving_keys()
         shared.keys_at_s = now_s()
-        actions = [KEYS[key] for key in events.keys if key in KEYS]
+        actions = [KEY_ACTIONS[key] for key in events.keys if key in KEY_ACTIONS]
         if in_menu:
             self.menus.handle(events, *commands, self.renderer.canvas)
-            actions = [action for action in actions if action == "full_screen"]
-        else:  # the physics has already acted on the wheel's other buttons
-            actions += [action for action in from_wheel if action in ("camera", "audio")]
+            actions = [action for action in actions if action.name == "full_screen"]
+        else:  # the physics has already acted on its own buttons
+            pressed = (ACTIONS[name] for name in from_wheel if name in ACTIONS)
+            actions += [action for action in pressed if action.handled_by == "window"]
         for action in actions:
-            if action in _FOR_THE_CAR:
-                session.act(action)
-            elif not self.mode.locked:
-                self._adjust(action)
+            if action.handled_by == "physics":
+                session.act(action.name)
+            elif not self._mode.locked:
+                self._adjust(action.name)
         self.window.set_full_screen(self.settings.display.full_screen)
         self.window.show_pointer(in_menu)
 
@@ -152,28 +173,27 @@ class App:
         if key := _SWITCHES.get(action):
             self.change(key, not value_at(self.settings, key))
             if action == "audio":
-                self.session.notice(f"Sound {'on' if self.settings.audio.on else 'off'}.")
+                self.session.notices.add(f"Sound {'on' if self.settings.audio.on else 'off'}.")
         elif action == "camera":
-            names = get_args(CameraName)
-            self.change("display.camera", names[names.index(self.settings.display.camera) - 2])
+            self.change("display.camera", self.settings.display.next_camera)
         elif action == "hud":
             self._hud_shown = not self._hud_shown
-        elif self.session.ticks:
+        elif action == "restart" and self.session.ticks:
             self.restart()
 
     def _follow_physics(self) -> None:
         session = self.session
-        if session.ticks and session.first_row is not None:
+        if session.ticks:
             self._rows.position = max(self._rows.position, session.first_row)
             self.board.add(self._rows.read())
             self.frame = self._present_frame(session.first_row)
         if self._going and session.ready and self._drawn:
             session.resume()
             self._going = False
-        elif session.run_state in REASONS and not (self._going or self.menus.page):
+        elif session.run_state in PAUSE_REASONS and not (self._going or self.menus.page):
             if session.run_state == RunState.STALLED:
-                notice(REASONS[RunState.STALLED])
-            self.menus.open(self.mode.pause_page(self, REASONS[session.run_state]))
+                notice(PAUSE_REASONS[RunState.STALLED])
+            self.menus.open(self._mode.pause_page(self, PAUSE_REASONS[session.run_state]))
         elif self.menus.page and self._watchdog.should_resume(unattended=self._unattended):
             self.go()
 
@@ -219,14 +239,14 @@ class App:
 
     def _draw_notices(self) -> None:
         canvas = self.renderer.canvas
-        fresh = [words for told_s, words in self.session.notices if now_s() - told_s < _NOTICE_S]
+        fresh = self.session.notices.fresh()
         lines = len(fresh) + bool(self._watchdog.waiting)
         y = canvas.height - 90 - 44 * lines if self.menus.page else 110.0  # above a menu's help
         rolled = (
             self.frame and self.frame.row.roll_rad and self.session.run_state == RunState.RUNNING
         )
         stuck = "Press R, or the reset button, to put the car back." if rolled else ""
-        for words in filter(None, (self._watchdog.waiting, stuck, self.banner)):
+        for words in filter(None, (self._watchdog.waiting, stuck)):
             y = canvas.banner(y, words, ink=AMBER)
         for words in fresh:
             y = canvas.banner(y, words)

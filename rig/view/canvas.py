@@ -5,9 +5,7 @@ from pathlib import Path
 
 import font_roboto
 import numpy as np
-from OpenGL import GL
 from slimgui import imgui
-from slimgui.integrations.opengl import OpenGLRenderer
 
 from rig.base.records import Floats
 
@@ -37,7 +35,6 @@ class Canvas:
         io.backend_flags |= imgui.BackendFlags.RENDERER_HAS_TEXTURES
         files = (font_roboto.font_files[name] for name in ("RobotoMedium", "RobotoBlackItalic"))
         self._fonts = [io.fonts.add_font_from_memory_ttf(Path(file).read_bytes()) for file in files]
-        self._renderer = OpenGLRenderer()
         self.width, self.height, self._scale, self._left = 0.0, HEIGHT, 1.0, 0.0
 
     def begin(self, size: tuple[int, int], screens: int = 1) -> None:
@@ -49,14 +46,6 @@ class Canvas:
         self._io.display_size = size
         imgui.new_frame()
         self._list = imgui.get_background_draw_list()
-
-    def end(self) -> None:
-        imgui.render()
-        self._renderer.render(imgui.get_draw_data())
-
-    def clear(self) -> None:
-        GL.glClearColor(0.06, 0.07, 0.1, 1)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
 
     def from_pixels(self, pixels: Point) -> Point:
         return (pixels[0] - self._left) / self._scale, pixels[1] / self._scale

@@ -1,23 +1,21 @@
 """The world between two ticks, for a frame."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rig.base.records import Records, overlay, zeros
-from rig.view.scene.scene import FrameState
-from rig.world.channels import CarSample, Row
+from rig.world.channels import BLENDED, EVERY_CAR, CarSample, Row, marked
 from rig.world.state import World
 from vehicle.units import RADPS_PER_RPM, STEP_S
 
-_BLENDED = ("time_s", "x_m", "y_m", "yaw_rad", "height_m", "roll_rad", "steer_rad")
-_SEEN = (
-    *_BLENDED[1:],
-    "vx_mps",
-    "jumps",
-    "combined_slip_front",
-    "combined_slip_rear",
-    "surface_front",
-    "surface_rear",
-)
+_BLENDED, _OF_EVERY_CAR = marked(BLENDED), marked(EVERY_CAR)
+
+
+class FrameState(NamedTuple):
+    row: Row
+    cars: Records[CarSample]  # the driver's first, all brought to the row's time
+    ghost: tuple[float, ...] | None = None
 
 
 def between(pair: Records[Row], share: float, field: Records[CarSample]) -> FrameState:
@@ -37,7 +35,7 @@ def between(pair: Records[Row], share: float, field: Records[CarSample]) -> Fram
         cars["y_m"] += moved_m.imag
         cars["yaw_rad"] += cars["yaw_rate_radps"] * age_s
     own = overlay(CarSample, cars)[0]
-    for name in _SEEN:
+    for name in _OF_EVERY_CAR:
         setattr(own, name, getattr(row, name))
     return FrameState(row, cars)
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from rig.live.settings import Settings
 from rig.runs.laps import lap_clock
 from rig.runs.results import car_name
+from rig.settings import Settings
 from rig.view.canvas import (
     AMBER,
     BLUE,
@@ -20,9 +20,9 @@ from rig.view.canvas import (
     Canvas,
     colour,
 )
+from rig.view.frame_state import FrameState
 from rig.view.lap_board import LapBoard
 from rig.view.scene.liveries import LIVERIES
-from rig.view.scene.scene import FrameState
 from rig.view.track_map import TrackMap
 from rig.world.channels import Row
 from rig.world.scenario import LIGHTS, Scenario

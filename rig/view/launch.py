@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rig.base.errors import InputError
 from rig.live.session import Session
-from rig.live.settings import Settings
+from rig.settings import Settings
 
 if TYPE_CHECKING:
     from calibration.binding import NamedProfile
     from rig.link.spec import Controller
-    from rig.view.app import WindowMode
+    from rig.view.context import WindowMode
     from rig.view.window import Window
 
 
@@ -63,12 +63,12 @@ def run_rig(
     controller: Controller | None = None,
 ) -> tuple[dict[str, Any], str]:
     """Returns the summary, and what broke the recording, if anything did."""
-    session = Session(profile, settings, out, controller)
+    session = Session(profile, settings, controller)
     with on_interrupt(session.ask_to_end), contextlib.closing(session):
         mode = make_mode()  # while the other processes start
         with open_window(screen) as window:
-            from rig.view.app import App
+            from rig.view.app import App  # the first import of OpenGL, which needs a window
 
-            app = App(window, session, settings, mode)
-            app.run(screen.screenshot)
+            app = App(window, session, settings, out)
+            app.run(mode, screen.screenshot)
     return session.summary() | {"frames": app.frames}, session.broken

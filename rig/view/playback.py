@@ -1,18 +1,19 @@
 """Watching a replay in real time, with its sound and telemetry."""
 
-from typing import get_args
+import functools
 
 from audio.mixer import Mixer
 from audio.player import playing
+from rig.base.dotted import with_value
 from rig.link.telemetry import Telemetry
 from rig.live.clock import now_s
-from rig.live.settings import CameraName, changed
 from rig.runs.laps import lap_clock
 from rig.runs.playhead import Playhead
 from rig.sound.offline import soundscape_of
 from rig.view.canvas import GREY, PANEL, RED
 from rig.view.replay import Replay
 from rig.view.window import Events
+from vehicle.units import STEP_S
 
 _SEEKS_S = {"left": -5, "right": 5, "pageup": -60, "pagedown": 60, ",": -1 / 60, ".": 1 / 60}
 _HELP = "Space pauses · arrows seek and change speed · C camera · M sound · Esc ends"
@@ -57,6 +58,7 @@ class Playback:
     def _seek(self, time_s: float) -> None:
         self._anchor = min(max(time_s, 0.0), self._end_s), now_s()
         self._seeks += 1
+        self._sent_tick = round(self._anchor[0] / STEP_S) - 1
 
     def _handle(self, events: Events) -> None:
         replay, canvas = self._replay, self._replay.renderer.canvas
@@ -67,11 +69,12 @@ class Playback:
                 self._paused ^= key == "space"
                 self._speed = min(max(self._speed * {"up": 2, "down": 0.5}.get(key, 1), 1 / 16), 16)
             elif key == "c":
-                names = get_args(CameraName)
-                camera = names[names.index(replay.settings.display.camera) - 2]
-                replay.settings = changed(replay.settings, "display.camera", camera)
+                camera = replay.settings.display.next_camera
+                replay.settings = with_value(replay.settings, "display.camera", camera)
             elif key == "m":
-                replay.settings = changed(replay.settings, "audio.on", not replay.settings.audio.on)
+                replay.settings = with_value(
+                    replay.settings, "audio.on", not replay.settings.audio.on
+                )
         if events.clicked and events.pointer:
             x, y = canvas.from_pixels(events.pointer)
             if y > canvas.height - 90:
@@ -105,4 +108,6 @@ class Playback:
         if self._telemetry.is_due(now_s()):
             row = self._playhead.at(self.time_s)[0][0]
             row.jumps += self._seeks
-            self._telemetry.send(row, self._moving)
+            after_tick, self._sent_tick = self._sent_tick, int(row.tick)
+            new_rows = functools.partial(self._playhead.between, after_tick, self._sent_tick)
+            self._telemetry.send(row, new_rows, self._moving)

@@ -1,17 +1,18 @@
 """A scenario's scene and HUD in a window, for live driving and replays alike."""
 
-from rig.live.settings import Settings
-from rig.view.canvas import Canvas
+from rig.settings import Settings
+from rig.view.frame_state import FrameState
+from rig.view.gl_canvas import GlCanvas
 from rig.view.hud import Hud
 from rig.view.lap_board import LapBoard
-from rig.view.scene.scene import FrameState, Scene
+from rig.view.scene.scene import Scene
 from rig.view.window import Window
 from rig.world.scenario import Scenario
 
 
 class Renderer:
     def __init__(self, window: Window) -> None:
-        self.window, self.canvas = window, Canvas()
+        self.window, self.canvas = window, GlCanvas()
         self._scene: Scene | None = None
         self.post: tuple[float, float, float] | None = None  # a trackside camera's x, y and yaw
 

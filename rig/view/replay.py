@@ -6,14 +6,13 @@ from pathlib import Path
 from audio.dsp import RATE_HZ
 from rig.base.errors import needs_extra
 from rig.base.files import atomic_path
-from rig.live.settings import Settings
 from rig.runs.playhead import Playhead
 from rig.runs.recording import Recording
+from rig.settings import Settings
 from rig.sound.offline import SoundRenderer
-from rig.view.frame_state import between
+from rig.view.frame_state import FrameState, between
 from rig.view.lap_board import TRACE_EVERY_TICKS, LapBoard
 from rig.view.renderer import Renderer
-from rig.view.scene.scene import FrameState
 from rig.view.window import Window
 from rig.world.scenario import Scenario
 from vehicle.units import STEP_S

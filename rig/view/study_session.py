@@ -1,24 +1,21 @@
 """Takes one driver through a study at the rig."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from audio.spec import CUES, Cues, CueSettings
 from rig.base import folders
 from rig.base.errors import InputError, RigError
 from rig.live.clock import now_s
-from rig.live.shared_status import RunState
+from rig.live.run_state import RunState
 from rig.runs.recording import Recording
 from rig.sound.schedule import CUE_S
 from rig.study.folder import Study
 from rig.study.procedure import Ask, Procedure, Stint, next_request
-
-if TYPE_CHECKING:  # they need OpenGL, and so a window
-    from rig.view.app import App
-    from rig.view.menus.menu import Page
+from rig.view.context import Context
+from rig.view.menu import Item, Page
+from rig.view.menu_items import Editor
 
 _SETTLE_S, _SOUND_WITHIN_S, _WRITTEN_WITHIN_S = 0.3, 3.0, 10.0
 
@@ -28,23 +25,21 @@ class StudySession:
 
     locked = True
 
-    def __init__(self, procedure: Procedure, leave: Callable[[], None] | None = None) -> None:
-        self._procedure, self._leave = procedure, leave
+    def __init__(self, procedure: Procedure, shows_result: bool = False) -> None:
+        self._procedure, self._shows_result = procedure, shows_result
 
-    def begin(self, app: App) -> None:
+    def begin(self, app: Context) -> None:
         self._app, self._frames = app, self._conduct(app)
-        app.change("hud", self._procedure.study.protocol.hud, remember=False)
-        app.change("display.camera", "cockpit", remember=False)
+        app.override("hud", self._procedure.study.protocol.hud)
+        app.override("display.camera", "cockpit")
 
-    def update(self, app: App) -> None:
+    def update(self, app: Context) -> None:
         next(self._frames, None)
 
-    def pause_page(self, app: App, reason: str) -> Page:
+    def pause_page(self, app: Context, reason: str) -> Page:
         return self._page("Paused", reason, {"Go on": app.go})
 
     def _page(self, title: str, text: str, actions: dict[str, Callable[[], object]]) -> Page:
-        from rig.view.menus.menu import Item, Page
-
         stop = Item(
             "Stop", self._stop, hint="What you have done is kept, and you can resume later."
         )
@@ -53,21 +48,20 @@ class StudySession:
 
     def _stop(self) -> None:
         self._app.session.shared.sound_check_at_s = 0.0
-        (self._leave or self._app.session.ask_to_end)()
+        concluded = self._shows_result and self._procedure.progress.finished
+        self._app.pop(_conclude(self._procedure.study) if concluded else "")
 
-    def _conduct(self, app: App) -> Iterator[None]:
+    def _conduct(self, app: Context) -> Iterator[None]:
         steps, answer = self._procedure.steps(), None
         while request := next_request(steps, answer):
             answer = yield from (
                 self._ask(request) if isinstance(request, Ask) else self._drive(request)
             )
-        if not self._leave:
+        if not self._shows_result:
             yield from self._ask(Ask("Thank you", "That was the last block.", ("Finish",)))
         self._stop()
 
     def _ask(self, ask: Ask) -> Any:
-        from rig.view.menus.items import Editor
-
         app = self._app
         shared = self._app.session.shared
         answers = list[int]()
@@ -112,12 +106,11 @@ class StudySession:
                     ("Try again",),
                 )
             )
-        session.out = stint.out
-        app.load(stint.scenario, study={"driver": self._procedure.progress.code})
+        app.load(stint.scenario, stint.out, study={"driver": self._procedure.progress.code})
         app.go()
         while session.run_state != RunState.OVER:
             yield
-        folder = session.folders[-1]
+        folder = session.folders.all[-1]
         deadline_s = now_s() + _WRITTEN_WITHIN_S
         while len(Recording(folder)) < session.ticks:
             if now_s() > deadline_s:
@@ -129,12 +122,10 @@ class StudySession:
 
     def _set_cues(self, heard: tuple[str, ...]) -> None:
         """At their standard levels, whatever this rig's owner likes."""
-        self._app.change(
-            "audio.cues",
-            Cues(**{cue: CueSettings(on=cue in heard) for cue in CUES}),
-            remember=False,
+        self._app.override(
+            "audio.cues", Cues(**{cue: CueSettings(on=cue in heard) for cue in CUES})
         )
-        self._app.change("audio.on", bool(heard), remember=False)
+        self._app.override("audio.on", bool(heard))
 
     def _sound_works(self) -> Any:
         session, began_s = self._app.session, now_s()
@@ -161,9 +152,9 @@ class StudySession:
         }
 
 
-def begin_own_study(app: App) -> None:
+def begin_own_study(app: Context) -> None:
     """The menu's quick form, on the present track and car. An unfinished one is resumed."""
-    scenario, before = app.session.scenario, (app.mode, app.settings, app.session.out)
+    scenario = app.session.scenario
     assert scenario
     name = folders.slug(f"own {scenario.circuit.spec.name} {scenario.car.name}")
     try:
@@ -174,18 +165,9 @@ def begin_own_study(app: App) -> None:
         )
         procedure = Procedure(study, study.enrol("you", simulated=False))
     except InputError as error:
-        app.session.notice(str(error))
+        app.session.notices.add(str(error))
         return
-
-    def leave() -> None:
-        app.mode, settings, app.session.out = before
-        for key in ("hud", "display", "audio"):
-            app.change(key, getattr(settings, key), remember=False)
-        app.load(scenario)
-        app.hold(app.mode.pause_page(app, _conclude(study) if procedure.progress.finished else ""))
-
-    app.mode = StudySession(procedure, leave)
-    app.mode.begin(app)
+    app.push(StudySession(procedure, shows_result=True))
 
 
 def _conclude(study: Study) -> str:

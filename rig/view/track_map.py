@@ -5,7 +5,7 @@ import numpy as np
 from rig.base.records import Floats, Records
 from rig.view.canvas import RED, WHITE, Canvas
 from track.path import beside
-from track.surfaces import RoadStation
+from track.stations import RoadStation
 
 
 class TrackMap:

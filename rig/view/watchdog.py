@@ -2,8 +2,8 @@
 
 from rig.base.errors import RigError, notice
 from rig.live.clock import now_s
+from rig.live.run_state import RunState
 from rig.live.session import Session
-from rig.live.shared_status import RunState
 
 _SLOW_START_S = 4.0
 _FROZEN_S, _GIVE_UP_S = 1.0, 30.0

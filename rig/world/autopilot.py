@@ -4,16 +4,18 @@ import math
 
 from rig.base.jit import clamp, inline, subroutine
 from rig.base.packing import store
+from rig.base.records import Floats, Records
 from rig.world.racecraft import choose_lane
-from rig.world.state import Damage, Entrant, World
+from rig.world.state import Damage, Entrant, Rules
 from track.path import relative_m, wrap
-from track.surfaces import Surface
+from track.racing_line import LineStation
+from track.surfaces import IS_LOOSE
 from vehicle.aids import overrun_limit_n
 from vehicle.engine import full_torque_nm
 from vehicle.gearbox import overall_ratio
 from vehicle.model import Model, axle_loads_n
 from vehicle.state import Controls
-from vehicle.tyres import grip_n
+from vehicle.tyre_capabilities import grip_n, slip_tan_for
 from vehicle.units import STEP_S
 
 DECIDE_EVERY_TICKS = 10
@@ -37,8 +39,16 @@ def planned_shares(car: Model) -> tuple[float, float]:
 
 
 @subroutine
-def decide(world: World, index: int) -> None:
-    car, model, line = world.cars[index], world.model[0], world.line
+def decide(
+    cars: Records[Entrant],
+    index: int,
+    models: Records[Model],
+    line: Records[LineStation],
+    plan_mps: Floats,
+    rules: Rules,
+) -> None:
+    car = cars[index]
+    model = models[car.model]
     pilot, body = car.pilot, car.state.body
     here = line[pilot.line_station]
     speed_mps = max(math.hypot(body.vx_mps, body.vy_mps), 1.0)
@@ -48,8 +58,8 @@ def decide(world: World, index: int) -> None:
     )
     askew_rad -= here.curvature_per_m * relative_m(here, body.x_m, body.y_m)[0]  # between stations
     side_slip_rad = math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
-    launched = world.rules[0].tick > world.rules[0].green_tick + _LAUNCH_TICKS
-    traffic_mps = choose_lane(world, index, DECISION_S * launched)
+    launched = rules.tick > rules.green_tick + _LAUNCH_TICKS
+    traffic_mps = choose_lane(cars, index, models, line, DECISION_S * launched)
 
     # Aim across the track at a rate set by the error, and turn the car's course towards that aim.
     ahead = wrap(pilot.line_station + int(speed_mps * _PREVIEW_S + 1), len(line))
@@ -62,12 +72,12 @@ def decide(world: World, index: int) -> None:
     turn_radps = speed_mps * bend + course_gain * (aim_rad - askew_rad - side_slip_rad)
     steer_rad = _steer(model, car, turn_radps)
 
-    planned_mps, next_mps = world.planned_mps[ahead], world.planned_mps[wrap(ahead + 1, len(line))]
+    planned_mps, next_mps = plan_mps[ahead], plan_mps[wrap(ahead + 1, len(line))]
     wide_m = max(-error_m if bend > 0 else error_m, 0.0)
     care = pilot.pace / (1 + 0.018 * abs(pilot.lane_m) + 0.03 * max(wide_m - 0.4, 0.0))
     wanted_mps = planned_mps * care
     slowing_mps2 = min(next_mps**2 - planned_mps**2, 0.0) / (2 * here.step_m) * care**2
-    if abs(askew_rad) > 0.7 or car.surface_rear >= Surface.GRASS.value:
+    if abs(askew_rad) > 0.7 or IS_LOOSE[car.surface_rear]:
         wanted_mps = min(wanted_mps, _RECOVERY_MPS * (1.0 if abs(askew_rad) > 0.7 else 2.5))
     pull_mps2 = min(
         slowing_mps2 + _SPEED_GAIN_PER_S * (wanted_mps - body.vx_mps),
@@ -76,7 +86,7 @@ def decide(world: World, index: int) -> None:
     throttle, brake = _pedals(model, car, pull_mps2)
     throttle = min(throttle, pilot.pace**3)
 
-    _track_progress(car, world.rules[0].tick < world.rules[0].green_tick or traffic_mps < 1)
+    _track_progress(car, rules.tick < rules.green_tick or traffic_mps < 1)
     if 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S:
         backing = car.state.gear < 0 and body.vx_mps > -4
         controls = Controls(-steer_rad, 0.15 * backing, 0.3 * (not backing), 0.0, 1.0)
@@ -93,14 +103,15 @@ def _steer(model: Model, car: Entrant, turn_radps: float) -> float:
     chassis, tyre, body = model.chassis, model.front, car.state.body
     speed_mps = max(body.vx_mps, 2.0)
     wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
-    front_n = grip_n(tyre, axle_loads_n(model, speed_mps, car.state.transfer_ax_mps2)[0])
+    front_n = grip_n(
+        tyre.capabilities, axle_loads_n(model, speed_mps, car.state.transfer_ax_mps2)[0]
+    )
     most_radps = (front_n + 1) * wheelbase_m / (chassis.cg_to_rear_m * chassis.mass_kg * speed_mps)
     share = clamp(turn_radps / most_radps, -0.995, 0.995)
-    slip_tan = math.tan(math.asin(share) / tyre.curve[0]) / tyre.stiffness_factor
     turn_radps = share * most_radps
     travel_tan = (body.vy_mps + chassis.cg_to_front_m * turn_radps) / speed_mps
     damping_rad = (turn_radps - body.yaw_rate_radps) * (0.1 + 0.3 * wheelbase_m / speed_mps)
-    steer_rad = math.atan(travel_tan) + slip_tan * tyre.peak_slip_tan + damping_rad
+    steer_rad = math.atan(travel_tan) + slip_tan_for(tyre.capabilities, share) + damping_rad
     return clamp(steer_rad, -chassis.lock_rad, chassis.lock_rad)
 
 
@@ -115,9 +126,11 @@ def _pedals(model: Model, car: Entrant, pull_mps2: float) -> tuple[float, float]
     closed_n = engine.braking_nm_per_radps * state.engine_radps * n_per_nm
 
     # Without the aids, and beyond what they do, it asks no more than the tyres have to spare.
-    front_n = grip_n(model.front, acting.front.load_n)
-    rear_n = grip_n(model.rear, acting.rear.load_n)
-    calm = clamp(4.0 - 4.0 * abs(acting.rear.slip.tan) / model.rear.peak_slip_tan, 0.1, 1.0)
+    front_n = grip_n(model.front.capabilities, acting.front.load_n)
+    rear_n = grip_n(model.rear.capabilities, acting.rear.load_n)
+    calm = clamp(
+        4.0 - 4.0 * abs(acting.rear.slip.tan) / model.rear.capabilities.peak_slip_tan, 0.1, 1.0
+    )
     spare_n = math.sqrt(max(rear_n**2 - acting.rear.left_n**2, 0.02 * rear_n**2)) * calm
     most_n = spare_n * (1.6 if model.aids.traction_control else 0.9)
     most_overrun_n = min(closed_n, overrun_limit_n(model.aids, rear_n))

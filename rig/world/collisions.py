@@ -9,7 +9,7 @@ from rig.world.contact import Box, Contact, RigidBody, bounce, parting_mps, rigi
 from rig.world.state import Damage, Entrant
 from track.scenery.kinds import Material
 from track.scenery.solids import Solid, Solids, candidates
-from vehicle.model import Chassis
+from vehicle.model import Chassis, Model
 from vehicle.state import Body
 from vehicle.units import STEP_S
 
@@ -41,15 +41,17 @@ def hit_scenery(car: Entrant, chassis: Chassis, solids: Solids) -> None:
 
 
 @inline
-def hit_each_other(cars: Records[Entrant], chassis: Chassis) -> None:
-    apart_m = 2 * reach_m(chassis)
+def hit_each_other(cars: Records[Entrant], models: Records[Model]) -> None:
+    apart_m = 0.0
+    for index in range(len(models)):
+        apart_m = max(apart_m, 2 * reach_m(models[index].chassis))
     for index in range(1, len(cars)):
         car = cars[index]
         for before in range(index):
             other = cars[before]
             near = _within(car.state.body, other.state.body.x_m, other.state.body.y_m, apart_m)
-            if near and abs(car.height_m - other.height_m) < CAR_HEIGHT_M:
-                _hit_car(car, other, chassis)
+            if near and abs(car.overpass_m - other.overpass_m) < CAR_HEIGHT_M:
+                _hit_car(car, other, models[car.model].chassis, models[other.model].chassis)
 
 
 @inline
@@ -98,17 +100,18 @@ def _hit_solid(car: Entrant, chassis: Chassis, solid: Solid) -> None:
 
 
 @subroutine
-def _hit_car(car: Entrant, other: Entrant, chassis: Chassis) -> None:
+def _hit_car(car: Entrant, other: Entrant, chassis: Chassis, others: Chassis) -> None:
     if car.crash.ghost_ticks or other.crash.ghost_ticks:
         for one in (car.crash, other.crash):  # a ghost turns solid only once it is clear
             one.ghost_ticks = max(one.ghost_ticks, 2) if one.ghost_ticks else 0
         return
-    at = touch(_box(car.state.body, chassis), _box(other.state.body, chassis))
+    at = touch(_box(car.state.body, chassis), _box(other.state.body, others))
     if at.depth_m > 0:
-        first, second = _rigid_body(car, chassis), _rigid_body(other, chassis)
+        first, second = _rigid_body(car, chassis), _rigid_body(other, others)
         facing = Contact(at.depth_m, at.x_m, at.y_m, -at.normal_x, -at.normal_y)
-        _note_impact(car, first, second, at, Material.CAR.value, 0.5)
-        _note_impact(other, second, first, facing, Material.CAR.value, 0.5)
+        share = others.mass_kg / (chassis.mass_kg + others.mass_kg)
+        _note_impact(car, first, second, at, Material.CAR.value, share)
+        _note_impact(other, second, first, facing, Material.CAR.value, 1 - share)
         first, second = bounce(first, second, at, 0.15, 0.2)
         _place(car, first, at, at.depth_m / 2)
         _place(other, second, facing, at.depth_m / 2)

@@ -31,13 +31,13 @@ class OpenLoop:
         model = build_model(car)
         self._models, self._cars = packed(model), zeros(Entrant, 1)
         self._cars[0].next_state = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
-        self._asphalt = packed(Ground())
+        self._cars[0].ground.front = self._cars[0].ground.rear = Ground()
         self._no_notes = zeros(Inputs, 1)
         self.tick = 0
 
     def drive(self, controls: Records[Controls], ring: RingBuffer) -> int:
         """A tick for each of `controls`."""
-        _drive(self._models, self._cars, controls, self.tick, self._asphalt, self._no_notes, ring)
+        _drive(self._models, self._cars, controls, self.tick, self._no_notes, ring)
         self.tick += len(controls)
         return len(controls)
 
@@ -96,7 +96,6 @@ def _drive(
     cars: Records[Entrant],
     controls: Records[Controls],
     first_tick: int,
-    grounds: Records[Ground],
     no_notes: Records[Inputs],
     ring: RingBuffer,
 ) -> None:
@@ -104,5 +103,5 @@ def _drive(
     for index in range(len(controls)):
         store(car.state, load(State, car.next_state))
         store(car.controls, load(Controls, controls[index]))
-        step_car(models[0], car, grounds, False)
-        publish(ring, cars, no_notes[0], first_tick + index, models[0].chassis.wheel_radius_m)
+        step_car(models[0], car, False)
+        publish(ring, cars, models, no_notes[0], first_tick + index)

@@ -12,12 +12,13 @@ from rig.base.records import Records
 from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
 from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Entrant, Inputs
+from vehicle.model import Model
 from vehicle.units import RADPS_PER_RPM, STEP_S
 
 
 @subroutine
 def publish(
-    ring: RingBuffer, cars: Records[Entrant], inputs: Inputs, tick: int, radius_m: float
+    ring: RingBuffer, cars: Records[Entrant], models: Records[Model], inputs: Inputs, tick: int
 ) -> None:
     if tick % TICKS_PER_SAMPLE == 0 and len(cars) > 1:
         for index in range(len(cars)):
@@ -30,7 +31,7 @@ def publish(
         ring.written[1] += len(cars)
     row = ring.rows[ring.written[0] % len(ring.rows)]
     _write_common(row, cars, 0, tick)
-    _write_driver(row, cars[0], inputs, radius_m)
+    _write_driver(row, cars[0], inputs, models[cars[0].model].chassis.wheel_radius_m)
     row.state_hash = _hash(cars)
     _release()
     ring.written[0] += 1
@@ -48,8 +49,8 @@ def _write_common(into: Row | CarSample, cars: Records[Entrant], index: int, tic
     into.brake, into.gear = car.controls.brake, int(car.state.gear)
     into.engine_rpm = car.state.engine_radps / RADPS_PER_RPM
     into.engine_torque_nm = acting.engine_torque_nm
-    into.combined_slip_front = math.sqrt(acting.front.slip_in_peaks_squared)
-    into.combined_slip_rear = math.sqrt(acting.rear.slip_in_peaks_squared)
+    into.combined_slip_front = math.sqrt(acting.front.combined_slip_squared)
+    into.combined_slip_rear = math.sqrt(acting.rear.combined_slip_squared)
     into.surface_front, into.surface_rear = car.surface_front, car.surface_rear
     into.impacts, into.impact_mps = crash.impacts, crash.impact_mps
     into.impact_material = crash.material

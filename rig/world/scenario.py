@@ -14,15 +14,16 @@ from rig.world.car import CarSpec
 from rig.world.collisions import reach_m
 from rig.world.modes import Mode
 from rig.world.speed_profile import SpeedProfile
-from rig.world.state import Entrant, Rules, World
+from rig.world.state import Driver, Entrant, Rules, World
 from rig.world.timing import wait_for_the_line
 from track.circuit import Circuit
 from track.grid import grid_slot
 from track.path import locate
 from track.racing_line import LineStation, racing_line
 from track.scenery.solids import build_solids
+from track.terrain import build_terrain
 from vehicle.model import Model, build_model
-from vehicle.state import Ground, rolling_state
+from vehicle.state import rolling_state
 from vehicle.units import STEP_S
 
 LIGHTS = 5  # one more comes on each second, and all go out a seeded moment later
@@ -42,24 +43,38 @@ class Scenario:
     seed: int = 0
     autopilot: bool = False
     controlled: bool = False  # an external controller stands between the driver and the car
+    rival_cars: tuple[CarSpec, ...] = ()  # shared out in turn; with none, all drive `car`
+
+    @property
+    def specs(self) -> tuple[CarSpec, ...]:
+        return self.car, *self.rival_cars
 
     @functools.cached_property
+    def models(self) -> list[Model]:
+        return [build_model(spec) for spec in self.specs]
+
+    @property
     def model(self) -> Model:
-        return build_model(self.car)
+        """The driver's."""
+        return self.models[0]
 
     @functools.cached_property
     def line(self) -> Records[LineStation]:
-        """The racing line for this car. Refuses a circuit that is too small for it."""
-        chassis, road = self.car.chassis, self.circuit.road
+        """The racing line that suits every car. Refuses a circuit that is too small for one."""
+        every_chassis, road = [spec.chassis for spec in self.specs], self.circuit.road
+        width_m = max(chassis.width_m for chassis in every_chassis)
         hint = "If it is a scale model, enlarge it with `rig track import --scale` or `--width`."
         widths_m = road["edge_m"].sum(axis=1)
-        if widths_m.min() < chassis.width_m + 1:
+        if widths_m.min() < width_m + 1:
             where = f"{widths_m.min():.1f} m wide, {road['distance_m'][widths_m.argmin()]:.0f} m in"
-            problem = f"is only {where}: too narrow for a car of {chassis.width_m:g} m"
+            problem = f"is only {where}: too narrow for a car of {width_m:g} m"
             raise InputError(self.circuit.source, problem, hint)
-        line = racing_line(road, chassis.width_m / 2 + _EDGE_GAP_M)
+        line = racing_line(road, width_m / 2 + _EDGE_GAP_M)
         bends = np.abs(line["curvature_per_m"])
-        least_m = chassis.wheelbase_m / math.tan(math.radians(chassis.steering_lock_deg))
+        least_m = max(
+            chassis.wheelbase_m / math.tan(math.radians(chassis.steering_lock_deg))
+            for chassis in every_chassis
+        )
         if 1 / bends.max() < least_m:
             where = f"{1 / bends.max():.1f} m radius, {line['distance_m'][bends.argmax()]:.0f} m in"
             problem = f"has a corner of {where}: the car turns no tighter than {least_m:.1f} m"
@@ -78,6 +93,7 @@ class Scenario:
         """All of it, with the car and the track in full, for a run's manifest."""
         return {name: getattr(self, name) for name in PLAIN_METADATA} | {
             "car": self.car.model_dump(mode="json"),
+            "rival_cars": [spec.model_dump(mode="json") for spec in self.rival_cars],
             "track": self.circuit.spec.model_dump(mode="json", exclude_none=True),
         }
 
@@ -95,17 +111,19 @@ class Scenario:
         return float((2 * self.line["step_m"] / (speeds_mps + np.roll(speeds_mps, -1))).sum())
 
     def world(self) -> World:
-        spec = self.circuit.spec
-        shares = self._grip_shares(*planned_shares(self.model))
+        profiles = (
+            SpeedProfile(model, self.line, *self._grip_shares(*planned_shares(model)))
+            for model in self.models
+        )
+        most_reach_m = max(reach_m(model.chassis) for model in self.models)
         return World(
             rules=self._rules(),
-            model=packed(self.model),
+            models=packed(*self.models),
             cars=self._grid(),
-            grounds=packed(*(Ground(surface.grip, surface.drag) for _, surface in spec.surfaces)),
-            road=self.circuit.road,
+            terrain=build_terrain(self.circuit.spec, self.circuit.road),
             line=self.line,
-            planned_mps=SpeedProfile(self.model, self.line, *shares).ceiling_mps(),
-            solids=build_solids(self.circuit.scenery, reach_m(self.model.chassis)),
+            planned_mps=np.array([profile.ceiling_mps() for profile in profiles]),
+            solids=build_solids(self.circuit.scenery, most_reach_m),
         )
 
     def _grip_shares(self, cornering: float, braking: float) -> tuple[float, float]:
@@ -117,7 +135,7 @@ class Scenario:
         rules, lap_m = table[0], self.circuit.length_m
         rules.last_tick = max(round(self.seconds / STEP_S), 1) - 1 if self.seconds else -1
         rules.green_tick = round(self.green_s / STEP_S)
-        rules.laps, rules.autopilot = self.laps or 0, self.autopilot and not self.controlled
+        rules.laps = self.laps or 0
         rules.wait_for_field = self.mode == "race"
         first, second = self.circuit.spec.sector_ends
         rules.sector_ends_m = first * lap_m, second * lap_m
@@ -127,15 +145,21 @@ class Scenario:
         """The driver starts last."""
         road = self.circuit.road
         cars = zeros(Entrant, self.opponents + 1)
+        cars["driver"] = Driver.AUTOPILOT
+        if self.controlled or not self.autopilot:
+            cars[0].driver = Driver.INPUTS
+        if self.rival_cars:
+            cars["model"][1:] = 1 + np.arange(self.opponents) % len(self.rival_cars)
+        longest_m = max(spec.chassis.length_m for spec in self.specs)
         paces = np.random.default_rng(self.seed).uniform(*_RIVAL_PACE, self.opponents)
         for car, slot, pace in zip(cars, np.roll(range(len(cars)), 1), [1.0, *paces]):
-            station, x_m, y_m, yaw_rad = grid_slot(road, slot, self.car.chassis.length_m)
+            station, x_m, y_m, yaw_rad = grid_slot(road, slot, longest_m)
             if station < len(road) / 2:
                 problem = f"is too short for a grid of {len(cars)}"
                 raise InputError(self.circuit.source, problem, "Use fewer --opponents.")
-            car.next_state = rolling_state(self.model, x_m, y_m, yaw_rad, 0.0)
+            car.next_state = rolling_state(self.models[car.model], x_m, y_m, yaw_rad, 0.0)
             car.station, car.distance_m, car.left_m = locate(road, station, x_m, y_m)
-            car.height_m = road[station].height_m
+            car.height_m, car.overpass_m = road[station].height_m, road[station].overpass_m
             wait_for_the_line(car.timing, self.circuit.length_m - car.distance_m)
             hint = int(np.abs(self.line["road_station"] - station).argmin())
             pilot = car.pilot

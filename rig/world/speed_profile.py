@@ -10,7 +10,7 @@ from track.racing_line import LineStation
 from vehicle.engine import full_torque_nm
 from vehicle.gearbox import gear_for_speed, overall_ratio
 from vehicle.model import Model, axle_loads_n, geared_top_mps
-from vehicle.tyres import grip_n
+from vehicle.tyre_capabilities import grip_n
 
 _SPEEDS = 400
 
@@ -77,7 +77,10 @@ class SpeedProfile:
 def _limits(car: Model, speed_mps: float, cornering_share: float, braking_share: float) -> _Limits:
     chassis, radius_m = car.chassis, car.chassis.wheel_radius_m
     front_load_n, rear_load_n = axle_loads_n(car, speed_mps, 0.0)
-    front_n, rear_n = grip_n(car.front, front_load_n), grip_n(car.rear, rear_load_n)
+    front_n, rear_n = (
+        grip_n(car.front.capabilities, front_load_n),
+        grip_n(car.rear.capabilities, rear_load_n),
+    )
     wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
     cornering_n = wheelbase_m * min(front_n / chassis.cg_to_rear_m, rear_n / chassis.cg_to_front_m)
     ratio = overall_ratio(car.gearbox, gear_for_speed(car.gearbox, speed_mps))
@@ -90,8 +93,8 @@ def _limits(car: Model, speed_mps: float, cornering_share: float, braking_share:
     if not car.aids.abs and brakes_n:  # one axle locks first
         bias = car.brakes.front_torque_nm / radius_m / brakes_n
         moved = chassis.transfer_kg / chassis.mass_kg
-        front_share = bias - moved * car.front.friction
-        rear_share = 1 - bias + moved * car.rear.friction
+        front_share = bias - moved * car.front.capabilities.friction
+        rear_share = 1 - bias + moved * car.rear.capabilities.friction
         stopping_n = min(
             stopping_n, front_n / max(front_share, 1e-9), rear_n / max(rear_share, 1e-9)
         )

@@ -8,7 +8,8 @@ import numpy as np
 from rig.base.records import Floats, Records, zeros
 from track.racing_line import LineStation
 from track.scenery.solids import Solid, Solids
-from track.surfaces import RoadStation
+from track.stations import RoadStation
+from track.terrain import SurfaceGrip, Terrain
 from vehicle.model import Model
 from vehicle.state import Controls, Ground, Readings, State
 
@@ -62,7 +63,7 @@ class Crash:
 
 
 class AutopilotState:
-    """A simulated driver's mind."""
+    """What a simulated driver remembers between decisions."""
 
     pace: float  # a share of the planned cornering speed
     line_station: int
@@ -75,7 +76,19 @@ class AutopilotState:
     controls: Controls
 
 
+class GroundUnderAxles:
+    front: Ground
+    rear: Ground
+
+
+class Driver(IntEnum):
+    INPUTS = 0  # a person, a script or an external controller
+    AUTOPILOT = 1
+
+
 class Entrant:
+    model: int  # an index into the world's models
+    driver: int
     state: State
     next_state: State  # after this tick's step
     controls: Controls
@@ -86,6 +99,8 @@ class Entrant:
     distance_m: float
     left_m: float
     height_m: float
+    overpass_m: float  # tells the branches of a crossing apart
+    ground: GroundUnderAxles
     surface_front: int
     surface_rear: int
     timing: Timing
@@ -99,25 +114,29 @@ class Rules:
     green_tick: int  # cars are held on the grid until then
     laps: int  # 0 for no limit
     wait_for_field: bool  # go on until the rivals have finished too
-    autopilot: bool
     over: bool
     sector_ends_m: tuple[float, float]
 
 
 class World(NamedTuple):
     rules: Records[Rules]  # just one
-    model: Records[Model]  # just one, which every car shares
+    models: Records[Model]
     cars: Records[Entrant]  # the driver's is the first
-    grounds: Records[Ground]  # by surface
-    road: Records[RoadStation]
+    terrain: Terrain
     line: Records[LineStation]
-    planned_mps: Floats  # at each station of the line
+    planned_mps: Floats  # for each model, at each station of the line
     solids: Solids
 
 
 def empty_world() -> World:
     """Of the right types, so that the tick can be compiled before there is anything to drive."""
     none = np.zeros(0, np.int32)
-    track = zeros(Ground, 0), zeros(RoadStation, 0), zeros(LineStation, 0), np.zeros(0)
-    solids = Solids(zeros(Solid, 0), none, none)
-    return World(zeros(Rules, 1), zeros(Model, 1), zeros(Entrant, 1), *track, solids)
+    return World(
+        rules=zeros(Rules, 1),
+        models=zeros(Model, 1),
+        cars=zeros(Entrant, 1),
+        terrain=Terrain(zeros(RoadStation, 0), zeros(SurfaceGrip, 0)),
+        line=zeros(LineStation, 0),
+        planned_mps=np.zeros((1, 0)),
+        solids=Solids(zeros(Solid, 0), none, none),
+    )

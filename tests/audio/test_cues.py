@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from audio.dsp import RATE_HZ
-from audio.heard import CAR, CONCRETE, GRASS, GRAVEL, KERB, METAL, WOOD
+from audio.heard import CAR, CONCRETE, METAL, WOOD
 from audio.mixer import SOUND_MPS
 from audio.tyres import KERB_PITCH_M
 from rig.world.car import load_car
@@ -118,7 +118,7 @@ def test_understeer_oversteer_lock_up_and_wheelspin_differ_in_pitch():
 
 @pytest.mark.parametrize("speed_mps", [20, 55])
 def test_kerbs_rumble_at_a_rate_set_by_speed(speed_mps):
-    sound = steady(["road"], 2, east_mps=speed_mps, front__surface=KERB)
+    sound = steady(["road"], 2, east_mps=speed_mps, front__ridges=1)
     assert peak_hz(sound**2, 5, 1.5 * speed_mps / KERB_PITCH_M) == pytest.approx(
         speed_mps / KERB_PITCH_M, rel=0.02
     )
@@ -131,7 +131,7 @@ def brightness_hz(sound):
 
 def test_gravel_is_brighter_than_grass_and_wind_rises_with_speed():
     grass, gravel = (
-        steady(["road"], east_mps=30, rear__surface=surface) for surface in (GRASS, GRAVEL)
+        steady(["road"], east_mps=30, **{sound: 1}) for sound in ("rear__swish", "rear__stones")
     )
     assert brightness_hz(gravel) > 1.5 * brightness_hz(grass)
     assert (

@@ -7,9 +7,10 @@ import time
 import numpy as np
 import pytest
 
+from calibration.actions import BUTTON_ACTIONS
 from calibration.library import load_profile, save_profile
-from calibration.profile import ACTIONS, Identity
-from rig.live.settings import changed
+from calibration.profile import Identity
+from rig.base.dotted import with_value
 from rig.runs.recording import Recording
 from tests.calibration.fake_wheel import G29, G920, GAMEPAD, LOAD_CELL_PEDALS, PEDAL_BOX, WHEEL_BASE
 from tests.calibration.simulated_driver import Control, SimulatedDriver, on_logitech
@@ -57,7 +58,7 @@ def calibrate(start, fake_input, driver):
     wheel = driver.steering.device
     answer(wizard, driver.moves())
     driver.steering.at(0.5)
-    for number, _ in enumerate(ACTIONS):
+    for number, _ in enumerate(BUTTON_ACTIONS):
         wizard.wait_to_say("Press the button", number + 1)
         wheel.tap(number) if number < 5 else wizard.type()
     if driver.rotation_deg:
@@ -79,7 +80,7 @@ def calibrate(start, fake_input, driver):
 def test_the_wizard_calibrates_and_the_car_then_follows(start, fake_input, plug):
     driver = plug(fake_input)
     measured, wheel = calibrate(start, fake_input, driver).measured, driver.steering.device
-    assert list(measured.buttons) == list(ACTIONS[:5])
+    assert list(measured.buttons) == list(BUTTON_ACTIONS[:5])
     if driver.rotation_deg:
         assert measured.steering.rotation_deg == pytest.approx(driver.rotation_deg, rel=0.002)
         assert (measured.base.peak_torque_nm, measured.base.reversed) == (8, True)
@@ -159,9 +160,9 @@ def test_with_nothing_attached_the_usual_reasons_are_given(start, fake_input):
 def test_pedals_that_are_missing_are_named(start, fake_input, home):
     profile = load_profile(ROOT / "tests" / "calibration" / "g29.toml").profile
     box = Identity(usb_id="1209:0002", name="Pedal box")
-    profile = changed(profile, "measured.devices", profile.measured.devices | {"pedals": box})
+    profile = with_value(profile, "measured.devices", profile.measured.devices | {"pedals": box})
     save_profile(
-        home / "profiles" / "mine.toml", changed(profile, "measured.brake.device", "pedals")
+        home / "profiles" / "mine.toml", with_value(profile, "measured.brake.device", "pedals")
     )
     fake_input.plug(G29)
     status = start("devices", "--json", env=fake_input.environment()).finish()["status"]

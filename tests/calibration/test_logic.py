@@ -15,10 +15,10 @@ from calibration.presets import catalogue, preset_profile, presets_for
 from calibration.profile import Base, ForcePreferences
 from calibration.steering import InputBlender, Keys
 from calibration.wizard import Wizard
+from rig.base.dotted import with_value
 from rig.base.errors import InputError
 from rig.base.folders import home
 from rig.base.records import overlay, zeros
-from rig.live.settings import changed
 from rig.live.steering_feel import SteeringFeel
 from rig.world.car import load_car
 from rig.world.channels import Row
@@ -175,7 +175,7 @@ def test_a_weak_wheels_peak_torque_is_never_given_to_another_base():
 def test_a_strong_base_that_poses_as_a_weak_wheel_stays_capped_when_its_profile_is_passed_over():
     base, pedals = g29(), device("pedals", 1, 1)
     own = calibrate([base, pedals], (base, 0, -1, 1), (pedals, 0, 1, -1), (pedals, 1, 1, -1))
-    own = own._replace(profile=changed(own.profile, "measured.base.peak_torque_nm", 20))
+    own = own._replace(profile=with_value(own.profile, "measured.base.peak_torque_nm", 20))
     for saved, some_unread, peak_nm in (([own], False, 20), ([], True, None)):
         preset = bind_best(saved, [base], print, some_unread).named
         assert (preset.name, preset.profile.measured.base.peak_torque_nm) == (

@@ -17,7 +17,7 @@ from tests.vehicle.proving_ground import (
 from vehicle.model import Model, axle_loads_n
 from vehicle.state import Controls, Ground, State, rolling_state
 from vehicle.step import step
-from vehicle.tyres import grip_n
+from vehicle.tyre_capabilities import grip_n
 from vehicle.units import GRAVITY_MPS2, RADPS_PER_RPM
 
 F2000 = model()
@@ -45,8 +45,8 @@ def test_acceleration_and_top_speed():
 
 def test_downforce_is_twice_the_weight_at_top_speed():
     first = drive(F2000, 0.001, 349 * KPH).readings[0]
-    front_n = first.front.load_n - F2000.front.static_load_n
-    rear_n = first.rear.load_n - F2000.rear.static_load_n
+    front_n = first.front.load_n - F2000.front.capabilities.static_load_n
+    rear_n = first.rear.load_n - F2000.rear.capabilities.static_load_n
     assert front_n + rear_n == pytest.approx(2 * 600 * GRAVITY_MPS2, rel=0.002)
     assert 0.36 <= front_n / (front_n + rear_n) <= 0.38
 
@@ -94,7 +94,7 @@ def test_engine_braking_follows_its_formula_until_overrun_control_caps_it():
     heavy = {"tyres.front.wheel_inertia_kgm2": 13, "tyres.rear.wheel_inertia_kgm2": 17}
     assert braking_n(heavy | NO_AIDS, 110) == pytest.approx(10_300, rel=0.08)
     rear = drive(F2000, 0.3, 110 * KPH).readings["rear"][-1]
-    assert 0.3 <= -rear["forward_n"] / grip_n(F2000.rear, rear["load_n"]) <= 0.7
+    assert 0.3 <= -rear["forward_n"] / grip_n(F2000.rear.capabilities, rear["load_n"]) <= 0.7
 
 
 @pytest.mark.parametrize("name", ["f2000", "saloon"])
@@ -208,7 +208,11 @@ def test_full_lock_in_reverse_follows_the_geometry():
 @pytest.mark.parametrize("pedals", [{}, {"throttle": 1}, {"brake": 1}])
 def test_the_aids_keep_the_car_straight_in_a_corner_at_half_grip(speed_mps, pedals):
     loads_n = axle_loads_n(F2000, speed_mps, 0)
-    half_mps2 = (grip_n(F2000.front, loads_n[0]) + grip_n(F2000.rear, loads_n[1])) / 600 / 2
+    half_mps2 = (
+        (grip_n(F2000.front.capabilities, loads_n[0]) + grip_n(F2000.rear.capabilities, loads_n[1]))
+        / 600
+        / 2
+    )
     corner, steer_rad = steady_corner(F2000, speed_mps, half_mps2)
     assert corner.readings["ay_mps2"][-1] == pytest.approx(half_mps2, rel=0.03)
     trace = drive(F2000, 4, after=corner, steer_rad=steer_rad, **pedals)
@@ -231,7 +235,9 @@ def test_a_high_centre_of_gravity_moves_load_forward_under_braking():
     car = model("saloon")
     last = drive(car, 1, 30.0, brake=0.4).readings[-1]
     moved_n = -1093.295 * last.ax_mps2 * 0.61373 / (1.156196 + 1.422717)
-    assert last.front.load_n - car.front.static_load_n == pytest.approx(moved_n, rel=0.01)
+    assert last.front.load_n - car.front.capabilities.static_load_n == pytest.approx(
+        moved_n, rel=0.01
+    )
 
 
 @numba.njit(error_model="numpy")

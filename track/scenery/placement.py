@@ -7,12 +7,13 @@ import numpy as np
 
 from rig.base.errors import InputError
 from rig.base.records import Records
+from track.corners import Corner, find_corners
 from track.path import beside, length_m, runs_of, search_tree, smooth, widen
-from track.road import Clearance, Corner, find_corners
+from track.road import Clearance
 from track.scenery.kinds import KINDS, Size
 from track.scenery.objects import Placed, on_the_road
 from track.spec import ScenerySpec
-from track.surfaces import LEFT, RIGHT, SIGNS, RoadStation, side_of
+from track.stations import LEFT, RIGHT, SIGNS, RoadStation, side_of
 
 Road = Records[RoadStation]
 
@@ -35,7 +36,8 @@ def place_scenery(spec: ScenerySpec, road: Road, source: object) -> list[Placed]
         return objects
 
     rng = np.random.default_rng(spec.seed)
-    corners = find_corners(road)
+    corners = find_corners(road, smoothing_m=6, least_turn_rad=math.radians(15))
+    corners = [one for one in corners if one.end - one.start < len(road) - 1]  # a ring has no ends
     for group in (_spans(road), _buildings(road, corners), _skyline(road, clearance, rng)):
         for placed in _off_the_road(list(group), clearance):
             if not any(_overlap(placed, other) for other in objects):
@@ -87,7 +89,7 @@ def _overlap(one: Placed, other: Placed) -> bool:
 def _spans(road: Road) -> Iterator[Placed]:
     """The start gantry, and bridges over the longest straights."""
     bend = widen(np.abs(smooth(road["curvature_per_m"], 10)), 20, 20)
-    straights = runs_of((bend < 1 / 600) & (widen(road["height_m"], 60, 60) == 0))
+    straights = runs_of((bend < 1 / 600) & (widen(road["overpass_m"], 60, 60) == 0))
     middles = [start + count // 2 for start, count in sorted(straights, key=lambda run: -run[1])]
     away = [at % len(road) for at in middles if 250 < at % len(road) < len(road) - 250]
     for kind, index in [("gantry", 4), *(("bridge", at) for at in away[: 1 + len(road) // 2500])]:
@@ -104,16 +106,19 @@ def _buildings(road: Road, corners: list[Corner]) -> Iterator[Placed]:
     for at_m in (-135, -60, 15, 90, 165):
         yield _behind_barrier(road, "grandstand", at_m, outside)
     for corner in sorted(corners, key=lambda corner: corner.radius_m)[: len(road) // 700]:
-        for end_m in (corner.start_m - 45, corner.end_m + 45):
-            yield _behind_barrier(road, "grandstand", end_m, -np.sign(corner.left_deg))
+        for end_m in (road[corner.start].distance_m - 45, road[corner.end].distance_m + 45):
+            yield _behind_barrier(road, "grandstand", end_m, -np.sign(corner.left_rad))
 
 
 def _boards(road: Road, corners: list[Corner]) -> Iterator[Placed]:
     for before, corner in zip(corners[-1:] + corners, corners):
-        if corner.radius_m < 90 and (corner.start_m - before.end_m) % length_m(road) > 220:
-            sign = -np.sign(corner.left_deg)
+        if (
+            corner.radius_m < 90
+            and (road[corner.start].distance_m - road[before.end].distance_m) % length_m(road) > 220
+        ):
+            sign = -np.sign(corner.left_rad)
             for metres in (50, 100, 150):
-                here = _station(road, corner.start_m - metres)
+                here = _station(road, road[corner.start].distance_m - metres)
                 out_m = here.run_off_m[side_of(sign)] + 0.6
                 board = _beside_road(road, f"board_{metres}", here.distance_m, sign * out_m)
                 yield board._replace(base_m=here.height_m, on_road_level=True)

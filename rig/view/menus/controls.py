@@ -9,19 +9,19 @@ from calibration.presets import preset_profile, presets_for
 from calibration.profile import PEDALS, Profile
 from calibration.shaping import pedal_shape, steering_shape
 from calibration.wizard import CONTROLS
+from rig.base.dotted import with_value
 from rig.base.errors import InputError
-from rig.live.settings import changed
-from rig.view.app import App
 from rig.view.canvas import AMBER, GREY, Canvas
+from rig.view.context import Context
+from rig.view.menu import ASIDE, Item, Page
+from rig.view.menu_items import Editor
 from rig.view.menus.gauges import draw_controls, draw_curves
-from rig.view.menus.items import Editor
-from rig.view.menus.menu import ASIDE, Item, Page
 from rig.view.menus.wizard import wizard_page
 
 _CHECK = Item("Check", hint="Turn the wheel and press each pedal. Does the picture follow?")
 
 
-def controls_page(app: App) -> Page:
+def controls_page(app: Context) -> Page:
     session, open_page = app.session, app.menus.open
 
     def items() -> list[Item]:
@@ -56,8 +56,8 @@ def controls_page(app: App) -> Page:
     return Page("Controls", items, aside=aside, tests_controls=True)
 
 
-def _binding(app: App) -> Binding | None:
-    return app.session.device_snapshot[1] if app.session.device_snapshot else None
+def _binding(app: Context) -> Binding | None:
+    return app.session.device_snapshot.binding if app.session.device_snapshot else None
 
 
 def _other_layouts(binding: Binding) -> list[NamedProfile]:
@@ -69,16 +69,16 @@ def _other_layouts(binding: Binding) -> list[NamedProfile]:
     return [named for named in others if named and len(presets) > 1]
 
 
-def _keep(app: App, named: NamedProfile) -> None:
+def _keep(app: Context, named: NamedProfile) -> None:
     """A preset that is changed becomes the driver's own profile."""
     try:
         named = save_profile(named.path or unused_profile_path(named.name), named.profile)
     except InputError as error:
-        app.session.notice(str(error))
+        app.session.notices.add(str(error))
     app.session.use_profile(named)
 
 
-def _redo_page(app: App) -> Page:
+def _redo_page(app: Context) -> Page:
     def item(control: str) -> Item:
         label = control.replace("_", " ").capitalize()
         return Item(label, lambda: app.menus.open(wizard_page(app, (control,))))
@@ -87,7 +87,7 @@ def _redo_page(app: App) -> Page:
 
 
 def _edit_page(
-    app: App, title: str, make_items: Callable[[App, Editor, Profile], list[Item]]
+    app: Context, title: str, make_items: Callable[[Context, Editor, Profile], list[Item]]
 ) -> Page:
     binding = _binding(app)
     assert binding
@@ -97,7 +97,7 @@ def _edit_page(
 
     def change(key: str, value: Any) -> None:
         nonlocal named
-        named = named._replace(profile=changed(named.profile, f"preferences.{key}", value))
+        named = named._replace(profile=with_value(named.profile, f"preferences.{key}", value))
         _keep(app, named)
 
     def items() -> list[Item]:
@@ -113,7 +113,7 @@ def _edit_page(
     return Page(title, items, aside=aside, tests_controls=True)
 
 
-def _response_items(app: App, edit: Editor, profile: Profile) -> list[Item]:
+def _response_items(app: Context, edit: Editor, profile: Profile) -> list[Item]:
     measured, liked, scenario = profile.measured, profile.preferences, app.session.scenario
     own_ratio = scenario.car.chassis.steering_ratio if scenario else 10
     dead_zone, _, curve = steering_shape(measured.steering, liked.steering)
@@ -166,7 +166,7 @@ def _response_items(app: App, edit: Editor, profile: Profile) -> list[Item]:
     return items
 
 
-def _force_items(app: App, edit: Editor, profile: Profile) -> list[Item]:
+def _force_items(app: Context, edit: Editor, profile: Profile) -> list[Item]:
     peak_nm = profile.measured.base.peak_torque_nm
     base = f"The base's peak is {peak_nm:g} N·m." if peak_nm else "The base's peak is unknown."
     clipping = f"Lower it if the force often clips: {app.session.shared.clipping:.0%} of late."

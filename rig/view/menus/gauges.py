@@ -11,7 +11,7 @@ from calibration.gestures import AxisKey
 from calibration.profile import PEDALS, Pedal, Profile, Steering
 from calibration.shaping import hand_rad, pedal_shape, shape, steering_shape, stick_share
 from rig.view.canvas import AMBER, BLUE, FAINT, GREEN, GREY, PANEL, RED, WHITE, Canvas
-from rig.view.menus.menu import ASIDE
+from rig.view.menu import ASIDE
 
 Reader = Callable[[Steering | Pedal], float | None]
 _INKS = {"steering": BLUE, "throttle": GREEN, "brake": RED}

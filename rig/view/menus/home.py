@@ -5,19 +5,20 @@ from typing import get_args
 
 from rig.base import folders
 from rig.base.errors import InputError
-from rig.live.settings import DrivingSettings
-from rig.live.shared_status import RunState
+from rig.live.run_state import RunState
 from rig.runs.bests import best_path, read_best
 from rig.runs.laps import lap_clock
 from rig.runs.results import standings
-from rig.view.app import App
+from rig.settings import DrivingSettings
 from rig.view.canvas import AMBER, GREY, PURPLE, RED, WHITE, Canvas
+from rig.view.context import Context
 from rig.view.hud import CAR_COLOURS
+from rig.view.menu import ASIDE, Item, Page
+from rig.view.menu_items import Editor
 from rig.view.menus.controls import controls_page
-from rig.view.menus.items import Editor
-from rig.view.menus.menu import ASIDE, Item, Page
 from rig.view.menus.options import audio_page, display_page, hud_page
 from rig.view.menus.scenarios import scenario_from
+from rig.view.study_session import begin_own_study
 from rig.view.track_map import TrackMap
 from rig.world.modes import MOST_OPPONENTS, Mode
 from rig.world.scenario import Scenario
@@ -26,7 +27,7 @@ _KEYS = """Arrows or WASD drive; E and Q shift; B reverses; R puts the car back;
 C camera; M sound; H hides the HUD; Backspace restarts; Esc pauses."""
 
 
-def home_page(app: App, reason: str) -> Page:
+def home_page(app: Context, reason: str) -> Page:
     session, open_page = app.session, app.menus.open
 
     def drive() -> None:
@@ -42,14 +43,14 @@ def home_page(app: App, reason: str) -> Page:
             Item("Sound", lambda: open_page(audio_page(app))),
             Item("Display", lambda: open_page(display_page(app))),
             Item("HUD", lambda: open_page(hud_page(app))),
-            Item("Does sound help you?", lambda: _begin_own_study(app), hint=_STUDY_HINT),
+            Item("Does sound help you?", lambda: begin_own_study(app), hint=_STUDY_HINT),
             Item("Quit", session.ask_to_end),
         ]
 
     return Page("Apex Rig", items, reason, back=lambda: drive() if session.ticks else None)
 
 
-def _under_way(app: App) -> bool:
+def _under_way(app: Context) -> bool:
     return app.session.ticks > 0 and app.session.run_state != RunState.OVER
 
 
@@ -58,13 +59,7 @@ _STUDY_HINT = (
 )
 
 
-def _begin_own_study(app: App) -> None:
-    from rig.view.study_session import begin_own_study
-
-    begin_own_study(app)
-
-
-def scenario_page(app: App) -> Page:
+def scenario_page(app: Context) -> Page:
     @functools.lru_cache(maxsize=1)
     def preview(driving: DrivingSettings) -> tuple[Scenario, TrackMap, str] | str:
         try:
@@ -135,7 +130,7 @@ def scenario_page(app: App) -> Page:
     return Page("Track and car", items, aside=aside, back=leave)
 
 
-def results_page(app: App) -> Page:
+def results_page(app: Context) -> Page:
     assert app.frame
     table = standings(app.frame.cars) if len(app.frame.cars) > 1 else []
 

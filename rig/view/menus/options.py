@@ -4,15 +4,14 @@ from typing import get_args
 
 from audio.spec import CUES
 from rig.live.clock import now_s
-from rig.live.settings import CameraName, Quality
+from rig.settings import CameraName, HudSettings, Quality
 from rig.sound.schedule import LENGTH_S, check_step
-from rig.view.app import App
-from rig.view.menus.items import Editor
-from rig.view.menus.menu import Item, Page
-from rig.world.hud_parts import HudSettings
+from rig.view.context import Context
+from rig.view.menu import Item, Page
+from rig.view.menu_items import Editor
 
 
-def audio_page(app: App) -> Page:
+def audio_page(app: Context) -> Page:
     shared = app.session.shared
     app.session.list_audio_devices()
 
@@ -60,7 +59,7 @@ def audio_page(app: App) -> Page:
     return Page("Sound", items, back=leave)
 
 
-def display_page(app: App) -> Page:
+def display_page(app: Context) -> Page:
     def items() -> list[Item]:
         edit = Editor(app.settings, app.change)
         display = app.settings.display
@@ -95,7 +94,7 @@ def display_page(app: App) -> Page:
     return Page("Display", items)
 
 
-def hud_page(app: App) -> Page:
+def hud_page(app: Context) -> Page:
     def items() -> list[Item]:
         edit = Editor(app.settings, app.change)
         parts = HudSettings.model_fields

@@ -3,7 +3,7 @@
 import functools
 import random
 
-from rig.live.settings import DrivingSettings
+from rig.settings import DrivingSettings
 from rig.world.car import load_car
 from rig.world.scenario import Scenario
 from track.circuit import load_circuit

@@ -1,25 +1,26 @@
 """The wheel as a way to work menus, even one whose only known buttons are its paddles."""
 
+from calibration.actions import ACTIONS
 from rig.live.clock import now_s
-from rig.live.shared_status import SIGNALS, SharedStatus
+from rig.live.shared_status import PRESSES, SharedStatus
 
-_COMMANDS = {"shift_up": "down", "shift_down": "up", "camera": "choose", "pause": "back"}
 _TURNED_RAD, _REPEAT_S = 0.5, 0.45
 
 
 class WheelCommands:
     def __init__(self, shared: SharedStatus) -> None:
-        self._shared, self._counts = shared, [0] * len(SIGNALS)
+        self._shared, self._counts = shared, [0] * len(PRESSES)
         self._armed: set[str] = set()
         self._turned_s = 0.0
 
     def pressed(self) -> list[str]:
-        before, self._counts = self._counts, list(self._shared.signals)
-        return [name for name, then, now in zip(SIGNALS, before, self._counts) if now > then]
+        before, self._counts = self._counts, list(self._shared.presses)
+        return [name for name, then, now in zip(PRESSES, before, self._counts) if now > then]
 
     @staticmethod
     def from_buttons(pressed: list[str]) -> list[str]:
-        return [_COMMANDS.get(name, name) for name in pressed if name != "audio"]
+        commands = (ACTIONS[name].in_menus if name in ACTIONS else name for name in pressed)
+        return [command for command in commands if command]
 
     def from_axes(self, in_menu: bool) -> list[str]:
         """A control must be let go first, or a foot still on the throttle would choose."""

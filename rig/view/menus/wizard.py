@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from calibration.job import CalibrationJob
 from rig.base.errors import InputError
 from rig.live.clock import now_s
-from rig.view.app import App
+from rig.live.messages import DevicesRead
 from rig.view.canvas import AMBER, GREEN, GREY, WHITE, Canvas
+from rig.view.context import Context
+from rig.view.menu import ASIDE, Item, Page
 from rig.view.menus.gauges import draw_axes, draw_controls
-from rig.view.menus.menu import ASIDE, Item, Page
 from rig.view.window import Events
 
 
-def offer_page(app: App, device_name: str) -> Page:
+def offer_page(app: Context, device_name: str) -> Page:
     def accept() -> None:
         app.menus.back()
         app.menus.open(wizard_page(app))
@@ -23,14 +24,15 @@ def offer_page(app: App, device_name: str) -> Page:
     )
 
 
-def wizard_page(app: App, only: Sequence[str] = ()) -> Page:
+def wizard_page(app: Context, only: Sequence[str] = ()) -> Page:
     return WizardPage(app, CalibrationJob(only=only)).page
 
 
 class WizardPage:
-    def __init__(self, app: App, job: CalibrationJob) -> None:
+    def __init__(self, app: Context, job: CalibrationJob) -> None:
         self._app, self._job = app, job
-        self._wizard = job.begin(*(app.session.device_snapshot or ([], None)))
+        attached = app.session.device_snapshot or DevicesRead([], None)
+        self._wizard = job.begin(attached.devices, attached.binding)
         self._typed = ""
         self.page = Page(
             "Calibration", self._items, aside=self._draw, back=self._leave, typed=self._update
@@ -57,7 +59,7 @@ class WizardPage:
             self._typed += "".join(filter("0123456789.,".__contains__, events.text))
             self._typed = self._typed[:-1] if "backspace" in events.keys else self._typed[:5]
         if session.device_snapshot:
-            wizard.update(now_s(), session.device_snapshot[0])
+            wizard.update(now_s(), session.device_snapshot.devices)
         if wizard.result:
             self.page.typed, self.page.tests_controls = None, True
             try:
@@ -70,7 +72,7 @@ class WizardPage:
 
     def _draw(self, canvas: Canvas) -> None:
         wizard, session, width = self._wizard, self._app.session, canvas.width - ASIDE - 40
-        devices = session.device_snapshot[0] if session.device_snapshot else []
+        devices = session.device_snapshot.devices if session.device_snapshot else []
         prompt = wizard.prompt
         if wizard.result:
             session.request_devices()

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Floats, Records
-from rig.live.settings import CameraName, DisplaySettings
+from rig.settings import CameraName, DisplaySettings
 from rig.world.channels import Row
 from track.path import beside, smooth
-from track.surfaces import LEFT, RIGHT, RoadStation
+from track.stations import LEFT, RIGHT, RoadStation
 
 _NEAR_M, _FAR_M = 0.12, 9000.0
 _POST_EVERY_STATIONS, _POST_HEIGHT_M = 170, 5.5

@@ -9,7 +9,7 @@ from rig.view.scene.gl import Mesh
 from rig.view.scene.road_mesh import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
 from rig.world.channels import CarSample
-from track.surfaces import Surface
+from track.surfaces import IS_LOOSE, SURFACES, Surface
 from vehicle.spec import ChassisSpec
 
 SPRITE_WIDTHS = (3, 4, 4, 4)
@@ -17,8 +17,6 @@ Sprite = tuple[float, ...]
 
 _SKID_FROM_SLIP = 1.5
 _PUFF_EVERY_S = 0.04
-_DUST = {Surface.GRASS: (0.45, 0.45, 0.28), Surface.GRAVEL: (0.78, 0.7, 0.54)}
-_RUTS = {Surface.GRASS: (0.2, 0.2, 0.08), Surface.GRAVEL: (0.4, 0.34, 0.24)}
 
 
 def sprite_vertices(sprites: list[Sprite] | Floats) -> Floats:
@@ -70,11 +68,9 @@ class Effects:
         marks, smoke = list[Sprite](), list[Sprite]()
         for axle, ahead_m in self._axles_m.items():
             slips, surfaces = cars[f"combined_slip_{axle}"], cars[f"surface_{axle}"]
-            for index in np.flatnonzero(
-                (slips > _SKID_FROM_SLIP) | (surfaces > Surface.KERB)
-            ).tolist():
-                car, surface = cars[index], Surface(surfaces[index])
-                strength = 0.7 if surface in _DUST else min((slips[index] - 1) / 4, 1.0)
+            for index in np.flatnonzero((slips > _SKID_FROM_SLIP) | IS_LOOSE[surfaces]).tolist():
+                car, surface = cars[index], SURFACES[surfaces[index]]
+                strength = 0.7 if surface.loose else min((slips[index] - 1) / 4, 1.0)
                 heading = complex(math.cos(car.yaw_rad), math.sin(car.yaw_rad))
                 for side in (1, -1) if not car.roll_rad else ():
                     at = complex(car.x_m, car.y_m) - self._origin
@@ -99,12 +95,12 @@ def _mark(
     middle = end - moved / 2
     heading_rad = math.atan2(moved.imag, moved.real)
     shape = abs(moved) / 2, 0.15, heading_rad, LAYERS["plain"]
-    colour = *_RUTS.get(surface, (0.02, 0.02, 0.02)), 0.6 * strength
+    colour = *surface.marks, 0.6 * strength
     return middle.real, middle.imag, height_m + MARK_HEIGHT_M, *shape, *colour, 0, 0, 0, 0
 
 
 def _puff(at: complex, height_m: float, surface: Surface, strength: float, time_s: float) -> Sprite:
-    colour = *_DUST.get(surface, (0.92, 0.92, 0.94)), 0.5 * strength
+    colour = *surface.dust, 0.5 * strength
     return (
         at.real,
         at.imag,

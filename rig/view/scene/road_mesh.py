@@ -10,7 +10,7 @@ from track.grid import grid_slot
 from track.path import beside, length_m, widen
 from track.racing_line import LineStation
 from track.road import Clearance
-from track.surfaces import LEFT, RIGHT, SIGNS, RoadStation
+from track.stations import LEFT, RIGHT, SIGNS, RoadStation
 
 _UP, _PLAIN = (0, 0, 1), (1.0, 1.0, 1.0)
 _LINE_M, _PAINT = 0.2, (0.9, 0.9, 0.88)
@@ -67,7 +67,7 @@ def road_triangles(
             ribbon.strip(near_m, far_m, "gravel", _PLAIN),
             ribbon.strip(far_m, outer_m, "grass", mown),
         ]
-    if road["height_m"].any():
+    if road["overpass_m"].any():
         parts += _overpass(ribbon, road)
     return np.concatenate(parts)
 

@@ -1,13 +1,13 @@
 """Draws one moment of a scenario."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from OpenGL import GL
 
-from rig.base.records import Records
-from rig.live.settings import CameraName, DisplaySettings
+from rig.settings import CameraName, DisplaySettings
+from rig.view.frame_state import FrameState
 from rig.view.scene import gl
 from rig.view.scene.cameras import Camera, Cameras, View, screens, view_from
 from rig.view.scene.car_bodies import eye_m
@@ -19,18 +19,11 @@ from rig.view.scene.road_mesh import painted_marks, road_triangles
 from rig.view.scene.scenery_mesh import scenery_triangles, shadow_triangles
 from rig.view.scene.textures import LAYERS, TEXTURES
 from rig.view.scene.triangles import WIDTHS, quads, rings
-from rig.world.channels import CarSample, Row
 from rig.world.scenario import LIGHTS, Scenario
 from track.scenery.objects import parts_of
 
 _FOG_PER_M = 1 / 1700
 _GRASS_M = TEXTURES["grass"].width_m
-
-
-class FrameState(NamedTuple):
-    row: Row
-    cars: Records[CarSample]  # the driver's first, all brought to the row's time
-    ghost: tuple[float, ...] | None = None
 
 
 class Scene:

@@ -4,7 +4,8 @@ import contextlib
 
 import numpy as np
 
-from rig.base.documents import check_document, override
+from rig.base.documents import check_document
+from rig.base.dotted import with_value
 from rig.base.errors import InputError
 from rig.base.records import packed
 from rig.bench.fleet import Fleet
@@ -27,7 +28,7 @@ def random_car(rng, base):
     }
     for key, value in (aids | scaled).items():
         data = car.model_dump(mode="json")
-        override(data, key, value)
+        data = with_value(data, key, value)
         with contextlib.suppress(InputError):  # a change that the loader refuses is left out
             car = check_document(data, CarSpec, "")
     return car

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from rig.base.records import overlay, zeros
 from rig.link.controller import ControlLoop
-from rig.link.protocol import parse_command
 from rig.link.spec import Controller, resolve
+from rig.link.udp import parse_command
 from rig.runs.recording import Recording
 from rig.world.channels import Row
 from tests.rig.link.peers import example, listener

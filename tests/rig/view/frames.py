@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rig.live.settings import Settings
 from rig.runs.rebuild import scenario_of
+from rig.settings import HudSettings, Settings
 from rig.view.window import Window
-from rig.world.hud_parts import HudSettings
 from tests.rig.world.driving import held, record, scenario
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from calibration.library import load_profile
-from rig.live.settings import load_settings
 from rig.runs.recording import Recording
+from rig.settings import load_settings
 from rig.study.folder import Study
 from tests.calibration.fake_wheel import G29, WHEEL_BASE
 from tests.calibration.simulated_driver import on_logitech

@@ -39,7 +39,7 @@ def scripted(track, seconds, opponents=0, **controls):
 
 def record(plan, inputs):
     world, ring = plan.world(), ring_buffer_in()
-    folder = create_run(None, "test", plan.metadata())
+    folder = create_run(None, "test", plan.metadata(), plan.circuit)
     rows, samples = readers(ring)
     with contextlib.closing(RunWriter(folder)) as writer:
         for start in range(0, len(inputs), 10_000):
@@ -62,7 +62,7 @@ def to_the_end(plan):
 
 
 def place(plan, world, index, x_m, y_m, yaw_rad, speed_mps):
-    car, road = world.cars[index], world.road
+    car, road = world.cars[index], world.terrain.road
     car.next_state = rolling_state(plan.model, x_m, y_m, yaw_rad, speed_mps)
     car.station, car.distance_m, car.left_m = locate(
         road, nearest_station(road, x_m, y_m), x_m, y_m

@@ -87,7 +87,7 @@ def test_car_against_car_conserves_momentum_and_loses_energy(seed):
     momentum, energy = totals()
     while not world.cars[0].crash.impacts and body["x_m"][0] < 106:
         body["x_m"][0] += 0.05
-        hit_each_other(world.cars, world.model)
+        hit_each_other(world.cars, world.models)
     assert world.cars["crash"]["impacts"].tolist() == [1, 1]
     assert totals()[0] == pytest.approx(momentum, rel=1e-9)
     assert totals()[1] < energy
@@ -98,8 +98,8 @@ def test_cars_on_the_two_branches_of_a_crossover_do_not_meet():
     world = plan.world()
     place(plan, world, 0, 100, 0, 0, 50)
     place(plan, world, 1, 102, 0, 1.5, 50)
-    world.cars["state"], world.cars[1].height_m = world.cars["next_state"], 6
-    hit_each_other(world.cars, world.model)
+    world.cars["state"], world.cars[1].overpass_m = world.cars["next_state"], 6
+    hit_each_other(world.cars, world.models)
     assert not world.cars["crash"]["impacts"].any()
 
 

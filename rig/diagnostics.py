@@ -18,8 +18,8 @@ from calibration.diagnosis import advice
 from rig.base import folders
 from rig.base.errors import InputError, RigError
 from rig.live.clock import ask_for_real_time, now_s, sleep_until
-from rig.live.settings import Settings, load_settings
 from rig.live.speaker import queued_blocks
+from rig.settings import Settings, load_settings
 from rig.view.window import Window, has_display
 
 _MOST_LATE_US, _MOST_AUDIO_MS, _LEAST_FREE_GB = 1000, 50, 2

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from rig.base.documents import Section
-from rig.live.settings import value_at
-from rig.view.menus.menu import Item
+from rig.base.dotted import value_at
+from rig.view.menu import Item
 
 
 class Editor:

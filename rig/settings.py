@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -10,10 +10,8 @@ from audio.spec import AudioSettings
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document, write_document
 from rig.link.spec import TelemetrySettings
-from rig.world.hud_parts import HudSettings
 from rig.world.modes import MOST_OPPONENTS, Mode
 
-S = TypeVar("S", bound=Section)
 Quality = Literal["auto", "low", "high"]
 CameraName = Literal["cockpit", "chase", "trackside"]
 
@@ -44,11 +42,32 @@ class DisplaySettings(Section):
     three_screens: bool = False
     side_screen_angle_deg: Annotated[float, Field(ge=0, le=90)] = 45.0
 
+    @property
+    def next_camera(self) -> CameraName:
+        names = get_args(CameraName)
+        return names[(names.index(self.camera) + 1) % len(names)]
+
     def vertical_view_deg(self, size: tuple[int, int]) -> float:
         if not self.true_to_life:
             return self.field_of_view_deg
         height_cm = self.screen_width_cm * size[1] / size[0] * (3 if self.three_screens else 1)
         return 2 * math.degrees(math.atan(height_cm / 2 / self.eye_distance_cm))
+
+
+class HudSettings(Section):
+    """Its parts. A study's protocol switches them too."""
+
+    speed_and_gear: bool = True
+    shift_lights: bool = True
+    pedals: bool = True
+    lap_times: bool = True
+    delta: bool = True
+    sectors: bool = True
+    map: bool = True
+    position: bool = True
+    grip: bool = True
+    force: bool = True
+    timing_overlay: bool = False
 
 
 class Settings(Document):
@@ -69,14 +88,3 @@ def load_settings() -> Settings:
 
 def save_settings(settings: Settings) -> None:
     write_document(_path(), settings, "Apex Rig's menus write this file.")
-
-
-def value_at(section: Section, dotted: str) -> Any:
-    name, _, rest = dotted.partition(".")
-    return value_at(getattr(section, name), rest) if rest else getattr(section, name)
-
-
-def changed(section: S, dotted: str, value: Any) -> S:
-    name, _, rest = dotted.partition(".")
-    inner = changed(getattr(section, name), rest, value) if rest else value
-    return section.model_copy(update={name: inner})

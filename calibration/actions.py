@@ -1,0 +1,31 @@
+"""Everything that a key or a wheel's button can ask for. To add one, declare it here."""
+
+from typing import Literal, NamedTuple
+
+
+class Action(NamedTuple):
+    name: str
+    keys: tuple[str, ...]  # SDL's names for them, in lower case
+    handled_by: Literal["physics", "window"]
+    purpose: str = ""  # in the wizard's words; without one, it cannot be put on a button
+    in_menus: str = ""  # what its button does there
+
+
+ACTIONS = {
+    action.name: action
+    for action in (
+        Action("shift_up", ("e",), "physics", "shifting up", "down"),
+        Action("shift_down", ("q",), "physics", "shifting down", "up"),
+        Action("pause", ("escape", "p"), "physics", "pause and the menu", "back"),
+        Action("reset", ("r",), "physics", "putting the car back on the track"),
+        Action("reverse", ("b",), "physics", "reverse"),
+        Action("camera", ("c",), "window", "changing the camera, and choosing in menus", "choose"),
+        Action("audio", ("m",), "window", "switching the sound"),
+        Action("restart", ("backspace",), "window"),
+        Action("hud", ("h",), "window"),
+        Action("timing", ("f3",), "window"),
+        Action("full_screen", ("f11",), "window"),
+    )
+}
+BUTTON_ACTIONS = tuple(name for name, action in ACTIONS.items() if action.purpose)
+KEY_ACTIONS = {key: action for action in ACTIONS.values() for key in action.keys}

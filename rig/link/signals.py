@@ -1,0 +1,88 @@
+"""What an external controller is told of the car and the road."""
+
+import math
+from typing import Annotated, NamedTuple, get_type_hints
+
+import numpy as np
+
+from rig.base.records import Records
+from rig.world.channels import Row
+from track.path import widen
+from track.stations import RoadStation
+
+_AHEAD_STATIONS = 150
+
+
+class Signals(NamedTuple):
+    """Each is marked with its standard deviation at a noise of 1."""
+
+    driver_steer_rad: Annotated[float, 0]
+    driver_throttle: Annotated[float, 0]
+    driver_brake: Annotated[float, 0]
+    vx_mps: Annotated[float, 0.1]
+    vy_mps: Annotated[float, 0.05]
+    yaw_rate_radps: Annotated[float, 0.005]
+    ax_mps2: Annotated[float, 0.1]
+    ay_mps2: Annotated[float, 0.1]
+    wheel_speed_front_mps: Annotated[float, 0.1]
+    wheel_speed_rear_mps: Annotated[float, 0.1]
+    engine_rpm: Annotated[float, 10]
+    gear: Annotated[float, 0]
+    x_m: Annotated[float, 0.05]
+    y_m: Annotated[float, 0.05]
+    yaw_rad: Annotated[float, 0.002]
+    distance_m: Annotated[float, 0.05]
+    left_m: Annotated[float, 0.03]
+    heading_error_rad: Annotated[float, 0.002]
+    curvature_per_m: Annotated[float, 0]
+    sharpest_ahead_per_m: Annotated[float, 0]
+
+
+NOISE = Signals(
+    **{
+        name: hint.__metadata__[0]
+        for name, hint in get_type_hints(Signals, None, None, True).items()
+    }
+)
+
+
+class Sensors:
+    """Without a road, the lane is the x axis."""
+
+    def __init__(self, road: Records[RoadStation] | None) -> None:
+        self._lane, self._start_m, self._step_m = [(0.0, 0.0, 0.0)], (0.0, 0.0), math.inf
+        if road is not None:
+            headings = np.arctan2(road["sin_heading"], road["cos_heading"])
+            bends = road["curvature_per_m"]
+            sharpest = widen(abs(bends), _AHEAD_STATIONS, 0)
+            self._lane = np.column_stack([headings, bends, sharpest]).tolist()
+            self._start_m = float(road[0].x_m), float(road[0].y_m)
+            self._step_m = float(road["step_m"].mean())
+
+    def read(self, row: Row, driver: tuple[float, float, float]) -> Signals:
+        station = int(row.distance_m / self._step_m) % len(self._lane)
+        heading_rad, bend, sharpest = self._lane[station]
+        x_m, y_m = row.x_m - self._start_m[0], row.y_m - self._start_m[1]
+        distance_m, left_m = (row.distance_m, row.left_m) if len(self._lane) > 1 else (x_m, y_m)
+        return Signals(
+            driver_steer_rad=driver[0],
+            driver_throttle=driver[1],
+            driver_brake=driver[2],
+            vx_mps=row.vx_mps,
+            vy_mps=row.vy_mps,
+            yaw_rate_radps=row.yaw_rate_radps,
+            ax_mps2=row.ax_mps2,
+            ay_mps2=row.ay_mps2,
+            wheel_speed_front_mps=row.wheel_speed_front_mps,
+            wheel_speed_rear_mps=row.wheel_speed_rear_mps,
+            engine_rpm=row.engine_rpm,
+            gear=row.gear,
+            x_m=x_m,
+            y_m=y_m,
+            yaw_rad=row.yaw_rad,
+            distance_m=distance_m,
+            left_m=left_m,
+            heading_error_rad=math.remainder(row.yaw_rad - heading_rad, math.tau),
+            curvature_per_m=bend,
+            sharpest_ahead_per_m=sharpest,
+        )

@@ -1,0 +1,31 @@
+"""What a way of reaching an external controller must offer."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from rig.link.signals import Signals
+
+DriverControls = tuple[float, float, float]  # steering, throttle and brake
+DROPPED = ("short", "stale", "foreign", "non_finite")
+
+
+class Command(NamedTuple):
+    tick: int  # of the state that it answers
+    adds: int  # bits 0 to 2: add that control to the driver's, rather than replace it
+    controls: DriverControls
+
+
+class Transport(Protocol):
+    """Only `wait` may block."""
+
+    peer: str  # for messages
+
+    def send(self, tick: int, signals: Signals, lock_step: bool) -> None: ...
+
+    def receive(self) -> Iterator[Command | str]:
+        """What has arrived. A bad message is given as the one of `DROPPED` that says why."""
+
+    def wait(self, most_s: float) -> None: ...
+
+    def close(self, last_tick: int | None) -> None:
+        """Tells the controller that the run has ended, if it was ever sent a state."""

@@ -1,0 +1,68 @@
+"""The external controller over UDP, in version 1 of the protocol. `docs/links.md` describes it."""
+
+import contextlib
+import math
+import select
+import socket
+import struct
+from collections.abc import Iterator
+
+from rig.base.errors import InputError
+from rig.link.signals import Signals
+from rig.link.spec import Address
+from rig.link.transport import Command
+
+VERSION = 1
+_LOCK_STEP, _LAST = 1, 2  # a state's flags
+_SIGNALS = 20  # version 1 carries the first twenty, so later ones must follow them
+_STATE, _COMMAND = struct.Struct(f"<4sHHI{_SIGNALS}f"), struct.Struct("<4sHHI3f")
+_MOST_PACKETS_A_TICK = 16  # so that a flood cannot hold a tick up
+
+
+class UdpTransport:
+    def __init__(self, peer: Address, listen: Address) -> None:
+        self._place, self.peer = peer.place, "{}:{}".format(*peer.place)
+        self._socket = socket.socket(listen.family, socket.SOCK_DGRAM)
+        try:
+            self._socket.bind(listen.place)
+        except OSError as error:
+            self._socket.close()
+            problem = f"cannot be opened ({error.strerror})"
+            hint = "Give a free port on one of this machine's addresses."
+            raise InputError("--controller-listen", problem, hint) from None
+        self._socket.setblocking(False)
+
+    def send(self, tick: int, signals: Signals, lock_step: bool) -> None:
+        self._send(_LOCK_STEP * lock_step, tick, signals[:_SIGNALS])
+
+    def receive(self) -> Iterator[Command | str]:
+        for _ in range(_MOST_PACKETS_A_TICK):
+            try:
+                packet, sender = self._socket.recvfrom(2048)
+            except OSError:  # nothing waiting; or on Windows, word that the peer is not there
+                return
+            yield parse_command(packet) if sender[:2] == self._place[:2] else "foreign"
+
+    def wait(self, most_s: float) -> None:
+        select.select([self._socket], [], [], most_s)
+
+    def close(self, last_tick: int | None) -> None:
+        if last_tick is not None:
+            self._send(_LAST, last_tick + 1, (0.0,) * _SIGNALS)
+        self._socket.close()
+
+    def _send(self, flags: int, tick: int, values: tuple[float, ...]) -> None:
+        with contextlib.suppress(OSError):
+            self._socket.sendto(_STATE.pack(b"APXS", VERSION, flags, tick, *values), self._place)
+
+
+def parse_command(packet: bytes) -> Command | str:
+    """Or else the name of what is wrong with it."""
+    if len(packet) < _COMMAND.size:
+        return "short"
+    magic, version, adds, tick, steer_rad, throttle, brake = _COMMAND.unpack_from(packet)
+    if (magic, version, len(packet)) != (b"APXC", VERSION, _COMMAND.size):
+        return "foreign"
+    if not math.isfinite(steer_rad + throttle + brake):
+        return "non_finite"
+    return Command(tick, adds, (steer_rad, throttle, brake))

@@ -1,0 +1,203 @@
+"""Everything that the rig's processes say to each other. Each end of a pipe is typed by these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+
+if TYPE_CHECKING:  # the processes start before anything slow is imported
+    from audio.spec import AudioSettings, SoundSpec
+    from calibration.binding import Binding, NamedProfile
+    from calibration.controllers import Status
+    from calibration.device import Device
+    from rig.base.errors import InputError, RigError
+    from rig.base.records import Records
+    from rig.link.sink import CarInfo
+    from rig.link.spec import Controller, TelemetrySettings
+    from rig.live.steering_feel import SteeringFeel
+    from rig.runs.laps import Lap
+    from rig.world.state import World
+    from track.scenery.solids import Solid
+
+M = TypeVar("M")
+
+
+class Start(Generic[M]):
+    """A helper process's arguments. `M` is what it can be sent afterwards."""
+
+    NAME: ClassVar[str]
+
+
+class Quit:
+    """Any helper takes it."""
+
+
+# To the physics
+
+
+@dataclass(frozen=True)
+class LoadWorld:
+    world: World
+    steering_feel: SteeringFeel
+    autopilot: bool
+
+
+class Resume:
+    pass
+
+
+@dataclass(frozen=True)
+class Act:
+    action: str
+
+
+@dataclass(frozen=True)
+class UseProfile:
+    named: NamedProfile
+
+
+@dataclass(frozen=True)
+class ReadDevices:
+    """It has one answer, so that a frozen window cannot fill the pipe."""
+
+    nudge: tuple[str, float] | None
+
+
+ToPhysics = LoadWorld | Resume | Act | UseProfile | ReadDevices
+
+
+@dataclass(frozen=True)
+class StartPhysics(Start[ToPhysics]):
+    NAME = "physics"
+    profile: NamedProfile | None
+    controller: Controller | None
+
+
+# To the speaker
+
+
+@dataclass(frozen=True)
+class LoadSound:
+    sound: SoundSpec
+    redline_rpm: float
+    solids: Records[Solid]
+    cars: int
+    first_row: int
+
+
+@dataclass(frozen=True)
+class ConfigureAudio:
+    settings: AudioSettings
+
+
+class ListAudioDevices:
+    pass
+
+
+ToSpeaker = LoadSound | ConfigureAudio | ListAudioDevices
+
+
+@dataclass(frozen=True)
+class StartSpeaker(Start[ToSpeaker]):
+    NAME = "speaker"
+    settings: AudioSettings
+
+
+# To the recorder and the broadcaster
+
+
+@dataclass(frozen=True)
+class BeginRun:
+    folder: Path
+    first_row: int
+    first_sample: int
+
+
+class StartRecorder(Start[BeginRun]):
+    NAME = "recorder"
+
+
+@dataclass(frozen=True)
+class DescribeCar:
+    car: CarInfo
+
+
+@dataclass(frozen=True)
+class StartBroadcaster(Start[DescribeCar]):
+    NAME = "broadcaster"
+    settings: TelemetrySettings
+
+
+AnyStart = StartPhysics | StartSpeaker | StartRecorder | StartBroadcaster
+
+
+# To the window
+
+
+@dataclass(frozen=True)
+class Started:
+    name: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+@dataclass(frozen=True)
+class Failed:
+    error: InputError | RigError
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """Where the run will begin in the ring buffer."""
+
+    first_row: int
+    first_sample: int
+
+
+@dataclass(frozen=True)
+class StatusChanged:
+    status: Status
+
+
+@dataclass(frozen=True)
+class DevicesRead:
+    devices: list[Device]
+    binding: Binding | None
+
+
+@dataclass(frozen=True)
+class ControllerCounted:
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True)
+class AudioDevicesListed:
+    names: list[str]
+
+
+@dataclass(frozen=True)
+class Recorded:
+    laps: list[Lap]
+
+
+@dataclass(frozen=True)
+class RecordingBroke:
+    text: str
+
+
+ToWindow = (
+    Started
+    | Notice
+    | Failed
+    | Loaded
+    | StatusChanged
+    | DevicesRead
+    | ControllerCounted
+    | AudioDevicesListed
+    | Recorded
+    | RecordingBroke
+)

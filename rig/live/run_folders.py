@@ -1,0 +1,50 @@
+"""The folders of a session's runs, and what the window writes in their manifests."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rig.live.clock import now_s
+from rig.runs.manifest import create_run, read_manifest, write_manifest
+
+if TYPE_CHECKING:
+    from calibration.binding import NamedProfile
+    from rig.world.scenario import Scenario
+
+
+class RunFolders:
+    def __init__(self) -> None:
+        self.all: list[Path] = []
+        self.current: Path | None = None
+        self._profile: NamedProfile | None = None
+        self._steps, self._wall_s, self._started_s = 0, 0.0, 0.0
+
+    def begin(self, out: Path | None, scenario: Scenario, metadata: dict[str, Any]) -> Path:
+        manifest = {"command": "drive", **scenario.metadata(), **metadata, "profiles": []}
+        self.current = create_run(out, scenario.circuit.spec.name, manifest, scenario.circuit)
+        self.all.append(self.current)
+        self._profile, self._started_s = None, now_s()
+        return self.current
+
+    def end(self, ticks: int, last_tick_s: float) -> None:
+        if self.current:
+            self._steps, self._wall_s = ticks, max(last_tick_s - self._started_s, 0)
+        self.current = None
+
+    def record_profile(self, named: NamedProfile, from_tick: int) -> None:
+        if self.current and named != self._profile:
+            self._profile = named
+            entry = {"from_tick": from_tick, "name": named.name, "preset": not named.path}
+            manifest = read_manifest(self.current)
+            profile = named.profile.model_dump(exclude_none=True)
+            manifest["profiles"].append(entry | {"profile": profile})
+            write_manifest(self.current, manifest)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "run": str(self.all[-1]) if self.all else None,
+            "runs": [str(folder) for folder in self.all],
+            "steps": self._steps,
+            "wall_s": self._wall_s,
+        }

@@ -1,0 +1,40 @@
+"""The road and scenery of a run, as they were built then, since the generators may change."""
+
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.files import atomic_path
+from rig.base.records import layout, zeros
+from track.circuit import Circuit
+from track.scenery.objects import Placed
+from track.spec import TrackSpec
+from track.stations import RoadStation
+
+CIRCUIT = "circuit.npz"
+
+
+def write_circuit(folder: Path, circuit: Circuit) -> None:
+    road = {f"road.{name}": circuit.road[name] for name in layout(RoadStation).names or ()}
+    scenery = {
+        f"scenery.{name}": np.array([getattr(placed, name) for placed in circuit.scenery])
+        for name in Placed._fields
+    }
+    with atomic_path(folder / CIRCUIT) as draft:
+        np.savez(draft, **road, **scenery)  # type: ignore[arg-type]
+
+
+def read_circuit(folder: Path, spec: TrackSpec) -> Circuit:
+    path = folder / CIRCUIT
+    try:
+        with path.open("rb") as file, np.load(file) as stored:
+            road = zeros(RoadStation, len(stored["road.x_m"]))
+            for name in layout(RoadStation).names or ():
+                road[name] = stored[f"road.{name}"]
+            columns = [stored[f"scenery.{name}"].tolist() for name in Placed._fields]
+    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+        hint = "Restore it from a copy. `rig export` works without it."
+        raise InputError(path, "is missing or damaged", hint) from None
+    return Circuit(spec, str(path), road, [Placed(*values) for values in zip(*columns)])

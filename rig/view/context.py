@@ -1,0 +1,67 @@
+"""What modes and menu pages may ask of the window, and what the window asks of a mode."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+from rig.live.session import Session
+from rig.settings import Settings
+from rig.view.frame_state import FrameState
+from rig.view.lap_board import LapBoard
+from rig.view.menu import Menus, Page
+from rig.view.window import Window
+from rig.world.scenario import Scenario
+
+
+class Context(Protocol):
+    """All of it is read-only: the methods are the only way to change anything."""
+
+    @property
+    def session(self) -> Session: ...
+    @property
+    def window(self) -> Window: ...
+    @property
+    def menus(self) -> Menus: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def board(self) -> LapBoard: ...
+    @property
+    def frame(self) -> FrameState | None: ...
+
+    def load(self, scenario: Scenario, out: Path | None = None, **metadata: Any) -> None:
+        """Puts the cars on the grid. `metadata` goes into the run's manifest."""
+
+    def go(self) -> None:
+        """Leaves the menus, and starts or resumes as soon as the other processes are ready."""
+
+    def hold(self, page: Page) -> None:
+        """Shows this page alone, and starts nothing until `go`."""
+
+    def restart(self) -> None: ...
+
+    def show_waiting(self, words: str) -> None:
+        """One frame, before work that holds the loop up."""
+
+    def change(self, key: str, value: Any) -> None:
+        """Changes a setting, and saves it."""
+
+    def override(self, key: str, value: Any) -> None:
+        """Changes a setting for as long as the present mode lasts."""
+
+    def push(self, mode: "WindowMode") -> None: ...
+
+    def pop(self, outcome: str = "") -> None:
+        """Ends the present mode. The one beneath goes on, or else the rig ends."""
+
+
+class WindowMode(Protocol):
+    """Says what is driven, and what comes next. Only the top of the window's stack is asked."""
+
+    locked: bool  # the driver may change no setting
+
+    def begin(self, app: Context) -> None: ...
+
+    def update(self, app: Context) -> None:
+        """Once a frame."""
+
+    def pause_page(self, app: Context, reason: str) -> Page: ...

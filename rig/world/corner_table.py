@@ -1,0 +1,32 @@
+"""A circuit's corners as a driver counts them: numbered, as its racing line meets them."""
+
+from typing import Literal, NamedTuple
+
+from rig.world.scenario import Scenario
+from track.corners import find_corners
+
+
+class NumberedCorner(NamedTuple):
+    """Distances run along the centre line."""
+
+    number: int
+    side: Literal["left", "right"]
+    apex_m: float
+    radius_m: float
+    speed_mps: float  # at the apex of the ideal lap
+
+
+def corner_table(scenario: Scenario) -> list[NumberedCorner]:
+    line, road = scenario.line, scenario.circuit.road
+    corners = find_corners(line, smoothing_m=4, least_turn_rad=0.25)
+    apexes_m = [float(road[int(line[corner.apex].road_station)].distance_m) for corner in corners]
+    return [
+        NumberedCorner(
+            number,
+            "left" if corner.left_rad > 0 else "right",
+            round(apex_m, 1),
+            round(corner.radius_m, 1),
+            round(float(scenario.ideal_speeds_mps[corner.apex]), 2),
+        )
+        for number, (apex_m, corner) in enumerate(sorted(zip(apexes_m, corners)), 1)
+    ]

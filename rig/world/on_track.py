@@ -1,0 +1,106 @@
+"""Where a car is on the road and on the racing line, what is under it, and putting it back."""
+
+import math
+
+from rig.base.jit import inline, subroutine
+from rig.base.packing import load, store
+from rig.base.records import Records
+from rig.world.state import Damage, Entrant, Rules
+from rig.world.timing import time_lap
+from track.path import Place, length_m, locate, nearest_station, wrap
+from track.racing_line import LineStation
+from track.stations import RoadStation, beyond_kerb_m
+from track.terrain import GroundPoint, Terrain, ground_at
+from vehicle.model import Chassis, Model
+from vehicle.state import Ground, rolling_state
+
+_GHOST_TICKS = 3000
+_SEARCH_EVERY_TICKS = 25
+
+
+@inline
+def find_on_road(
+    car: Entrant, chassis: Chassis, terrain: Terrain, line: Records[LineStation], rules: Rules
+) -> None:
+    road, body = terrain.road, car.state.body
+    place = locate(road, car.station, body.x_m, body.y_m)
+    off_road = beyond_kerb_m(road[place.station], place.left_m) > 0
+    if off_road and rules.tick % _SEARCH_EVERY_TICKS == 0:
+        place = _search_other_parts(car, road, line, place)
+    time_lap(car.timing, rules, car.distance_m, place.distance_m, length_m(road))
+    car.station, car.distance_m, car.left_m = place
+
+    here = road[place.station]
+    under = ground_at(terrain, place.station, place.distance_m - here.distance_m, place.left_m)
+    car.height_m, car.overpass_m = under.height_m, here.overpass_m
+    along = body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading
+    across = body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading
+    front = _ground_ahead(terrain, car, chassis.cg_to_front_m, along, across)
+    rear = _ground_ahead(terrain, car, -chassis.cg_to_rear_m, along, across)
+    car.surface_front, car.surface_rear = front.surface, rear.surface
+    store(car.ground.front, Ground(front.grip, front.drag))
+    store(car.ground.rear, Ground(rear.grip, rear.drag))
+
+    middle_m = place.left_m + across * (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2
+    reach_m = (abs(along) * chassis.width_m + abs(across) * chassis.length_m) / 2
+    if beyond_kerb_m(here, middle_m) > reach_m:
+        car.timing.valid = False
+
+
+@subroutine
+def _search_other_parts(
+    car: Entrant, road: Records[RoadStation], line: Records[LineStation], place: Place
+) -> Place:
+    """It may have crossed the grass to some other part of the circuit."""
+    body = car.state.body
+    other = locate(road, nearest_station(road, body.x_m, body.y_m), body.x_m, body.y_m)
+    there = road[other.station]
+    if beyond_kerb_m(there, other.left_m) < 0 and abs(there.overpass_m - car.overpass_m) < 1:
+        car.pilot.line_station = _line_station_at(line, other.station)
+        return other
+    return place
+
+
+@inline
+def _ground_ahead(
+    terrain: Terrain, car: Entrant, ahead_m: float, along: float, across: float
+) -> GroundPoint:
+    forward_m = ahead_m * along
+    bend_m = terrain.road[car.station].curvature_per_m * forward_m * forward_m / 2
+    station = wrap(car.station + int(forward_m), len(terrain.road))
+    return ground_at(terrain, station, 0.0, car.left_m + ahead_m * across - bend_m)
+
+
+@inline
+def find_on_line(car: Entrant, line: Records[LineStation]) -> None:
+    place = locate(line, car.pilot.line_station, car.state.body.x_m, car.state.body.y_m)
+    car.pilot.line_station, car.pilot.left_of_line_m = place.station, place.left_m
+
+
+@subroutine
+def _line_station_at(line: Records[LineStation], road_station: int) -> int:
+    nearest, least = 0, math.inf
+    for index in range(len(line)):
+        apart = abs(line[index].road_station - road_station)
+        if apart < least:
+            nearest, least = index, apart
+    return nearest
+
+
+@subroutine
+def reset_to_track(
+    car: Entrant, model: Model, road: Records[RoadStation], line: Records[LineStation]
+) -> None:
+    """At rest on the centre line, level with where it was. The discs keep their heat."""
+    here, crash, pilot = road[car.station], car.crash, car.pilot
+    yaw_rad = math.atan2(here.sin_heading, here.cos_heading)
+    yaw_rad += math.tau * round((car.state.body.yaw_rad - yaw_rad) / math.tau)
+    front_c, rear_c = car.state.front.disc_temp_c, car.state.rear.disc_temp_c
+    x_m, y_m = here.x_m + 0.01 * here.cos_heading, here.y_m + 0.01 * here.sin_heading
+    store(car.state, rolling_state(load(Model, model), x_m, y_m, yaw_rad, 0.0))
+    car.state.front.disc_temp_c, car.state.rear.disc_temp_c = front_c, rear_c  # type: ignore[misc]
+    crash.damage, crash.roll_rad, crash.ghost_ticks = Damage.NONE.value, 0.0, _GHOST_TICKS
+    car.jumps += 1
+    car.timing.valid = False
+    pilot.line_station = _line_station_at(line, car.station)
+    pilot.wants_reset, pilot.waiting_s, pilot.best_progress_m = False, 0.0, car.timing.progress_m
