@@ -5,6 +5,7 @@ import ctypes
 import functools
 import math
 import os
+import sys
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,22 @@ class NoSoundError(RigError):
 def _library() -> tuple[Any, Any]:
     os.environ.setdefault("ALSOFT_CONF", str(folders.shipped("openal") / "alsoft.conf"))
     os.environ.setdefault("ALSOFT_LOGLEVEL", "0")
+    if sys.platform == "darwin":
+        look_in_homebrew()
     try:
         from openal import al, alc
     except Exception as error:  # it raises a class of its own, which only the failed import defines
         hint = "install libopenal1 (Debian, Ubuntu) or openal-soft (Homebrew and others)"
         raise NoSoundError(f"the OpenAL library is missing; {hint}") from error
     return al, alc
+
+
+def look_in_homebrew() -> None:
+    """Its OpenAL Soft is on no search path, so Apple's old OpenAL would be found instead."""
+    prefixes = filter(None, (os.environ.get("HOMEBREW_PREFIX"), "/opt/homebrew", "/usr/local"))
+    kegs = (f"{prefix}/opt/openal-soft/lib" for prefix in prefixes)
+    searched = filter(None, (os.environ.get("DYLD_LIBRARY_PATH"), *kegs))
+    os.environ["DYLD_LIBRARY_PATH"] = ":".join(searched)  # which `ctypes.util.find_library` reads
 
 
 def _extension(name: bytes, result: Any, *arguments: Any) -> Any:
@@ -100,6 +111,10 @@ class Output:
     def connected(self) -> bool:
         self._alc.alcGetIntegerv(self._device, _CONNECTED, 1, self._integer)
         return bool(self._integer.value)
+
+    @property
+    def version(self) -> str:
+        return self._al.alGetString(self._al.AL_VERSION).decode(errors="replace")
 
     @property
     def playing(self) -> bool:

@@ -1,17 +1,20 @@
 """A profile, joined to the devices that are attached now."""
 
+import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from calibration.device import HAT_DIRECTIONS, Device
-from calibration.profile import Button, Identity, Pedal, Profile, Steering
+from calibration.profile import Base, Button, Identity, Pedal, Profile, Steering
 from calibration.shaping import hand_rad, pedal_shape, shape, stick_share
+from rig.base.dotted import with_value
 from rig.base.errors import InputError
 
 _HALF_WAY = 0.02  # a reading this near zero may only mean that the device has said nothing yet
 _TELLING_MOVEMENT = 0.2
+_SYSTEM_NAMES = {"linux": "Linux", "win32": "Windows", "darwin": "macOS"}
 
 
 class NamedProfile(NamedTuple):
@@ -33,30 +36,43 @@ class DriverInput(NamedTuple):
 
 
 def candidates(identity: Identity, devices: Sequence[Device]) -> list[Device]:
-    """By USB id and serial number. Names differ between systems, so they only break ties."""
-    same = [
-        device
-        for device in devices
-        if device.usb_id == identity.usb_id.lower()
-        and (device.serial == identity.serial or not (device.serial and identity.serial))
-    ]
+    """Names differ between systems, so they only break ties."""
+    same = [device for device in devices if identity.matches(device)]
     return [device for device in same if device.name == identity.name.strip()] or same
 
 
+def published_rotation_deg(wheel: Device, steering: Steering) -> float | None:
+    """Between the steering's two ends, where the driver says what its whole range is."""
+    share = abs(steering.left - steering.right) / 2
+    return wheel.rotation_deg and round(wheel.rotation_deg * share, 1)
+
+
 def missing(profile: Profile, devices: Sequence[Device]) -> list[Identity]:
-    wanted = profile.measured.devices.values()
+    """Of those that hold an axis. The car can be driven without the others."""
+    measured = profile.measured
+    wanted = (
+        measured.devices[role] for role in sorted({c.device for c in measured.axes().values()})
+    )
     return [one for one, count in Counter(wanted).items() if len(candidates(one, devices)) < count]
 
 
 class Binding:
-    """Every device of the profile must be attached. Alike ones wait to be told apart."""
+    """None of the profile's devices may be `missing`. Alike ones wait to be told apart."""
 
     def __init__(self, named: NamedProfile, devices: Sequence[Device]) -> None:
         self.named, self._measured = named, named.profile.measured
-        self._open = {
-            role: candidates(identity, devices) for role, identity in self._measured.devices.items()
-        }
+        self._open: dict[str, list[Device]] = {}
+        self.lost: list[Identity] = []  # boxes that hold only buttons, and are not attached
+        axis_roles = {control.device for control in self._measured.axes().values()}
+        counts = Counter(self._measured.devices.values())
+        for role, identity in self._measured.devices.items():
+            alike = candidates(identity, devices)
+            if role in axis_roles or len(alike) >= counts[identity]:
+                self._open[role] = alike
+            else:
+                self.lost.append(identity)
         self.devices: dict[str, Device] = {}
+        self._check_system()
         self._check_controls()
         self._before = {device: (device.axes.copy(), device.presses.copy()) for device in devices}
         self._presses: dict[str, int] = {}
@@ -64,6 +80,21 @@ class Binding:
         preferences = named.profile.preferences
         self._throttle = pedal_shape(self._measured.throttle, preferences.throttle)
         self._brake = pedal_shape(self._measured.brake, preferences.brake)
+
+    def adopt(self, before: "Binding | None", base_of: Callable[[Device], Base]) -> None:
+        """Puts the wheel's own figures in the profile, and keeps alike devices told apart."""
+        steering = self._measured.steering
+        wheels = self._open.get(steering.device) or [self.devices[steering.device]]
+        base = max(map(base_of, wheels), key=lambda base: base.assumed_peak_nm)
+        profile = with_value(self.named.profile, "measured.base", base)
+        if steering.rotation_deg and (rotation_deg := published_rotation_deg(wheels[0], steering)):
+            profile = with_value(profile, "measured.steering.rotation_deg", rotation_deg)
+        self.named, self._measured = self.named._replace(profile=profile), profile.measured
+        if before and before.named.profile.measured.devices == self._measured.devices:
+            for role, device in before.devices.items():
+                if device in self._open.get(role, ()):
+                    self._open[role] = [device]
+            self._settle()
 
     @property
     def wheel(self) -> Device | None:
@@ -160,8 +191,23 @@ class Binding:
                 if taken in alike and len(alike) > 1:
                     alike.remove(taken)
 
+    def _check_system(self) -> None:
+        """Format 1 did not say. It was made for Linux, but equal names show the same system."""
+        measured, system = self._measured, self._measured.system
+        if system is None:
+            names = (
+                (measured.devices[role].name, alike[0].name) for role, alike in self._open.items()
+            )
+            system = sys.platform if all(then in ("", now) for then, now in names) else "linux"
+        if system != sys.platform:
+            name = _SYSTEM_NAMES.get(system, system)
+            problem = f"was calibrated on {name}, which numbers axes differently"
+            raise InputError(self.named.path or self.named, problem, "Run `rig calibrate` here.")
+
     def _check_controls(self) -> None:
         for name, control in self._measured.controls().items():
+            if control.device not in self._open:
+                continue
             is_button = isinstance(control, Button)
             kind, kinds = ("button", "buttons") if is_button else ("axis", "axes")
             index = getattr(control, kind)

@@ -1,15 +1,17 @@
-"""The driver's controllers: which profile is in use, hot-plugging and force."""
+"""The driver's controllers: which profile is in use, as devices come and go."""
 
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from calibration.bases import KnownBase, base_of, known_bases
 from calibration.binding import Binding, DriverInput, NamedProfile, missing
 from calibration.device import Device
-from calibration.force import ForceInput, ForceLaw, level_of
+from calibration.evdev import ClearedFuzz
+from calibration.feedback import ForceFeedback
 from calibration.library import bind_best, profiles_for, saved_profiles
-from calibration.motor import Motor
 from calibration.presets import presets_for, wrong_mode
+from calibration.profile import Base
 from calibration.registry import DeviceRegistry
 from rig.base.errors import InputError
 
@@ -24,19 +26,23 @@ class Status(NamedTuple):
 
 
 class Controllers:
-    """Without `wanted`, the best profile or preset for what is attached is used."""
+    """Without `wanted`, the best profile or preset for what is attached is used.
+
+    Without `force`, the devices are only read: nothing is sent to them or changed in them.
+    """
 
     def __init__(
         self, wanted: NamedProfile | None, notify: Callable[[str], None], force: bool = True
     ) -> None:
         self.registry, self._notify, self._force = DeviceRegistry(), notify, force
+        self.feedback = ForceFeedback(self.registry)
         self._wanted, self._complaints = wanted, set[str]()
-        self._saved = [] if wanted else saved_profiles(self._complain)
+        self._saved = saved_profiles(self._complain)
+        self._known_bases = self._read_bases()
         self._some_unread = bool(self._complaints)
         self.binding: Binding | None = None
         self.awaited: NamedProfile | None = None  # it was in use when a device was unplugged
-        self.law: ForceLaw | None = None
-        self._motor: Motor | None = None
+        self._fuzz: ClearedFuzz | None = None
         self._retry_s = 0.0
         self._lacking = ""
         if wanted and not missing(wanted.profile, self.registry.devices):
@@ -45,21 +51,22 @@ class Controllers:
 
     def poll(self) -> DriverInput:
         changed = self.registry.poll()
-        if changed or (
-            not self.binding and self.registry.devices and time.perf_counter() > self._retry_s
-        ):
+        may_have_woken = not self.binding and self.registry.devices
+        if changed or (may_have_woken and time.perf_counter() > self._retry_s):
             self._rebind()
-        if not self.binding:
-            return DriverInput()
-        driver_input = self.binding.read()
-        if self._force and not self._motor and self.binding.wheel:
-            self._attach_motor(self.binding.wheel)
+        binding = self.binding
+        driver_input = binding.read() if binding else DriverInput()
+        if self._force:
+            wheel = binding.wheel if binding else None
+            self.feedback.follow(wheel, binding.named.profile if binding else None)
+            self._clear_fuzz(wheel, binding.named.profile.measured.steering.axis if binding else 0)
         return driver_input
 
     def use(self, named: NamedProfile) -> None:
         """A profile that was just made or changed. It becomes the first to be tried."""
         self._wanted, self.awaited = self._wanted and named, None
         self._saved = [named, *(other for other in self._saved if other.path != named.path)]
+        self._known_bases = self._read_bases()
         self._rebind()
 
     def stop_waiting(self) -> None:
@@ -68,60 +75,52 @@ class Controllers:
             self._rebind()
 
     def status(self) -> Status:
-        binding, devices = self.binding, self.registry.devices
+        binding = self.binding
         if binding:
-            problem = self._motor.problem if self._motor else ""
+            problem = self.feedback.problem
             passed_over = "" if binding.named.path else self._lacking
-            controls = binding.question or f"{passed_over} Using {binding.named}.".lstrip()
+            lost = "".join(
+                f" {one} is not attached, so its buttons are off." for one in binding.lost
+            )
+            controls = binding.question or f"{passed_over} Using {binding.named}.{lost}".lstrip()
             return Status(binding.named, controls, problem and f"No force feedback: {problem}.", "")
         if awaited := self.awaited or self._wanted:
-            names = " and ".join(map(str, missing(awaited.profile, devices))) or "its devices"
+            absent = missing(awaited.profile, self.registry.devices)
+            names = " and ".join(map(str, absent)) or "its devices"
             return Status(None, f"Waiting for {names}, for {awaited}.", "", "")
-        if not (devices := [device for device in devices if device.axes]):
+        with_axes = (device for device in self.registry.devices if device.axes)
+        if not (device := max(with_axes, key=_likeness_to_a_wheel, default=None)):
             return Status(None, "No wheel found: drive with the arrow keys.", "", "")
         if self._lacking:
             return Status(None, f"{self._lacking} Plug it in, or run `rig calibrate`.", "", "")
-        device = devices[0]
         if presets_for(device) and not any(device.moved):
             return Status(None, f"Turn the {device.name} to wake it, feet off the pedals.", "", "")
         text = wrong_mode(device) or f"{device.name} is not calibrated: run `rig calibrate`."
         return Status(None, text, "", device.name)
 
-    @property
-    def force_period_s(self) -> float:
-        return 1 / self.binding.named.profile.preferences.force.rate_hz if self.binding else 1.0
-
-    def push_force(self, feel: ForceInput, dt_s: float) -> float:
-        """Returns the torque asked of the motor."""
-        if not (self.binding and self._motor and self._motor.device is self.binding.wheel):
-            return 0.0
-        profile = self.binding.named.profile
-        base, settings = profile.measured.base, profile.preferences.force
-        self.law = self.law or ForceLaw(base, settings)
-        self.law.update(feel, dt_s)
-        if self._motor.rumbles:
-            self._motor.push(self.law.rumble)
-        elif profile.measured.steering.rotation_deg and not self._motor.problem:
-            self._motor.push(level_of(self.law.torque_nm, base, settings))
-            return self.law.torque_nm
-        return 0.0
-
-    def cut_force(self) -> None:
-        self.law = None
-        if self._motor:
-            self._motor.release()
-
-    def nudge(self, nudge: tuple[str, float] | None) -> None:
-        """The wizard's gentle push, on a device that need not be bound."""
-        device = next((one for one in self.registry.devices if nudge and one.key == nudge[0]), None)
-        if nudge and device:
-            self._attach_motor(device).push(nudge[1])
-        else:
-            self.cut_force()
-
     def close(self) -> None:
-        self._drop_motor()
+        self.feedback.close()
+        self._clear_fuzz(None, 0)
         self.registry.close()
+
+    def _read_bases(self) -> tuple[KnownBase, ...]:
+        try:
+            return known_bases()
+        except InputError as error:
+            self._complain(str(error))
+            self._some_unread = True
+            return ()
+
+    def _base_of(self, wheel: Device) -> Base:
+        profiles = [*self._saved, *filter(None, [self._wanted])]
+        return base_of(wheel, self._known_bases, profiles, self._some_unread)
+
+    def _clear_fuzz(self, wheel: Device | None, axis: int) -> None:
+        if self._fuzz and (self._fuzz.device, self._fuzz.axis) != (wheel, axis):
+            self._fuzz.restore()
+            self._fuzz = None
+        if wheel and not self._fuzz:
+            self._fuzz = ClearedFuzz(wheel, axis)
 
     def _find_lacking(self) -> str:
         """Why an attached wheel's own profile is not in use."""
@@ -142,34 +141,22 @@ class Controllers:
             if only:
                 found = None if missing(only.profile, devices) else Binding(only, devices)
             else:
-                found = bind_best(self._saved, devices, self._complain, self._some_unread)
+                found = bind_best(self._saved, devices, self._complain)
         except InputError as error:
             found = None
             self._complain(str(error))
-        intact = before and all(device in devices for device in before.devices.values())
-        if found and before and intact and found.named == before.named:
-            return
-        if found or before:
-            self.cut_force()
-            if not (found and self._motor and self._motor.device is found.wheel):
-                self._drop_motor()
-        elif self._motor and self._motor.device not in devices:
-            self._drop_motor()
+        if found:
+            found.adopt(before, self._base_of)
         self.binding = found
         self.awaited = None if found else self.awaited
-
-    def _attach_motor(self, device: Device) -> Motor:
-        if not (self._motor and self._motor.device is device):
-            self._drop_motor()
-        self._motor = self._motor or Motor(device, self.registry.joystick_of(device))
-        return self._motor
-
-    def _drop_motor(self) -> None:
-        if self._motor:
-            self._motor.close()
-        self._motor = None
 
     def _complain(self, text: str) -> None:
         if text not in self._complaints:
             self._complaints.add(text)
             self._notify(text)
+
+
+def _likeness_to_a_wheel(device: Device) -> tuple[bool, ...]:
+    """Some mice and keyboards pose as joysticks, and may be listed first."""
+    is_known = bool(presets_for(device) or wrong_mode(device))
+    return is_known, device.motor == "force", device.is_gamepad, any(device.moved)

@@ -12,6 +12,7 @@ from rig.base.files import unwritable
 
 _MOST_TRAVEL_SHARE, _MOST_NOISE_SHARE = 0.02, 0.01
 _LOAD_CELL_SHARE = 0.15  # a foot cannot repeat a force as a stop repeats a position
+_MOST_ROTATION_SHARE = 0.05  # a quarter turn is judged by eye
 _MOST_CENTRE_RAD, _MOST_STICK_SHARE = 0.05, 0.04
 
 
@@ -46,16 +47,18 @@ def compare(named: NamedProfile, today: Measured) -> list[DriftCheck]:
             span, rotation_rad = abs(wheel.right - wheel.left), abs(2 * hand_rad(wheel, wheel.left))
             centre = _MOST_CENTRE_RAD / rotation_rad if rotation_rad else _MOST_STICK_SHARE
             limits = {"left": _MOST_TRAVEL_SHARE, "centre": centre, "right": _MOST_TRAVEL_SHARE}
-        same_place = (stored.devices[then.device], then.axis) == (
-            today.devices[now.device],
-            now.axis,
-        )
+        usb_ids = stored.devices[then.device].usb_id.lower(), today.devices[now.device].usb_id
+        same_place = usb_ids[0] == usb_ids[1] and then.axis == now.axis
         findings.append(DriftCheck(name, "axis", then.axis, now.axis, float(not same_place), 0.0))
         for quantity, limit in limits.items():
             old, new = getattr(then, quantity), getattr(now, quantity)
             findings.append(DriftCheck(name, quantity, old, new, abs(new - old) / span, limit))
         grown = max(now.noise - then.noise, 0.0) / span
         findings.append(DriftCheck(name, "noise", then.noise, now.noise, grown, _MOST_NOISE_SHARE))
+    then_deg, now_deg = stored.steering.rotation_deg, today.steering.rotation_deg
+    if then_deg and now_deg:  # today's is known only where the driver publishes it
+        figures = then_deg, now_deg, abs(now_deg / then_deg - 1), _MOST_ROTATION_SHARE
+        findings.append(DriftCheck("steering", "rotation_deg", *figures))
     return findings
 
 

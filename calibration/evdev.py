@@ -1,9 +1,13 @@
-"""Pedal boxes that SDL hides on Linux, where it takes axes without buttons for an accelerometer."""
+"""What SDL leaves out of Linux's input devices: some pedals, axes' names, fuzz and rotation.
+
+On other systems there are no such devices, and everything here finds nothing.
+"""
 
 import contextlib
 import os
 import struct
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from calibration.device import Device
@@ -11,23 +15,30 @@ from calibration.device import Device
 if sys.platform == "linux":
     import fcntl
 
-NODES = Path("/dev/input")
+NODES, _SYSFS = Path("/dev/input"), Path("/sys/class/input")
 
 # From linux/input.h
 _GET_ID, _GET_NAME, _GET_SERIAL, _GET_PROPERTIES = 0x02, 0x06, 0x08, 0x09
-_GET_KEYS, _GET_AXES, _GET_AXIS = 0x21, 0x23, 0x40
+_GET_KEYS, _GET_AXES, _GET_AXIS, _SET_AXIS = 0x21, 0x23, 0x40, 0xC0
+_AXIS_NAMES = ("X", "Y", "Z", "RX", "RY", "RZ", "THROTTLE", "RUDDER", "WHEEL", "GAS", "BRAKE")
+_HATS = range(0x10, 0x18)
+_WRITE, _READ = 1, 2
 _USB, _ACCELEROMETER, _PLAIN_AXES = 3, 6, 11
 _AXIS = struct.Struct("6i")
 
 
 class PedalBox:
-    """Asks for each axis's present value, so that no event can be missed."""
+    """SDL takes axes without buttons for an accelerometer, and hides them.
+
+    This asks for each axis's present value, so that no event can be missed.
+    """
 
     def __init__(self, path: Path, descriptor: int, codes: list[int]) -> None:
         self._descriptor, self._codes = descriptor, codes
         _, vendor, product, _ = struct.unpack("4H", _ask(descriptor, _GET_ID, 8))
         self.device = Device(
             key=str(path),
+            path=str(path),
             name=_text(descriptor, _GET_NAME),
             usb_id=f"{vendor:04x}:{product:04x}",
             serial=_text(descriptor, _GET_SERIAL),
@@ -65,6 +76,70 @@ class Finder:
         return boxes
 
 
+class ClearedFuzz:
+    """The kernel filters out changes below an axis's fuzz, by default 1/256 of its range.
+
+    That is degrees of a wheel, and the steps would shake its damping.
+    """
+
+    def __init__(self, device: Device, axis: int) -> None:
+        self.device, self.axis, self._fuzz = device, axis, 0
+        with contextlib.suppress(OSError, IndexError):
+            self._code = _axis_codes(device.path)[axis]
+            self._fuzz = self._exchange(0)
+
+    def restore(self) -> None:
+        with contextlib.suppress(OSError):  # it has been unplugged
+            if self._fuzz:
+                self._exchange(self._fuzz)
+
+    def _exchange(self, fuzz: int) -> int:
+        with _opened(self.device.path) as descriptor:
+            value, low, high, before, *rest = _AXIS.unpack(
+                _ask(descriptor, _GET_AXIS + self._code, 24)
+            )
+            request = _request(_WRITE, _SET_AXIS + self._code, _AXIS.size)
+            fcntl.ioctl(descriptor, request, _AXIS.pack(value, low, high, fuzz, *rest))
+        return before
+
+
+def axis_names(path: str) -> tuple[str, ...]:
+    """In SDL's order."""
+    try:
+        codes = _axis_codes(path)
+    except OSError:
+        return ()
+    return tuple(_AXIS_NAMES[code] if code < len(_AXIS_NAMES) else str(code) for code in codes)
+
+
+def published_rotation_deg(path: str) -> float | None:
+    """Wheels' drivers put it in a file beside the HID device."""
+    with contextlib.suppress(OSError, ValueError):
+        if Path(path).parent == NODES:
+            degrees = float((_SYSFS / Path(path).name / "device/device/range").read_text())
+            return degrees if 30 <= degrees <= 4000 else None
+    return None
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[int]:
+    if sys.platform != "linux" or Path(path).parent != NODES:
+        raise FileNotFoundError(path)
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _axis_codes(path: str) -> list[int]:
+    with _opened(path) as descriptor:
+        present = _bits(descriptor, _GET_AXES)
+    return [
+        code for code in range(present.bit_length()) if present >> code & 1 and code not in _HATS
+    ]
+
+
 def nodes() -> list[Path]:
     try:
         return sorted(path for path in NODES.iterdir() if path.name.startswith("event"))
@@ -89,7 +164,11 @@ def _open_box(path: Path) -> PedalBox | None:
 
 
 def _ask(descriptor: int, request: int, size: int) -> bytes:
-    return fcntl.ioctl(descriptor, 2 << 30 | size << 16 | ord("E") << 8 | request, bytes(size))
+    return fcntl.ioctl(descriptor, _request(_READ, request, size), bytes(size))
+
+
+def _request(direction: int, number: int, size: int) -> int:
+    return direction << 30 | size << 16 | ord("E") << 8 | number
 
 
 def _bits(descriptor: int, request: int) -> int:

@@ -5,13 +5,17 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from calibration.device import Device
+from rig.base.records import Floats
 
 AxisKey = tuple[str, int]  # a device's key, and the axis's number
 
 LEAST_MOVEMENT = 0.2
 _WAKING_JUMP = 0.25
 _KEPT_S = 3.0
+_AVERAGED_S, _MOST_NOISE = 0.15, 0.16  # ±4 % of an axis's range
 
 
 class Hold(NamedTuple):
@@ -27,6 +31,7 @@ class Axes:
         self._past: dict[AxisKey, deque[tuple[float, float]]] = {}
         self._marks: dict[AxisKey, float] = {}
         self._awake: set[AxisKey] = set()
+        self._leaps: dict[AxisKey, list[float]] = {}  # each different reading since a waking leap
 
     def add(self, now_s: float, devices: Sequence[Device]) -> None:
         self.now_s = now_s
@@ -35,20 +40,31 @@ class Axes:
         }
         for gone in self._past.keys() - readings.keys():
             del self._past[gone], self._marks[gone]
+        reporting = {device for device, _ in self._awake}
         for key, raw in readings.items():
             past = self._past.setdefault(key, deque())
             self._marks.setdefault(key, raw)
-            if past and raw != past[-1][1] and key not in self._awake:
+            before = past[-1][1] if past else raw
+            if raw != before and key not in self._awake:
                 self._awake.add(key)
-                # A first change that is a leap is the device's first true report, and no movement.
-                if abs(raw - past[-1][1]) > _WAKING_JUMP:
-                    self._marks[key] = raw
+                # A first change that is a leap is a first true report, and no movement; unless the
+                # axis stood at an end on a device that was reporting, as a switch would.
+                is_switch = key[0] in reporting and abs(before) > 0.9
+                if abs(raw - before) > _WAKING_JUMP and not is_switch:
+                    self._marks[key], self._leaps[key] = raw, [raw]
+            elif key in self._leaps and abs(raw - self._leaps[key][-1]) > LEAST_MOVEMENT:
+                self._leaps[key].append(raw)
             past.append((now_s, raw))
             while past[0][0] < now_s - _KEPT_S:
                 past.popleft()
 
     def mark(self) -> None:
         self._marks = {key: past[-1][1] for key, past in self._past.items()}
+        self._leaps.clear()
+
+    def may_be_backwards(self, key: AxisKey) -> bool:
+        """It woke with a leap and has leapt once since: perhaps a press, and its release."""
+        return len(self._leaps.get(key, ())) == 2
 
     def keys(self) -> list[AxisKey]:
         return list(self._past)
@@ -60,16 +76,25 @@ class Axes:
         return self.value(key) - self._marks[key]
 
     def stillness(self, key: AxisKey, tolerance: float, hold_s: float) -> float:
-        """How much of `hold_s` the axis has spent within `tolerance`: 1 when it is done."""
-        low = high = self.value(key)
-        since_s = self.now_s
-        for time_s, raw in reversed(self._past[key]):
-            low, high = min(low, raw), max(high, raw)
-            if high - low > tolerance:
-                break
-            since_s = time_s
-        return min((self.now_s - since_s) / hold_s, 1.0)
+        """How much of `hold_s` the axis has spent within `tolerance`: 1 when it is done.
+
+        Readings are averaged first, or a noisy pedal would never seem still.
+        """
+        past = self._past[key]
+        count = max(sum(time_s > self.now_s - _AVERAGED_S for time_s, _ in past), 1)
+        newest_first = np.array(past)[::-1]
+        raw = newest_first[:, 1]
+        averages = np.convolve(
+            np.pad(raw, (0, count - 1), "edge"), np.full(count, 1 / count), "valid"
+        )
+        still = (_spread(averages) <= tolerance) & (_spread(raw) <= tolerance + _MOST_NOISE)
+        return min(float(self.now_s - newest_first[still, 0][-1]) / hold_s, 1.0)
 
     def hold(self, key: AxisKey, last_s: float) -> Hold:
         values = [raw for time_s, raw in self._past[key] if time_s >= self.now_s - last_s]
         return Hold(round(statistics.median(values), 5), round(max(values) - min(values), 5))
+
+
+def _spread(values: Floats) -> Floats:
+    """From the lowest to the highest, up to each of them."""
+    return np.maximum.accumulate(values) - np.minimum.accumulate(values)

@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from calibration.bases import base_of, known_bases, remember_base
 from calibration.binding import Binding, NamedProfile, missing
 from calibration.device import Device
 from calibration.drift import DriftCheck, compare, log_check
-from calibration.library import load_profile, profile_path, save_profile, unused_profile_path
+from calibration.library import (
+    load_profile,
+    profile_path,
+    save_profile,
+    saved_profiles,
+    unused_profile_path,
+)
 from calibration.profile import PEDALS
 from calibration.wizard import CONTROLS, Wizard
 from rig.base.errors import InputError
@@ -44,8 +51,18 @@ class CalibrationJob:
                 "rig calibrate", "no profile fits what is attached", "Run it with no flags first."
             )
         self._before = self._named or (before.named if before else None)
+        if self._check and self._before and self._before.path:
+            # As it is stored, since the one in use follows the driver's rotation
+            self._before = load_profile(self._before.path)
+        unread: list[str] = []
+        known, saved = known_bases(), saved_profiles(unread.append)
         controls = self._only or (("steering", *PEDALS) if self._check else CONTROLS)
-        return Wizard(controls, before, measures_rotation=not self._check)
+        return Wizard(
+            controls,
+            before,
+            not self._check,
+            lambda wheel: base_of(wheel, known, saved, bool(unread)),
+        )
 
     def finish(self, wizard: Wizard) -> None:
         profile, before = wizard.result, self._before
@@ -59,6 +76,8 @@ class CalibrationJob:
                 f"Drifted: run `rig calibrate{redo}`." if drifted else f"No drift from {before}."
             )
             return
+        if wizard.measured_base:
+            remember_base(profile.measured.devices["wheel"], profile.measured.base)
         if before:
             profile = profile.model_copy(update={"preferences": before.profile.preferences})
         devices = set(profile.measured.devices.values())

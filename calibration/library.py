@@ -6,7 +6,7 @@ from pathlib import Path
 from calibration.binding import Binding, NamedProfile, candidates, missing
 from calibration.device import Device
 from calibration.presets import preset_profile, presets_for
-from calibration.profile import Base, Profile
+from calibration.profile import Profile
 from rig.base import folders
 from rig.base.documents import read_document, write_document
 from rig.base.errors import InputError
@@ -49,11 +49,10 @@ def bind_best(
     saved: Sequence[NamedProfile],
     devices: Sequence[Device],
     complain: Callable[[str], None],
-    some_unread: bool = False,
 ) -> Binding | None:
     """The newest saved profile whose devices are all there; or else a preset, a wheel's first."""
     presets = [
-        _with_safe_base(named, profiles_for(device, saved), some_unread)
+        named
         for device in sorted(devices, key=lambda device: (device.is_gamepad, device.usb_id))
         for preset in presets_for(device)
         if (named := preset_profile(preset, device))
@@ -72,14 +71,3 @@ def profiles_for(wheel: Device, saved: Sequence[NamedProfile]) -> list[NamedProf
     measures = (named.profile.measured for named in saved)
     identities = (measured.devices[measured.steering.device] for measured in measures)
     return [named for named, identity in zip(saved, identities) if candidates(identity, [wheel])]
-
-
-def _with_safe_base(
-    preset: NamedProfile, own: Sequence[NamedProfile], some_unread: bool
-) -> NamedProfile:
-    """A strong base may pose as a weak wheel, and only its profile would say so."""
-    if not (own or some_unread):
-        return preset
-    base = Base() if some_unread else own[0].profile.measured.base
-    measured = preset.profile.measured.model_copy(update={"base": base})
-    return preset._replace(profile=Profile(measured=measured))

@@ -1,40 +1,49 @@
-"""A wheel's motor or a pad's rumble, worked from a thread of its own because calls can block.
-
-The effect lasts 120 ms and is started again only by a fresh command, so the force dies by itself
-if the program hangs or is killed. Some drivers do not extend an effect that is merely updated.
-"""
+"""A wheel's motor or a pad's rumble, worked from a thread of its own because calls can block."""
 
 import threading
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from calibration.device import Device
+from calibration.guard import EFFECT_S, MotorLimits, TorqueGuard
 from rig.base.sdl import last_error, sdl2
 
-EFFECT_MS = 120
-_RESTART_EVERY_S = 0.04
-_STALE_AFTER_S = 0.025  # so that the last start and the effect together end within 150 ms
+_EFFECT_MS = round(1000 * EFFECT_S)
 _FULL_LEVEL = 32767
 
 
+class _Command(NamedTuple):
+    torque_nm: float
+    limits: MotorLimits
+    given_s: float
+
+
 class Motor:
-    """`problem` says why there is no force, if there is none. Commands are then ignored."""
+    """`problem` says why there is no force, if there is none. Commands are then ignored.
+
+    Make it on the thread that polls the joystick. That must stay open until `finish` is true.
+    """
 
     def __init__(self, device: Device, joystick: Any) -> None:
         self.device, self.problem, self.rumbles = device, "", device.motor == "rumble"
         self._joystick, self._haptic, self._effect_id = joystick, None, -1
-        self._effect = sdl2.SDL_HapticEffect()
-        self._command: tuple[float, float] | None = None
+        self._effect, self._guard = sdl2.SDL_HapticEffect(), TorqueGuard()
+        self._command: _Command | None = None
         self._must_stop = self._closing = False
-        self._level, self._started_s = 0, 0.0
+        self._level = 0
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._serve, name="motor", daemon=True)
         self.problem = self._open()
         self._thread.start()
 
-    def push(self, level: float) -> None:
-        """From −1 to 1. Never blocks; only the newest level is sent."""
-        self._command = level, time.perf_counter()
+    @property
+    def torque_nm(self) -> float:
+        """What the guard last let through."""
+        return self._guard.torque_nm
+
+    def push(self, torque_nm: float, limits: MotorLimits) -> None:
+        """Never blocks; only the newest command is sent."""
+        self._command = _Command(torque_nm, limits, time.perf_counter())
         self._wake.set()
 
     def release(self) -> None:
@@ -42,11 +51,18 @@ class Motor:
             self._command, self._must_stop = None, True
             self._wake.set()
 
-    def close(self) -> None:
-        self.release()
-        self._closing = True
+    def begin_closing(self) -> None:
+        self._command, self._closing = None, True
         self._wake.set()
-        self._thread.join(0.5)
+
+    def finish(self, wait_s: float = 0.0) -> bool:
+        """After `begin_closing`, until it is true."""
+        self._thread.join(wait_s)
+        if self._thread.is_alive():
+            return False
+        if self.device.motor != "none":
+            sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_HAPTIC)
+        return True
 
     def _open(self) -> str:
         if self.device.motor == "none":
@@ -56,48 +72,55 @@ class Motor:
         self._haptic = sdl2.SDL_HapticOpenFromJoystick(self._joystick) or None
         if self._haptic is None:
             return "" if self.rumbles else f"its motor will not open ({last_error()})"
+        offered = sdl2.SDL_HapticQuery(self._haptic)
         kind = sdl2.SDL_HAPTIC_LEFTRIGHT if self.rumbles else sdl2.SDL_HAPTIC_CONSTANT
-        if not sdl2.SDL_HapticQuery(self._haptic) & kind:
+        if not offered & kind:
             return "" if self.rumbles else "its driver offers no constant force"
+        # On Linux, opening it from its joystick leaves these as the last program set them.
+        if offered & sdl2.SDL_HAPTIC_AUTOCENTER:
+            sdl2.SDL_HapticSetAutocenter(self._haptic, 0)
+        if offered & sdl2.SDL_HAPTIC_GAIN:
+            sdl2.SDL_HapticSetGain(self._haptic, 100)
         self._effect.type = kind
         if self.rumbles:
-            self._effect.leftright.length = EFFECT_MS
+            self._effect.leftright.length = _EFFECT_MS
         else:
-            self._effect.constant.length = EFFECT_MS
+            self._effect.constant.length = _EFFECT_MS
             self._effect.constant.direction.type = sdl2.SDL_HAPTIC_STEERING_AXIS
         self._effect_id = sdl2.SDL_HapticNewEffect(self._haptic, self._effect)
         return "" if self._effect_id >= 0 else f"it refused the effect ({last_error()})"
 
     def _serve(self) -> None:
+        wait_s: float | None = None
         while not self._closing:
-            self._wake.wait()
+            self._wake.wait(wait_s)
             self._wake.clear()
             if self._must_stop:
                 self._stop()
-            if (command := self._command) and not self.problem:
-                self._send(*command)
+            command, wait_s = self._command, None
+            if command and not self.problem:
+                if (early_s := self._guard.due_s - time.perf_counter()) > 0:
+                    wait_s = early_s
+                else:
+                    self._send(command)
         self._stop()
         if self._haptic:
             sdl2.SDL_HapticClose(self._haptic)
-        if self.device.motor != "none":
-            sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_HAPTIC)
 
-    def _send(self, share: float, given_s: float) -> None:
-        # A level past 16 bits would wrap, and reverse the force. NaN fails both tests and gives 0.
-        level = round(min(max(share, -1), 1) * _FULL_LEVEL) if share < 0 or share > 0 else 0
-        due = time.perf_counter() - self._started_s >= _RESTART_EVERY_S
-        if self._effect_id < 0:  # a pad that SDL drives itself, which queues the call
-            sdl2.SDL_JoystickRumble(self._joystick, 2 * abs(level), abs(level), EFFECT_MS)
-            return
+    def _send(self, command: _Command) -> None:
+        share = self._guard.update(time.perf_counter(), command.torque_nm, command.limits)
+        level = int(share * _FULL_LEVEL)  # towards zero: past 16 bits it would wrap, and reverse
         if level != self._level and not self._upload(level):
             self.problem = f"it stopped taking commands ({last_error()})"
             self._stop()
-        elif due and not self._must_stop and time.perf_counter() - given_s < _STALE_AFTER_S:
-            self._started_s = time.perf_counter()
-            sdl2.SDL_HapticRunEffect(self._haptic, self._effect_id, 1)
+        elif not self._must_stop and self._guard.should_play(time.perf_counter(), command.given_s):
+            self._play()
 
     def _upload(self, level: int) -> bool:
         self._level = level
+        if self._effect_id < 0:
+            self._play()
+            return True
         if self.rumbles:
             self._effect.leftright.large_magnitude = abs(level)
             self._effect.leftright.small_magnitude = abs(level) // 2
@@ -105,9 +128,17 @@ class Motor:
             self._effect.constant.level = level
         return sdl2.SDL_HapticUpdateEffect(self._haptic, self._effect_id, self._effect) >= 0
 
+    def _play(self) -> None:
+        if self._effect_id >= 0:
+            sdl2.SDL_HapticRunEffect(self._haptic, self._effect_id, 1)
+        else:  # a pad that SDL drives itself
+            level = abs(self._level)
+            sdl2.SDL_JoystickRumble(self._joystick, 2 * level, level, _EFFECT_MS)
+
     def _stop(self) -> None:
-        self._must_stop, self._started_s = False, 0.0
+        self._must_stop = False
+        self._guard.cut()
         if self._effect_id >= 0:
             sdl2.SDL_HapticStopEffect(self._haptic, self._effect_id)
-        elif self.rumbles and not self._closing:
+        elif self.rumbles:
             sdl2.SDL_JoystickRumble(self._joystick, 0, 0, 0)

@@ -1,14 +1,16 @@
 """Layouts of known wheels, so that they work when plugged in."""
 
 import functools
+import math
 import sys
 from typing import Literal
 
-from calibration.binding import NamedProfile
+from calibration.binding import Binding, NamedProfile
 from calibration.device import Device
-from calibration.profile import Base, Button, Identity, Measured, Pedal, Profile, Steering
+from calibration.profile import PEDALS, Base, Button, Identity, Measured, Pedal, Profile, Steering
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document
+from rig.base.dotted import with_value
 
 _ROLE = "wheel"
 _NOMINAL_NOISE = 0.005  # nothing was measured, so leave a count or so of slack at each end
@@ -17,12 +19,25 @@ _NOMINAL_NOISE = 0.005  # nothing was measured, so leave a count or so of slack 
 class Preset(Section):
     name: str
     system: Literal["linux", "win32", "darwin"]
-    usb_ids: tuple[str, ...]
+    usb_ids: tuple[str, ...] = ()
+    path_begins: str | None = None  # takes in every device of one of SDL's back ends
+    with_force: bool | None = None  # tells apart two drivers for one id
     axes: tuple[int, int, int]  # steering, throttle, brake
+    axis_names: tuple[str, str, str] | None = None  # which outrank those numbers on Linux
     pedal_rest_full: tuple[float, float] | None = None
     rotation_deg: float | None = None
     peak_torque_nm: float | None = None
     buttons: dict[str, int] = {}  # noqa: RUF012 (pydantic copies it)
+
+    def axes_on(self, device: Device) -> tuple[int, ...]:
+        if self.axis_names and set(self.axis_names) <= set(device.axis_names):
+            return tuple(device.axis_names.index(name) for name in self.axis_names)
+        return self.axes
+
+    def is_for(self, device: Device) -> bool:
+        by_path = self.path_begins and device.path.startswith(self.path_begins)
+        known = by_path or device.usb_id in self.usb_ids
+        return bool(known) and max(self.axes_on(device)) < len(device.axes)
 
 
 class WrongMode(Section):
@@ -30,7 +45,13 @@ class WrongMode(Section):
     hint: str
 
 
+class SlowDriver(Section):
+    usb_ids: tuple[str, ...]
+    rate_hz: float
+
+
 class Catalogue(Document):
+    slow_drivers: tuple[SlowDriver, ...]
     presets: tuple[Preset, ...]
     wrong_modes: tuple[WrongMode, ...]
 
@@ -40,15 +61,17 @@ def catalogue() -> Catalogue:
     return read_document(folders.shipped("wheels") / "presets.toml", Catalogue)
 
 
-def presets_for(device: Device, system: str = sys.platform) -> list[Preset]:
-    """More than one, where wheels that share an id differ in layout."""
-    return [
-        preset
-        for preset in catalogue().presets
-        if preset.system == system
-        and device.usb_id in preset.usb_ids
-        and max(preset.axes) < len(device.axes)
-    ]
+def presets_for(device: Device) -> list[Preset]:
+    """More than one, the likeliest first, where wheels that share an id differ in layout."""
+    fitting = (
+        one for one in catalogue().presets if one.system == sys.platform and one.is_for(device)
+    )
+    return sorted(fitting, key=lambda one: one.with_force == (device.motor != "force"))
+
+
+def most_rate_hz(device: Device) -> float:
+    slow = (one.rate_hz for one in catalogue().slow_drivers if device.usb_id in one.usb_ids)
+    return min(slow, default=math.inf)
 
 
 def wrong_mode(device: Device) -> str:
@@ -57,7 +80,7 @@ def wrong_mode(device: Device) -> str:
 
 def preset_profile(preset: Preset, device: Device) -> NamedProfile | None:
     """None while the preset waits to see at which end the pedals rest."""
-    steering, *pedal_axes = preset.axes
+    steering, *pedal_axes = preset.axes_on(device)
     pedals = []
     for axis in pedal_axes:
         raw = device.axes[axis] or 0.0
@@ -66,6 +89,7 @@ def preset_profile(preset: Preset, device: Device) -> NamedProfile | None:
         rest, full = preset.pedal_rest_full or (round(raw), -round(raw))
         pedals.append(Pedal(device=_ROLE, axis=axis, rest=rest, full=full, noise=_NOMINAL_NOISE))
     measured = Measured(
+        system=preset.system,
         devices={_ROLE: Identity.of(device)},
         steering=Steering(device=_ROLE, axis=steering, rotation_deg=preset.rotation_deg),
         throttle=pedals[0],
@@ -78,3 +102,24 @@ def preset_profile(preset: Preset, device: Device) -> NamedProfile | None:
         base=Base(peak_torque_nm=preset.peak_torque_nm),
     )
     return NamedProfile(preset.name, Profile(measured=measured))
+
+
+def other_layouts(binding: Binding) -> list[NamedProfile]:
+    """The profile in use with only its pedals moved, for each other layout of its wheel."""
+    wheel, profile = binding.wheel, binding.named.profile
+    if not wheel or len(presets := presets_for(wheel)) < 2:
+        return []
+    measured = profile.measured
+    layouts = []
+    for preset in presets:
+        _, *axes = preset.axes_on(wheel)
+        if axes != [measured.throttle.axis, measured.brake.axis] and (
+            named := preset_profile(preset, wheel)
+        ):
+            moved = profile
+            for name in PEDALS:
+                pedal = getattr(named.profile.measured, name)
+                moved = with_value(moved, f"measured.{name}", pedal)
+                moved = with_value(moved, f"measured.{name}.device", measured.steering.device)
+            layouts.append(NamedProfile(preset.name, moved, binding.named.path))
+    return layouts

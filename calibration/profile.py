@@ -8,6 +8,7 @@ from calibration.actions import BUTTON_ACTIONS
 from calibration.device import Device
 from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section
 from rig.base.errors import suggest
+from rig.base.upgrades import only_adds_keys
 
 PedalName = Literal["throttle", "brake"]
 PEDALS: tuple[PedalName, ...] = get_args(PedalName)
@@ -16,6 +17,7 @@ Reading = Annotated[float, Field(ge=-1, le=1)]
 Role = Annotated[str, AnyCase]  # a key of `devices`
 Index = Annotated[int, Field(ge=0)]
 Noise = Annotated[float, Field(ge=0, le=2)]
+UNKNOWN_PEAK_NM = 25.0  # an unknown base is assumed to be among the strongest
 LEAST_TRAVEL = 0.05
 LEAST_DEAD_ZONE = 0.002
 
@@ -28,6 +30,11 @@ class Identity(Section):
     @classmethod
     def of(cls, device: Device) -> Self:
         return cls(usb_id=device.usb_id, name=device.name, serial=device.serial)
+
+    def matches(self, device: Device) -> bool:
+        """Names differ between systems, and not every system gives the serial number."""
+        other_serial = device.serial and self.serial and device.serial != self.serial
+        return device.usb_id == self.usb_id.lower() and not other_serial
 
     def __str__(self) -> str:
         return self.name or self.usb_id
@@ -77,13 +84,18 @@ class Button(Section):
 
 
 class Base(Section):
-    """The steering device's motor."""
+    """The steering device's motor. `calibration.bases` decides which figures hold for it."""
 
     peak_torque_nm: Annotated[float, Field(ge=0.5, le=50)] | None = None
     reversed: bool = False  # a positive level turns it to the right
 
+    @property
+    def assumed_peak_nm(self) -> float:
+        return self.peak_torque_nm or UNKNOWN_PEAK_NM
+
 
 class Measured(Section):
+    system: Annotated[str, AnyCase] | None = None  # as `sys.platform` names it
     devices: dict[str, Identity]
     steering: Steering
     throttle: Pedal
@@ -144,5 +156,9 @@ class Preferences(Section):
 
 
 class Profile(Document):
+    """Format 2 added `measured.system`."""
+
+    UPGRADES = (only_adds_keys,)
+
     measured: Measured
     preferences: Preferences = Preferences()

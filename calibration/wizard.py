@@ -3,17 +3,18 @@
 Each step is a generator that yields once for every reading until it has what it needs.
 """
 
+import sys
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from calibration.actions import ACTIONS, BUTTON_ACTIONS
-from calibration.binding import Binding
+from calibration.binding import Binding, published_rotation_deg
 from calibration.device import Device
-from calibration.force import UNKNOWN_PEAK_NM
+from calibration.feedback import Nudge
 from calibration.gestures import LEAST_MOVEMENT, Axes, AxisKey, Hold
-from calibration.presets import presets_for
 from calibration.profile import (
     PEDALS,
+    UNKNOWN_PEAK_NM,
     Base,
     Button,
     Identity,
@@ -52,11 +53,13 @@ class Wizard:
         controls: Sequence[str] = CONTROLS,
         before: Binding | None = None,
         measures_rotation: bool = True,
+        base_of: Callable[[Device], Base] = lambda _: Base(),
     ) -> None:
         self.controls, self._measures_rotation = controls, measures_rotation
         self.prompt = Prompt("", "")
         self.progress = 0.0  # of the present hold
-        self.nudge: tuple[str, float] | None = None  # a device's key, and the level for its motor
+        self.nudge: Nudge | None = None
+        self.measured_base = False
         self.remarks: list[str] = []
         self.result: Profile | None = None
         self.watched: AxisKey | None = None
@@ -65,7 +68,7 @@ class Wizard:
         self._base, self._preferences = Base(), Preferences()
         self._axes, self._devices = Axes(), dict[str, Device]()
         self._answer: str | None = None
-        self._base_of = before and before.wheel and before.wheel.key
+        self._base_of, self._wheel_key = base_of, before and before.wheel and before.wheel.key
         if before:
             profile = before.named.profile
             self._base, self._preferences = profile.measured.base, profile.preferences
@@ -123,8 +126,8 @@ class Wizard:
     def _forget_another_wheels_motor(self) -> None:
         """A weak wheel's peak torque would let a strong one run at full force."""
         device = self._devices[self.found["steering"].device]
-        if device.key != self._base_of:
-            self._base, self._base_of = Base(), device.key
+        if device.key != self._wheel_key:
+            self._base, self._wheel_key = self._base_of(device), device.key
             if device.motor == "force" and "force" not in self.controls:
                 self.remarks.append("This is another wheel, so redo its force too.")
 
@@ -191,9 +194,11 @@ class Wizard:
         )
         assert centre
 
-        rotation_deg = None
+        ends = {"left": left.value, "centre": centre.value, "right": right.value}
+        steering = Steering(device=key[0], axis=key[1], noise=centre.noise, **ends)
         device = self._devices[key[0]]
-        if self._measures_rotation and not device.is_gamepad:
+        rotation_deg = published_rotation_deg(device, steering)
+        if self._measures_rotation and not (rotation_deg or device.is_gamepad):
             may_be_stick = device.motor != "force"
             hint = "So that the top of the rim is at three o'clock."
             hint += " On a stick, press Enter." if may_be_stick else ""
@@ -205,10 +210,7 @@ class Wizard:
                 rotation_deg = round(90 * span / (turned.value - centre.value), 1)
             else:
                 self.remarks.append("With no quarter turn, it steers as a stick does.")
-        ends = {"left": left.value, "centre": centre.value, "right": right.value}
-        return Steering(
-            device=key[0], axis=key[1], rotation_deg=rotation_deg, noise=centre.noise, **ends
-        )
+        return Steering.model_validate(dict(steering) | {"rotation_deg": rotation_deg})
 
     def _pedal(self, name: str) -> Step[Pedal]:
         steering = self.found["steering"]
@@ -225,6 +227,16 @@ class Wizard:
         hint = "On a load cell, as hard as you want full braking to be." if name == "brake" else ""
         self._ask(name, f"Press the {name.upper()} all the way, and hold it", hint)
         key, full = yield from self._find(free, to_an_end=False)
+        if self._axes.may_be_backwards(key):
+            self._ask(name, "Take your hands and feet off everything")
+            began_s = self._axes.now_s
+            yield from self._settle(
+                key,
+                lambda _: _DOUBTFUL_HOLD_S * (self._axes.now_s > began_s + _DOUBTFUL_HOLD_S),
+                0.06,
+            )
+            self._ask(name, f"Press the {name.upper()} again, all the way, and hold it", hint)
+            key, full = yield from self._find(free, to_an_end=False)
         if other and key == (other.device, other.axis) and other.travel(full.value) > 0:
             del self.found[other_name]
             self.remarks.append(f"That pedal was taken for the {other_name}, so both are redone.")
@@ -263,8 +275,7 @@ class Wizard:
                     "It has no motor that turns a wheel, so there is nothing to do."
                 )
             return
-        known = (preset.peak_torque_nm for preset in presets_for(device))
-        peak_nm = yield from self._peak_torque(self._base.peak_torque_nm or next(known, None))
+        peak_nm = yield from self._peak_torque(self._base.peak_torque_nm)
         key = steering.device, steering.axis
         self._ask(
             "force", "Set the wheel straight, and take your hands off", "It will turn a little."
@@ -272,19 +283,22 @@ class Wizard:
         yield from self._settle(key, lambda raw: 1.5 * (abs(hand_rad(steering, raw)) < 0.8), 0.005)
 
         self._ask("force", "Hands off: finding which way the motor turns")
-        most = min(_NUDGE_MOST_NM / (peak_nm or UNKNOWN_PEAK_NM), _NUDGE_MOST_LEVEL)
+        assumed_nm = peak_nm or UNKNOWN_PEAK_NM
+        most_nm = min(_NUDGE_MOST_NM, _NUDGE_MOST_LEVEL * assumed_nm)
         started_s = self._axes.now_s
         start_rad = hand_rad(steering, self._axes.value(key))
         turned_rad = 0.0
         while self.progress < 1 and abs(turned_rad) < _NUDGE_SEEN_RAD:
-            self.nudge = device.key, most * self.progress
+            self.nudge = Nudge(device.key, most_nm * self.progress, most_nm, assumed_nm)
             yield from self._wait(device.key)
             self.progress = min((self._axes.now_s - started_s) / _NUDGE_S, 1.0)
             turned_rad = hand_rad(steering, self._axes.value(key)) - start_rad
+        is_reversed = turned_rad < 0
         if abs(turned_rad) < _NUDGE_SEEN_RAD:
+            is_reversed = self._base.reversed
             hint = "If it pulls away from the centre as you drive, invert the force."
-            self.remarks.append(f"The wheel did not move, so its direction is a guess. {hint}")
-        self._base = Base(peak_torque_nm=peak_nm, reversed=turned_rad <= -_NUDGE_SEEN_RAD)
+            self.remarks.append(f"The wheel did not move, so its direction is unchanged. {hint}")
+        self._base, self.measured_base = Base(peak_torque_nm=peak_nm, reversed=is_reversed), True
 
     def _peak_torque(self, known_nm: float | None) -> Step[float | None]:
         assumed = f"{known_nm:g}" if known_nm else f"{UNKNOWN_PEAK_NM:g}, which is safe but faint"
@@ -309,6 +323,7 @@ class Wizard:
             for name, control in self.found.items()
         }
         measured = Measured(
+            system=sys.platform,
             devices={role: Identity.of(self._devices[key]) for key, role in roles.items()},
             buttons={name: controls.pop(name) for name in BUTTON_ACTIONS if name in controls},
             base=self._base,

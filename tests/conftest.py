@@ -10,7 +10,7 @@ from hypothesis import settings
 
 from rig.cli import main
 from tests.calibration.fake_wheel import FakeInput
-from tests.support import CIRCUITS, SAMPLES, Process, warm_up
+from tests.support import CIRCUITS, SAMPLES, WINDOWS, Process, warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,6 +21,11 @@ for name in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 
 
+collect_ignore = ["windows"]  # `./run test-windows` names it
+if WINDOWS:
+    collect_ignore += ["calibration/test_motor.py", "rig/live/test_faults.py"]
+
+
 def pytest_sessionstart(session):
     """Compiles once, or each worker would do it for itself."""
     if not hasattr(session.config, "workerinput"):
@@ -29,6 +34,11 @@ def pytest_sessionstart(session):
 
 def pytest_collection_modifyitems(items):
     """The longest goes first, or the other workers would end by waiting for it."""
+    for item in items if WINDOWS else ():
+        if item.get_closest_marker("linux") or {"fake_input", "display"} & set(item.fixturenames):
+            item.add_marker(
+                pytest.mark.skip(reason="it needs Linux's signals, devices or programs")
+            )
     items.sort(key=lambda item: "killed_halfway" not in item.name)
 
 

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+WINDOWS = sys.platform == "win32"
 SAMPLES = ROOT / "tests" / "samples"
 CIRCUITS = Path(os.environ.get("RIG_CIRCUITS") or ROOT.parent / "shared" / "circuits")
 SMALL_VIEW = ("--offscreen", "--size", "64x64", "--quality", "low")
@@ -59,8 +60,9 @@ def warm_up():
 
 class Process:
     def __init__(self, *arguments, env=None, command=(sys.executable, "-m", "rig"), **options):
-        self._out, self._err = (tempfile.NamedTemporaryFile("r") for _ in range(2))  # noqa: SIM115
-        with Path(self._out.name).open("a") as out, Path(self._err.name).open("a") as err:
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._out, self._err = (Path(self._folder.name, name) for name in ("out", "err"))
+        with self._out.open("a") as out, self._err.open("a") as err:
             self.popen = subprocess.Popen(
                 [*command, *map(str, arguments)],
                 env=os.environ | (env or {}),
@@ -74,11 +76,11 @@ class Process:
 
     @property
     def out(self):
-        return Path(self._out.name).read_text()
+        return self._out.read_text("utf-8", "replace")
 
     @property
     def err(self):
-        return Path(self._err.name).read_text()
+        return self._err.read_text("utf-8", "replace")
 
     def wait_for(self, condition):
         def met():
@@ -108,9 +110,9 @@ class Process:
         self.popen.stdin.flush()
 
     def members(self):
-        """Every living process of its session, oldest first."""
+        """Every living process of its session, oldest first. Windows has no sessions."""
         found = []
-        for path in Path("/proc").glob("[0-9]*/stat"):
+        for path in () if WINDOWS else Path("/proc").glob("[0-9]*/stat"):
             with contextlib.suppress(OSError):
                 fields = path.read_text().rpartition(")")[2].split()
                 if int(fields[3]) == self.pid and fields[0] != "Z":
@@ -143,7 +145,7 @@ class Process:
 
     def abandon(self):
         with contextlib.suppress(ProcessLookupError):
-            self.signal_all(signal.SIGKILL)
+            self.popen.kill() if WINDOWS else self.signal_all(signal.SIGKILL)
         self.popen.wait()
         self.popen.stdin.close()
 

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from pathlib import Path
+import shutil
 
 import pytest
 
@@ -11,7 +11,7 @@ from tests.support import ROOT, SMALL_VIEW, write
 from tests.test_promises import commands
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-OF_THE_SCRIPT = ("test", "lint", "benchmarks", "python")
+OF_THE_SCRIPT = ("test", "lint", "test-windows", "benchmarks", "python")
 NEEDS_A_PERSON = (
     r"$|calibrate|devices --watch|track get|study run(?!.*--autopilot)"
     r"|replay \w+$|lab \w+( --ripcord)?$"
@@ -22,7 +22,7 @@ NEEDS_ITS_OWN_PROCESS = r"drive|doctor|devices|replay.*--(screenshot|video)"
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_run_and_its_links_lead_somewhere(rig, start, page):
     text, names = page.read_text("utf-8"), {}
-    Path("examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "examples", "examples")
     assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":

@@ -6,6 +6,7 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.support import ROOT, write
@@ -73,6 +74,7 @@ def test_help_and_headless_work_load_nothing_that_they_do_not_need():
     assert set(python(f"import rig.api; {loaded}").stdout.split()) == {"numpy", "numba"}
 
 
+@pytest.mark.linux
 def test_with_no_display_the_bare_command_drives_offscreen(start, home):
     bare = start()
     bare.wait_to_say("no display")

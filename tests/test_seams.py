@@ -1,6 +1,7 @@
 """The places where the design is meant to be extended."""
 
 import ast
+import os
 import shutil
 import subprocess
 import sys
@@ -105,7 +106,7 @@ def test_a_sink_may_take_every_row(rig, start, command):
     )
     rig("lap", "--track", "oval", "--seconds", 1, "--out", "run")
     own = ("--track", "oval", "--seconds", 1) if command == "drive" else ("run",)
-    env = {"PYTHONPATH": f"{Path('site').absolute()}:{ROOT}"}
+    env = {"PYTHONPATH": f"{Path('site').absolute()}{os.pathsep}{ROOT}"}
     start(command, *own, *SMALL_VIEW, "--every", "127.0.0.1:9", env=env).finish()
     ticks = [int(word) for word in Path("ticks.txt").read_text().split()]
     assert len(ticks) > 500

@@ -3,15 +3,29 @@
 import codecs
 import contextlib
 import os
+import re
+import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from rig.base.errors import InputError
 
 MEGABYTE = 1 << 20
+_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|(com|lpt)[1-9]) *(\..*)?", re.IGNORECASE)
+
+
+def is_reserved(name: str) -> bool:
+    return sys.platform == "win32" and bool(_DEVICE_NAME.fullmatch(name))
+
+
+def refuse_reserved(path: Path) -> None:
+    for name in filter(is_reserved, path.parts):
+        raise InputError(path, f"'{name}' is a device's name on Windows", "Choose another name.")
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
+    refuse_reserved(path)
     try:
         with path.open("rb") as file:
             data = file.read(limit_mb * MEGABYTE + 1)
@@ -42,16 +56,27 @@ def read_text(path: Path, limit_mb: int) -> str:
 @contextlib.contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A file that takes `path`'s place once it is written whole."""
+    refuse_reserved(path)
     draft = path.parent / f".{os.getpid()}.draft{path.suffix.lower()}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
-            draft.replace(path)
+            _replace(path, draft)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from None
+
+
+def _replace(path: Path, draft: Path) -> None:
+    try:
+        draft.replace(path)
+    except PermissionError:
+        if sys.platform != "win32":
+            raise
+        # Windows replaces no file that another program holds open, but mostly lets it be written.
+        shutil.copyfile(draft, path)
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from rig.base.errors import InputError, suggest
+from rig.base.files import is_reserved
 
 _APP = "apex-rig"
 
@@ -57,4 +58,5 @@ def dated(kind: str, title: str) -> Path:
 
 def slug(text: str) -> str:
     """Any text as a file name that is safe on every system."""
-    return re.sub(r"[\W_]+", "-", text.lower()).strip("-")[:60] or "unnamed"
+    name = re.sub(r"[\W_]+", "-", text.lower()).strip("-")[:60] or "unnamed"
+    return f"{name}-1" if is_reserved(name) else name

@@ -27,7 +27,7 @@ class Plot(NamedTuple):
     y_title: str
 
 
-class Curve(NamedTuple):
+class PlotCurve(NamedTuple):
     plot: Plot
     name: str
     x: Floats
@@ -46,7 +46,7 @@ class Trial:
     specs: Callable[[], Iterable[CarSpec]]
     conditions: TrialConditions = field(default_factory=TrialConditions)
     figures: dict[str, Floats] = field(default_factory=dict)  # a value for each car; NaN for none
-    curves: list[Curve] = field(default_factory=list)  # of the first car
+    curves: list[PlotCurve] = field(default_factory=list)  # of the first car
     spun: Any = False
     car_steps: int = 0
 
@@ -112,7 +112,7 @@ class Trial:
         return speed_mps
 
     def plot(self, plot: Plot, name: str, x: ArrayLike, y: ArrayLike) -> None:
-        self.curves.append(Curve(plot, name, np.array(x, float), np.array(y, float)))
+        self.curves.append(PlotCurve(plot, name, np.array(x, float), np.array(y, float)))
 
     def note_spins(self, vx_mps: Floats, vy_mps: Floats) -> None:
         in_line = np.abs(vy_mps) < np.tan(SPIN_RAD) * np.maximum(np.abs(vx_mps), 5)

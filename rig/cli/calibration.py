@@ -45,7 +45,10 @@ def calibrate_in_terminal(job: CalibrationJob) -> None:
         while not wizard.result:
             controllers.poll()
             wizard.update(time.monotonic(), controllers.registry.devices)
-            controllers.nudge(wizard.nudge)
+            if wizard.nudge:
+                controllers.feedback.nudge(wizard.nudge)
+            else:
+                controllers.feedback.cut()
             if wizard.prompt is not asked:
                 asked = wizard.prompt
                 words = f"{asked.text}. {asked.hint}"

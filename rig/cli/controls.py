@@ -1,5 +1,6 @@
 """`rig devices`, `rig calibrate` and `rig profile`."""
 
+import contextlib
 import os
 from pathlib import Path
 from typing import Annotated
@@ -144,11 +145,15 @@ def import_file(
 @profile.command()
 def delete(name: Name) -> None:
     """Delete one of your profiles."""
+    from calibration.bases import keep_base_of
+    from calibration.library import load_profile
     from rig.base import folders
 
     saved = folders.catalogue("profiles")
     if not (path := saved.get(name.lower()) or saved.get(folders.slug(name))):
         raise InputError(f"profile {name}", "there is none of that name", suggest(name, saved))
+    with contextlib.suppress(InputError):  # a damaged one has nothing to keep
+        keep_base_of(load_profile(path))
     path.unlink()
     say(f"Deleted {path}")
 

@@ -101,6 +101,7 @@ def _post(listener: str, recording: Recording) -> Post | None:
 
 def _verify(recording: Recording, data: dict[str, Any]) -> str:
     import rig
+    from rig.runs.manifest import this_system
     from rig.runs.rebuild import first_difference
 
     tick = first_difference(recording)
@@ -111,6 +112,11 @@ def _verify(recording: Recording, data: dict[str, Any]) -> str:
     words = f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs."
     if made_by != rig.__version__:
         words += f" It was made by version {made_by}, and this is {rig.__version__}."
+    made_on = recording.manifest.get("system")
+    if made_on != this_system():
+        where = f"It was made under {made_on}" if made_on else "It may be from another system"
+        words += f" {where}, and this is {this_system()}. Systems round differently, so"
+        words += " only the one that made a run can verify it. It still replays and exports."
     return words
 
 

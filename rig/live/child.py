@@ -24,7 +24,8 @@ _ORPHAN_GRACE_S = 2.0
 
 
 def run(start: AnyStart, pipe: Any, ring_memory: Any, status_memory: Any) -> None:
-    for name in ("SIGINT", "SIGHUP"):  # the window decides when the rig ends
+    sys.excepthook = sys.__excepthook__
+    for name in ("SIGINT", "SIGHUP", "SIGBREAK"):  # the window decides when the rig ends
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

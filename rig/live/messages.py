@@ -11,6 +11,7 @@ if TYPE_CHECKING:  # the processes start before anything slow is imported
     from calibration.binding import Binding, NamedProfile
     from calibration.controllers import Status
     from calibration.device import Device
+    from calibration.feedback import Nudge
     from rig.base.errors import InputError, RigError
     from rig.base.records import Records
     from rig.link.sink import CarInfo
@@ -61,7 +62,8 @@ class UseProfile:
 class ReadDevices:
     """It has one answer, so that a frozen window cannot fill the pipe."""
 
-    nudge: tuple[str, float] | None
+    nudge: Nudge | None
+    tries_force: bool  # play the force's settings on the wheel, for a moment
 
 
 ToPhysics = LoadWorld | Resume | Act | UseProfile | ReadDevices
@@ -180,6 +182,11 @@ class AudioDevicesListed:
 
 
 @dataclass(frozen=True)
+class SoundOpened:
+    openal_version: str
+
+
+@dataclass(frozen=True)
 class Recorded:
     laps: list[Lap]
 
@@ -198,6 +205,7 @@ ToWindow = (
     | DevicesRead
     | ControllerCounted
     | AudioDevicesListed
+    | SoundOpened
     | Recorded
     | RecordingBroke
 )

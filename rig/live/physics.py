@@ -5,6 +5,7 @@ from typing import assert_never
 
 from calibration.binding import Binding, DriverInput
 from calibration.controllers import Controllers, Status
+from calibration.force import trial_corner
 from calibration.steering import InputBlender, Keys
 from rig.base.records import overlay, zeros
 from rig.link.adapter import ControllerAdapter
@@ -23,6 +24,7 @@ from vehicle.units import STEP_S
 
 STALL_S = 0.25
 _KEYS_EXPIRE_S = 0.3
+_TRIAL_EXPIRES_S = 0.3
 _IDLE_PERIOD_S = 0.004
 _HOUSEKEEPING_S = 0.008
 _PRIORITY = 20
@@ -63,7 +65,7 @@ class Physics:
         self._status: Status | None = None
         self._row = Row()
         self._tick = self._force_tick = self._impacts = 0
-        self._force_s, self._by_hand = 0.0, True
+        self._force_s, self._trial_until_s, self._by_hand = 0.0, 0.0, True
 
     def run(self) -> None:
         shared, housekeeping_s = self._shared, 0.0
@@ -77,6 +79,8 @@ class Physics:
             driver_input = self._read_controls()
             if shared.run_state == RunState.RUNNING:
                 self._make_tick(driver_input, woke_s, (woke_s - due_s) * 1e6)
+            elif self._trial_until_s:
+                self._try_force(driver_input.hand_rad, woke_s)
             if woke_s > housekeeping_s:
                 housekeeping_s = woke_s + _HOUSEKEEPING_S
                 self._report_status()
@@ -93,21 +97,36 @@ class Physics:
                 self._act(action)
             case messages.UseProfile(named):
                 self._controllers.use(named)
-            case messages.ReadDevices(nudge):
-                controllers = self._controllers
-                if self._shared.run_state != RunState.RUNNING:
-                    controllers.nudge(nudge)
-                self._link.send(
-                    messages.DevicesRead(controllers.registry.devices, controllers.binding)
-                )
+            case messages.ReadDevices():
+                self._read_devices(message)
             case _:
                 assert_never(message)
+
+    def _read_devices(self, request: messages.ReadDevices) -> None:
+        controllers = self._controllers
+        self._trial_until_s = now_s() + _TRIAL_EXPIRES_S if request.tries_force else 0.0
+        if self._shared.run_state != RunState.RUNNING and not request.tries_force:
+            if request.nudge:
+                controllers.feedback.nudge(request.nudge)
+            else:
+                controllers.feedback.cut()
+        self._link.send(messages.DevicesRead(controllers.registry.devices, controllers.binding))
+
+    def _try_force(self, hand_rad: float, woke_s: float) -> None:
+        """It ends by itself unless the window keeps asking."""
+        feedback = self._controllers.feedback
+        if woke_s < self._trial_until_s:
+            elapsed_s, self._force_s = min(woke_s - self._force_s, 0.02), woke_s
+            self._shared.force_nm = feedback.push(trial_corner(hand_rad), elapsed_s)
+        else:
+            feedback.cut()
+            self._trial_until_s = self._shared.force_nm = 0.0
 
     def _change_state(self, event: RunEvent) -> None:
         before = RunState(self._shared.run_state)
         after = state_after(before, event)
         if after != RunState.RUNNING:
-            self._controllers.cut_force()
+            self._controllers.feedback.cut()
         elif before != RunState.RUNNING:
             self._controllers.stop_waiting()
             self._shared.epoch_s = now_s() - self._tick * STEP_S
@@ -130,7 +149,7 @@ class Physics:
             self._change_state(RunEvent.PAUSE)
         elif action == "reset":
             self._inputs.reset, self._inputs.reverse = True, False
-            self._controllers.cut_force()
+            self._controllers.feedback.cut()
         elif action == "reverse":
             self._inputs.reverse = not self._inputs.reverse
         elif action in ("shift_up", "shift_down"):
@@ -184,9 +203,9 @@ class Physics:
     def _push_force(
         self, steering_feel: SteeringFeel, driver_input: DriverInput, ratio: float, late_us: float
     ) -> None:
-        """Ticks that are catching up send nothing, or their bunching would flood the motor."""
+        """Ticks that are catching up send nothing: the rim has not moved between them."""
         period_s, elapsed_s = (
-            self._controllers.force_period_s,
+            self._controllers.feedback.period_s,
             (self._tick - self._force_tick) * STEP_S,
         )
         if elapsed_s < period_s - 1e-9 or (late_us > 1000 and now_s() - self._force_s < period_s):
@@ -196,8 +215,8 @@ class Physics:
         self._force_s = now_s()
         feel = steering_feel.feel(row, driver_input.hand_rad, ratio, row.impacts != self._impacts)
         self._impacts = row.impacts
-        self._inputs.force_nm = self._controllers.push_force(feel, min(elapsed_s, 2 * period_s))
-        self._shared.clipping = self._controllers.law.clipping if self._controllers.law else 0.0
+        self._inputs.force_nm = self._controllers.feedback.push(feel, min(elapsed_s, 2 * period_s))
+        self._shared.clipping = self._controllers.feedback.clipping
 
     def _report_status(self) -> None:
         status = self._controllers.status()

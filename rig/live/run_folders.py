@@ -18,13 +18,15 @@ class RunFolders:
         self.all: list[Path] = []
         self.current: Path | None = None
         self._profile: NamedProfile | None = None
+        self._openal_version: str | None = None
         self._steps, self._wall_s, self._started_s = 0, 0.0, 0.0
 
     def begin(self, out: Path | None, scenario: Scenario, metadata: dict[str, Any]) -> Path:
-        manifest = {"command": "drive", **scenario.metadata(), **metadata, "profiles": []}
+        manifest = {"command": "drive", **scenario.metadata(), **metadata}
+        manifest |= {"openal_version": None, "profiles": []}
         self.current = create_run(out, scenario.circuit.spec.name, manifest, scenario.circuit)
         self.all.append(self.current)
-        self._profile, self._started_s = None, now_s()
+        self._profile, self._openal_version, self._started_s = None, None, now_s()
         return self.current
 
     def end(self, ticks: int, last_tick_s: float) -> None:
@@ -32,14 +34,19 @@ class RunFolders:
             self._steps, self._wall_s = ticks, max(last_tick_s - self._started_s, 0)
         self.current = None
 
-    def record_profile(self, named: NamedProfile, from_tick: int) -> None:
-        if self.current and named != self._profile:
-            self._profile = named
-            entry = {"from_tick": from_tick, "name": named.name, "preset": not named.path}
-            manifest = read_manifest(self.current)
-            profile = named.profile.model_dump(exclude_none=True)
+    def amend(self, named: NamedProfile | None, tick: int, openal_version: str | None) -> None:
+        """Adds what becomes known, or changes, while the run is under way."""
+        new_profile = named if named != self._profile else None
+        if not self.current or not (new_profile or openal_version != self._openal_version):
+            return
+        self._profile, self._openal_version = named or self._profile, openal_version
+        manifest = read_manifest(self.current)
+        manifest["openal_version"] = openal_version
+        if new_profile:
+            entry = {"from_tick": tick, "name": new_profile.name, "preset": not new_profile.path}
+            profile = new_profile.profile.model_dump(exclude_none=True)
             manifest["profiles"].append(entry | {"profile": profile})
-            write_manifest(self.current, manifest)
+        write_manifest(self.current, manifest)
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -20,6 +20,7 @@ from rig.settings import Settings
 if TYPE_CHECKING:  # the processes start before anything slow is imported
     from calibration.binding import NamedProfile
     from calibration.controllers import Status
+    from calibration.feedback import Nudge
     from rig.link.spec import Controller
     from rig.world.scenario import Scenario
     from rig.world.state import World
@@ -51,6 +52,7 @@ class Session:
 
         self._audio, self._controller = settings.audio, controller
         self._laps: list[Lap] = []  # of the last run, once the session is closed
+        self._openal_version: str | None = None
         self._counts: dict[str, Any] = {}
         self._loaded: messages.Loaded | None = None
         self._unsent_world: messages.LoadWorld | None = None
@@ -116,7 +118,7 @@ class Session:
             self._recorder.send(
                 messages.BeginRun(folder, self._loaded.first_row, self._loaded.first_sample)
             )
-        self._record_profile()
+        self._amend_manifest()
         self._physics.send(messages.Resume())
         # Until the physics obeys, the window would take it for a fresh pause.
         deadline_s = now_s() + _OBEYS_WITHIN_S
@@ -130,11 +132,11 @@ class Session:
     def use_profile(self, named: NamedProfile) -> None:
         self._physics.send(messages.UseProfile(named))
 
-    def request_devices(self, nudge: tuple[str, float] | None = None) -> None:
+    def request_devices(self, nudge: Nudge | None = None, tries_force: bool = False) -> None:
         """`device_snapshot` soon holds every device's raw readings."""
         if not self._reading_devices:
             self._reading_devices = True
-            self._physics.send(messages.ReadDevices(nudge))
+            self._physics.send(messages.ReadDevices(nudge, tries_force))
 
     def configure_audio(self, settings: AudioSettings) -> None:
         if settings != self._audio:
@@ -181,6 +183,9 @@ class Session:
                 self._counts = {"controller": counts}
             case messages.AudioDevicesListed(names):
                 self.audio_devices = names
+            case messages.SoundOpened(version):
+                self._openal_version = version
+                self._amend_manifest()
             case messages.Recorded(laps):
                 self._laps = laps
             case messages.RecordingBroke(text):
@@ -197,7 +202,7 @@ class Session:
             self.notices.add(status.controls + (" Check it under Controls." if is_preset else ""))
         if status.force and not (before and status.force == before.force):
             self.notices.add(status.force)
-        self._record_profile()
+        self._amend_manifest()
 
     def _note_breakage(self, text: str) -> None:
         self.broken = text
@@ -215,9 +220,9 @@ class Session:
             self._speaker.send(messages.LoadSound(*sound, cars, self.first_row))
             self._unsent_solids = None
 
-    def _record_profile(self) -> None:
-        if self.status and self.status.named:
-            try:
-                self.folders.record_profile(self.status.named, self.ticks)
-            except InputError as error:
-                self._note_breakage(str(error))
+    def _amend_manifest(self) -> None:
+        named = self.status.named if self.status else None
+        try:
+            self.folders.amend(named, self.ticks, self._openal_version)
+        except InputError as error:
+            self._note_breakage(str(error))

@@ -24,6 +24,7 @@ class SharedStatus:
     throttle: float
     brake: float
     clipping: float
+    force_nm: float  # while its settings are being tried
     presses: Annotated[Any, f"({len(PRESSES)},)i8"]  # how many of each so far
     late_counts: Annotated[Any, f"({LATE_BINS},)i8"]
     late_max_us: float

@@ -15,6 +15,7 @@ from rig.live.messages import (
     ConfigureAudio,
     ListAudioDevices,
     LoadSound,
+    SoundOpened,
     Started,
     StartSpeaker,
     ToSpeaker,
@@ -41,6 +42,7 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
     speaker.next_block()  # compiles, at ordinary priority
     player = Player(queued_blocks(ask_for_real_time(_PRIORITY)), link.notify)
     link.send(Started(start.NAME))
+    reported = False
     with contextlib.closing(player):
         while True:
             for message in link.receive():
@@ -49,6 +51,9 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
             for _ in range(8):
                 player.pump(speaker.next_block)
                 time.sleep(PUMP_S if player.output else 0.01)
+            if player.output and not reported:
+                link.send(SoundOpened(player.output.version))
+                reported = True
             link.shared.audio_on = speaker.settings.on and player.output is not None
             link.shared.audio_underruns, link.shared.audio_losses = player.underruns, player.losses
 

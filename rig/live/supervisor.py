@@ -4,9 +4,11 @@ Only pipes and unnamed shared memory are used: locks, queues and named memory wo
 """
 
 import contextlib
+import ctypes
 import multiprocessing
 import signal
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from multiprocessing import connection, resource_tracker
 from typing import Any, Generic
 
@@ -39,6 +41,20 @@ class Helper(Generic[M]):
             return None
 
 
+@contextlib.contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A child inherits this, so Ctrl-C cannot catch it while it is still importing."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+    try:
+        yield
+    finally:
+        if sys.platform == "win32":
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
+        signal.signal(signal.SIGINT, handler)
+
+
 class Supervisor:
     def __init__(self, handle: Callable[[ToWindow], None]) -> None:
         self._handle, self._context = handle, multiprocessing.get_context("spawn")
@@ -52,12 +68,8 @@ class Supervisor:
         ours, theirs = self._context.Pipe()
         arguments = start, theirs, *self._memory
         process = self._context.Process(target=child.run, args=arguments, name=start.NAME)
-        # The child inherits this, so Ctrl-C cannot catch it while it is still importing.
-        on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _deaf_to_ctrl_c():
             process.start()
-        finally:
-            signal.signal(signal.SIGINT, on_interrupt)
         theirs.close()
         self._helpers[start.NAME] = Helper(ours, process)
         return self._helpers[start.NAME]

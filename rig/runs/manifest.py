@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import platform
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import rig
 from rig.base import folders
 from rig.base.errors import InputError
-from rig.base.files import read_text, unwritable, write_atomically
+from rig.base.files import read_text, refuse_reserved, unwritable, write_atomically
 from rig.base.upgrades import newest_format, upgraded
 
 if TYPE_CHECKING:  # listing runs needs no compiler
@@ -28,7 +29,12 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
 _UPGRADES = (_from_format_1,)
 
 
+def this_system() -> str:
+    return f"{platform.system()} on {platform.machine()}"
+
+
 def refuse_used_folder(out: Path | None) -> None:
+    refuse_reserved(out or Path())
     if out and (out / MANIFEST).exists():
         raise InputError(f"--out {out}", "already holds a run", "Name another folder.")
 
@@ -54,6 +60,7 @@ def create_run(
     made = {
         "format": newest_format(_UPGRADES),
         "version": rig.__version__,
+        "system": this_system(),
         "started": now.isoformat("T", "seconds"),
         "stores_circuit": bool(circuit),
     }

@@ -1,5 +1,6 @@
 """Records one run into its folder."""
 
+import contextlib
 import json
 from pathlib import Path
 
@@ -17,7 +18,7 @@ class RunWriter:
         self.folder = folder
         self._streams: dict[str, StreamWriter] = {}
         self._counter = LapCounter()
-        self._broken = False
+        self._broken, self._laps_written = False, 0
 
     @property
     def laps(self) -> list[Lap]:
@@ -25,7 +26,7 @@ class RunWriter:
 
     def write(self, rows: Records[Row], samples: Records[CarSample]) -> None:
         """Raises once if the disk fails. After that it only counts laps."""
-        new_laps = self._counter.add(rows)
+        self._counter.add(rows)
         if self._broken:
             return
         try:
@@ -34,14 +35,19 @@ class RunWriter:
                     if name not in self._streams:
                         self._streams[name] = StreamWriter(self.folder / name, declaration)
                     self._streams[name].write(batch)
-            if new_laps:
+        except OSError as error:
+            self._broken = True
+            hint = "What was written is kept. Make room on the disk."
+            raise RigError(f"{self.folder}: recording stopped ({error.strerror}). {hint}") from None
+        self._write_laps()
+
+    def _write_laps(self) -> None:
+        """It is only a summary. If another program has locked it, the next batch tries again."""
+        if len(self.laps) > self._laps_written:
+            with contextlib.suppress(InputError):
                 laps = [lap._asdict() for lap in self.laps]
                 write_atomically(self.folder / LAPS, json.dumps(laps, indent=2) + "\n")
-        except (OSError, InputError) as error:
-            self._broken = True
-            reason = error.problem if isinstance(error, InputError) else error.strerror
-            hint = "What was written is kept. Make room on the disk."
-            raise RigError(f"{self.folder}: recording stopped ({reason}). {hint}") from None
+                self._laps_written = len(laps)
 
     def close(self) -> None:
         for stream in self._streams.values():

@@ -44,7 +44,7 @@ def open_window(screen: Screen, otherwise: str = "Add --offscreen.") -> Iterator
 @contextlib.contextmanager
 def on_interrupt(action: Callable[[], None]) -> Iterator[None]:
     """Ctrl-C, a closed terminal or a polite kill."""
-    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    names = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = {number: signal.signal(number, lambda *_: action()) for number in numbers}
     try:

@@ -12,6 +12,10 @@ ASIDE = LEFT + WIDTH + 70  # where a page's picture may begin
 _VALUE_WIDTH = 215.0
 _KEYS = {"up": "up", "down": "down", "left": "left", "right": "right", "escape": "back"}
 _KEYS |= dict.fromkeys(("return", "keypad enter", "space"), "choose")
+_WHILE_EDITING = {"up": "left", "down": "right"}
+_TESTING_HELP = (
+    "Arrows or the mouse; or paddles to move, and the throttle to edit a value with them."
+)
 _HELP = (
     "Arrows, Enter and Esc; the mouse; or paddles to move, "
     "steering to change, throttle to choose and brake to go back."
@@ -36,8 +40,9 @@ class Page:
     aside: Callable[[Canvas], object] | None = None
     back: Callable[[], object] | None = None  # in place of closing the page
     typed: Callable[[Events], object] | None = None  # such a page ignores the wheel
-    tests_controls: bool = False  # so the pedals and the steering must not work the page
+    tests_controls: bool = False  # so the steering and the brake must not work the page
     selected: int = 0
+    editing: bool = False  # on such a page, the paddles then change the selected value
 
 
 class Menus:
@@ -62,12 +67,8 @@ class Menus:
         """`buttons` and `axes` are commands from the wheel."""
         assert self.page
         from_wheel = buttons + axes
-        if self.page.tests_controls and self.page.selected == 0:
-            from_wheel = buttons
-        elif self.page.tests_controls:
-            from_wheel = [
-                command for command in from_wheel if command != "back" or command in buttons
-            ]
+        if self.page.tests_controls:
+            from_wheel = self._while_testing(self.page, buttons, axes)
         if self.page.typed:
             self.page.typed(events)
             from_wheel = []
@@ -104,14 +105,30 @@ class Menus:
                 LEFT + WIDTH + 20, self._top + each * self._first, 4, each * self._shown, GREY
             )
         hint = items[page.selected].hint if items else ""
-        footer = hint or ("" if page.typed else _HELP)
+        usual = "" if page.typed else _TESTING_HELP if page.tests_controls else _HELP
+        footer = "Paddles change it, and the throttle ends." if page.editing else hint or usual
         canvas.text(LEFT, canvas.height - 92, footer, 18, WHITE if hint else GREY, wrap=WIDTH)
+
+    def _while_testing(self, page: Page, buttons: list[str], axes: list[str]) -> list[str]:
+        """The wheel is being turned to try it, so a value changes only once it has been chosen.
+
+        On the first row, the throttle too is only being tried.
+        """
+        commands, items = [], page.items()
+        item = items[min(page.selected, len(items) - 1)]
+        for command in buttons + ["choose"] * ("choose" in axes and page.selected > 0):
+            if command == "choose" and item.adjust:
+                page.editing = not page.editing
+            else:
+                commands.append(_WHILE_EDITING.get(command, command) if page.editing else command)
+        return commands
 
     def _point(self, x: float, y: float, events: Events) -> list[str]:
         assert self.page
         row = int((y - self._top) // ROW)
         if not (0 <= row < self._shown and x < ASIDE - 26):
             return []
+        self.page.editing &= self.page.selected == self._first + row
         self.page.selected = self._first + row
         items = self.page.items()[self.page.selected :]
         along = (x - (LEFT + WIDTH - _VALUE_WIDTH)) / _VALUE_WIDTH
@@ -128,6 +145,7 @@ class Menus:
         elif items := page.items():
             item = items[min(page.selected, len(items) - 1)]
             if command in ("up", "down"):
+                page.editing = False
                 page.selected = (page.selected + (1 if command == "down" else -1)) % len(items)
             elif command == "choose" and item.choose:
                 item.choose()

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ _DRIVING_KEYS = (("LEFT", "A"), ("RIGHT", "D"), ("UP", "W"), ("DOWN", "S"))
 
 @dataclass
 class Events:
-    """Since the last frame. Keys go by SDL's names for them, in lower case."""
+    """Since the last frame. Keys go by SDL's names for them on a US keyboard, in lower case."""
 
     keys: list[str] = field(default_factory=list)
     repeats: list[str] = field(default_factory=list)  # of keys that are held
@@ -36,8 +37,16 @@ class Events:
     closed: bool = False
 
 
+def _key_name(key: Any) -> str:
+    """Those that type go by their place, as the driving keys do, so no layout makes two collide."""
+    by_place = sdl2.SDL_GetScancodeName(key.scancode)
+    return (by_place if len(by_place) == 1 else sdl2.SDL_GetKeyName(key.sym)).decode().lower()
+
+
 def has_display() -> bool:
     """It stays connected to one, since a virtual X server restarts when its last client leaves."""
+    # Or Windows would stretch a small picture over a dense screen. An offscreen one never asks.
+    sdl2.SDL_SetHint(b"SDL_WINDOWS_DPI_SCALING", b"1")
     with quiet_stderr():
         if sdl2.SDL_InitSubSystem(sdl2.SDL_INIT_VIDEO) != 0:
             return False
@@ -68,8 +77,9 @@ class Window:
             (sdl2.SDL_GL_DEPTH_SIZE, 24),
         ):
             sdl2.SDL_GL_SetAttribute(attribute, value)
-        flags = sdl2.SDL_WINDOW_OPENGL | sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
-        flags |= sdl2.SDL_WINDOW_HIDDEN if offscreen else 0
+        flags = sdl2.SDL_WINDOW_OPENGL | sdl2.SDL_WINDOW_RESIZABLE
+        # An offscreen picture must have just the pixels that were asked for.
+        flags |= sdl2.SDL_WINDOW_HIDDEN if offscreen else sdl2.SDL_WINDOW_ALLOW_HIGHDPI
         centred = sdl2.SDL_WINDOWPOS_CENTERED
         self._window = sdl2.SDL_CreateWindow(b"Apex Rig", centred, centred, *size, flags)
         self._context = self._window and sdl2.SDL_GL_CreateContext(self._window)
@@ -103,7 +113,7 @@ class Window:
             if event.type == sdl2.SDL_QUIT:
                 events.closed = True
             elif event.type == sdl2.SDL_KEYDOWN:
-                name = sdl2.SDL_GetKeyName(event.key.keysym.sym).decode().lower()
+                name = _key_name(event.key.keysym)
                 (events.repeats if event.key.repeat else events.keys).append(name)
             elif event.type == sdl2.SDL_TEXTINPUT:
                 events.text += event.text.text.decode(errors="ignore")

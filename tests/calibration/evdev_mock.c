@@ -2,6 +2,7 @@
  *
  * Preloaded, it maps /dev/input to the folder $FAKE_INPUT. Each eventN there is a plain file: a
  * struct device, then the input_events so far. Force-feedback calls are appended to eventN.ff.
+ * What a driver publishes under /sys/class/input is read from $FAKE_INPUT/../sys.
  */
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -11,6 +12,7 @@
 #include <limits.h>
 #include <linux/input.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,7 +26,8 @@ struct device { /* keep in step with HEADER in fake_wheel.py */
     char name[128];
     uint16_t vendor, product, buttons, motor;
     uint64_t axis_mask;
-    struct { int32_t value, low, high; } axes[ABS_CNT];
+    uint32_t queue_slots, drain_hz; /* of force commands; with no slots, each acts at once */
+    struct { int32_t value, low, high, fuzz; } axes[ABS_CNT];
 };
 
 enum { NO_MOTOR, FORCE, RUMBLE, SPRING_ONLY, REFUSING, BLOCKING }; /* Motor in fake_wheel.py */
@@ -36,6 +39,10 @@ static int node_of[MAX_FD]; /* N + 1 for a descriptor open on eventN */
 
 static const char *redirect(const char *path, char *buffer) {
     const char *folder = getenv("FAKE_INPUT");
+    if (folder && !strncmp(path, "/sys/class/input", 16)) {
+        snprintf(buffer, PATH_MAX, "%s/../sys%s", folder, path + 16);
+        return buffer;
+    }
     if (!folder || strncmp(path, "/dev/input", 10)) return path;
     snprintf(buffer, PATH_MAX, "%s%s", folder, path + 10);
     return buffer;
@@ -53,14 +60,31 @@ static int unplugged(int fd) {
     return 1;
 }
 
-static void log_force(int fd, const char *call, int id, int type, int level, int direction, int length_ms) {
+/* Logs the time at which the command takes effect. Fails, as a driver would, if the queue is full. */
+static int log_force(int fd, const char *call, int id, int type, int level, int direction, int length_ms) {
+    static double drained_s; /* when the queue will be empty */
     char path[PATH_MAX];
     struct timespec now;
+    struct device device;
     clock_gettime(CLOCK_MONOTONIC, &now);
+    double at_s = now.tv_sec + now.tv_nsec / 1e9;
+    if (pread(fd, &device, sizeof device, 0) == sizeof device && device.queue_slots) {
+        if ((drained_s - at_s) * device.drain_hz >= device.queue_slots) return errno = ENOSPC, -1;
+        at_s = drained_s = (drained_s > at_s ? drained_s : at_s) + 1.0 / device.drain_hz;
+    }
     snprintf(path, sizeof path, "%s/event%d.ff", getenv("FAKE_INPUT"), node_of[fd] - 1);
     int log = REAL(open)(path, O_WRONLY | O_APPEND | O_CREAT, 0666);
-    dprintf(log, "%ld.%09ld %s %d %d %d %d %d\n", (long)now.tv_sec, now.tv_nsec, call, id, type, level, direction, length_ms);
-    REAL(close)(log);
+    dprintf(log, "%lld %s %d %d %d %d %d\n", (long long)(at_s * 1e9), call, id, type, level, direction, length_ms);
+    return REAL(close)(log);
+}
+
+static int set_fuzz(int fd, int axis, int32_t fuzz) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/event%d", getenv("FAKE_INPUT"), node_of[fd] - 1);
+    int file = REAL(open)(path, O_WRONLY); /* evdev allows this on a descriptor that only reads */
+    ssize_t count = pwrite(file, &fuzz, sizeof fuzz, offsetof(struct device, axes[axis].fuzz));
+    REAL(close)(file);
+    return count < 0 ? -1 : 0;
 }
 
 static void set_bit(void *bits, int size, int bit) {
@@ -161,7 +185,7 @@ ssize_t write(int fd, const void *from, size_t size) {
     const struct input_event *event = from;
     if (event->code == FF_GAIN) log_force(fd, "gain", -1, 0, event->value, 0, 0);
     else if (event->code == FF_AUTOCENTER) log_force(fd, "autocentre", -1, 0, event->value, 0, 0);
-    else log_force(fd, event->value ? "play" : "stop", event->code, 0, event->value, 0, 0);
+    else if (log_force(fd, event->value ? "play" : "stop", event->code, 0, event->value, 0, 0)) return -1;
     return size;
 }
 
@@ -190,7 +214,7 @@ int ioctl(int fd, unsigned long request, ...) {
         if (effect->id < 0) effect->id = effects_made++ % FORCE_SLOTS;
         int level = effect->type == FF_CONSTANT ? effect->u.constant.level : 0;
         if (effect->type == FF_RUMBLE) level = effect->u.rumble.strong_magnitude;
-        log_force(fd, "upload", effect->id, effect->type, level, effect->direction, effect->replay.length);
+        return log_force(fd, "upload", effect->id, effect->type, level, effect->direction, effect->replay.length);
     } else if (call == _IOC_NR(EVIOCRMFF)) {
         log_force(fd, "stop", (int)(intptr_t)argument, 0, 0, 0, 0);
     } else if (call == _IOC_NR(EVIOCGEFFECTS)) {
@@ -203,7 +227,10 @@ int ioctl(int fd, unsigned long request, ...) {
         fill_capabilities(&device, kind, argument, size);
     } else if (axis < ABS_CNT) {
         *(struct input_absinfo *)argument = (struct input_absinfo){
-            .value = device.axes[axis].value, .minimum = device.axes[axis].low, .maximum = device.axes[axis].high};
+            .value = device.axes[axis].value, .minimum = device.axes[axis].low, .maximum = device.axes[axis].high,
+            .fuzz = device.axes[axis].fuzz};
+    } else if (call - _IOC_NR(EVIOCSABS(0)) < ABS_CNT) {
+        return set_fuzz(fd, call - _IOC_NR(EVIOCSABS(0)), ((struct input_absinfo *)argument)->fuzz);
     }
     return 0;
 }

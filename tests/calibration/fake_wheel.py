@@ -23,8 +23,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 AXIS_CODES = {"X": 0, "Y": 1, "Z": 2, "RX": 3, "RY": 4, "RZ": 5, "THROTTLE": 6}
-HEADER = struct.Struct("128s4HQ")
-AXIS = struct.Struct("3i")
+HEADER = struct.Struct("128s4HQ2I")
+AXIS = struct.Struct("4i")
 EVENT = struct.Struct("qqHHi")
 EV_KEY, EV_ABS, FF_CONSTANT = 1, 3, 0x52
 
@@ -42,6 +42,7 @@ class Axis(NamedTuple):
     rest: int
     low: int
     high: int
+    fuzz: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Model:
     axes: dict[str, Axis]
     buttons: int = 0
     motor: Motor = Motor.NONE
+    queue: tuple[int, int] = (0, 0)  # how many force commands it holds, and drains in a second
+    rotation_deg: int | None = None  # as its driver publishes it
 
 
 class ForceCall(NamedTuple):
@@ -65,11 +68,19 @@ class ForceCall(NamedTuple):
 
 
 _STEER, _PEDAL = Axis(32768, 0, 65535), Axis(255, 0, 255)
-_LOGITECH = {"X": _STEER, "Y": _PEDAL, "Z": _PEDAL, "RZ": _PEDAL}
+_LOGITECH = {"X": _STEER._replace(fuzz=255), "Y": _PEDAL, "Z": _PEDAL, "RZ": _PEDAL}
 
 # Throttle, brake, clutch: Z, RZ, Y on the G29; Y, Z, RZ on the G920. Pressed is 0.
 G29 = Model("Logitech G29 Driving Force Racing Wheel", 0x046D, 0xC24F, _LOGITECH, 25, Motor.FORCE)
-G920 = Model("Logitech G920 Driving Force Racing Wheel", 0x046D, 0xC262, _LOGITECH, 18, Motor.FORCE)
+G920 = Model(
+    "Logitech G920 Driving Force Racing Wheel",
+    0x046D,
+    0xC262,
+    _LOGITECH,
+    18,
+    Motor.FORCE,
+    queue=(2000, 300),
+)
 _STICK, _TRIGGER = Axis(0, -32768, 32767), Axis(0, 0, 255)
 _PAD = {"X": _STICK, "Y": _STICK, "Z": _TRIGGER, "RX": _STICK, "RY": _STICK, "RZ": _TRIGGER}
 GAMEPAD = Model("Microsoft X-Box 360 pad", 0x045E, 0x028E, _PAD, 11, Motor.RUMBLE)
@@ -78,6 +89,9 @@ WHEEL_BASE = Model("Garage wheel base", 0x1209, 0x0001, {"X": _STEER, "Y": _STEE
 PEDAL_BOX = Model(
     "Garage pedals", 0x1209, 0x0002, dict.fromkeys(("X", "Y", "Z"), Axis(210, 0, 4095)), 1
 )
+BUTTON_BOX = Model("Garage button box", 0x1209, 0x0004, {"X": _STEER, "Y": _STEER}, 8)
+# A mainboard's lights, which Linux lists as a joystick
+LIGHTS = Model("ASRock LED Controller", 0x26CE, 0x01A2, dict.fromkeys(AXIS_CODES, _TRIGGER), 12)
 # Like many load-cell sets it has no button, so SDL does not list it.
 LOAD_CELL_PEDALS = Model(
     "Garage load cells", 0x1209, 0x0003, dict.fromkeys(("RX", "RY", "RZ"), Axis(900, 0, 65535))
@@ -92,11 +106,29 @@ class Device:
         for name, axis in model.axes.items():
             AXIS.pack_into(table, AXIS.size * AXIS_CODES[name], *axis)
         ids = (model.vendor, model.product, model.buttons, model.motor)
+        if model.rotation_deg:
+            published = path.parent.with_name("sys") / path.name / "device" / "device" / "range"
+            published.parent.mkdir(parents=True)
+            published.write_text(f"{model.rotation_deg}\n")
         draft = path.with_name("draft")
-        draft.write_bytes(HEADER.pack(model.name.encode(), *ids, mask) + table)
+        draft.write_bytes(HEADER.pack(model.name.encode(), *ids, mask, *model.queue) + table)
         draft.rename(path)
 
+    def axis(self, name: str) -> Axis:
+        """Its `rest` is the present value."""
+        with self._path.open("rb") as file:
+            file.seek(HEADER.size + AXIS.size * AXIS_CODES[name])
+            return Axis(*AXIS.unpack(file.read(AXIS.size)))
+
     def move(self, axis: str, value: int) -> None:
+        before, _, _, fuzz = self.axis(axis)
+        # As the kernel does: a change within the fuzz is dropped, and one near it is smoothed.
+        if abs(value - before) < fuzz // 2:
+            return
+        if abs(value - before) < 2 * fuzz:
+            value = (
+                (3 * before + value) // 4 if abs(value - before) < fuzz else (before + value) // 2
+            )
         with self._path.open("r+b") as file:
             file.seek(HEADER.size + AXIS.size * AXIS_CODES[axis])
             file.write(struct.pack("i", value))
@@ -115,7 +147,7 @@ class Device:
     def force_calls(self) -> list[ForceCall]:
         log = self._path.with_suffix(".ff")
         rows = map(str.split, log.read_text().splitlines() if log.exists() else [])
-        return [ForceCall(float(time), call, *map(int, rest)) for time, call, *rest in rows]
+        return [ForceCall(int(time) / 1e9, call, *map(int, rest)) for time, call, *rest in rows]
 
     def force_at(self, time_s: float, calls: list[ForceCall] | None = None) -> float:
         """Constant force, -1 to 1. As with the stricter drivers, only a play restarts its clock."""

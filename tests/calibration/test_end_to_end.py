@@ -1,5 +1,6 @@
 """The wizard, `rig devices` and `rig drive`, through SDL's real evdev and haptic code."""
 
+import dataclasses
 import json
 import math
 import time
@@ -8,13 +9,23 @@ import numpy as np
 import pytest
 
 from calibration.actions import BUTTON_ACTIONS
+from calibration.bases import known_bases
 from calibration.library import load_profile, save_profile
 from calibration.profile import Identity
 from rig.base.dotted import with_value
 from rig.runs.recording import Recording
-from tests.calibration.fake_wheel import G29, G920, GAMEPAD, LOAD_CELL_PEDALS, PEDAL_BOX, WHEEL_BASE
+from tests.calibration.fake_wheel import (
+    BUTTON_BOX,
+    G29,
+    G920,
+    GAMEPAD,
+    LIGHTS,
+    LOAD_CELL_PEDALS,
+    PEDAL_BOX,
+    WHEEL_BASE,
+)
 from tests.calibration.simulated_driver import Control, SimulatedDriver, on_logitech
-from tests.support import ROOT, SMALL_VIEW
+from tests.support import ROOT, SMALL_VIEW, write
 
 
 def base_with_pedal_box(fake_input):
@@ -84,6 +95,7 @@ def test_the_wizard_calibrates_and_the_car_then_follows(start, fake_input, plug)
     if driver.rotation_deg:
         assert measured.steering.rotation_deg == pytest.approx(driver.rotation_deg, rel=0.002)
         assert (measured.base.peak_torque_nm, measured.base.reversed) == (8, True)
+        assert known_bases()[0].base == measured.base
         assert (
             max(abs(call.level) for call in wheel.force_calls() if call.call == "upload")
             / 32767
@@ -101,6 +113,7 @@ def test_the_wizard_calibrates_and_the_car_then_follows(start, fake_input, plug)
         time.sleep(0.15)
     drive.finish(interrupt=True)
     run = Recording("run")
+    assert "ALSOFT" in run.manifest["openal_version"]
     assert run.manifest["profiles"][0]["profile"]["measured"]["steering"]["axis"] == 0
     for channel, shares in (("throttle", (0.25, 0.6)), ("brake", (0.5,))):
         values = run.channel(channel)
@@ -167,3 +180,26 @@ def test_pedals_that_are_missing_are_named(start, fake_input, home):
     fake_input.plug(G29)
     status = start("devices", "--json", env=fake_input.environment()).finish()["status"]
     assert "Pedal box is not attached, and profile 'mine' needs it" in status
+
+
+def test_lighting_is_not_taken_for_the_wheel(start, fake_input):
+    fake_input.plug(LIGHTS)
+    assert "No wheel" in start("devices", "--json", env=fake_input.environment()).finish()["status"]
+    fake_input.plug(BUTTON_BOX)
+    fake_input.plug(WHEEL_BASE)
+    status = start("devices", "--json", env=fake_input.environment()).finish()["status"]
+    assert status.startswith(WHEEL_BASE.name)
+
+
+def test_the_drivers_rotation_is_used_and_a_check_sees_it_change(start, fake_input, home):
+    stored = (ROOT / "tests" / "calibration" / "g29.toml").read_text()
+    write(home / "profiles" / "mine.toml", stored)
+    driver = on_logitech(fake_input.plug(dataclasses.replace(G29, rotation_deg=540)))
+    driver._replace(rotation_deg=540).turn(100)
+    shown = start("devices", "--json", env=fake_input.environment()).finish()
+    steering_rad = shown["devices"][0]["axes"][0]["calibrated"]["steering"]
+    assert math.degrees(steering_rad) == pytest.approx(100, abs=0.1)
+    check = start("calibrate", "--terminal", "--check", "--json", env=fake_input.environment())
+    answer(check, driver.moves(quarter_turn=False))
+    (drifted,) = (one for one in check.finish(status=1)["findings"] if one["drifted"])
+    assert (drifted["quantity"], drifted["profile"], drifted["today"]) == ("rotation_deg", 900, 540)

@@ -3,15 +3,18 @@
 import math
 import random
 from collections import deque
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from calibration.bases import base_of, known_bases
 from calibration.binding import Binding, DriverInput, NamedProfile
 from calibration.device import Device
-from calibration.force import SLEW_NM_PER_S, ForceInput, ForceLaw, level_of
+from calibration.force import ForceInput, ForceLaw, road_share
+from calibration.guard import MotorLimits, TorqueGuard
 from calibration.library import bind_best, save_profile
-from calibration.presets import catalogue, preset_profile, presets_for
+from calibration.presets import catalogue, other_layouts, preset_profile, presets_for, wrong_mode
 from calibration.profile import Base, ForcePreferences
 from calibration.steering import InputBlender, Keys
 from calibration.wizard import Wizard
@@ -24,8 +27,16 @@ from rig.world.car import load_car
 from rig.world.channels import Row
 from rig.world.open_loop import OpenLoop
 from rig.world.ring_buffer import ring_buffer_in
+from tests.support import ROOT, write
 from vehicle.model import build_model
 from vehicle.state import Controls
+
+
+@pytest.fixture(autouse=True)
+def on_linux(monkeypatch):
+    """Whose presets these devices follow"""
+    for module in ("presets", "binding", "wizard", "bases"):
+        monkeypatch.setattr(f"calibration.{module}.sys", SimpleNamespace(platform="linux"))
 
 
 def device(key, *axes, usb_id="1209:0001", **more):
@@ -62,7 +73,8 @@ def calibrate(
                         start + share * (end - start) - at, -0.04, 0.04
                     )
             for (owner, axis), at in true.items():
-                owner.set_axis(axis, float(np.clip(at + dice.uniform(-noise, noise), -1, 1)))
+                most = noise.get(axis, 0) if isinstance(noise, dict) else noise
+                owner.set_axis(axis, float(np.clip(at + dice.uniform(-most, most), -1, 1)))
         wizard.update(now_s, devices)
     return NamedProfile("test", wizard.result)
 
@@ -176,12 +188,8 @@ def test_a_strong_base_that_poses_as_a_weak_wheel_stays_capped_when_its_profile_
     base, pedals = g29(), device("pedals", 1, 1)
     own = calibrate([base, pedals], (base, 0, -1, 1), (pedals, 0, 1, -1), (pedals, 1, 1, -1))
     own = own._replace(profile=with_value(own.profile, "measured.base.peak_torque_nm", 20))
-    for saved, some_unread, peak_nm in (([own], False, 20), ([], True, None)):
-        preset = bind_best(saved, [base], print, some_unread).named
-        assert (preset.name, preset.profile.measured.base.peak_torque_nm) == (
-            "Logitech G29",
-            peak_nm,
-        )
+    for saved, some_unread, peak_nm in (([own], False, 20), ([], True, None), ([], False, 2.5)):
+        assert base_of(base, [], saved, some_unread).peak_torque_nm == peak_nm
 
 
 def test_redoing_one_of_two_swapped_pedals_redoes_both():
@@ -217,22 +225,14 @@ def test_profiles_are_listed_shown_copied_exported_imported_and_deleted(rig):
     assert rig("profile", "show", "out", "--json").json == named.profile.model_dump(mode="json")
 
 
-@pytest.mark.parametrize(("peak_nm", "level"), [(None, 3 / 25), (20, 3 / 20), (2.5, 1)])
-def test_force_is_capped_slewed_and_ramped(peak_nm, level):
-    base = Base(peak_torque_nm=peak_nm)
-    feel = ForcePreferences(gain=2)
-    torques_nm = [0.0]
-    law = ForceLaw(base, feel)
-    for step in range(600):
-        law.update(
-            ForceInput(aligning_share=5 if step % 300 < 250 else -5, impact_mps=50 * (step == 400)),
-            0.005,
-        )
-        torques_nm.append(law.torque_nm)
-    assert level_of(max(torques_nm), base, feel) == pytest.approx(level)
-    assert max(torques_nm[:21]) < 0.31
-    assert np.abs(np.diff(torques_nm)).max() <= SLEW_NM_PER_S * 0.005 + 1e-9
-    assert law.clipping > 0.5
+def test_clipping_is_reported_and_a_minimum_force_lifts_weak_torques():
+    law = ForceLaw(3, ForcePreferences(gain=2))
+    for _ in range(600):
+        law.update(ForceInput(aligning_share=0.8), 0.005)
+    assert (law.torque_nm, law.clipping > 0.5) == (3, True)
+    assert (
+        road_share(0.1, ForcePreferences(minimum=0.2)) > 0.2 > road_share(0.1, ForcePreferences())
+    )
 
 
 class Cockpit:
@@ -264,14 +264,16 @@ class Cockpit:
 @pytest.mark.parametrize("speed_mps", [0, 3, 10, 30, 60, 90])
 def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(speed_mps, inertia_kgm2, cap_nm):
     cockpit = Cockpit(speed_mps)
-    law = ForceLaw(Base(peak_torque_nm=20), ForcePreferences(cap_nm=cap_nm))
+    law = ForceLaw(cap_nm, ForcePreferences())
+    guard, limits = TorqueGuard(), MotorLimits(cap_nm, 20, False, 200)
     angle_rad = min(0.5, 5 / max(speed_mps, 1))
     rate_radps = 0.0
     on_its_way = deque([0.0, 0.0])
     rates = []
     for step in range(1400):
         law.update(cockpit.step(angle_rad / cockpit.ratio), 0.005)
-        on_its_way.append(law.torque_nm)
+        on_its_way.append(20 * guard.update(step * 0.005, law.torque_nm, limits))
+        guard.should_play(step * 0.005, step * 0.005)
         torque_nm = on_its_way.popleft()
         if step > 250:  # let go
             rate_radps += torque_nm / inertia_kgm2 * 0.005
@@ -320,3 +322,105 @@ def test_a_held_key_corners_hard_without_a_spin(speed_mps):
     assert max(side_slips) < math.radians(8)
     assert max(pulls) > 0.4
     assert cockpit.row.steer_rad == 0
+
+
+def test_a_pedal_with_2_percent_of_noise_calibrates_and_rests_at_zero():
+    wheel = device("a", 0, 0.9, 0.9)
+    pedals = (wheel, 1, 0.9, -0.9), (wheel, 2, 0.9, -0.9)
+    binding = Binding(
+        calibrate([wheel], (wheel, 0, -1, 1), *pedals, noise={1: 0.04, 2: 0.04}), [wheel]
+    )
+    for raw, throttle in ((0.94, 0), (0.86, 0), (-0.86, 1)):
+        wheel.set_axis(1, raw)
+        assert binding.read().throttle == throttle
+
+
+@pytest.mark.parametrize("unread", [-1, 0])
+@pytest.mark.parametrize("patience_s", [1.2, 3])
+def test_triggers_that_are_switches_are_not_calibrated_backwards(unread, patience_s):
+    """The driver obeys each prompt, and lets go of a trigger that seems to do nothing."""
+    pad = device("pad", 0, unread, unread, usb_id="045e:028e", is_gamepad=True)
+    wizard, asked, asked_s = Wizard(("steering", "throttle", "brake")), None, 0.0
+    for step in range(6000):
+        now_s = step / 100
+        if wizard.prompt is not asked:
+            asked, asked_s = wizard.prompt, now_s
+        for words, goal in (("LEFT", -1), ("RIGHT", 1), ("straight", 0)):
+            if words in asked.text:
+                pad.set_axis(0, pad.axes[0] + float(np.clip(goal - pad.axes[0], -0.1, 0.1)))
+        for axis, words in ((1, "THROTTLE"), (2, "BRAKE")):
+            pressed = (
+                words in asked.text and 0.1 < (now_s - asked_s) % (2 * patience_s) < patience_s
+            )
+            if pressed or pad.moved[axis]:
+                pad.set_axis(axis, 1 if pressed else -1)
+        wizard.update(now_s, [pad])
+    measured = wizard.result.measured
+    assert [(one.rest, one.full) for one in (measured.throttle, measured.brake)] == [(-1, 1)] * 2
+
+
+@pytest.mark.parametrize(
+    ("edges_ms", "presses"), [((0, 4, 9, 80), 1), ((0, 90, 93, 96), 1), ((0, 40, 80, 120), 2)]
+)
+def test_a_paddle_that_bounces_shifts_once(edges_ms, presses):
+    wheel = device("a", presses=[0])
+    for number, time_ms in enumerate(edges_ms):
+        wheel.set_button(0, number % 2 == 0, time_ms / 1000)
+    assert wheel.presses == [presses]
+
+
+def test_a_nudge_that_moves_nothing_keeps_the_known_direction():
+    wheel = g29()
+    binding = bind_best([], [wheel], print)
+    binding.adopt(None, lambda _: Base(peak_torque_nm=20, reversed=True))
+    wizard = Wizard(("force",), binding)
+    for step in range(1000):
+        wizard.update(step / 100, [wheel])
+        wizard.answer()
+    assert wizard.result.measured.base == Base(peak_torque_nm=20, reversed=True)
+    assert "did not move" in wizard.remarks[0]
+
+
+@pytest.mark.parametrize(("motor", "brake", "rotation_deg"), [("force", 3, 900), ("none", 1, 1080)])
+def test_a_t300rs_gets_its_drivers_layout_and_the_other_moves_only_the_pedals(
+    motor, brake, rotation_deg
+):
+    wheel = device("a", 0, 1, 1, 1, usb_id="044f:b66e", motor=motor)
+    binding = bind_best([], [wheel], print)
+    measured = binding.named.profile.measured
+    assert (measured.brake.axis, measured.steering.rotation_deg) == (brake, rotation_deg)
+    binding.adopt(None, lambda _: Base(peak_torque_nm=20, reversed=True))
+    (other,) = other_layouts(binding)
+    assert other.profile == with_value(binding.named.profile, "measured.brake.axis", 4 - brake)
+
+
+@pytest.mark.parametrize(
+    "usb_id", ["0eb7:0e03", "0eb7:0004", "346e:0012", "044f:b66d", "046d:c26d"]
+)
+def test_an_id_has_a_preset_or_is_a_mode_that_must_be_switched(usb_id):
+    wheel = device("a", 0, 1, 1, 1, usb_id=usb_id, axis_names=("X", "Y", "Z", "RZ"))
+    assert bool(wrong_mode(wheel)) == (not presets_for(wheel)) == (usb_id == "046d:c26d")
+
+
+def test_a_profile_from_another_system_asks_for_calibration(monkeypatch):
+    wheel = g29()
+    made = bind_best([], [wheel], print).named._replace(path=home() / "mine.toml")
+    unmarked = made._replace(profile=with_value(made.profile, "measured.system", None))
+    for module in ("presets", "binding"):
+        monkeypatch.setattr(f"calibration.{module}.sys", SimpleNamespace(platform="win32"))
+    wheel.name += " USB"
+    for named in (made, unmarked):
+        complaints = []
+        assert (
+            bind_best([named], [wheel], complaints.append).named.profile.measured.throttle.axis == 1
+        )
+        assert "calibrated on Linux" in complaints[0]
+    pad = device("pad", *[0] * 6, usb_id="2dc8:3106", path="XInput#0")
+    assert bind_best([], [pad], print).named.profile.measured.brake.axis == 2
+
+
+def test_deleting_the_only_profile_that_knows_a_strong_base_keeps_its_peak(rig, home):
+    text = (ROOT / "tests" / "calibration" / "g29.toml").read_text()
+    write(home / "profiles" / "old.toml", text.replace("torque_nm = 3", "torque_nm = 20"))
+    rig("profile", "delete", "old")
+    assert base_of(g29(), known_bases(), [], False).peak_torque_nm == 20

@@ -3,14 +3,17 @@
 import dataclasses
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from calibration.bases import remember_base
+from calibration.profile import Base, Identity
 from rig.runs.recording import Recording
-from tests.calibration.fake_wheel import G29, GAMEPAD, Motor
+from tests.calibration.fake_wheel import BUTTON_BOX, G29, G920, GAMEPAD, Motor
 from tests.calibration.simulated_driver import on_logitech
 from tests.support import SMALL_VIEW, wait_for, write
 
@@ -162,3 +165,110 @@ def test_a_gamepad_rumbles_in_a_slide(drive, fake_input):
     )
     process.finish(interrupt=True)
     assert all(0 < call.length_ms <= 150 for call in pad.force_calls() if call.call == "upload")
+
+
+def torques(wheel, since_s):
+    """The level after each call to the motor."""
+    calls = wheel.force_calls()
+    return [wheel.force_at(call.time_s, calls) for call in calls if call.time_s > since_s]
+
+
+def test_after_a_stall_too_short_to_pause_the_force_ramps_again(drive, fake_input):
+    wheel = fake_input.plug(G29)
+    process = drive()
+    lean_on_the_stop(wheel)
+    os.kill(process.helper("physics"), signal.SIGSTOP)
+    time.sleep(0.15)
+    resumed_s = time.monotonic()
+    os.kill(process.helper("physics"), signal.SIGCONT)
+    lean_on_the_stop(wheel)
+    assert np.abs(np.diff([0, *torques(wheel, resumed_s)])).max() < 0.1
+    assert time.monotonic() - resumed_s > 0.9
+    process.finish(interrupt=True)
+
+
+def test_a_g920_is_never_flooded_whatever_the_preference_says(drive, fake_input):
+    wheel = fake_input.plug(G920)
+    fast = PROFILE.replace("c24f", "c262") + "[preferences.force]\nrate_hz = 1000"
+    process, driver = drive(profile=fast), on_logitech(wheel)
+    began_s = time.monotonic()
+    while (elapsed_s := time.monotonic() - began_s) < 2:
+        driver.turn(205 + 3 * np.sin(20 * elapsed_s))
+        time.sleep(0.001)
+    wheel.tap(0)
+    stop = wait_for(lambda: [call for call in wheel.force_calls() if call.call == "stop"], 5)[0]
+    assert stop.time_s - began_s - elapsed_s < 0.08
+    uploads = [c for c in wheel.force_calls() if c.call == "upload" and c.time_s > began_s]
+    assert 100 < len(uploads) < 125 * (stop.time_s - began_s) + 3
+    process.finish(interrupt=True)
+
+
+def test_a_strong_base_keeps_its_own_peak_and_direction_under_any_profile(drive, fake_input):
+    remember_base(Identity(usb_id="046d:c24f"), Base(peak_torque_nm=20, reversed=True))
+    wheel = fake_input.plug(G29)
+    process = drive()  # whose profile claims 3 N·m
+    on_logitech(wheel).turn(260)
+    wait_for(lambda: force(wheel) > 0.149, 5)
+    process.finish(interrupt=True)
+    assert 20 * np.abs(torques(wheel, 0)).max() <= 3
+
+
+def test_autocentre_and_fuzz_are_off_while_driving_and_fuzz_is_restored(drive, fake_input):
+    wheel = fake_input.plug(G29)
+    process = drive()
+    assert wheel.axis("X").fuzz == 0
+    for counts in (2000, 2040):  # the second step is well within the fuzz
+        wheel.move("X", 32768 - counts)
+        time.sleep(0.2)
+    process.finish(interrupt=True)
+    run = Recording("run")
+    assert np.degrees(run.channel("steer_rad")[-1]) == pytest.approx(90 * 2040 / 65535, abs=0.003)
+    assert wheel.axis("X").fuzz == 255
+    assert [call.level for call in wheel.force_calls() if call.call == "autocentre"] == [0]
+
+
+def test_a_wheel_is_closed_only_after_its_motor_and_nothing_waits_for_that(start, fake_input):
+    wheel = fake_input.plug(dataclasses.replace(G29, motor=Motor.BLOCKING))
+    probe = """
+import json, sys, time
+from calibration.controllers import Controllers
+from calibration.force import ForceInput
+from rig.base.sdl import sdl2
+controllers, close, closed = Controllers(None, print), sdl2.SDL_JoystickClose, []
+controllers.poll()
+motor = controllers.feedback._motor
+sdl2.SDL_JoystickClose = lambda joystick: closed.append(motor._thread.is_alive()) or close(joystick)
+while not motor.torque_nm:
+    controllers.feedback.push(ForceInput(1.0), 0.005)
+    time.sleep(0.005)
+print("pushing", file=sys.stderr, flush=True)
+polls_while_stuck = 0
+while not closed:
+    controllers.poll()
+    polls_while_stuck += not controllers.binding
+    time.sleep(0.001)
+print(json.dumps({"closed_while_in_use": closed[0], "polls": polls_while_stuck}))
+"""
+    process = start("-c", probe, command=[sys.executable], env=fake_input.environment())
+    process.wait_to_say("pushing")
+    wheel.unplug()
+    found = process.finish()
+    assert not found["closed_while_in_use"]
+    assert found["polls"] > 10
+
+
+def test_losing_a_button_box_does_not_stop_the_drive(drive, fake_input):
+    wheel, box = fake_input.plug(G29), fake_input.plug(BUTTON_BOX)
+    with_box = PROFILE.replace('reset = { device = "wheel"', 'reset = { device = "box"')
+    process = drive(profile=with_box + 'devices.box.usb_id = "1209:0004"')
+    lean_on_the_stop(wheel)
+    box.unplug()
+    process.wait_to_say("its buttons are off")
+    assert force(wheel) < -0.9
+    box = fake_input.plug(BUTTON_BOX)
+    process.wait_to_say("Using", 3)
+    box.tap(1)
+    time.sleep(0.1)
+    process.finish(interrupt=True)
+    run = Recording("run")
+    assert (run.channel("stalled").sum(), run.channel("reset").sum()) == (0, 1)

@@ -61,7 +61,7 @@ class WizardPage:
         if session.device_snapshot:
             wizard.update(now_s(), session.device_snapshot.devices)
         if wizard.result:
-            self.page.typed, self.page.tests_controls = None, True
+            self.page.typed, self.page.tests_controls, self.page.selected = None, True, 0
             try:
                 self._job.finish(wizard)
                 self.page.note = self._job.verdict

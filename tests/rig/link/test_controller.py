@@ -58,6 +58,7 @@ def test_lock_step_repeats_by_seed_under_loss_and_noise_and_replays(rig, start):
     assert rig("replay", results[0]["run"], "--verify", "--json").json["verified"]
 
 
+@pytest.mark.linux
 def test_the_lane_keeper_in_c_drives_a_valid_lap(rig, start):
     result = rig(
         "lap",
@@ -74,6 +75,7 @@ def test_the_lane_keeper_in_c_drives_a_valid_lap(rig, start):
     assert rig("replay", result["run"], "--verify", "--json").json["verified"]
 
 
+@pytest.mark.linux
 def test_in_real_time_a_controller_that_falls_silent_brakes_the_car(start):
     peers = []
     address = example("lane_keeper.c", lambda *a, **k: peers.append(start(*a, **k)) or peers[0])

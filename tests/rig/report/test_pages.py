@@ -8,12 +8,15 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.rig.study.synthetic import study, table
+from tests.support import WINDOWS
 
 HOSTILE = "=<img src=x onerror=alert(1)></script><b>"
 
 
 @pytest.fixture(scope="module")
 def browser():
+    if WINDOWS and not shutil.which("chromium"):
+        pytest.skip("Chromium is not on the path")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 

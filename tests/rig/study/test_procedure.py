@@ -46,6 +46,7 @@ def new_study(rig, *flags, track=KART_TRACK, **edits):
     return folder
 
 
+@pytest.mark.linux
 def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start):
     folder = new_study(rig, *STICKY, track=ROUNDABOUT, most_practice_blocks=0)
     command = "study", "run", folder, "--driver", "P1", "--autopilot", *SMALL_VIEW, "--json"

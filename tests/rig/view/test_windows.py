@@ -1,11 +1,15 @@
 """Menus, keys and the wizard, in a real window."""
 
+import os
+import subprocess
 import time
 
 import numpy as np
 import pytest
 
+from calibration.bases import remember_base
 from calibration.library import load_profile
+from calibration.profile import Base, Identity
 from rig.runs.recording import Recording
 from rig.settings import load_settings
 from rig.study.folder import Study
@@ -63,7 +67,7 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fa
     menu.wait_for(screen.selected_row)
     screen.keys("Down Down Down Return")  # Controls
     time.sleep(0.4)
-    screen.keys("Down Down Down Down Return Down Left Left Escape Escape")  # the force's gain
+    screen.keys("Down Down Down Down Return Down Down Left Left Escape Escape")  # the force's gain
     menu.wait_for(
         lambda: (
             list(home.glob("profiles/*.toml"))
@@ -149,3 +153,57 @@ def test_a_replay_pauses_and_seeks_and_a_labs_slider_moves(rig, start, screen):
     screen.click(494, FIRST_ROW)
     screen.keys("Escape")
     assert lab.finish()["range_m"] == pytest.approx(100**2 / 9.8, rel=0.025)
+
+
+def test_the_force_page_plays_a_test_force_and_raises_the_cap_only_when_confirmed(
+    start, screen, fake_input, home
+):
+    remember_base(Identity(usb_id="046d:c24f"), Base(peak_torque_nm=20))
+    wheel = fake_input.plug(G29)
+    menu, driver = start(env=fake_input.environment() | screen.env), on_logitech(wheel)
+    menu.wait_to_say("G29 preset")
+    menu.wait_for(screen.selected_row)
+
+    def saved():
+        return load_profile("logitech-g29").profile.preferences.force
+
+    screen.keys("Down Down Return")
+    time.sleep(0.4)
+    screen.keys("Down Down Down Down Return Down Return Down")  # the test force; then the gain
+    driver.turn(120)
+    menu.wait_for(lambda: 20 * wheel.force_at(time.monotonic()) < -2.9)
+    driver.turn(0)
+    screen.keys("Up Up Up Up Right Return")  # it asks about the cap, and is refused
+    assert not list(home.glob("profiles/*.toml"))
+    assert wheel.force_at(time.monotonic()) == 0
+    screen.keys("Right Down Right Down Return")
+    menu.wait_for(lambda: list(home.glob("profiles/*.toml")))
+    assert (saved().cap_nm, saved().gain) == (4, 1)
+
+    screen.keys("Up Up Up")  # with the wheel alone: choose Impacts, and lower it with a paddle
+    driver.throttle.glide(0, 1)
+    time.sleep(0.3)
+    wheel.tap(5)
+    menu.wait_for(lambda: saved().impacts == 0.6)
+    menu.finish(interrupt=True)
+
+
+def test_on_azerty_the_keys_keep_their_places(start, screen):
+    def layout(name):
+        subprocess.run(["setxkbmap", name], env=os.environ | screen.env, check=True)
+
+    screen.keys("shift")  # the first key from xdotool would put the usual layout back
+    layout("fr")
+    try:
+        flags = "--track", "oval", "--size", "1280x720", "--quality", "low", "--out", "run"
+        drive = start("drive", *flags, env=screen.env)
+        drive.wait_for_ticks("run")
+        screen.do("keydown", "q")  # where a US keyboard has A
+        drive.wait_for(lambda: Recording("run").channel("steer_rad").max() > 0.1)
+        screen.do("keyup", "q")
+        assert not Recording("run").channel("paddle").any()
+        screen.keys("a")
+        drive.wait_for(lambda: Recording("run").channel("paddle").min() == -1)
+        drive.finish(interrupt=True)
+    finally:
+        layout("us")

@@ -24,7 +24,7 @@ WALL = 'kind = "barrier", at_m = 300, left_m = 12, size_m = [400, 0.3, 1]'
 
 @jit
 def hit_each_other(cars, models):
-    collisions.hit_each_other(cars, models[0].chassis)
+    collisions.hit_each_other(cars, models)
 
 
 def launch(thing, y_m, yaw_deg, speed_mps, seconds, x_m=280):

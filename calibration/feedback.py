@@ -1,0 +1,124 @@
+"""Force feedback on whichever wheel is in use: its motor's life, and what it is told."""
+
+from typing import NamedTuple
+
+from calibration.device import Device
+from calibration.force import ForceInput, ForceLaw
+from calibration.guard import MotorLimits
+from calibration.motor import Motor
+from calibration.presets import most_rate_hz
+from calibration.profile import Base, ForcePreferences, Profile
+from calibration.registry import DeviceRegistry
+
+_CLOSING_S = 0.5
+
+
+class Nudge(NamedTuple):
+    """The wizard's push, before the motor's direction is known."""
+
+    device_key: str
+    torque_nm: float
+    cap_nm: float
+    peak_nm: float
+
+
+def limits_for(wheel: Device, base: Base, settings: ForcePreferences) -> MotorLimits:
+    rate_hz = min(settings.rate_hz, most_rate_hz(wheel))
+    if wheel.motor == "rumble":
+        return MotorLimits(1.0, 1.0, False, rate_hz)
+    peak_nm = base.assumed_peak_nm
+    return MotorLimits(min(settings.cap_nm, peak_nm), peak_nm, base.reversed, rate_hz)
+
+
+class ForceFeedback:
+    """Nothing here waits for the motor's thread, but for `close`."""
+
+    def __init__(self, registry: DeviceRegistry) -> None:
+        self._registry = registry
+        self._motor: Motor | None = None
+        self._closing: Motor | None = None
+        self._wheel: Device | None = None
+        self._nudged: Device | None = None
+        self._profile: Profile | None = None
+        self._limits = MotorLimits(0.0, 1.0, False, 1.0)
+        self._law: ForceLaw | None = None
+
+    @property
+    def period_s(self) -> float:
+        return 1 / self._limits.rate_hz
+
+    @property
+    def clipping(self) -> float:
+        return self._law.clipping if self._law else 0.0
+
+    @property
+    def problem(self) -> str:
+        return self._motor.problem if self._motor and self._motor.device is self._wheel else ""
+
+    def follow(self, wheel: Device | None, profile: Profile | None) -> None:
+        """Call it after every poll of the devices."""
+        if wheel is not self._wheel or (profile is not self._profile and profile != self._profile):
+            self.cut()
+            if wheel and profile:
+                self._limits = limits_for(wheel, profile.measured.base, profile.preferences.force)
+            if wheel is not self._wheel:
+                self._drop_motor()
+        self._wheel, self._profile = wheel, profile
+        if self._motor and self._motor.device not in self._registry.devices:
+            self._drop_motor()
+        self._finish_closing()
+        if wheel and not (self._motor or self._nudged):
+            self._motor_of(wheel)
+
+    def push(self, feel: ForceInput, dt_s: float) -> float:
+        """Returns the torque that the motor is giving, to the left."""
+        motor = self._motor_of(self._wheel) if self._wheel else None
+        if not (motor and self._profile) or motor.problem:
+            return 0.0
+        settings = self._profile.preferences.force
+        self._law = self._law or ForceLaw(self._limits.cap_nm, settings)
+        self._law.update(feel, dt_s)
+        if motor.rumbles:
+            motor.push(self._law.rumble, self._limits)
+        elif self._profile.measured.steering.rotation_deg:
+            sign = -1 if settings.invert else 1
+            motor.push(sign * self._law.torque_nm, self._limits)
+            return sign * motor.torque_nm
+        return 0.0
+
+    def nudge(self, nudge: Nudge) -> None:
+        """On a device that need not be bound."""
+        device = next((one for one in self._registry.devices if one.key == nudge.device_key), None)
+        self._nudged = device
+        if device and (motor := self._motor_of(device)):
+            base = Base(peak_torque_nm=nudge.peak_nm)
+            limits = limits_for(device, base, ForcePreferences(cap_nm=nudge.cap_nm))
+            motor.push(nudge.torque_nm, limits)
+
+    def cut(self) -> None:
+        self._law = self._nudged = None
+        if self._motor:
+            self._motor.release()
+
+    def close(self) -> None:
+        self._finish_closing(_CLOSING_S)
+        self._drop_motor()
+        self._finish_closing(_CLOSING_S)
+
+    def _motor_of(self, device: Device) -> Motor | None:
+        """None while another is still closing, since SDL finds a new motor only after that."""
+        if self._motor and self._motor.device is not device:
+            self._drop_motor()
+        if not (self._motor or self._closing):
+            self._motor = Motor(device, self._registry.hold(device))
+        return self._motor
+
+    def _drop_motor(self) -> None:
+        if self._motor:
+            self._motor.begin_closing()
+            self._closing, self._motor = self._motor, None
+
+    def _finish_closing(self, wait_s: float = 0.0) -> None:
+        if self._closing and self._closing.finish(wait_s):
+            self._registry.release(self._closing.device)
+            self._closing = None

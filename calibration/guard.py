@@ -1,0 +1,67 @@
+"""The limits that keep a driver's wrists safe. Every command to a motor passes through here.
+
+It runs on the motor's thread and in wall time, so a stall anywhere else cannot get round it. Torque
+may always fall to zero at once, but it rises only through the ramp and the slew limit.
+"""
+
+import math
+from typing import NamedTuple
+
+SLEW_NM_PER_S = 150.0
+RAMP_S = 1.0
+# The effect is started again only by a fresh command, so it dies by itself if the rig hangs or is
+# killed: within 150 ms, counting the age of that command.
+EFFECT_S, _RESTART_EVERY_S, _STALE_AFTER_S = 0.12, 0.04, 0.025
+_IN_TRANSIT_S = 0.01  # an effect this near its end may be over before a command reaches it
+
+
+class MotorLimits(NamedTuple):
+    cap_nm: float
+    peak_nm: float
+    reversed: bool  # a positive level turns the wheel to the right
+    rate_hz: float
+
+
+class TorqueGuard:
+    """Wait until `due_s`, send the level that `update` gives, and then ask `should_play`."""
+
+    def __init__(self) -> None:
+        self.due_s = -math.inf
+        self._limits: MotorLimits | None = None
+        self._updated_s = 0.0
+        self.cut()
+
+    def cut(self) -> None:
+        """The motor is limp, or is about to be told so."""
+        self.torque_nm, self._ramp, self._played_s = 0.0, 0.0, -math.inf
+
+    def update(self, now_s: float, wanted_nm: float, limits: MotorLimits) -> float:
+        """Takes a torque to the left, and returns a share of the motor's peak."""
+        period_s = 1 / limits.rate_hz
+        # A gap is not saved up, or the first command after it could be a large step.
+        elapsed_s = min(now_s - self._updated_s, 1.5 * period_s)
+        self._updated_s = now_s
+        # Half a period's slack keeps a sender at this very rate from being held back by jitter.
+        self.due_s = max(self.due_s, now_s - period_s / 2) + period_s
+        if limits != self._limits or self._has_expired(now_s):
+            self._limits = limits
+            self.cut()
+            return 0.0
+        self._ramp = min(self._ramp + elapsed_s / RAMP_S, 1.0)
+        most_nm = min(limits.cap_nm, limits.peak_nm)
+        capped_nm = 0.0 if math.isnan(wanted_nm) else min(max(wanted_nm, -most_nm), most_nm)
+        step_nm = SLEW_NM_PER_S * elapsed_s
+        self.torque_nm += min(max(self._ramp * capped_nm - self.torque_nm, -step_nm), step_nm)
+        return (-1 if limits.reversed else 1) * self.torque_nm / limits.peak_nm
+
+    def should_play(self, now_s: float, commanded_s: float) -> bool:
+        """Some drivers do not extend an effect that is merely updated, so it is played again."""
+        is_due = now_s - self._played_s >= _RESTART_EVERY_S
+        would_jump = self.torque_nm != 0 and self._has_expired(now_s)
+        if not is_due or would_jump or now_s - commanded_s > _STALE_AFTER_S:
+            return False
+        self._played_s = now_s
+        return True
+
+    def _has_expired(self, now_s: float) -> bool:
+        return now_s - self._played_s > EFFECT_S - _IN_TRANSIT_S

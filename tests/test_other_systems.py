@@ -1,0 +1,58 @@
+"""Faults of Windows and macOS that can be provoked anywhere. `./run test-windows` has the rest."""
+
+import json
+from ctypes.macholib import dyld
+from pathlib import Path
+
+import pytest
+
+from audio.output import look_in_homebrew
+from rig.runs.recording import Recording
+from tests.support import KART_TRACK, WINDOWS, write
+
+
+def test_a_laps_file_that_cannot_be_replaced_does_not_end_the_recording(rig):
+    Path("run/laps.json").mkdir(parents=True)
+    summary = rig(
+        "lap", "--track", write("k.toml", KART_TRACK), "--laps", 2, "--out", "run", "--json"
+    ).json
+    assert (len(Recording("run")), len(summary["laps"])) == (summary["steps"], 2)
+
+
+def test_a_file_that_another_program_holds_open_is_written_all_the_same(rig):
+    with write("run/laps.json", "[]").open():
+        rig("lap", "--track", write("k.toml", KART_TRACK), "--out", "run")
+    assert len(json.loads(Path("run/laps.json").read_text())) == 1
+
+
+def test_verify_says_that_a_run_which_differs_is_from_another_system(rig):
+    rig("lap", "--track", "oval", "--seconds", 1, "--out", "run")
+    manifest = Recording("run").manifest | {"system": "Darwin on arm64", "seed": 1, "opponents": 1}
+    write("run/run.json", json.dumps(manifest))
+    assert "made under Darwin on arm64" in rig("replay", "run", "--verify", status=1).out
+
+
+def test_redirected_output_keeps_its_letters(start):
+    info = start("track", "info", write("k.toml", KART_TRACK.replace("Kart track", "Łódź 東京")))
+    info.finish()
+    assert "Łódź 東京" in info.out
+
+
+@pytest.mark.skipif(not WINDOWS, reason="only Windows reserves these names")
+def test_a_devices_name_is_refused_or_avoided(rig):
+    for words in (
+        ("lap", "--out", "con"),
+        ("track", "info", "--map", "AUX.png"),
+        ("simulate", "con"),
+    ):
+        assert "device's name on Windows" in rig(*words, status=2).err
+    assert rig("study", "new", "aux", "--json").json["study"].endswith("aux-1")
+
+
+@pytest.mark.skipif(WINDOWS, reason="its paths hold colons")
+def test_homebrews_openal_is_found_by_the_search_that_macos_uses(monkeypatch, tmp_path):
+    library = write("brew/opt/openal-soft/lib/libopenal.dylib", "")
+    monkeypatch.setenv("HOMEBREW_PREFIX", str(tmp_path / "brew"))
+    monkeypatch.setenv("DYLD_LIBRARY_PATH", "")
+    look_in_homebrew()
+    assert dyld.dyld_find("libopenal.dylib") == str(library)

@@ -1,0 +1,173 @@
+"""The built wheel as a Windows program, under Wine. `./run test-windows` runs these."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sdl2dll
+from PIL import Image
+
+from rig.base import folders
+from rig.runs.recording import Recording
+from tests.calibration.fake_wheel import G29, FakeInput
+from tests.calibration.simulated_driver import on_logitech
+from tests.calibration.test_motor import APRON
+from tests.rig.view.screen import VirtualScreen
+from tests.support import ROOT, Process, wait_for, write
+
+FOLDER = folders.cache() / "wine"
+WINE, PYTHON = FOLDER / "wine", FOLDER / "py" / "python.exe"
+SMALL = "--size", "160x90", "--quality", "low"
+
+
+def windows_path(path):
+    return "Z:" + str(Path(path).absolute()).replace("/", "\\")
+
+
+def end_wine():
+    for flag in ("-k", "-w"):
+        subprocess.run(
+            ["wineserver", flag], env=os.environ | {"WINEPREFIX": str(FOLDER / "prefix")}
+        )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def installed():
+    subprocess.run(
+        ["sh", Path(__file__).with_name("install.sh"), sys.executable, FOLDER], check=True
+    )
+
+
+@pytest.fixture
+def wine(display, home, tmp_path):
+    """Starts a Windows program. Wine reads devices through SDL, in a server of this test's own."""
+    (tmp_path / "libSDL2-2.0.so.0").symlink_to(next(Path(sdl2dll.get_dllpath()).glob("libSDL2-2*")))
+    with FakeInput() as fake_input:
+        env = fake_input.environment() | {"DISPLAY": display, "RIG_HOME": windows_path(home)}
+        env |= {"LD_LIBRARY_PATH": str(tmp_path), "PYTHONPATH": ""}
+        started = []
+
+        def begin(*words, program=(PYTHON, "-P", "-m", "rig"), more=None):
+            started.append(Process(*words, command=(WINE, *program), env=env | (more or {})))
+            return started[-1]
+
+        begin.plug = fake_input.plug
+        end_wine()
+        yield begin
+        end_wine()
+        for process in started:
+            process.abandon()
+
+
+def ended(process, status=0, patience_s=300):
+    """Wine's own services stay in the session, so it cannot be asked to be empty."""
+    assert process.popen.wait(patience_s) == status, process.out[-6000:] + process.err
+    assert "Traceback" not in process.err, process.err
+    return process.out
+
+
+def pythons():
+    """The window's first, and then its helpers."""
+    found = []
+    for path in sorted(Path("/proc").glob("[0-9]*"), key=lambda path: int(path.name)):
+        with contextlib.suppress(OSError):
+            if (path / "comm").read_text() == "python.exe\n" and (
+                path / "cwd"
+            ).resolve() == Path.cwd():
+                found.append(int(path.name))
+    return found
+
+
+def test_the_headless_tests_pass_on_the_installed_wheel(wine):
+    for name in ("tests", "examples", "config"):
+        shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "pyproject.toml", ".")
+    # These read or copy the checkout's sources, which are not here.
+    left_out = [f"--ignore=tests/test_{name}.py" for name in ("docs", "installation", "seams")]
+    tests = wine("-m", "pytest", "-n", 2, "--tb=short", *left_out, program=[PYTHON])
+    print(ended(tests, patience_s=3000)[-3000:])
+
+
+def test_run_cmd_sets_up_a_checkout_and_runs_the_rig_and_its_tests(wine):
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True
+    )
+    for name in (name for name in listed.splitlines() if (ROOT / name).is_file()):
+        Path("a checkout", name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, Path("a checkout", name))
+    more = {"WINEPATH": windows_path(PYTHON.parent), "PIP_NO_COMPILE": "0"}
+    run = "cmd", "/c", "a checkout\\run.cmd"
+    assert "highmoor" in ended(wine("track", "list", program=run, more=more), patience_s=900)
+    ended(wine("track", "info", "nowhere", program=run, more=more), status=2)
+    tests = wine("test", "tests/test_other_systems.py", program=run, more=more)
+    assert " passed" in ended(tests, patience_s=1500)
+
+
+def test_a_real_window_is_driven_by_the_keyboard_with_sound(wine, display):
+    screen = VirtualScreen(display)
+    screen.do("mousemove", 640, 360)
+    flags = "--track", "oval", "--size", "640x360", "--seconds", 5, "--screenshot", "last.png"
+    drive = wine("drive", *flags, "--out", "run")
+    drive.wait_for_ticks("run")
+    screen.do("click", 1, "keydown", "Up")
+    ended(drive)
+    screen.do("keyup", "Up")
+    run, picture = Recording("run"), np.array(Image.open("last.png"))
+    assert run.manifest["system"].startswith("Windows")
+    assert (run.channel("vx_mps").max() > 10, run.channel("audio_on")[-1]) == (True, 1)
+    assert picture.shape == (360, 640, 3)
+    assert picture.std() > 30
+
+
+def test_the_wizard_then_a_drive_with_force_that_is_killed_at_its_peak(wine, home):
+    wheel = wine.plug(G29)
+    driver = on_logitech(wheel)
+    wizard = wine("calibrate", "--terminal", "--json")
+    for words, move in driver.moves():
+        wizard.wait_to_say(words)
+        move()
+    driver.steering.at(0.5)
+    for number in range(7):
+        wizard.wait_to_say("Press the button", number + 1)
+        wizard.type()
+    wizard.wait_to_say("peak torque")
+    wizard.type("3")
+    level = wizard.wait_for(lambda: wheel.force_at(time.monotonic()))
+    driver.turn(10 if level > 0 else -10)  # as on Linux, a positive level turns this wheel left
+    ended(wizard)
+    assert 'system = "win32"' in next(home.glob("profiles/*.toml")).read_text()
+
+    driver.steering.at(0.5)
+    drive = wine("drive", *SMALL, "--track", write("apron.toml", APRON).name, "--out", "run")
+    drive.wait_for_ticks("run")
+    driver.brake.glide(0, 1)
+    driver.turn(260)
+    drive.wait_for(lambda: wheel.force_at(time.monotonic()) < -0.95)
+    for pid in pythons():
+        os.kill(pid, signal.SIGKILL)
+    killed_s = time.monotonic()
+    time.sleep(0.5)
+    assert wheel.force_at(killed_s + 0.15) == 0
+    assert Recording("run").channel("brake").max() == 1
+
+
+@pytest.mark.parametrize("after_s", [0.3, 1, None])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+def test_no_helper_prints_a_traceback_when_the_window_is_killed_or_interrupted(
+    wine, number, after_s
+):
+    drive = wine("drive", *SMALL, "--track", "oval", "--autopilot", "--out", "run")
+    wait_for(lambda: len(pythons()) >= 4)
+    time.sleep(after_s) if after_s else drive.wait_for_ticks("run")
+    for pid in pythons()[: 1 if number == signal.SIGKILL else None]:
+        os.kill(pid, number)  # Wine turns SIGINT into Ctrl-C
+    drive.popen.wait(120)
+    wait_for(lambda: not pythons())
+    assert "Traceback" not in drive.err, drive.err
