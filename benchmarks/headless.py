@@ -1,5 +1,6 @@
 """Laps, the racing line, the bench and recordings."""
 
+import math
 import os
 import re
 import resource
@@ -9,14 +10,19 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.figures import Figure, in_pairs, timed
 from rig.base.records import zeros
 from rig.runs.recording import Recording
+from rig.world.car import load_car
 from rig.world.ring_buffer import ring_buffer_in
+from rig.world.scenario import Scenario
 from rig.world.state import Inputs
 from rig.world.tick import advance
 from tests.rig.world.driving import circuit, scenario
 from tests.support import Process, write
+from track.circuit import load_circuit
 from track.racing_line import racing_line
 
 TORCS_LAPS = 30
@@ -32,8 +38,8 @@ RACE = """<params name="Quick Race">
 </params>"""
 
 
-def tick_s(opponents, ticks):
-    world = scenario("highmoor", opponents=opponents, autopilot=True).world()
+def tick_s(opponents, ticks, track="highmoor"):
+    world = scenario(track, opponents=opponents, autopilot=True).world()
     idle = zeros(Inputs, 1)
     ring = ring_buffer_in()
     return timed(lambda: advance(world, idle, ticks, ring, False), time.process_time) / ticks
@@ -72,10 +78,29 @@ def laps():
         )
         return (long_cpu_s - short_cpu_s) / (long_s - short_s)
 
-    ours, torcs, ratio = in_pairs(lambda: tick_s(0, 2_000_000) * 1000, theirs, pairs=7)
-    yield Figure("One car's simulated seconds for each CPU second", 1 / ours, "")
-    yield Figure("TORCS's, with one robot", 1 / torcs, "")
-    yield Figure("Ratio", ratio, "×", least=2)
+    for track, least in (("highmoor", 2), ("kestrel", 2.5)):
+        ours, torcs, ratio = in_pairs(
+            lambda track=track: tick_s(0, 2_000_000, track) * 1000, theirs, pairs=5
+        )
+        yield Figure(f"One car's simulated seconds for each CPU second: {track}", 1 / ours, "")
+        yield Figure("TORCS's, with one robot", 1 / torcs, "")
+        yield Figure("Ratio", ratio, "×", least=least)
+
+
+def loading():
+    """A circuit of 20 km with 80 corners and 300 m of climb, up to its first tick's world."""
+    angles = np.linspace(0, math.tau, 4000, endpoint=False)
+    places = (2560 + 65 * np.sin(40 * angles)) * np.exp(1j * angles)
+    points = zip(places.real, places.imag, 150 * np.sin(2 * angles))
+    path = write(
+        "long.csv", "x_m,y_m,z_m,width_m\n" + "".join(f"{x},{y},{z},10\n" for x, y, z in points)
+    )
+    car = load_car("f2000")
+    took_s = [timed(lambda: Scenario(car, load_circuit(path, "forest")).world()) for _ in range(4)]
+    yield Figure("Length", load_circuit(path).length_m, "m", least=20_000)
+    yield Figure(
+        "Loading it, with its land, scenery and line", statistics.median(took_s), "s", most=3
+    )
 
 
 def line():
@@ -110,4 +135,4 @@ def recording():
     yield Figure("Its size", Path("hour/driver.arrows").stat().st_size / 1e9, "GB")
 
 
-ALL = laps, line, commands, recording
+ALL = laps, loading, line, commands, recording

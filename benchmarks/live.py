@@ -45,6 +45,13 @@ def ticks():
         )
 
 
+def terrain():
+    result = Process("drive", *VIEW, "--track", "kestrel", "--autopilot", "--seconds", 60).finish()
+    yield Figure(
+        "Frames, over a lap of kestrel", result["frames"] / result["wall_s"], "Hz", least=59
+    )
+
+
 def start():
     """OutGauge's first packet marks the first tick, which waits for the first frame."""
     took_s = []
@@ -148,4 +155,4 @@ def latest_tick(result):
     return Figure("The latest tick meanwhile", result["late_max_us"] / 1000, "ms")
 
 
-ALL = ticks, start, submit, wheel, controller
+ALL = ticks, terrain, start, submit, wheel, controller

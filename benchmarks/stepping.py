@@ -17,7 +17,8 @@ from rig.bench import fleet as fleets
 from rig.world.car import load_car
 from tests.support import Process
 from vehicle.model import Model, build_model
-from vehicle.state import Controls, Ground, State, rolling_state
+from vehicle.road_contact import level_road
+from vehicle.state import Controls, State, rolling_state
 from vehicle.step import step
 
 THEIR_CAR = parameters_vehicle2()
@@ -37,7 +38,7 @@ def commonroad_ns(steps=3000):
 def _drive_one(cars, states, controls, steps):
     car = load(Model, cars[0])
     state = load(State, states[0])
-    asphalt = (Ground(1.0, 0.0), Ground(1.0, 0.0))
+    asphalt = level_road(1.0)
     for _ in range(steps):
         state, _ = step(car, state, load(Controls, controls[0]), asphalt, 0.001)
     store(states[0], state)

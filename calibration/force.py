@@ -1,6 +1,7 @@
 """What the driver's hands should feel. `calibration.guard` decides how much of it they get."""
 
 import math
+import random
 from typing import NamedTuple
 
 from calibration.profile import ForcePreferences
@@ -14,6 +15,8 @@ _PLAIN_DAMPING_NMS = 0.25
 _WEAVE_DAMPING = 0.75
 _STOP_SPAN_RAD = math.radians(12)
 _KERB_PITCH_M, _MOST_KERB_HZ = 0.9, 35.0
+_GRAIN_M, _MOST_GRAIN_HZ, _GRAIN_SHARE, _JOLT_SHARE_PER_MPS2 = 0.5, 60.0, 0.07, 0.02
+_GRAIN_LONGEST_S = 0.012
 _IMPACT_S, _HARDEST_IMPACT_MPS = 0.06, 15.0
 _CLIPPING_WINDOW_S = 2.0
 _TEST_FULL_RAD = math.pi / 2
@@ -29,6 +32,8 @@ class ForceInput(NamedTuple):
     speed_mps: float = 0.0
     drift_radps: float = 0.0  # how fast the rim must turn to keep up with the car's side-slip
     roughness: float = 0.0  # 1 on a kerb
+    grain: float = 0.0  # the surface's fine texture; 1 on asphalt
+    jolt_mps2: float = 0.0  # how hard bumps are rocking the car, positive to lift its left side
     slide: float = 0.0  # 1 well past the limit of grip
     impact_mps: float = 0.0  # of a new impact, positive if it came from the left
 
@@ -48,6 +53,7 @@ class ForceLaw:
     def __init__(self, ceiling_nm: float, settings: ForcePreferences) -> None:
         self._settings, self._ceiling_nm = settings, ceiling_nm
         self._aligning = self._kerb_turns = self._impact = self._rim_radps = 0.0
+        self._dice, self._grain, self._slow_grain = random.Random(0), 0.0, [0.0, 0.0]
         self._hand_rad: float | None = None
         self.torque_nm = 0.0
         self.rumble = 0.0
@@ -67,6 +73,7 @@ class ForceLaw:
         self._aligning += share * (feel.aligning_share - self._aligning)
         road = road_share(self._aligning, settings)
         road += settings.gain * (0.4 * shake * math.sin(math.tau * self._kerb_turns) + jolt)
+        road += settings.gain * settings.road * self._texture(feel, dt_s)
         beyond_rad = max(abs(feel.hand_rad) - feel.hand_lock_rad, 0.0)
         stop = -math.copysign(min(beyond_rad / _STOP_SPAN_RAD, 2.0), feel.hand_rad)
         wanted_nm = self._ceiling_nm * min(max(road + stop, -1.0), 1.0)
@@ -76,6 +83,22 @@ class ForceLaw:
         stiffness = settings.gain * feel.stiffness_per_rad * (1 + 10 * settings.minimum)
         stiffness += (beyond_rad > 0) / _STOP_SPAN_RAD
         self.torque_nm = wanted_nm - self._damping_nm(feel, stiffness * self._ceiling_nm, dt_s)
+
+    def _texture(self, feel: ForceInput, dt_s: float) -> float:
+        """Seeded noise that passes faster, and grows, with speed; and the kick of real bumps."""
+        speed_mps = abs(feel.speed_mps)
+        fresh = 1 - math.exp(-dt_s * math.tau * min(speed_mps / _GRAIN_M, _MOST_GRAIN_HZ))
+        self._grain += fresh * (
+            self._dice.gauss(0, math.sqrt((2 - fresh) / max(fresh, 1e-9))) - self._grain
+        )
+        grain = self._grain
+        for stage in range(2):  # what is slow would steer a wheel that has been let go
+            self._slow_grain[stage] += (
+                (grain - self._slow_grain[stage]) * dt_s / (dt_s + _GRAIN_LONGEST_S)
+            )
+            grain -= self._slow_grain[stage]
+        grain *= feel.grain * min(speed_mps / _FAST_MPS, 1.0)
+        return _GRAIN_SHARE * grain + _JOLT_SHARE_PER_MPS2 * feel.jolt_mps2
 
     def _damping_nm(self, feel: ForceInput, stiffness_nm_per_rad: float, dt_s: float) -> float:
         """A spring that acts τ late gives −k·θ(t − τ) ≈ −k·θ + k·τ·θ′, which is a damper of −k·τ.

@@ -142,6 +142,7 @@ class ForcePreferences(Section):
     minimum: Annotated[float, Field(ge=0, le=0.3)] = 0.0
     smoothing_ms: Annotated[float, Field(ge=0, le=50)] = 4.0
     damping: Fraction = 0.2
+    road: Fraction = 0.5
     kerbs: Fraction = 0.5
     impacts: Fraction = 0.7
     invert: bool = False
@@ -156,7 +157,7 @@ class Preferences(Section):
 
 
 class Profile(Document):
-    """Format 2 added `measured.system`."""
+    """Format 2 added `measured.system` and `preferences.force.road`."""
 
     UPGRADES = (only_adds_keys,)
 

@@ -13,13 +13,14 @@ from rig.link.spec import TelemetrySettings
 from rig.world.modes import MOST_OPPONENTS, Mode
 
 Quality = Literal["auto", "low", "high"]
+FIRST_TRACK = "kestrel"  # the menu's; the commands keep the one that scripts rely on
 CameraName = Literal["cockpit", "chase", "trackside"]
 
 
 class DrivingSettings(Section):
     """For driving from the menu. Flags, not these, set up `rig drive`."""
 
-    track: str = "highmoor"
+    track: str = FIRST_TRACK
     car: str = "f2000"
     mode: Mode = "practice"
     opponents: Annotated[int, Field(ge=0, le=MOST_OPPONENTS)] = 0

@@ -56,10 +56,10 @@ def edit(path, old, new):
 def test_one_declaration_adds_a_surface_a_cue_or_an_output(start):
     for name in PACKAGES:
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
-    edit("track/surfaces.py", "IS_LOOSE =", '_declare(Surface("sand", 0.3, 0.4, True))\nIS_LOOSE =')
+    edit("track/surfaces.py", "NUMBERS =", '_declare(Surface("snow", 0.3, 0.4))\nNUMBERS =')
     edit("audio/spec.py", "    crashes: float\n", "    crashes: float\n    horn: float\n")
     edit("rig/link/outputs.py", "OUTPUTS = {", 'OUTPUTS = {"log": OutputProtocol("", "Log it."),')
-    write("sandy.toml", KART_TRACK + "surfaces.sand.grip = 0.2")
+    write("snowy.toml", KART_TRACK + "surfaces.snow.grip = 0.2")
     probe = """
 import json
 from audio.mixer import Mixer
@@ -68,15 +68,15 @@ from rig.settings import Settings
 from rig.world.channels import Row, meanings
 from track.circuit import load_circuit
 from track.terrain import build_terrain
-circuit, settings = load_circuit("sandy.toml"), Settings(audio={"cues": {"horn": {"level": 2}}})
+circuit, settings = load_circuit("snowy.toml"), Settings(audio={"cues": {"horn": {"level": 2}}})
 print(json.dumps({
-    "sand": build_terrain(circuit.spec, circuit.road).surfaces.tolist()[-1],
-    "described": meanings(Row)["surface_front"].endswith("sand"),
+    "snow": build_terrain(circuit.spec, circuit.road).surfaces.tolist()[-1],
+    "described": meanings(Row)["surface_front"].endswith("snow"),
     "horn": Mixer(SoundSpec(), 1, settings.audio)._memory.levels[0].horn,
     "log": settings.telemetry.log,
 }))"""
     found = start("-c", probe, command=[sys.executable]).finish()
-    assert found == {"sand": [0.2, 0.4], "described": True, "horn": 2, "log": ""}
+    assert found == {"snow": [0.2, 0.4, 0], "described": True, "horn": 2, "log": ""}
     for command in ("drive", "replay"):
         usage = start(command, "--help")
         usage.finish()

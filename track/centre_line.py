@@ -1,4 +1,7 @@
-"""From a track's file to an even, smooth, closed centre line: x, y, right and left width."""
+"""From a track's file to an even, smooth, closed centre line.
+
+Its columns are x, y, the width to the right and to the left, the height and the banking.
+"""
 
 import math
 
@@ -9,73 +12,35 @@ from rig.base.records import Floats
 from track.path import resample, smooth, steps_m, turns_rad, widen
 from track.spec import MAX_LENGTH_M, TrackSpec
 
-_MOST_GAP_SHARE = 0.02
+MOST_GAP_SHARE = 0.02
 _MOST_KINK_DEG = 5.0
-_LEAST_LENGTH_M = 100.0
+LEAST_LENGTH_M = 40.0
 _LEAST_RADIUS_M = 5.0
-_SAME_ROAD_M = 8.0
+_MODEL_WIDTH_M = 3.0  # a narrower road is a scale model's, and keeps its tight corners
+_CREST_M = 22.0  # the length over which a segment's grade or banking gives way to the next's
 _ROUGHNESS_M = 2.0  # wiggles shorter than this are taken for errors of survey
 
 
 def centre_line(spec: TrackSpec, source: object) -> Floats:
     if spec.segments:
         return resample(_trace_segments(spec, source))
-    points = _without_repeats(np.array(spec.centre_line_m))
-    _check_size(points, source)
-    even = smooth(resample(_split_long_steps(points)), _ROUGHNESS_M, order=4)
-    return resample(_round_kinks(even))
+    points = without_repeats(np.array([(*point, 0, 0)[:6] for point in spec.centre_line_m]))
+    check_size(points, source)
+    scale = 1.0 if np.median(points[:, 2] + points[:, 3]) > _MODEL_WIDTH_M else 0.2
+    even = smooth(resample(split_long_steps(points)), scale * _ROUGHNESS_M, order=4)
+    centre = resample(_round_kinks(even, scale * _LEAST_RADIUS_M))
+    if points[:, 4:].any():  # the grade would else change in a step at every point
+        centre[:, 4:] = smooth(centre[:, 4:], max(float(np.median(steps_m(points))), 6.0), order=4)
+    return centre
 
 
-def close_loop(points: Floats, source: object) -> Floats:
-    """Surveyed points as a loop that does not repeat its first point. Refuses an open road."""
-    points = _without_repeats(points, loop=False)
-    _check_size(points, source)
-    *steps, gap_m = steps_m(points)
-    lap = _first_lap(points)
-    if (more_m := sum(steps[lap:])) > _MOST_GAP_SHARE * sum(steps):
-        notice(f"{source}: took its first lap, and left out the {more_m:.0f} m after it.")
-        return _without_repeats(points[:lap])
-    is_wide, is_unusual = gap_m >= _MOST_GAP_SHARE * sum(steps), gap_m > 1.5 * np.median(steps)
-    if is_wide and is_unusual:
-        problem = f"is an open road: its ends are {gap_m:.0f} m apart, after {sum(steps):.0f} m"
-        hint = "Give the whole circuit; if a straight joins them, end with the first point again."
-        raise InputError(source, problem, hint)
-    if is_wide or is_unusual:
-        notice(f"{source}: closed a gap of {gap_m:.0f} m between its ends.")
-    # A recording often runs on past its start, and the loop must not double back there.
-    ahead = points[1, :2] - points[0, :2]
-    while len(points) > 4 and _just_past_start(points[-1, :2] - points[0, :2], ahead, sum(steps)):
-        points = points[:-1]
-    return _without_repeats(points)
-
-
-def _first_lap(points: Floats) -> int:
-    """How many points come before a log crosses its own start again, going the same way."""
-    places = (points[:, :2] - points[0, :2]) @ [1, 1j]
-    places = places * np.exp(-1j * np.angle(places[np.argmax(np.abs(places) > _SAME_ROAD_M)]))
-    before, moves = places[:-1], np.diff(places)
-    crosses = (before.real < 0) & (places[1:].real >= 0) & (moves.real > 0.9 * np.abs(moves))
-    driven_m = np.cumsum(np.abs(moves))
-    for index in np.flatnonzero(crosses & (driven_m > _LEAST_LENGTH_M)).tolist():
-        aside_m = before[index].imag - before[index].real * moves[index].imag / moves[index].real
-        if abs(aside_m) < min(_SAME_ROAD_M, driven_m[index] / 200):
-            return index + 1
-    return len(points)
-
-
-def _just_past_start(offset: Floats, ahead: Floats, length_m: float) -> bool:
-    distance_m = np.hypot(*offset)
-    in_line = offset @ ahead >= 0.7 * distance_m * np.hypot(*ahead)
-    return bool(in_line and distance_m < _MOST_GAP_SHARE * length_m)
-
-
-def _without_repeats(points: Floats, loop: bool = True) -> Floats:
+def without_repeats(points: Floats, loop: bool = True) -> Floats:
     moves = steps_m(points) > 1e-3
     moves[-1] |= not loop
     return points[moves]
 
 
-def _check_size(points: Floats, source: object) -> None:
+def check_size(points: Floats, source: object) -> None:
     if len(points) < 4:
         raise InputError(
             source, f"has only {len(points)} distinct points", "Give four or more, in metres."
@@ -84,13 +49,13 @@ def _check_size(points: Floats, source: object) -> None:
 
 
 def _check_length(length_m: float, source: object) -> None:
-    if not _LEAST_LENGTH_M <= length_m <= MAX_LENGTH_M:
-        problem = f"is {length_m:.6g} m long, outside {_LEAST_LENGTH_M:.0f} m to 100 km"
+    if not LEAST_LENGTH_M <= length_m <= MAX_LENGTH_M:
+        problem = f"is {length_m:.6g} m long, outside {LEAST_LENGTH_M:.0f} m to 100 km"
         hint = "Give it in metres, or convert it with `rig track import --scale`."
         raise InputError(source, problem, hint)
 
 
-def _split_long_steps(points: Floats) -> Floats:
+def split_long_steps(points: Floats) -> Floats:
     """A spline would bulge along a long step that lies beside a short one."""
     while True:
         steps = steps_m(points)
@@ -102,10 +67,10 @@ def _split_long_steps(points: Floats) -> Floats:
         points = np.insert(points, long + 1, middles, axis=0)
 
 
-def _round_kinks(points: Floats) -> Floats:
+def _round_kinks(points: Floats, least_radius_m: float) -> Floats:
     """Eases the corners that a map draws as a point."""
     for _ in range(60):
-        tight = np.abs(turns_rad(points)) > steps_m(points) / _LEAST_RADIUS_M
+        tight = np.abs(turns_rad(points)) > steps_m(points) / least_radius_m
         if not tight.any():
             break
         near = smooth(widen(tight.astype(float), 8, 8), 3)[:, None]
@@ -132,7 +97,7 @@ def _trace_segments(spec: TrackSpec, source: object) -> Floats:
     heading = np.interp(shares * ends_m[-1], ends_m, headings) - kink_rad * shares
     chords = np.exp(1j * heading) * ends_m[-1] / count
     gap = chords.sum()
-    if abs(gap) >= _MOST_GAP_SHARE * ends_m[-1]:
+    if abs(gap) >= MOST_GAP_SHARE * ends_m[-1]:
         problem = f"end {abs(gap):.0f} m from the start, at x = {gap.real:.0f}, y = {gap.imag:.0f}"
         hint = "Change the straights until they end at 0, 0; the lap starts along +x."
         raise InputError(f"{source}, segments", problem, hint)
@@ -142,7 +107,22 @@ def _trace_segments(spec: TrackSpec, source: object) -> Floats:
     position = np.cumsum(chords) - chords
     widths = np.array([part.width_m or spec.width_m for part in spec.segments])
     half_m = smooth(widths[np.searchsorted(ends_m, shares * ends_m[-1]) - 1], 30) / 2
-    return np.column_stack([position.real, position.imag, half_m, half_m])
+    relief = _relief(spec, ends_m, shares * ends_m[-1], source)
+    return np.column_stack([position.real, position.imag, half_m, half_m, *relief])
+
+
+def _relief(spec: TrackSpec, ends_m: Floats, at_m: Floats, source: object) -> tuple[Floats, Floats]:
+    """The height and the banking, at half-metre steps."""
+    heights_m = np.cumsum([0, *(part.climb_m for part in spec.segments)])
+    if abs(heights_m[-1]) > max(MOST_GAP_SHARE * np.ptp(heights_m), 0.1):
+        problem = (
+            f"end {abs(heights_m[-1]):.1f} m {'above' if heights_m[-1] > 0 else 'below'} the start"
+        )
+        raise InputError(f"{source}, segments", problem, "Make their climb_m add up to 0.")
+    heights_m = np.interp(at_m, ends_m, heights_m - heights_m[-1] * ends_m / ends_m[-1])
+    bankings_rad = np.radians([part.banking_deg for part in spec.segments])
+    banking_rad = bankings_rad[np.searchsorted(ends_m, at_m) - 1]
+    return smooth(heights_m, 2 * _CREST_M), smooth(banking_rad, 2 * _CREST_M)
 
 
 def _side(left: float) -> str:

@@ -7,17 +7,25 @@ import tomli_w
 
 from rig.base import folders
 from rig.base.documents import read_document, to_toml
+from rig.base.dotted import with_value
+from rig.base.errors import InputError, suggest
 from rig.base.records import Records
 from track.centre_line import centre_line
-from track.importers import import_track
+from track.importing import import_track
+from track.landscape import Landscape
 from track.path import length_m
 from track.road import build_road
 from track.scenery.objects import Placed
 from track.scenery.placement import place_scenery
 from track.spec import TrackSpec
 from track.stations import RoadStation
+from track.themes import THEMES
 
 DEFAULT_TRACK = "highmoor"
+_LEGENDS = {
+    "centre_line_m": "x, y, the width to the right and to the left, and any height and banking",
+    "driven_line_m": "x and y of the racing line",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +33,7 @@ class Circuit:
     spec: TrackSpec
     source: str  # for messages
     road: Records[RoadStation]
+    landscape: Landscape
     scenery: list[Placed]
 
     @property
@@ -32,23 +41,35 @@ class Circuit:
         return float(length_m(self.road))
 
 
-def load_circuit(name_or_path: str | Path) -> Circuit:
+def load_circuit(name_or_path: str | Path, theme: str | None = None) -> Circuit:
     path = folders.find("tracks", name_or_path, "--track")
-    is_ours = path.suffix.lower() == ".toml"
-    return build_circuit(read_document(path, TrackSpec) if is_ours else import_track(path), path)
+    spec = (
+        read_document(path, TrackSpec)
+        if path.suffix.lower() == ".toml"
+        else import_track(path).spec
+    )
+    return build_circuit(with_theme(spec, theme), path)
+
+
+def with_theme(spec: TrackSpec, theme: str | None) -> TrackSpec:
+    if theme and theme.lower() not in THEMES:
+        raise InputError(f"--theme {theme}", "is no theme", suggest(theme, THEMES))
+    return with_value(spec, "scenery.theme", theme.lower()) if theme else spec
 
 
 def track_text(spec: TrackSpec) -> str:
-    """A track's file, with a point of its centre line on each line."""
+    """A track's file, with each of its points on a line."""
     if not spec.centre_line_m:
         return to_toml(spec)
-    rest = spec.model_dump(mode="json", exclude_defaults=True, exclude={"centre_line_m"})
+    rest = spec.model_dump(mode="json", exclude_defaults=True, exclude={*_LEGENDS})
     head, mark, tables = tomli_w.dumps({"format": spec.format} | rest).partition("\n[")
-    points = "".join(f"    {list(point)},\n" for point in spec.centre_line_m)
-    legend = "# x, y, and the width to the right and to the left"
-    return f"{head}{legend}\ncentre_line_m = [\n{points}]\n{mark}{tables}"
+    for key, legend in _LEGENDS.items():
+        if points := "".join(f"    {list(point)},\n" for point in getattr(spec, key)):
+            head += f"# {legend}\n{key} = [\n{points}]\n"
+    return f"{head}{mark}{tables}"
 
 
 def build_circuit(spec: TrackSpec, source: object) -> Circuit:
-    road = build_road(centre_line(spec, source), spec.scenery)
-    return Circuit(spec, str(source), road, place_scenery(spec.scenery, road, source))
+    road = build_road(centre_line(spec, source), spec, source)
+    landscape = Landscape(road, spec)
+    return Circuit(spec, str(source), road, landscape, place_scenery(spec, road, landscape, source))

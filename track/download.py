@@ -1,12 +1,14 @@
-"""Real circuits, from the racetrack database of TU Munich."""
+"""Real circuits, from two collections of TU Munich."""
 
 import http.client
 import urllib.request
+from typing import NamedTuple
 
 from rig.base import folders
+from rig.base.dotted import with_value
 from rig.base.errors import InputError, RigError, suggest
 from rig.base.files import MEGABYTE, atomic_path
-from track.importers import import_track
+from track.importing import import_track
 from track.spec import TrackSpec
 
 _COMMIT = "e59595d1f3573b30d1ded6a08984935b957688e0"
@@ -21,18 +23,39 @@ NAMES = (
     "Oschersleben", "Sakhir", "SaoPaulo", "Sepang", "Shanghai", "Silverstone", "Sochi", "Spa",
     "Spielberg", "Suzuka", "YasMarina", "Zandvoort",
 )  # fmt: skip
+_SOURCE_3D = (
+    "https://raw.githubusercontent.com/TUMRT/online_3D_racing_line_planning/"
+    "4f60c239449d6de66cf4c1f35e078f942090e9f0/data/raw_track_data"
+)
+_CREDIT_3D = "From TUMRT/online_3D_racing_line_planning, by TU Munich (LGPL-3.0)."
+
+
+class Download(NamedTuple):
+    name: str
+    stem: str
+    folder: str = SOURCE
+    credit: str = CREDIT
+    theme: str = "parkland"
+
+
+_DOWNLOADS = (
+    *(Download(name, name) for name in NAMES),
+    Download("Mount Panorama", "mount_panorama_bounds_3d", _SOURCE_3D, _CREDIT_3D, "forest"),
+    Download("Las Vegas", "LVMS_2d_centerline_banking", _SOURCE_3D, _CREDIT_3D, "desert"),
+)
 _MOST_BYTES = 4 * MEGABYTE
 
 
 def fetch_track(name: str, source: str | None = None, again: bool = False) -> TrackSpec:
     """The download is kept, and is used from then on."""
-    known = {one.lower(): one for one in NAMES}
-    if not (title := known.get(folders.slug(name).replace("-", ""))):
+    known = {one.name.lower().replace(" ", ""): one for one in _DOWNLOADS}
+    known |= {"bathurst": known["mountpanorama"], "lvms": known["lasvegas"]}
+    if not (wanted := known.get(folders.slug(name).replace("-", ""))):
         raise InputError(name, "is not in the database", suggest(name, known))
     if source and not source.startswith(("http://", "https://")):
         raise InputError(f"--source {source}", "is not a web address", "Begin it with https://.")
-    path = folders.home() / "downloads" / f"{title}.csv"
-    url = f"{(source or SOURCE).rstrip('/')}/{title}.csv"
+    path = folders.home() / "downloads" / f"{wanted.stem}.csv"
+    url = f"{(source or wanted.folder).rstrip('/')}/{wanted.stem}.csv"
     if again or not path.exists():
         data = _download(url)
         with atomic_path(path) as draft:
@@ -41,7 +64,8 @@ def fetch_track(name: str, source: str | None = None, again: bool = False) -> Tr
                 import_track(draft)
             except InputError as error:
                 raise RigError(f"{url} is not a circuit: it {error.problem}.") from None
-    return import_track(path).model_copy(update={"credit": CREDIT})
+    spec = with_value(import_track(path).spec, "scenery.theme", wanted.theme)
+    return spec.model_copy(update={"name": wanted.name, "credit": wanted.credit})
 
 
 def _download(url: str) -> bytes:

@@ -8,6 +8,7 @@ from rig.base.jit import clamp, inline
 from rig.base.records import Floats, Records, zeros
 
 SPACING_M = 1.0  # near enough: a whole number of steps must fill the lap
+_HEADING_WORTH_M = 8.0
 
 
 class Station:
@@ -77,6 +78,20 @@ def search_tree(points: Floats) -> Any:
     from scipy.spatial import KDTree  # here, since the rig's helper processes never need it
 
     return KDTree(points)
+
+
+def follow_along(loop: Floats, points: Floats) -> Floats:
+    """For each point of another loop, the nearest point of this one that goes the same way.
+
+    That keeps to the right branch at a crossing, and to the right leg of a hairpin.
+    """
+
+    def with_heading(path: Floats) -> Floats:
+        ahead = np.roll(path[:, :2], -2, axis=0) - np.roll(path[:, :2], 2, axis=0)
+        way = ahead / np.maximum(np.hypot(*ahead.T), 1e-9)[:, None]
+        return np.hstack([path[:, :2], _HEADING_WORTH_M * way])
+
+    return search_tree(with_heading(loop)).query(with_heading(points))[1]
 
 
 def turns_rad(points: Floats) -> Floats:

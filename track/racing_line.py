@@ -7,10 +7,13 @@ curvature, and a primal-dual interior-point method keeps each offset between its
 import numpy as np
 
 from rig.base.records import Floats, Records
+from track.centre_line import split_long_steps, without_repeats
 from track.path import (
     Station,
     beside,
+    follow_along,
     resample,
+    smooth,
     solve_cyclic,
     stations_along,
     steps_m,
@@ -43,13 +46,22 @@ def racing_line(road: Records[RoadStation], margin_m: float) -> Records[LineStat
     )
     low_m = np.minimum(-right_m, high_m - 0.02)
     left_m = _least_curvature(road[picked], low_m, high_m)
+    points = beside(road[picked], left_m)
+    return _line_through(points, high_m - left_m, left_m - low_m, picked / len(road), len(road))
+
+
+def _line_through(
+    points: Floats, left_room_m: Floats, right_room_m: Floats, lap_shares: Floats, stations: int
+) -> Records[LineStation]:
     # The station's number goes round as a phase, so that it interpolates across the start line.
-    phase = picked / len(road) * 2 * np.pi
-    carried = [high_m - left_m, left_m - low_m, np.cos(phase), np.sin(phase)]
-    points = resample(np.column_stack([beside(road[picked], left_m), *carried]))
-    line = stations_along(points, LineStation)
-    line["room_m"] = points[:, 2:4]
-    line["road_station"] = np.arctan2(points[:, 5], points[:, 4]) / (2 * np.pi) % 1 * len(road)
+    phase = lap_shares * 2 * np.pi
+    carried = [left_room_m, right_room_m, np.cos(phase), np.sin(phase)]
+    even = resample(np.column_stack([points, *carried]))
+    line = stations_along(even, LineStation)
+    line["room_m"] = even[:, 2:4]
+    line["road_station"] = (
+        np.arctan2(even[:, 5], even[:, 4]) / (2 * np.pi) % 1 * stations % stations
+    )
     return line
 
 
@@ -98,3 +110,23 @@ def _linearise(centre: Records[RoadStation], left_m: Floats) -> tuple[Floats, Fl
     diagonal = np.roll(before**2, -1) + own**2 + np.roll(after**2, 1)
     first = np.roll(before * own, -1) + own * after
     return gradient, np.array([diagonal, first, np.roll(before * after, -1)])
+
+
+def given_line(road: Records[RoadStation], points: Floats, margin_m: float) -> Records[LineStation]:
+    """A line that was driven, in place of ours. Where it has too little room it is moved in."""
+    roughness_m = float(np.clip(np.median(steps_m(points)), 3.5, 6))
+    points = smooth(resample(split_long_steps(without_repeats(points))), roughness_m, order=4)
+    stations = follow_along(beside(road), points)
+    near, offset = road[stations], points - beside(road[stations])
+    left_m = offset[:, 1] * near["cos_heading"] - offset[:, 0] * near["sin_heading"]
+    high_m, low_m = near["edge_m"][:, LEFT] - margin_m, margin_m - near["edge_m"][:, RIGHT]
+    inwards_m = smooth(
+        widen(np.maximum(low_m - left_m, 0), 15, 15)
+        - widen(np.maximum(left_m - high_m, 0), 15, 15),
+        8,
+    )
+    left_m = left_m + inwards_m
+    points = points + beside(near, inwards_m) - beside(near)
+    past = offset[:, 0] * near["cos_heading"] + offset[:, 1] * near["sin_heading"]
+    room_m = np.maximum([high_m - left_m, left_m - low_m], 0)
+    return _line_through(points, room_m[0], room_m[1], (stations + past) / len(road), len(road))

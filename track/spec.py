@@ -1,19 +1,36 @@
 """The track's file. `docs/tracks.md` explains each key."""
 
-from typing import Annotated, Self
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from rig.base.documents import AnyCase, ConflictError, Document, Fraction, Section, section_from
 from rig.base.errors import suggest
+from rig.base.upgrades import only_adds_keys
 from track.scenery.kinds import KINDS
-from track.surfaces import SURFACES
+from track.surfaces import NUMBERS, SURFACES
+from track.themes import THEMES, Theme
 
 MAX_LENGTH_M = 100_000
+MOST_BANKING_RAD = 0.8
 Length = Annotated[float, Field(gt=0, le=MAX_LENGTH_M)]
 Width = Annotated[float, Field(gt=0, le=100)]
 Angle = Annotated[float, Field(gt=0, le=360)]
 Coordinate = Annotated[float, Field(ge=-1e8, le=1e8)]
+Height = Annotated[float, Field(ge=-1e4, le=1e4)]
+Banking = Annotated[float, Field(ge=-MOST_BANKING_RAD, le=MOST_BANKING_RAD)]
+Along = Annotated[float, Field(ge=0, le=MAX_LENGTH_M)]
+Across = Annotated[float, Field(ge=-100, le=100)]
+ConeColour = Literal["blue", "yellow", "orange"]
 Size = Annotated[float, Field(ge=0.1, le=500)]
 
 
@@ -25,10 +42,16 @@ class Segment(Section):
     left_deg: Angle | None = None
     right_deg: Angle | None = None
     width_m: Width | None = None
+    climb_m: Height = 0.0
+    banking_deg: Annotated[float, Field(ge=-45, le=45)] = 0.0  # positive if the left is higher
 
     @model_validator(mode="after")
     def _is_one_shape(self) -> Self:
-        given = {key for key, value in self if value is not None} - {"width_m"}
+        given = {key for key, value in self if value is not None} - {
+            "width_m",
+            "climb_m",
+            "banking_deg",
+        }
         if given not in ({"straight_m"}, {"radius_m", "left_deg"}, {"radius_m", "right_deg"}):
             hint = "Give straight_m alone, or radius_m with one of left_deg and right_deg."
             raise ConflictError(min(given, default="straight_m"), "makes no straight or arc", hint)
@@ -38,6 +61,7 @@ class Segment(Section):
 class SurfaceSpec(Section):
     grip: Annotated[float, Field(ge=0.05, le=1.5)]
     drag: Fraction
+    drag_per_mps: Annotated[float, Field(ge=0, le=0.1)] | None = None  # by default, the usual
 
 
 _USUAL_SURFACES = {one.name: SurfaceSpec(grip=one.grip, drag=one.drag) for one in SURFACES}
@@ -51,6 +75,33 @@ class Surfaces(section_from(_USUAL_SURFACES)):  # type: ignore[misc]
         return dict(usual) | given if isinstance(given, dict) else given
 
 
+def _refuse_unknown(key: str, name: str, known: Iterable[str]) -> None:
+    if name not in known:
+        raise ConflictError(key, f"there is no '{name}'", suggest(name, known))
+
+
+class PatchSpec(Section):
+    """A stretch of the asphalt that has another surface."""
+
+    surface: Annotated[str, AnyCase]
+    from_m: Along
+    to_m: Along
+    across_m: tuple[Across, Across] = (-100.0, 100.0)  # its two sides, to the left of the centre
+    grip: Annotated[float, Field(ge=0.05, le=1.5)] | None = None
+
+    @model_validator(mode="after")
+    def _covers_something(self) -> Self:
+        _refuse_unknown("surface", self.surface, NUMBERS)
+        if self.from_m == self.to_m or self.across_m[0] == self.across_m[1]:
+            raise ConflictError("to_m", "leaves the patch no area", "Give it a length and a width.")
+        return self
+
+
+class BumpsSpec(Section):
+    height_m: Annotated[float, Field(ge=0, le=0.03)] = 0.0  # their root mean square
+    seed: Annotated[int, Field(ge=0)] = 0
+
+
 class ObjectSpec(Section):
     kind: Annotated[str, AnyCase]
     at_m: Annotated[float, Field(ge=-MAX_LENGTH_M, le=MAX_LENGTH_M)]
@@ -60,25 +111,55 @@ class ObjectSpec(Section):
 
     @model_validator(mode="after")
     def _is_known(self) -> Self:
-        if self.kind not in KINDS:
-            raise ConflictError("kind", f"there is no '{self.kind}'", suggest(self.kind, KINDS))
+        _refuse_unknown("kind", self.kind, KINDS)
         return self
 
 
 class GravelSpec(Section):
-    from_m: Annotated[float, Field(ge=0, le=MAX_LENGTH_M)]
-    to_m: Annotated[float, Field(ge=0, le=MAX_LENGTH_M)]
-    left_m: Annotated[float, Field(ge=-100, le=100)]  # its far side; negative is to the right
+    from_m: Along
+    to_m: Along
+    left_m: Across  # its far side; negative is to the right
 
 
 class ScenerySpec(Section):
+    theme: Annotated[str, AnyCase] = "city"
     automatic: bool = True
     seed: Annotated[int, Field(ge=0)] = 0
     objects: Annotated[tuple[ObjectSpec, ...], Field(max_length=20_000)] = ()
     gravel: Annotated[tuple[GravelSpec, ...], Field(max_length=1000)] = ()
+    cones: Annotated[
+        tuple[tuple[ConeColour, Coordinate, Coordinate], ...], Field(max_length=50_000)
+    ] = ()
+
+    @model_validator(mode="after")
+    def _has_a_known_theme(self) -> Self:
+        _refuse_unknown("theme", self.theme, THEMES)
+        return self
+
+
+def _with_level_defaults(point: object) -> object:
+    is_short = isinstance(point, list | tuple) and len(point) in (4, 5)
+    return (*point, 0.0, 0.0)[:6] if is_short else point  # type: ignore[misc]
+
+
+def _without_level_defaults(point: tuple[float, ...]) -> tuple[float, ...]:
+    return point if any(point[4:]) else point[:4]
+
+
+# x, y, the width to the right and to the left, and perhaps the height and the banking
+CentrePoint = Annotated[
+    tuple[Coordinate, Coordinate, Width, Width, Height, Banking],
+    BeforeValidator(_with_level_defaults),
+    AfterValidator(_without_level_defaults),
+    PlainSerializer(list),
+]
 
 
 class TrackSpec(Document):
+    """Format 2 added heights, banking, bumps, patches, themes, cones and the driven line."""
+
+    UPGRADES = (only_adds_keys,)
+
     name: str
     credit: str = ""
     width_m: Width = 12.0
@@ -86,8 +167,21 @@ class TrackSpec(Document):
     surfaces: Surfaces = Surfaces()
     scenery: ScenerySpec = ScenerySpec()
     segments: Annotated[tuple[Segment, ...], Field(max_length=10_000)] = ()
-    # x, y, and the width to the right and to the left
-    centre_line_m: tuple[tuple[Coordinate, Coordinate, Width, Width], ...] = ()
+    centre_line_m: tuple[CentrePoint, ...] = ()
+    driven_line_m: tuple[tuple[Coordinate, Coordinate], ...] = ()  # kept as the racing line
+    altitude_m: Annotated[float, Field(ge=-500, le=6000)] | None = None
+    kerb_height_m: Annotated[float, Field(ge=0, le=0.15)] | None = None  # by default, the theme's
+    bumps: BumpsSpec = BumpsSpec()
+    patches: Annotated[tuple[PatchSpec, ...], Field(max_length=1000)] = ()
+
+    @property
+    def theme(self) -> Theme:
+        return THEMES[self.scenery.theme]
+
+    @property
+    def air_density_share(self) -> float:
+        """Of that at sea level, in the standard atmosphere."""
+        return (1 - 2.25577e-5 * (self.altitude_m or 0.0)) ** 4.25588
 
     @model_validator(mode="after")
     def _has_one_layout(self) -> Self:

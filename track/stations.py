@@ -1,10 +1,16 @@
 """The road's cross-section at each metre of its centre line."""
 
+from typing import Any
+
+import numpy as np
+
 from rig.base.jit import inline
+from rig.base.records import Floats, Records
 from track.path import Station
 
 LEFT, RIGHT = 0, 1
 SIGNS = (1, -1)
+_BANKED_VERGE_M, _EASING_M = 1.5, 6.0
 
 
 class RoadStation(Station):
@@ -12,13 +18,44 @@ class RoadStation(Station):
 
     edge_m: tuple[float, float]
     kerb_m: tuple[float, float]  # the same as the edge, where there is no kerb
-    gravel_from_m: tuple[float, float]
+    gravel_from_m: tuple[float, float]  # a trap, of whatever surface
     gravel_to_m: tuple[float, float]
     run_off_m: tuple[float, float]
+    trap_surface: tuple[int, int]
+    verge_surface: int
+    has_patch: bool
     height_m: float
     grade: float  # the rise for each metre ahead, as the car feels it
     bank_tan: float  # and for each metre to the left
-    overpass_m: float  # how far this branch of a crossing is lifted over the other
+    overpass_m: float  # how far this branch of a crossing is above the ground of the other
+    kerb_height_m: float
+    bump_m: tuple[float, float]  # at each edge
+
+
+@inline
+def banked_width(left_m: Any, edge_m: Any) -> tuple[Any, Any]:
+    """What the banking is multiplied by to give a height, and that multiplier's own slope.
+
+    Beyond the kerb the ground eases back to level. It takes numbers or arrays.
+    """
+    out_m, banked_m = np.abs(left_m), edge_m + _BANKED_VERGE_M
+    eased_m = np.minimum(np.maximum(out_m - banked_m, 0.0), _EASING_M)
+    width_m = np.minimum(out_m, banked_m + _EASING_M) - eased_m * eased_m * (0.5 / _EASING_M)
+    return np.copysign(width_m, left_m), 1 - eased_m * (1 / _EASING_M)
+
+
+def heights_beside(stations: Records[RoadStation], left_m: Floats | float) -> Floats:
+    edge_m = np.where(np.greater(left_m, 0), *stations["edge_m"].T)
+    return stations["height_m"] + stations["bank_tan"] * banked_width(left_m, edge_m)[0]
+
+
+def is_flat(road: Records[RoadStation]) -> bool:
+    return not (road["grade"].any() or road["bank_tan"].any())
+
+
+def climb_m(road: Records[RoadStation]) -> float:
+    """The highest point less the lowest, without the lift that parts a flat crossing."""
+    return float(np.ptp(np.cumsum(road["grade"] * road["step_m"])))
 
 
 @inline

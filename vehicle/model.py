@@ -20,6 +20,7 @@ class Chassis(NamedTuple):
     cg_to_front_m: float
     cg_to_rear_m: float
     transfer_kg: float  # load moved rearwards for each m/s² of acceleration
+    half_track_m: float
     width_m: float
     length_m: float
     lock_rad: float
@@ -54,6 +55,7 @@ def build_model(spec: VehicleSpec) -> Model:
             cg_to_front_m=chassis.cg_to_front_m,
             cg_to_rear_m=chassis.cg_to_rear_m,
             transfer_kg=chassis.mass_kg * chassis.cg_height_m / chassis.wheelbase_m,
+            half_track_m=chassis.half_track_m,
             width_m=chassis.width_m,
             length_m=chassis.length_m,
             lock_rad=math.radians(chassis.steering_lock_deg),
@@ -81,10 +83,14 @@ def geared_top_mps(car: Model) -> float:
 
 
 @inline
-def axle_loads_n(car: Model, vx_mps: float, ax_mps2: float) -> tuple[float, float]:
+def axle_loads_n(
+    car: Model, vx_mps: float, ax_mps2: float, weight_shares: tuple[float, float] = (1.0, 1.0)
+) -> tuple[float, float]:
     """Front and rear. An axle that lifts hands all its load to the other."""
-    squared = vx_mps * vx_mps
-    front_n = car.front.capabilities.static_load_n + car.aero.front_downforce_kg_per_m * squared
-    rear_n = car.rear.capabilities.static_load_n + car.aero.rear_downforce_kg_per_m * squared
+    squared, (front_share, rear_share) = vx_mps * vx_mps, weight_shares
+    front_n = car.front.capabilities.static_load_n * front_share
+    rear_n = car.rear.capabilities.static_load_n * rear_share
+    front_n += car.aero.front_downforce_kg_per_m * squared
+    rear_n += car.aero.rear_downforce_kg_per_m * squared
     moved_n = min(max(car.chassis.transfer_kg * ax_mps2, -rear_n), front_n)
     return max(front_n - moved_n, 0.0), max(rear_n + moved_n, 0.0)

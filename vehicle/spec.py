@@ -25,6 +25,11 @@ class ChassisSpec(Section):
     def wheelbase_m(self) -> float:
         return self.cg_to_front_m + self.cg_to_rear_m
 
+    @property
+    def half_track_m(self) -> float:
+        """From the middle of the car to the middle of a tyre."""
+        return 0.41 * self.width_m
+
 
 class EngineSpec(Section):
     torque_polynomial_nm: Annotated[tuple[Bounded, ...], Field(min_length=1, max_length=5)]

@@ -44,13 +44,6 @@ class Controls(NamedTuple):
     reverse: float = 0.0  # 1 for as long as reverse is wanted
 
 
-class Ground(NamedTuple):
-    """The surface under an axle."""
-
-    grip: float = 1.0
-    rolling_drag: float = 0.0  # on top of the tyre's own, as a share of load
-
-
 class AxleReadings(NamedTuple):
     load_n: float
     forward_n: float

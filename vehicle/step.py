@@ -2,16 +2,19 @@
 
 from typing import NamedTuple
 
-from rig.base.jit import clamp, inline
+from rig.base.jit import clamp, inline, settle
 from vehicle.aero import drag_n
 from vehicle.aids import abs_margin_mps, overrun_limit_n, spare_share, traction_ceiling_mps
 from vehicle.brakes import disc_friction, heat_disc, slow_wheel
 from vehicle.engine import EngineOutput, Shaft, drive
 from vehicle.gearbox import choose_direction, choose_gear, overall_ratio
 from vehicle.model import Model, axle_loads_n
-from vehicle.state import Axle, AxleReadings, Body, Controls, Ground, Readings, State
+from vehicle.road_contact import Ground, RoadContact, Tilt, heading_rate_radps, in_plan
+from vehicle.state import Axle, AxleReadings, Body, Controls, Readings, State
 from vehicle.tyres import Slip, Tyre, TyreForce, aligning_torque_nm, relax, tyre_force
+from vehicle.units import GRAVITY_MPS2
 
+_AT_REST_MPS = 0.05
 _TRANSFER_LAG_S = 0.02  # breaks the loop from load to force to acceleration to load
 
 
@@ -38,19 +41,19 @@ class _Wheel(NamedTuple):
 
 @inline
 def step(
-    car: Model, state: State, controls: Controls, ground: tuple[Ground, Ground], dt_s: float
+    car: Model, state: State, controls: Controls, road: RoadContact, dt_s: float
 ) -> tuple[State, Readings]:
-    """`ground` is the surface under the front axle and under the rear."""
     chassis, brakes, body = car.chassis, car.brakes, state.body
     cos_steer, sin_steer = _cos_sin(clamp(controls.steer_rad, -chassis.lock_rad, chassis.lock_rad))
 
     # The tyres
-    front_load_n, rear_load_n = axle_loads_n(car, body.vx_mps, state.transfer_ax_mps2)
+    shares = road.front.weight_share, road.rear.weight_share
+    front_load_n, rear_load_n = axle_loads_n(car, body.vx_mps, state.transfer_ax_mps2, shares)
     nose_mps = body.vy_mps + chassis.cg_to_front_m * body.yaw_rate_radps
     front_mps = _rotate(body.vx_mps, nose_mps, cos_steer, -sin_steer)
     rear_mps = body.vx_mps, body.vy_mps - chassis.cg_to_rear_m * body.yaw_rate_radps
-    front = _tyre_contact(car, car.front, state.front, front_mps, front_load_n, ground[0], dt_s)
-    rear = _tyre_contact(car, car.rear, state.rear, rear_mps, rear_load_n, ground[1], dt_s)
+    front = _tyre_contact(car, car.front, state.front, front_mps, front_load_n, road.front, dt_s)
+    rear = _tyre_contact(car, car.rear, state.rear, rear_mps, rear_load_n, road.rear, dt_s)
 
     # The brakes
     spare = spare_share(car.rear, state.rear.slip)
@@ -68,13 +71,20 @@ def step(
     # The body
     nose_x_n, nose_y_n = _rotate(front.force.forward_n, front.force.left_n, cos_steer, sin_steer)
     drag_x_n, drag_y_n, _ = drag_n(car.aero.drag_kg_per_m, body.vx_mps, body.vy_mps, 0.0)
-    ax_mps2 = (nose_x_n + rear.force.forward_n + drag_x_n) * chassis.per_kg
-    ay_mps2 = (nose_y_n + rear.force.left_n + drag_y_n) * chassis.per_kg
+    x_n = nose_x_n + rear.force.forward_n + drag_x_n
+    y_n = nose_y_n + rear.force.left_n + drag_y_n
     yaw_nm = chassis.cg_to_front_m * nose_y_n - chassis.cg_to_rear_m * rear.force.left_n
+    pushed = _add_ground(car, body, (x_n, y_n, yaw_nm), road.front, front, chassis.cg_to_front_m)
+    x_n, y_n, yaw_nm = _add_ground(car, body, pushed, road.rear, rear, -chassis.cg_to_rear_m)
+    if road.tilt.up_z < 1:
+        held_n = _holding_n(car, front, front_wheel), _holding_n(car, rear, rear_wheel)
+        x_n, y_n = _add_static_friction(car, body, road.tilt, x_n, y_n, held_n)
+    ax_mps2, ay_mps2 = x_n * chassis.per_kg, y_n * chassis.per_kg
+
     lag = dt_s / _TRANSFER_LAG_S
 
     next_state = State(
-        body=_integrate_body(body, ax_mps2, ay_mps2, yaw_nm * chassis.per_kgm2, dt_s),
+        body=_integrate_body(body, road.tilt, ax_mps2, ay_mps2, yaw_nm * chassis.per_kgm2, dt_s),
         front=_integrate_wheel(car, state.front, front, front_wheel, 0.0, dt_s),
         rear=_integrate_wheel(
             car, state.rear, rear, rear_wheel, power.shaft_gain_radps * (1 / ratio), dt_s
@@ -101,9 +111,62 @@ def _tyre_contact(
     forward_mps, left_mps = velocity_mps
     tread_mps = axle.spin_radps * car.chassis.wheel_radius_m
     kept, slip = relax(tyre, axle.slip, tread_mps, forward_mps, left_mps, dt_s)
-    rolling_n = load_n * (car.chassis.rolling_resistance + ground.rolling_drag)
-    force = tyre_force(tyre, slip, load_n, ground.grip)
+    rolling_drag = (ground.left.rolling_drag + ground.right.rolling_drag) / 2
+    rolling_n = load_n * (car.chassis.rolling_resistance + rolling_drag)
+    force = tyre_force(tyre, slip, load_n, (ground.left.grip + ground.right.grip) / 2)
     return _Contact(forward_mps, load_n, rolling_n, kept, slip, force)
+
+
+@inline
+def _add_ground(
+    car: Model,
+    body: Body,
+    pushed: tuple[float, float, float],
+    ground: Ground,
+    axle: _Contact,
+    ahead_m: float,
+) -> tuple[float, float, float]:
+    """Adds to the force and moment: the drag of loose ground, and the pull of unlike sides."""
+    (x_n, y_n, yaw_nm), (left, right, _), arm_m = pushed, ground, car.chassis.half_track_m
+    if left.drag_per_mps + right.drag_per_mps > 0:
+        n_per_mps = axle.load_n * (left.drag_per_mps + right.drag_per_mps) / 2
+        side_n = -n_per_mps * (body.vy_mps + ahead_m * body.yaw_rate_radps)
+        x_n, y_n = x_n - n_per_mps * body.vx_mps, y_n + side_n
+        more_left_n = axle.load_n * (left.drag_per_mps - right.drag_per_mps) / 2 * body.vx_mps
+        yaw_nm += ahead_m * side_n + arm_m * more_left_n
+    if left.grip != right.grip or left.rolling_drag != right.rolling_drag:
+        # The two tyres have one slip, so they share the driving or braking as they do the grip.
+        rolling = clamp(axle.road_mps, -1.0, 1.0)
+        driving_n = axle.force.forward_n + rolling * axle.rolling_n
+        more_left_n = rolling * axle.load_n * (left.rolling_drag - right.rolling_drag) / 2
+        more_left_n -= driving_n * (left.grip - right.grip) / (left.grip + right.grip)
+        yaw_nm += arm_m * more_left_n
+    return x_n, y_n, yaw_nm
+
+
+@inline
+def _holding_n(car: Model, axle: _Contact, wheel: _Wheel) -> tuple[float, float]:
+    """The most that an axle at rest can resist: along it, and across it."""
+    braked_n = wheel.brake_nm * car.chassis.per_radius_m + axle.rolling_n
+    return min(braked_n, axle.force.grip_n), axle.force.grip_n
+
+
+@inline
+def _add_static_friction(
+    car: Model,
+    body: Body,
+    tilt: Tilt,
+    x_n: float,
+    y_n: float,
+    held_n: tuple[tuple[float, float], tuple[float, float]],
+) -> tuple[float, float]:
+    """A slow tyre is only a damper, so without this a parked car would creep down a slope."""
+    (front_x_n, front_y_n), (rear_x_n, rear_y_n) = held_n
+    weight_n = car.chassis.mass_kg * GRAVITY_MPS2
+    at_rest = abs(body.vx_mps) < _AT_REST_MPS and abs(body.vy_mps) < _AT_REST_MPS
+    holds_x = at_rest and abs(weight_n * tilt.up_x) < front_x_n + rear_x_n
+    holds_y = at_rest and abs(weight_n * tilt.up_y) < front_y_n + rear_y_n
+    return x_n + weight_n * tilt.up_x * holds_x, y_n + weight_n * tilt.up_y * holds_y
 
 
 @inline
@@ -163,14 +226,20 @@ def _integrate_wheel(
 
 @inline
 def _integrate_body(
-    body: Body, ax_mps2: float, ay_mps2: float, yaw_radps2: float, dt_s: float
+    body: Body, tilt: Tilt, ax_mps2: float, ay_mps2: float, yaw_radps2: float, dt_s: float
 ) -> Body:
     """Turning the velocity against the body's own turn, rather than adding ω×v, adds no energy."""
-    vx_mps, vy_mps = _settle(body.vx_mps + ax_mps2 * dt_s), _settle(body.vy_mps + ay_mps2 * dt_s)
-    east_mps, north_mps = _rotate(vx_mps, vy_mps, body.cos_yaw, body.sin_yaw)
+    vx_mps = settle(body.vx_mps + (ax_mps2 - GRAVITY_MPS2 * tilt.up_x) * dt_s)
+    vy_mps = settle(body.vy_mps + (ay_mps2 - GRAVITY_MPS2 * tilt.up_y) * dt_s)
     turn_rad = body.yaw_rate_radps * dt_s
-    cos_turn, sin_turn = _cos_sin(turn_rad)
-    cos_yaw, sin_yaw = _rotate(body.cos_yaw, body.sin_yaw, cos_turn, sin_turn)
+    cos_turn, sin_turn = cos_plan, sin_plan = _cos_sin(turn_rad)
+    ahead_mps, left_mps = vx_mps, vy_mps
+    if tilt.up_z < 1:
+        ahead_mps, left_mps = in_plan(tilt, vx_mps, vy_mps)
+        turn_rad = heading_rate_radps(tilt, body.yaw_rate_radps) * dt_s
+        cos_plan, sin_plan = _cos_sin(turn_rad)
+    east_mps, north_mps = _rotate(ahead_mps, left_mps, body.cos_yaw, body.sin_yaw)
+    cos_yaw, sin_yaw = _rotate(body.cos_yaw, body.sin_yaw, cos_plan, sin_plan)
     to_unit = 1.5 - 0.5 * (cos_yaw * cos_yaw + sin_yaw * sin_yaw)
     vx_mps, vy_mps = _rotate(vx_mps, vy_mps, cos_turn, -sin_turn)
     return Body(
@@ -181,7 +250,7 @@ def _integrate_body(
         sin_yaw=sin_yaw * to_unit,
         vx_mps=vx_mps,
         vy_mps=vy_mps,
-        yaw_rate_radps=_settle(body.yaw_rate_radps + yaw_radps2 * dt_s),
+        yaw_rate_radps=settle(body.yaw_rate_radps + yaw_radps2 * dt_s),
     )
 
 
@@ -212,12 +281,6 @@ def _readings(
 def _axle_readings(road: _Contact) -> AxleReadings:
     forward_n, left_n, _, squared = road.force
     return AxleReadings(road.load_n, forward_n, left_n, road.slip, squared)
-
-
-@inline
-def _settle(speed: float) -> float:
-    """A decaying speed would end as a subnormal number, on which processors are very slow."""
-    return speed if abs(speed) > 1e-12 else 0.0
 
 
 @inline

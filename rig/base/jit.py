@@ -65,6 +65,12 @@ def ramp(value: float, start: float, end: float) -> float:
     return clamp((value - start) / (end - start), 0.0, 1.0)
 
 
+@inline
+def settle(value: float) -> float:
+    """A decaying value would end as a subnormal number, on which processors are very slow."""
+    return value if abs(value) > 1e-12 else 0.0
+
+
 class _Progress(event.Listener):  # type: ignore[misc]
     """Says why a first start is slow. The main process speaks for its helpers."""
 

@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,14 @@ _HEADER_WITHIN_ROWS = 50
 _DELIMITERS = ("\t", ";", ",", "|", " ")
 _BLANKS = ("", "na", "n/a", "nan", "dnf")
 
+_MOST_UNIT_ROWS = 3
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,]\d{3})*")
+
 Rows = Iterator[tuple[int, list[str]]]
+
+
+class MissingColumnError(InputError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,9 @@ class Table:
     lines: list[int]  # the file's line number for each row
     cells: dict[str, list[str]]
     decimal_comma: bool
+    delimiter: str
+    units: dict[str, str]  # the last word of a column's title, or what a row of units says
+    ignored: list[str]  # the titles of the other columns
 
     def place(self, row: int, column: str) -> str:
         return f"{self.path}, line {self.lines[row]}, {column}"
@@ -36,6 +46,7 @@ class Table:
     def numbers(
         self, column: str, low: float = -math.inf, high: float = math.inf, blanks: bool = False
     ) -> NDArray[np.float64]:
+        self.refuse_doubtful_thousands(column)
         values = np.array([_number(cell, self.decimal_comma) for cell in self.cells[column]])
         good = np.isfinite(values) & (values >= low) & (values <= high)
         if blanks:  # they read as NaN
@@ -49,20 +60,47 @@ class Table:
             raise InputError(place, problem, f"Write a plain number, such as {example}.")
         return values
 
+    def refuse_doubtful_thousands(self, *columns: str) -> None:
+        """Among whole numbers under a thousand, 1,500 may be one and a half, or may not."""
+        cells = [cell for name in columns for cell in self.cells[name] if cell not in ("", "0")]
+        if self.delimiter == "," or not all(map(_GROUPED.fullmatch, cells)):
+            return
+        marked = [cell for cell in cells if not cell.lstrip("-").isdigit()]
+        if marked and len(cells) - len(marked) >= max(3, len(cells) / 20):
+            name = next(name for name in columns if marked[0] in self.cells[name])
+            problem = f"{marked[0]} may have a decimal mark or a thousands separator"
+            hint = "Save it without thousands separators, or with decimals in every cell."
+            raise InputError(self.place(self.cells[name].index(marked[0]), name), problem, hint)
+
 
 def read_table(
     path: Path,
     required: Sequence[str],
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
+    has_units: bool = False,
 ) -> Table:
-    """Finds the named columns in any order and letter case, under any title. Ignores others."""
+    """Finds the named columns in any order and letter case, under any title. Ignores others.
+
+    With `has_units`, rows of words under the header are taken for units, as loggers write them.
+    """
     text = read_text(path, LIMIT_MB)
     try:
-        delimiter, header, rows = _find_header(path, text, required, aliases or {})
+        delimiter, titles, rows = _find_header(path, text, required, aliases or {})
         body = [(line, cells) for line, cells in rows if not _is_comment(cells)]
     except csv.Error as error:
         raise InputError(path, f"is not a table ({error})", "Look for an open quote.") from None
+    header = [(aliases or {}).get(title, title) for title in titles]
+    units = [title.rpartition("_")[2] * ("_" in title) for title in titles]
+    for number in range(_MOST_UNIT_ROWS * has_units):
+        if not body or any(math.isfinite(_number(cell, True)) for cell in body[0][1]):
+            break
+        row = body.pop(0)[1]
+        if number == 0:
+            units = [
+                (new or old).lower().strip("[]()")
+                for old, new in zip_longest(units, row, fillvalue="")
+            ]
     if not body:
         raise InputError(path, "has a header but no rows", "Add rows under the header.")
     for line, cells in body:
@@ -70,14 +108,16 @@ def read_table(
             problem = f"has {len(cells)} cells under a header of {len(header)}"
             hint = "Write decimals with a point, or part the columns with semicolons."
             raise InputError(f"{path}, line {line}", problem, hint)
-    columns = {}
+    columns, units_of = {}, {}
     for name in (name for name in (*required, *optional) if name in header):
-        if header.count(name) > 1:
+        at, *others = (at for at, one in enumerate(header) if one == name)
+        if others and (name in required or not has_units):
             raise InputError(path, f"has two columns that mean {name}", "Remove or rename one.")
-        at = header.index(name)
+        units_of[name], titles[at] = units[at], ""
         columns[name] = [cells[at] if at < len(cells) else "" for _, cells in body]
     lines = [line for line, _ in body]
-    return Table(path, lines, columns, _has_decimal_commas(columns, delimiter))
+    commas, ignored = _has_decimal_commas(columns, delimiter), [one for one in titles if one]
+    return Table(path, lines, columns, commas, delimiter, units_of, ignored)
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -126,10 +166,11 @@ def _find_header(
             header = [aliases.get(name, name) for name in names]
             found = [name for name in required if name in header]
             if len(found) == len(required):
-                return delimiter, header, rows
+                return delimiter, names, rows
             nearest = max(nearest, found, key=len)
     missing = ", ".join(name for name in required if name not in nearest)
-    raise InputError(path, f"has no column {missing}", f"Its header needs: {', '.join(required)}.")
+    hint = f"Its header needs: {', '.join(required)}."
+    raise MissingColumnError(path, f"has no column {missing}", hint)
 
 
 def _rows(text: str, delimiter: str) -> Rows:

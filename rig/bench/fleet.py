@@ -12,7 +12,8 @@ from rig.base.records import Floats, Records, layout
 from vehicle.engine import throttle_for
 from vehicle.gearbox import overall_ratio
 from vehicle.model import Model
-from vehicle.state import Controls, Ground, State, rolling_state
+from vehicle.road_contact import level_road
+from vehicle.state import Controls, State, rolling_state
 from vehicle.step import step
 from vehicle.units import STEP_S
 
@@ -141,8 +142,8 @@ def _step_lane(
     robot = load_lane(Robot, robots, lane)
     steer_rad = robot.steer_rad + tick * robot.steer_step_rad
     controls = Controls(steer_rad, robot.throttle, robot.brake, 0.0, 0.0)
-    car, asphalt = load_lane(Model, cars, lane), Ground(1.0, 0.0)
-    after, acted = step(car, load_lane(State, states, lane), controls, (asphalt, asphalt), dt_s)
+    car = load_lane(Model, cars, lane)
+    after, acted = step(car, load_lane(State, states, lane), controls, level_road(1.0), dt_s)
     store_lane(states, lane, after)
     return FleetReadings(
         ax_mps2=acted.ax_mps2,

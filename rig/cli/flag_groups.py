@@ -26,6 +26,7 @@ class ScenarioFlags(FlagGroup):
     laps: flags.Laps = None
     seconds: flags.Seconds = None
     seed: flags.Seed = 0
+    theme: flags.Theme = None
 
 
 @dataclass(frozen=True)

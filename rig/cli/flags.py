@@ -28,8 +28,9 @@ Run = Annotated[
 ]
 Out = Annotated[Path | None, option("FOLDER", "Where to write; by default, in your own folder.")]
 
-Track = Annotated[
-    str, option("NAME|FILE", "See `rig track list`; or a TOML, CSV, GeoJSON or GPX file.")
+Track = Annotated[str, option("NAME|FILE", "See `rig track list`; or any file that it can import.")]
+Theme = Annotated[
+    str | None, option("NAME", "The scenery: parkland, forest, desert, street, city or airfield.")
 ]
 Car = Annotated[str, option("NAME|FILE", "f2000, saloon, or a TOML file.")]
 Set = Annotated[

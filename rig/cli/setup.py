@@ -27,11 +27,13 @@ def car_from(car: str, assignments: list[str] | None) -> CarSpec:
     return load_car(car, parse_assignments(assignments or []))
 
 
-def scenario_from(track: str, car: str, assignments: list[str] | None, **rules: Any) -> Scenario:
+def scenario_from(
+    track: str, car: str, assignments: list[str] | None, theme: str | None = None, **rules: Any
+) -> Scenario:
     from rig.world.scenario import Scenario
     from track.circuit import load_circuit
 
-    scenario = Scenario(car_from(car, assignments), load_circuit(track), **rules)
+    scenario = Scenario(car_from(car, assignments), load_circuit(track, theme), **rules)
     scenario.check()
     return scenario
 

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rig.base.errors import InputError
+from rig.base.errors import InputError, notice
 from rig.cli import flags, setup
 from rig.cli.output import print_json, print_table, report, say
 
 if TYPE_CHECKING:
+    from rig.world.scenario import Scenario
+    from track.circuit import Circuit
     from track.spec import TrackSpec
 
 app = typer.Typer(help="List, examine, import and download circuits.", no_args_is_help=True)
@@ -51,26 +53,39 @@ def info(
     """A track's length, corners, ideal lap and map."""
     from rig.report.track_map import braille_map, save_map
     from rig.runs.laps import lap_clock
+    from rig.world.car import DEFAULT_CAR
     from rig.world.corner_table import corner_table
+    from rig.world.scenario import Scenario
+    from track.circuit import load_circuit
+    from track.stations import climb_m
 
     flags.check_suffix(picture, ".png")
-    scenario = setup.scenario_from(name or track, car, assignments)
-    circuit = scenario.circuit
-    corners = corner_table(scenario)
-    ideal_s = scenario.ideal_lap_s()
+    circuit = load_circuit(name or track)
+    scenario = Scenario(setup.car_from(car, assignments), circuit)
+    if picture or assignments or car != DEFAULT_CAR:
+        scenario.check()
+    corners, ideal_s = (
+        (corner_table(scenario), scenario.ideal_lap_s()) if _fits(scenario) else ([], None)
+    )
+    least_width_m = float(circuit.road["edge_m"].sum(axis=1).min())
     if picture:
         save_map(scenario, corners, picture)
     if as_json:
         figures = {
             "length_m": circuit.length_m,
             "ideal_lap_s": ideal_s,
+            "climb_m": climb_m(circuit.road),
+            "least_width_m": least_width_m,
             "credit": circuit.spec.credit,
         }
         return print_json(
             {"name": circuit.spec.name, **figures, "corners": [c._asdict() for c in corners]}
         )
     say(f"{circuit.spec.name}: {circuit.length_m:,.0f} m, {len(corners)} corners")
-    say(f"Ideal lap for the {scenario.car.name}: {lap_clock(ideal_s)}\n{circuit.spec.credit}")
+    say(f"It climbs {climb_m(circuit.road):.0f} m, and is {least_width_m:.1f} m wide at the least.")
+    if ideal_s:
+        say(f"Ideal lap for the {scenario.car.name}: {lap_clock(ideal_s)}")
+    say(circuit.spec.credit)
     say(braille_map(circuit.road, corners))
     return print_table(
         (">Corner", "", ">At (m)", ">Radius (m)", ">km/h"),
@@ -83,7 +98,12 @@ def info(
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(help="A centre line: CSV, GeoJSON or GPX.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help="A table, a logger's file or a map: CSV, VBO, GPX, KML, GeoJSON or OSM."
+        ),
+    ],
     name: Annotated[str | None, flags.option("TEXT", "By default, the file's own.")] = None,
     circuit: Annotated[
         str | None, flags.option("NAME|NUMBER", "Which, if the file holds many.")
@@ -91,49 +111,95 @@ def import_file(
     width: Annotated[
         float | None, flags.number(1, 100, "In metres; else the file's, or 12.")
     ] = None,
-    scale: Annotated[float, flags.number(1e-4, 1e4, "Multiplies every length in the file.")] = 1,
+    scale: Annotated[
+        float | None, flags.number(1e-4, 1e4, "Multiplies every length in the file.")
+    ] = None,
     reverse: Annotated[bool, flags.switch("--reverse", "Drive it the other way round.")] = False,
+    driven_line: Annotated[
+        bool, flags.switch("--driven-line", "The points are a car's path. Lay a road around it.")
+    ] = False,
+    heights: Annotated[Path | None, flags.option("LOG", "Take the heights from this lap.")] = None,
+    theme: flags.Theme = None,
+    picture: Annotated[
+        Path | None,
+        flags.option("FILE", "Draw the result over the file's points, as .png.", "--map"),
+    ] = None,
     replace: Replace = False,
     out: flags.Out = None,
     as_json: flags.Json = False,
 ) -> None:
     """Add a circuit to your tracks."""
-    from track.importers import import_track
+    from track.circuit import build_circuit, with_theme
+    from track.importing import Choices, import_track
 
-    spec = import_track(file, circuit=circuit, width_m=width, scale=scale, reverse=reverse)
-    title = name or spec.name + " reversed" * reverse
-    _keep(spec.model_copy(update={"name": title}), file, out, replace, as_json)
+    flags.check_suffix(picture, ".png")
+    choices = Choices(circuit, width, scale, reverse, driven_line, heights, may_refuse_scale=True)
+    spec, raw = import_track(file, choices)
+    spec = spec.model_copy(update={"name": name or spec.name + " reversed" * reverse})
+    built = build_circuit(with_theme(spec, theme), file)
+    if picture:
+        from rig.report.track_map import save_import_map
+
+        save_import_map(built, raw, picture)
+    _keep(built, out, replace, as_json)
 
 
 @app.command()
 def get(
-    name: Annotated[str, typer.Argument(help="Such as monza, spa or suzuka.")],
+    name: Annotated[str, typer.Argument(help="Such as spa, mount-panorama or las-vegas.")],
     source: Annotated[
         str | None, flags.option("URL", "A mirror of the database's tracks folder.")
     ] = None,
+    theme: flags.Theme = None,
     replace: Replace = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Download a real circuit from TU Munich's racetrack database, and keep a copy."""
+    """Download a real circuit that TU Munich has published, and keep a copy."""
+    from track.circuit import build_circuit, with_theme
     from track.download import fetch_track
 
-    _keep(fetch_track(name, source, again=replace), name, None, replace, as_json)
+    spec = with_theme(fetch_track(name, source, again=replace), theme)
+    _keep(build_circuit(spec, name), None, replace, as_json)
 
 
-def _keep(spec: TrackSpec, source: object, out: Path | None, replace: bool, as_json: bool) -> None:
+def _fits(scenario: Scenario) -> bool:
+    """A circuit that is too small for the usual car may be meant for a kart, or for a model."""
+    try:
+        scenario.check()
+    except InputError as error:
+        notice(f"{error} Or drive it with a smaller --car.")
+        return False
+    return True
+
+
+def _is_same(path: Path, spec: TrackSpec) -> bool:
+    """Whether it is the same road. Nothing is lost by importing that again."""
+    from rig.base.documents import read_document
+    from track.spec import TrackSpec
+
+    try:
+        kept = read_document(path, TrackSpec)
+    except InputError:
+        return False
+    return kept in (
+        spec,
+        spec.model_copy(update={"scenery": TrackSpec.model_fields["scenery"].default}),
+    )
+
+
+def _keep(circuit: Circuit, out: Path | None, replace: bool, as_json: bool) -> None:
     from rig.base import folders
-    from rig.base.files import read_text, write_atomically
+    from rig.base.files import write_atomically
     from rig.world.car import DEFAULT_CAR, load_car
     from rig.world.scenario import Scenario
-    from track.circuit import build_circuit, track_text
+    from track.circuit import track_text
 
-    circuit = build_circuit(spec, source)
-    name = folders.slug(spec.name)
-    text = track_text(spec)
-    Scenario(load_car(DEFAULT_CAR), circuit).check()
+    spec = circuit.spec
+    name, text = folders.slug(spec.name), track_text(spec)
+    _fits(Scenario(load_car(DEFAULT_CAR), circuit))
     path = (out or folders.home() / "tracks") / f"{name}.toml"
     rival = path if out else folders.catalogue("tracks").get(name, path)
-    if rival.exists() and not replace and read_text(rival, limit_mb=64) != text:
+    if rival.exists() and not replace and not _is_same(rival, spec):
         hint = "Add --replace, or use another --name."
         raise InputError(rival, "already holds a different track", hint)
     write_atomically(path, text)

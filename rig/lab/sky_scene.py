@@ -64,11 +64,8 @@ class SkyScene:
         GL.glEnable(GL.GL_DEPTH_TEST)
         outdoors.use("car")
         for name in shown:
-            self._models[name].draw_instances(
-                np.array(
-                    [(*place_m, heading_rad, bank_rad, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0)], np.float32
-                )
-            )
+            pose, white = (*place_m, heading_rad, bank_rad, 0, 0, 0), (1, 1, 1, 1, 1, 1, 1, 0)
+            self._models[name].draw_instances(np.array([(*pose, *white, 0, 0)], np.float32))
 
 
 def _ground() -> Floats:

@@ -1,6 +1,5 @@
 """OutSim, the packet of Live for Speed that motion platforms read."""
 
-import cmath
 import math
 import struct
 
@@ -9,13 +8,16 @@ import numpy as np
 from rig.base.records import Floats
 from rig.link.sink import DatagramSink, Update
 from rig.link.spec import Address, TelemetrySettings
+from rig.world.attitude import to_world
+from vehicle.units import GRAVITY_MPS2
 
 _OUTSIM = struct.Struct("<I12f3i")
 _FIXED_POINT = 65536
 _LEAST_EASE_S, _EASE_MPS2 = 0.6, 15.0
 _MOST_PUSH = 60.0  # in m/s² or rad/s²: more than tyres can do
-_STRUCK = [1, 4, 5]
-_HEADING, _MOTION, _VELOCITY = 0, slice(1, 6), slice(4, 6)  # within what `_Easing` eases
+# Within what `_Easing` eases, which is in the packet's order
+_SPIN, _ANGLES, _PUSH, _VELOCITY, _PLACE = (slice(at, at + 3) for at in range(0, 15, 3))
+_HEADING, _STRUCK, _MOTION = 3, [2, 9, 10], np.r_[_SPIN, _PUSH, _VELOCITY]
 
 
 class OutSim(DatagramSink):
@@ -24,23 +26,24 @@ class OutSim(DatagramSink):
         self._easing = _Easing()
 
     def encode(self, update: Update) -> bytes:
-        """The model has no pitch or roll, and a rollover is not for a platform to copy."""
-        row, moving = update.row, update.moving
-        turn = cmath.exp(1j * float(row.yaw_rad))
-        start_x_m, start_y_m = update.car.start_m
-        push = complex(row.ax_mps2, row.ay_mps2) * turn
-        speed = complex(row.vx_mps, row.vy_mps) * turn
-        motion = row.yaw_rate_radps, push.real, push.imag, speed.real, speed.imag
-        place = row.x_m - start_x_m, row.y_m - start_y_m, row.height_m
-        true = np.array([row.yaw_rad - math.pi / 2, *motion, *place], float)
-        true[_MOTION] *= moving
-        epoch = int(row.jumps), int(row.impacts), moving
-        heading, yaw_rate, ax, ay, vx, vy, *at_m = self._easing.follow(
-            true, epoch, int(row.tick), update.now_s
-        )
-        fixed = (min(max(round(m * _FIXED_POINT), -(2**31)), 2**31 - 1) for m in at_m)
-        angles = math.remainder(heading, math.tau), 0, 0
-        return _OUTSIM.pack(update.time_ms, 0, 0, yaw_rate, *angles, ax, ay, 0, vx, vy, 0, *fixed)
+        """Live for Speed's car has x to the right and y ahead, so its pitch is positive nose up.
+
+        A rollover is not for a platform to copy.
+        """
+        row, (start_x_m, start_y_m) = update.row, update.car.start_m
+        axes = to_world(row.yaw_rad, row.pitch_rad, row.body_roll_rad)
+        true = np.empty(15)
+        true[_SPIN] = axes @ (row.roll_rate_radps, row.pitch_rate_radps, row.yaw_rate_radps)
+        true[_ANGLES] = row.yaw_rad - math.pi / 2, -row.pitch_rad, row.body_roll_rad
+        true[_PUSH] = axes @ (row.ax_mps2, row.ay_mps2, row.az_mps2) - (0, 0, GRAVITY_MPS2)
+        true[_VELOCITY] = *(axes[:2, :2] @ (row.vx_mps, row.vy_mps)), row.climb_mps
+        true[_PLACE] = row.x_m - start_x_m, row.y_m - start_y_m, row.height_m
+        true[_MOTION] *= update.moving
+        epoch = int(row.jumps), int(row.impacts), update.moving
+        eased = self._easing.follow(true, epoch, int(row.tick), update.now_s)
+        eased[_HEADING] = math.remainder(eased[_HEADING], math.tau)
+        fixed = (min(max(round(m * _FIXED_POINT), -(2**31)), 2**31 - 1) for m in eased[_PLACE])
+        return _OUTSIM.pack(update.time_ms, *eased[: _PLACE.start], *fixed)
 
 
 class _Easing:
@@ -48,8 +51,8 @@ class _Easing:
 
     def __init__(self) -> None:
         self._sent: Floats | None = None
-        self._true, self._epoch = np.zeros(9), object()
-        self._leap = np.zeros(9)
+        self._true, self._epoch = np.zeros(15), object()
+        self._leap = np.zeros(15)
         self._tick = 0
         self._since_s = 0.0
         self._ease_s = 1.0

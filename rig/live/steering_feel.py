@@ -11,6 +11,7 @@ from vehicle.model import Model, axle_loads_n, geared_top_mps
 from vehicle.tyre_capabilities import grip_n
 from vehicle.tyres import Slip, aligning_torque_nm, tyre_force
 
+_JOLT_PER_S = 60.0  # from the speed at which one side rises to about the acceleration that did it
 _FULL_FORCE_SHARE_OF_TOP_SPEED = 0.75
 
 
@@ -38,6 +39,7 @@ class SteeringFeel:
         speed_mps = math.hypot(row.vx_mps, row.vy_mps)
         slip = max(row.combined_slip_front, row.combined_slip_rear)
         drift_radps = row.ay_mps2 / max(speed_mps, 1) - row.yaw_rate_radps
+        left, right = SURFACES[row.surface_front_left], SURFACES[row.surface_front_right]
         return ForceInput(
             aligning_share=row.aligning_torque_nm / self._full_nm,
             stiffness_per_rad=self._stiffness_per_n * self._front_grip_n(speed_mps) / ratio,
@@ -45,7 +47,9 @@ class SteeringFeel:
             hand_lock_rad=self.rack.lock_rad * ratio,
             speed_mps=speed_mps,
             drift_radps=ratio * drift_radps * ramp(row.vx_mps, 5, 20),
-            roughness=SURFACES[row.surface_front].roughness,
+            roughness=max(left.roughness, right.roughness),
+            grain=(left.grain + right.grain) / 2,
+            jolt_mps2=_JOLT_PER_S * row.roll_rate_radps * self._car.chassis.half_track_m,
             slide=min(max(slip - 1, 0.0), 1.0),
             impact_mps=math.copysign(row.impact_mps, row.impact_bearing_rad) * new_impact,
         )

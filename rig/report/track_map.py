@@ -8,18 +8,17 @@ from rig.base.files import atomic_path
 from rig.base.records import Floats, Records
 from rig.world.corner_table import NumberedCorner
 from rig.world.scenario import Scenario
+from track.circuit import Circuit
 from track.path import beside
 from track.stations import LEFT, RIGHT, RoadStation
 
 _BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_MOST_DOTS = 50_000
 _SLOW, _FAST = np.array([220, 50, 40]), np.array([40, 110, 220])
 
 
-def _fitted(
-    points: Floats, road: Records[RoadStation], size: tuple[int, int], margin: float
-) -> Floats:
+def _fitted(points: Floats, whole: Floats, size: tuple[int, int], margin: float) -> Floats:
     """North is up."""
-    whole = beside(road)
     per_m = ((np.array(size) - 2 * margin) / np.ptp(whole, axis=0)).min()
     return (points - (whole[:, 0].min(), whole[:, 1].max())) * (per_m, -per_m) + margin
 
@@ -39,53 +38,69 @@ def braille_map(
     """S marks the start line."""
     size = (2 * columns, 4 * rows)
     cells = np.zeros((rows, columns), int)
-    across, down = _fitted(beside(road), road, size, 6).astype(int).T
+    across, down = _fitted(beside(road), beside(road), size, 6).astype(int).T
     np.bitwise_or.at(cells, (down // 4, across // 2), _BRAILLE_BITS[down % 4, across % 2])
     text = [[chr(0x2800 + cell) if cell else " " for cell in row] for row in cells.tolist()]
     places = np.vstack(
         [_label_places(road, corners, np.ptp(beside(road), axis=0).max() / 32), beside(road[:1])]
     )
-    spots = _fitted(places, road, size, 6).clip(0, np.array(size) - 3).astype(int).tolist()
+    spots = _fitted(places, beside(road), size, 6).clip(0, np.array(size) - 3).astype(int).tolist()
     for label, (x, y) in zip([*(str(corner.number) for corner in corners), "S"], spots):
         text[y // 4][x // 2 : x // 2 + len(label)] = label
     return "\n".join("".join(row).rstrip() for row in text).strip("\n")
 
 
+class _Sheet:
+    """A picture of the road, at twice its size so that the lines come out smooth."""
+
+    def __init__(self, circuit: Circuit, also: Floats | None = None) -> None:
+        import font_roboto
+        from PIL import Image, ImageDraw, ImageFont
+
+        road = circuit.road
+        self._circuit, self._whole = circuit, beside(road)
+        self.away_m = np.ptp(self._whole, axis=0).max() / 48
+        if also is not None:
+            near = np.abs(also - self._whole.mean(axis=0)).max(axis=1) < 60 * self.away_m
+            self._whole = np.vstack([self._whole, also[near]])
+        extent = np.max(self.pixels(self._whole), axis=0) + 130
+        self._image = Image.new("RGB", (max(int(extent[0]), 1700), int(extent[1])), "white")
+        self.pen = ImageDraw.Draw(self._image)
+        self.font = ImageFont.truetype(font_roboto.font_files["RobotoMedium"], 40)
+        left = self.pixels(beside(road, road["edge_m"][:, LEFT]))
+        right = self.pixels(beside(road, -road["edge_m"][:, RIGHT]))
+        for at in range(len(road)):
+            self.pen.polygon([left[at - 1], left[at], right[at], right[at - 1]], "#c9ccd2")
+
+    def pixels(self, points: Floats) -> list[tuple[float, float]]:
+        return [(x, y + 60) for x, y in _fitted(points, self._whole, (2800, 2000), 130).tolist()]
+
+    def save(self, path: Path, legend: str) -> None:
+        start = self._circuit.road[:1]
+        ends = np.vstack([beside(start, self.away_m / 2), beside(start, -self.away_m / 2)])
+        self.pen.line(self.pixels(ends), "black", 8)
+        title = f"{self._circuit.spec.name} · {self._circuit.length_m:,.0f} m · {legend}"
+        self.pen.text((40, 30), title, "black", self.font)
+        with atomic_path(path) as draft:
+            self._image.reduce(2).save(draft)
+
+
 def save_map(scenario: Scenario, corners: list[NumberedCorner], path: Path) -> None:
     """The racing line runs from red where it is slowest to blue where it is fastest."""
-    import font_roboto
-    from PIL import Image, ImageDraw, ImageFont
-
-    road, line, size = scenario.circuit.road, scenario.line, (2800, 2000)
-
-    def pixels(points: Floats) -> list[tuple[float, float]]:
-        return [(x, y + 60) for x, y in _fitted(points, road, size, 130).tolist()]
-
-    extent = np.max(pixels(beside(road)), axis=0) + 130
-    image = Image.new("RGB", (max(int(extent[0]), 1500), int(extent[1])), "white")
-    pen = ImageDraw.Draw(image)
-    font = ImageFont.truetype(font_roboto.font_files["RobotoMedium"], 40)
-    left = pixels(beside(road, road["edge_m"][:, LEFT]))
-    right = pixels(beside(road, -road["edge_m"][:, RIGHT]))
-    for at in range(len(road)):
-        pen.polygon([left[at - 1], left[at], right[at], right[at - 1]], "#c9ccd2")
-    speeds, points = scenario.ideal_speeds_mps, pixels(beside(line))
+    sheet = _Sheet(scenario.circuit)
+    speeds, points = scenario.ideal_speeds_mps, sheet.pixels(beside(scenario.line))
     for at, share in enumerate((speeds - speeds.min()) / (np.ptp(speeds) + 1e-9)):
-        pen.line(
-            [points[at - 1], points[at]], tuple((_SLOW + share * (_FAST - _SLOW)).astype(int)), 7
-        )
-    away_m = np.ptp(beside(road), axis=0).max() / 48
-    pen.line(
-        pixels(np.vstack([beside(road[:1], away_m / 2), beside(road[:1], -away_m / 2)])), "black", 8
-    )
-    for corner, place in zip(corners, pixels(_label_places(road, corners, away_m))):
-        pen.text(place, str(corner.number), "black", font, "mm")
-    title = f"{scenario.circuit.spec.name} · {scenario.circuit.length_m:,.0f} m · "
-    pen.text(
-        (40, 30),
-        title + f"red {speeds.min() * 3.6:.0f} to blue {speeds.max() * 3.6:.0f} km/h",
-        "black",
-        font,
-    )
-    with atomic_path(path) as draft:
-        image.reduce(2).save(draft)
+        colour = tuple((_SLOW + share * (_FAST - _SLOW)).astype(int))
+        sheet.pen.line([points[at - 1], points[at]], colour, 7)
+    places = _label_places(scenario.circuit.road, corners, sheet.away_m)
+    for corner, place in zip(corners, sheet.pixels(places)):
+        sheet.pen.text(place, str(corner.number), "black", sheet.font, "mm")
+    sheet.save(path, f"red {speeds.min() * 3.6:.0f} to blue {speeds.max() * 3.6:.0f} km/h")
+
+
+def save_import_map(circuit: Circuit, raw: Floats, path: Path) -> None:
+    sheet = _Sheet(circuit, raw)
+    for x, y in sheet.pixels(raw[:: len(raw) // _MOST_DOTS + 1]):
+        sheet.pen.circle((x, y), 4 if len(raw) < 3000 else 2, tuple(_SLOW))
+    sheet.pen.line(sheet.pixels(beside(circuit.road)), tuple(_FAST), 4)
+    sheet.save(path, "the file's points in red, the road's centre in blue")

@@ -9,6 +9,7 @@ from rig.base.errors import InputError
 from rig.base.files import atomic_path
 from rig.base.records import layout, zeros
 from track.circuit import Circuit
+from track.landscape import Landscape
 from track.scenery.objects import Placed
 from track.spec import TrackSpec
 from track.stations import RoadStation
@@ -37,4 +38,5 @@ def read_circuit(folder: Path, spec: TrackSpec) -> Circuit:
     except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
         hint = "Restore it from a copy. `rig export` works without it."
         raise InputError(path, "is missing or damaged", hint) from None
-    return Circuit(spec, str(path), road, [Placed(*values) for values in zip(*columns)])
+    scenery = [Placed(*values) for values in zip(*columns)]
+    return Circuit(spec, str(path), road, Landscape(road, spec), scenery)

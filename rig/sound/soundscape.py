@@ -76,16 +76,22 @@ def _hear(car: HeardCar, seen: Row | CarSample, age_s: float) -> None:
     car.north_mps = seen.vx_mps * sine + seen.vy_mps * cosine
     car.x_m, car.y_m = seen.x_m + car.east_mps * age_s, seen.y_m + car.north_mps * age_s
     car.rpm, car.throttle, car.gear = seen.engine_rpm, seen.throttle, seen.gear
-    _hear_axle(car.front, seen.combined_slip_front, seen.surface_front)
-    _hear_axle(car.rear, seen.combined_slip_rear, seen.surface_rear)
+    _hear_axle(
+        car.front, seen.combined_slip_front, seen.surface_front_left, seen.surface_front_right
+    )
+    _hear_axle(car.rear, seen.combined_slip_rear, seen.surface_rear_left, seen.surface_rear_right)
     car.impacts, car.impact_mps = seen.impacts, seen.impact_mps
     car.impact_material = seen.impact_material
 
 
 @inline
-def _hear_axle(axle: HeardAxle, combined_slip: float, surface: int) -> None:
-    axle.combined_slip, axle.loose = combined_slip, IS_LOOSE[surface]
-    axle.ridges, axle.swish, axle.stones = _SURFACE_SOUNDS[surface]
+def _hear_axle(axle: HeardAxle, combined_slip: float, left: int, right: int) -> None:
+    """Two wheels on a surface make twice the power of one."""
+    axle.combined_slip, axle.loose = combined_slip, IS_LOOSE[left] and IS_LOOSE[right]
+    one, other = _SURFACE_SOUNDS[left], _SURFACE_SOUNDS[right]
+    axle.ridges = math.sqrt((one[0] ** 2 + other[0] ** 2) / 2)
+    axle.swish = math.sqrt((one[1] ** 2 + other[1] ** 2) / 2)
+    axle.stones = math.sqrt((one[2] ** 2 + other[2] ** 2) / 2)
 
 
 @inline

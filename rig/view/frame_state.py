@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Records, overlay, zeros
+from rig.world.attitude import ground_slope, lying_on
 from rig.world.channels import BLENDED, EVERY_CAR, CarSample, Row, marked
 from rig.world.state import World
 from vehicle.units import RADPS_PER_RPM, STEP_S
@@ -33,6 +34,8 @@ def between(pair: Records[Row], share: float, field: Records[CarSample]) -> Fram
         moved_m = (cars["vx_mps"] + 1j * cars["vy_mps"]) * np.exp(1j * cars["yaw_rad"]) * age_s
         cars["x_m"] += moved_m.real
         cars["y_m"] += moved_m.imag
+        slope = ground_slope(cars["yaw_rad"], cars["pitch_rad"], cars["body_roll_rad"])
+        cars["height_m"] += (slope * moved_m.conj()).real
         cars["yaw_rad"] += cars["yaw_rate_radps"] * age_s
     own = overlay(CarSample, cars)[0]
     for name in _OF_EVERY_CAR:
@@ -47,6 +50,9 @@ def on_the_grid(world: World) -> FrameState:
         cars[name] = world.cars["next_state"]["body"][name]
         rows[name] = cars[name][0]
     cars["height_m"], cars["car"] = world.cars["height_m"], range(len(cars))
+    tilt_rad = lying_on(world.terrain.road[world.cars["station"]], cars["yaw_rad"])
+    cars["pitch_rad"], cars["body_roll_rad"] = tilt_rad
+    rows["pitch_rad"], rows["body_roll_rad"] = np.transpose(tilt_rad)[0]
     cars["position"] = np.roll(range(1, len(cars) + 1), 1)
     row, driver = rows[0], world.cars[0]
     row.height_m = driver.height_m

@@ -16,7 +16,7 @@ from vehicle.gearbox import overall_ratio
 from vehicle.model import Model, axle_loads_n
 from vehicle.state import Controls
 from vehicle.tyre_capabilities import grip_n, slip_tan_for
-from vehicle.units import STEP_S
+from vehicle.units import GRAVITY_MPS2, STEP_S
 
 DECIDE_EVERY_TICKS = 10
 DECISION_S = DECIDE_EVERY_TICKS * STEP_S
@@ -103,12 +103,13 @@ def _steer(model: Model, car: Entrant, turn_radps: float) -> float:
     chassis, tyre, body = model.chassis, model.front, car.state.body
     speed_mps = max(body.vx_mps, 2.0)
     wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
-    front_n = grip_n(
-        tyre.capabilities, axle_loads_n(model, speed_mps, car.state.transfer_ax_mps2)[0]
-    )
+    shares, tilt = (car.ride.weight_share, car.ride.weight_share), car.road.tilt
+    front_load_n = axle_loads_n(model, speed_mps, car.state.transfer_ax_mps2, shares)[0]
+    front_n = grip_n(tyre.capabilities, front_load_n)
+    banked_radps = -GRAVITY_MPS2 * tilt.up_y / speed_mps  # the turn that gravity makes by itself
     most_radps = (front_n + 1) * wheelbase_m / (chassis.cg_to_rear_m * chassis.mass_kg * speed_mps)
-    share = clamp(turn_radps / most_radps, -0.995, 0.995)
-    turn_radps = share * most_radps
+    share = clamp((turn_radps * tilt.up_z - banked_radps) / most_radps, -0.995, 0.995)
+    turn_radps = share * most_radps + banked_radps
     travel_tan = (body.vy_mps + chassis.cg_to_front_m * turn_radps) / speed_mps
     damping_rad = (turn_radps - body.yaw_rate_radps) * (0.1 + 0.3 * wheelbase_m / speed_mps)
     steer_rad = math.atan(travel_tan) + slip_tan_for(tyre.capabilities, share) + damping_rad
@@ -119,6 +120,7 @@ def _steer(model: Model, car: Entrant, turn_radps: float) -> float:
 def _pedals(model: Model, car: Entrant, pull_mps2: float) -> tuple[float, float]:
     chassis, engine, state, acting = model.chassis, model.engine, car.state, car.readings
     radius_m = chassis.wheel_radius_m
+    pull_mps2 += GRAVITY_MPS2 * car.road.tilt.up_x
     force_n = chassis.mass_kg * pull_mps2 + model.aero.drag_kg_per_m * state.body.vx_mps**2
     force_n += chassis.rolling_resistance * (acting.front.load_n + acting.rear.load_n)
     n_per_nm = abs(overall_ratio(model.gearbox, state.gear)) / radius_m

@@ -86,8 +86,10 @@ class Row:
     combined_slip_rear: Annotated[
         float, "f4", "Rear slip in any direction; 1 at peak grip", EVERY_CAR
     ]
-    surface_front: Annotated[int, "i1", f"Front surface: {_SURFACES}", EVERY_CAR]
-    surface_rear: Annotated[int, "i1", f"Rear surface: {_SURFACES}", EVERY_CAR]
+    surface_front: Annotated[
+        int, "i1", f"Surface under the front axle's middle: {_SURFACES}", EVERY_CAR
+    ]
+    surface_rear: Annotated[int, "i1", "Surface under the rear axle's middle", EVERY_CAR]
     aligning_torque_nm: Annotated[float, "f4", "Tyres' torque about the steering axis, to the left"]
     engine_torque_nm: Annotated[
         float, "f4", "Crankshaft torque; negative on the overrun", EVERY_CAR
@@ -117,6 +119,43 @@ class Row:
     force_nm: Annotated[float, "f4", "Torque asked of the wheel's motor, to the left"]
     late_us: Annotated[float, "f4", "How long after its time the tick began"]
     state_hash: Annotated[int, "u4", "A hash of every car's state"]
+    pitch_rad: Annotated[
+        float,
+        "f4",
+        "The body's pitch to the horizontal; positive nose down",
+        EVERY_CAR,
+        BLENDED,
+        Formerly(0),
+    ]
+    body_roll_rad: Annotated[
+        float,
+        "f4",
+        "The body's roll to the horizontal; positive left side up",
+        EVERY_CAR,
+        BLENDED,
+        Formerly(0),
+    ]
+    pitch_rate_radps: Annotated[float, "f4", "Rate of pitching nose down", Formerly(0)]
+    roll_rate_radps: Annotated[float, "f4", "Rate of rolling left side up", Formerly(0)]
+    climb_mps: Annotated[float, "f4", "Vertical velocity, upwards", Formerly(0)]
+    az_mps2: Annotated[
+        float,
+        "f4",
+        "Upward acceleration from road and air; 9.81 at rest on the level",
+        Formerly(9.81),
+    ]
+    surface_front_left: Annotated[
+        int, "i1", "Surface under the front left wheel", EVERY_CAR, Formerly("surface_front")
+    ]
+    surface_front_right: Annotated[
+        int, "i1", "Surface under the front right wheel", EVERY_CAR, Formerly("surface_front")
+    ]
+    surface_rear_left: Annotated[
+        int, "i1", "Surface under the rear left wheel", EVERY_CAR, Formerly("surface_rear")
+    ]
+    surface_rear_right: Annotated[
+        int, "i1", "Surface under the rear right wheel", EVERY_CAR, Formerly("surface_rear")
+    ]
 
 
 def _hints(declaration: type) -> dict[str, Any]:

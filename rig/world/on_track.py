@@ -1,4 +1,4 @@
-"""Where a car is on the road and on the racing line, what is under it, and putting it back."""
+"""Where a car is on the road and on the racing line, and putting it back."""
 
 import math
 
@@ -7,12 +7,11 @@ from rig.base.packing import load, store
 from rig.base.records import Records
 from rig.world.state import Damage, Entrant, Rules
 from rig.world.timing import time_lap
-from track.path import Place, length_m, locate, nearest_station, wrap
+from track.path import Place, length_m, locate, nearest_station
 from track.racing_line import LineStation
 from track.stations import RoadStation, beyond_kerb_m
-from track.terrain import GroundPoint, Terrain, ground_at
 from vehicle.model import Chassis, Model
-from vehicle.state import Ground, rolling_state
+from vehicle.state import rolling_state
 
 _GHOST_TICKS = 3000
 _SEARCH_EVERY_TICKS = 25
@@ -20,9 +19,13 @@ _SEARCH_EVERY_TICKS = 25
 
 @inline
 def find_on_road(
-    car: Entrant, chassis: Chassis, terrain: Terrain, line: Records[LineStation], rules: Rules
+    car: Entrant,
+    chassis: Chassis,
+    road: Records[RoadStation],
+    line: Records[LineStation],
+    rules: Rules,
 ) -> None:
-    road, body = terrain.road, car.state.body
+    body = car.state.body
     place = locate(road, car.station, body.x_m, body.y_m)
     off_road = beyond_kerb_m(road[place.station], place.left_m) > 0
     if off_road and rules.tick % _SEARCH_EVERY_TICKS == 0:
@@ -31,16 +34,8 @@ def find_on_road(
     car.station, car.distance_m, car.left_m = place
 
     here = road[place.station]
-    under = ground_at(terrain, place.station, place.distance_m - here.distance_m, place.left_m)
-    car.height_m, car.overpass_m = under.height_m, here.overpass_m
     along = body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading
     across = body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading
-    front = _ground_ahead(terrain, car, chassis.cg_to_front_m, along, across)
-    rear = _ground_ahead(terrain, car, -chassis.cg_to_rear_m, along, across)
-    car.surface_front, car.surface_rear = front.surface, rear.surface
-    store(car.ground.front, Ground(front.grip, front.drag))
-    store(car.ground.rear, Ground(rear.grip, rear.drag))
-
     middle_m = place.left_m + across * (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2
     reach_m = (abs(along) * chassis.width_m + abs(across) * chassis.length_m) / 2
     if beyond_kerb_m(here, middle_m) > reach_m:
@@ -59,16 +54,6 @@ def _search_other_parts(
         car.pilot.line_station = _line_station_at(line, other.station)
         return other
     return place
-
-
-@inline
-def _ground_ahead(
-    terrain: Terrain, car: Entrant, ahead_m: float, along: float, across: float
-) -> GroundPoint:
-    forward_m = ahead_m * along
-    bend_m = terrain.road[car.station].curvature_per_m * forward_m * forward_m / 2
-    station = wrap(car.station + int(forward_m), len(terrain.road))
-    return ground_at(terrain, station, 0.0, car.left_m + ahead_m * across - bend_m)
 
 
 @inline

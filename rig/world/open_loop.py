@@ -19,7 +19,8 @@ from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Entrant, Inputs
 from rig.world.tick import step_car
 from vehicle.model import Model, build_model
-from vehicle.state import Controls, Ground, State, rolling_state
+from vehicle.road_contact import RoadContact
+from vehicle.state import Controls, State, rolling_state
 from vehicle.units import STEP_S
 
 _LONGEST_S = 24 * 3600
@@ -31,7 +32,7 @@ class OpenLoop:
         model = build_model(car)
         self._models, self._cars = packed(model), zeros(Entrant, 1)
         self._cars[0].next_state = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
-        self._cars[0].ground.front = self._cars[0].ground.rear = Ground()
+        self._cars[0].road, self._cars[0].ride.weight_share = RoadContact(), 1.0
         self._no_notes = zeros(Inputs, 1)
         self.tick = 0
 

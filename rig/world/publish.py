@@ -12,8 +12,8 @@ from rig.base.records import Records
 from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
 from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Entrant, Inputs
-from vehicle.model import Model
-from vehicle.units import RADPS_PER_RPM, STEP_S
+from vehicle.model import Chassis, Model
+from vehicle.units import GRAVITY_MPS2, RADPS_PER_RPM, STEP_S
 
 
 @subroutine
@@ -23,22 +23,25 @@ def publish(
     if tick % TICKS_PER_SAMPLE == 0 and len(cars) > 1:
         for index in range(len(cars)):
             sample = ring.samples[(ring.written[1] + index) % len(ring.samples)]
-            _write_common(sample, cars, index, tick)
+            _write_common(sample, cars, index, models[cars[index].model].chassis, tick)
             timing = cars[index].timing
             sample.car = index
             sample.best_lap_s, sample.finish_s = timing.best_lap_s, timing.finish_s
         _release()
         ring.written[1] += len(cars)
     row = ring.rows[ring.written[0] % len(ring.rows)]
-    _write_common(row, cars, 0, tick)
-    _write_driver(row, cars[0], inputs, models[cars[0].model].chassis.wheel_radius_m)
+    chassis = models[cars[0].model].chassis
+    _write_common(row, cars, 0, chassis, tick)
+    _write_driver(row, cars[0], inputs, chassis)
     row.state_hash = _hash(cars)
     _release()
     ring.written[0] += 1
 
 
 @inline
-def _write_common(into: Row | CarSample, cars: Records[Entrant], index: int, tick: int) -> None:
+def _write_common(
+    into: Row | CarSample, cars: Records[Entrant], index: int, chassis: Chassis, tick: int
+) -> None:
     car = cars[index]
     body, acting, crash = car.state.body, car.readings, car.crash
     into.tick, into.jumps = tick, car.jumps
@@ -52,6 +55,11 @@ def _write_common(into: Row | CarSample, cars: Records[Entrant], index: int, tic
     into.combined_slip_front = math.sqrt(acting.front.combined_slip_squared)
     into.combined_slip_rear = math.sqrt(acting.rear.combined_slip_squared)
     into.surface_front, into.surface_rear = car.surface_front, car.surface_rear
+    into.surface_front_left, into.surface_front_right = car.wheel_surfaces[0], car.wheel_surfaces[1]
+    into.surface_rear_left, into.surface_rear_right = car.wheel_surfaces[2], car.wheel_surfaces[3]
+    tilt, (_, pitch_rad, roll_rad) = car.road.tilt, _heave_pitch_roll(car.ride.corner_m, chassis)
+    into.pitch_rad = pitch_rad - math.atan(tilt.up_x / tilt.cos_pitch + car.ride.lift_tan)
+    into.body_roll_rad = roll_rad + math.atan(tilt.up_y / tilt.up_z)
     into.impacts, into.impact_mps = crash.impacts, crash.impact_mps
     into.impact_material = crash.material
     into.laps_done = car.timing.laps_done
@@ -59,10 +67,20 @@ def _write_common(into: Row | CarSample, cars: Records[Entrant], index: int, tic
 
 
 @inline
-def _write_driver(row: Row, car: Entrant, inputs: Inputs, radius_m: float) -> None:
+def _write_driver(row: Row, car: Entrant, inputs: Inputs, chassis: Chassis) -> None:
     state, acting, timing = car.state, car.readings, car.timing
     row.time_s = row.tick / round(1 / STEP_S)
     row.ax_mps2, row.ay_mps2 = acting.ax_mps2, acting.ay_mps2
+    road, ride = car.road, car.ride
+    heave_mps, pitch_radps, roll_radps = _heave_pitch_roll(ride.corner_mps, chassis)
+    row.pitch_rate_radps = ride.pitch_rate_radps + pitch_radps
+    row.roll_rate_radps = ride.roll_rate_radps + roll_radps
+    row.climb_mps = (
+        state.body.vx_mps * road.tilt.up_x + state.body.vy_mps * road.tilt.up_y + heave_mps
+    )
+    row.az_mps2 = GRAVITY_MPS2 * _at_centre(
+        road.front.weight_share, road.rear.weight_share, chassis
+    )
     way = -1.0 if state.body.vx_mps < 0 else 1.0
     row.slip_ratio_front = acting.front.slip.ratio * way
     row.slip_ratio_rear = acting.rear.slip.ratio * way
@@ -70,8 +88,8 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, radius_m: float) -> No
     row.slip_angle_rear_rad = math.atan(acting.rear.slip.tan)
     row.load_front_n, row.load_rear_n = acting.front.load_n, acting.rear.load_n
     row.brake_temp_front_c, row.brake_temp_rear_c = state.front.disc_temp_c, state.rear.disc_temp_c
-    row.wheel_speed_front_mps = state.front.spin_radps * radius_m
-    row.wheel_speed_rear_mps = state.rear.spin_radps * radius_m
+    row.wheel_speed_front_mps = state.front.spin_radps * chassis.wheel_radius_m
+    row.wheel_speed_rear_mps = state.rear.spin_radps * chassis.wheel_radius_m
     row.aligning_torque_nm, row.shifting = acting.aligning_torque_nm, state.shift_left_s > 0
     row.abs_active, row.power_held_back = int(acting.abs_active), int(acting.power_held_back)
     row.paddle, row.reverse = int(car.controls.paddle), int(car.controls.reverse)
@@ -84,6 +102,24 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, radius_m: float) -> No
     row.impact_bearing_rad, row.scrape_mps = car.crash.bearing_rad, car.crash.scrape_mps
     row.audio_on, row.audio_faults = inputs.audio_on, inputs.audio_faults
     row.force_nm, row.late_us = inputs.force_nm, inputs.late_us
+
+
+@inline
+def _heave_pitch_roll(
+    corners: tuple[float, float, float, float], chassis: Chassis
+) -> tuple[float, float, float]:
+    """From the heights of the body's four corners; or their rates, from those corners' speeds."""
+    front, rear = (corners[0] + corners[1]) / 2, (corners[2] + corners[3]) / 2
+    pitch = (rear - front) / (chassis.cg_to_front_m + chassis.cg_to_rear_m)
+    roll = (corners[0] - corners[1] + corners[2] - corners[3]) / (4 * chassis.half_track_m)
+    return _at_centre(front, rear, chassis), pitch, roll
+
+
+@inline
+def _at_centre(front: float, rear: float, chassis: Chassis) -> float:
+    return front + (rear - front) * chassis.cg_to_front_m / (
+        chassis.cg_to_front_m + chassis.cg_to_rear_m
+    )
 
 
 @inline

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from rig.base.errors import InputError
+from rig.base.dotted import value_at, with_value
+from rig.base.errors import InputError, notice
 from rig.base.records import Floats, Records, packed, zeros
 from rig.world.autopilot import planned_shares
 from rig.world.car import CarSpec
 from rig.world.collisions import reach_m
+from rig.world.line_ground import LineGround, line_ground
 from rig.world.modes import Mode
 from rig.world.speed_profile import SpeedProfile
 from rig.world.state import Driver, Entrant, Rules, World
@@ -19,10 +21,11 @@ from rig.world.timing import wait_for_the_line
 from track.circuit import Circuit
 from track.grid import grid_slot
 from track.path import locate
-from track.racing_line import LineStation, racing_line
+from track.racing_line import LineStation, given_line, racing_line
 from track.scenery.solids import build_solids
-from track.terrain import build_terrain
+from track.terrain import Terrain, build_terrain, ground_at
 from vehicle.model import Model, build_model
+from vehicle.road_contact import RoadContact, tilt_on
 from vehicle.state import rolling_state
 from vehicle.units import STEP_S
 
@@ -51,7 +54,11 @@ class Scenario:
 
     @functools.cached_property
     def models(self) -> list[Model]:
-        return [build_model(spec) for spec in self.specs]
+        """A car's file gives the air's density at sea level."""
+        share, key = self.circuit.spec.air_density_share, "aero.air_density_kgpm3"
+        return [
+            build_model(with_value(spec, key, share * value_at(spec, key))) for spec in self.specs
+        ]
 
     @property
     def model(self) -> Model:
@@ -65,21 +72,35 @@ class Scenario:
         width_m = max(chassis.width_m for chassis in every_chassis)
         hint = "If it is a scale model, enlarge it with `rig track import --scale` or `--width`."
         widths_m = road["edge_m"].sum(axis=1)
-        if widths_m.min() < width_m + 1:
+        if widths_m.min() < width_m + min(1.0, width_m):
             where = f"{widths_m.min():.1f} m wide, {road['distance_m'][widths_m.argmin()]:.0f} m in"
             problem = f"is only {where}: too narrow for a car of {width_m:g} m"
             raise InputError(self.circuit.source, problem, hint)
-        line = racing_line(road, width_m / 2 + _EDGE_GAP_M)
-        bends = np.abs(line["curvature_per_m"])
+        margin_m = width_m / 2 + min(_EDGE_GAP_M, width_m / 2)
         least_m = max(
             chassis.wheelbase_m / math.tan(math.radians(chassis.steering_lock_deg))
             for chassis in every_chassis
         )
+        if driven := self.circuit.spec.driven_line_m:
+            line = given_line(road, np.array(driven), margin_m)
+            if np.abs(line["curvature_per_m"]).max() < 1 / least_m:
+                return line
+            notice(f"{self.circuit.source}: the driven line is too tight for this car to keep to.")
+        line = racing_line(road, margin_m)
+        bends = np.abs(line["curvature_per_m"])
         if 1 / bends.max() < least_m:
             where = f"{1 / bends.max():.1f} m radius, {line['distance_m'][bends.argmax()]:.0f} m in"
             problem = f"has a corner of {where}: the car turns no tighter than {least_m:.1f} m"
             raise InputError(self.circuit.source, problem, hint)
         return line
+
+    @functools.cached_property
+    def terrain(self) -> Terrain:
+        return build_terrain(self.circuit.spec, self.circuit.road)
+
+    @functools.cached_property
+    def _line_ground(self) -> LineGround:
+        return line_ground(self.terrain, self.line, self.model.chassis.half_track_m)
 
     @functools.cached_property
     def green_s(self) -> float:
@@ -104,31 +125,26 @@ class Scenario:
     @functools.cached_property
     def ideal_speeds_mps(self) -> Floats:
         """At each station of the racing line."""
-        return SpeedProfile(self.model, self.line, *self._grip_shares(1, 1)).ideal_mps()
+        return SpeedProfile(self.model, self._line_ground).ideal_mps()
 
     def ideal_lap_s(self) -> float:
         speeds_mps = self.ideal_speeds_mps
-        return float((2 * self.line["step_m"] / (speeds_mps + np.roll(speeds_mps, -1))).sum())
+        return float((2 * self._line_ground.step_m / (speeds_mps + np.roll(speeds_mps, -1))).sum())
 
     def world(self) -> World:
         profiles = (
-            SpeedProfile(model, self.line, *self._grip_shares(*planned_shares(model)))
-            for model in self.models
+            SpeedProfile(model, self._line_ground, *planned_shares(model)) for model in self.models
         )
         most_reach_m = max(reach_m(model.chassis) for model in self.models)
         return World(
             rules=self._rules(),
             models=packed(*self.models),
             cars=self._grid(),
-            terrain=build_terrain(self.circuit.spec, self.circuit.road),
+            terrain=self.terrain,
             line=self.line,
             planned_mps=np.array([profile.ceiling_mps() for profile in profiles]),
             solids=build_solids(self.circuit.scenery, most_reach_m),
         )
-
-    def _grip_shares(self, cornering: float, braking: float) -> tuple[float, float]:
-        grip = self.circuit.spec.surfaces.asphalt.grip
-        return cornering * grip, braking * grip
 
     def _rules(self) -> Records[Rules]:
         table = zeros(Rules, 1)
@@ -159,7 +175,10 @@ class Scenario:
                 raise InputError(self.circuit.source, problem, "Use fewer --opponents.")
             car.next_state = rolling_state(self.models[car.model], x_m, y_m, yaw_rad, 0.0)
             car.station, car.distance_m, car.left_m = locate(road, station, x_m, y_m)
-            car.height_m, car.overpass_m = road[station].height_m, road[station].overpass_m
+            under = ground_at(self.terrain, car.station, 0.0, car.left_m)
+            car.height_m, car.overpass_m = under.height_m, road[station].overpass_m
+            car.road = RoadContact(tilt=tilt_on(under.slope_ahead, under.slope_left))
+            car.ride.weight_share = 1.0
             wait_for_the_line(car.timing, self.circuit.length_m - car.distance_m)
             hint = int(np.abs(self.line["road_station"] - station).argmin())
             pilot = car.pilot

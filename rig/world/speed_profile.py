@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rig.base.records import Floats, Records
-from track.racing_line import LineStation
+from rig.base.records import Floats
+from rig.world.line_ground import LineGround
 from vehicle.engine import full_torque_nm
 from vehicle.gearbox import gear_for_speed, overall_ratio
 from vehicle.model import Model, axle_loads_n, geared_top_mps
 from vehicle.tyre_capabilities import grip_n
+from vehicle.units import GRAVITY_MPS2
 
 _SPEEDS = 400
+_SMALL_LOCK_RAD = 0.22
+_LEAST_LOAD_SHARE = 0.2  # over a crest
 
 
 class _Limits(NamedTuple):
-    """At one speed, in m/s²."""
+    """At one speed on a level road, in m/s²."""
 
+    pressed: float  # onto the road, by weight and downforce
     cornering: float
     traction: float
     engine: float
@@ -33,18 +37,21 @@ class SpeedProfile:
     def __init__(
         self,
         car: Model,
-        line: Records[LineStation],
+        ground: LineGround,
         cornering_share: float = 1.0,
         braking_share: float = 1.0,
     ) -> None:
         top_mps = geared_top_mps(car)
         speeds = np.linspace(0, top_mps, _SPEEDS + 1)
         self._limits = [_limits(car, v, cornering_share, braking_share) for v in speeds.tolist()]
-        self._per_mps = _SPEEDS / top_mps
-        self._steps_m = line["step_m"]
-        self._bends = np.abs(line["curvature_per_m"])
-        most_bend = np.array([limit.cornering for limit in self._limits])[1:] / speeds[1:] ** 2
-        self._corner_mps = np.interp(-self._bends, -np.minimum.accumulate(most_bend), speeds[1:])
+        self._per_mps, self._ground = _SPEEDS / top_mps, ground
+        self._load_power = (
+            1 + (car.front.capabilities.load_exponent + car.rear.capabilities.load_exponent) / 2
+        )
+        # In the tightest turns the front tyres point well away from the car's side, and pull less.
+        lock = np.abs(ground.bend_per_m) * (car.chassis.cg_to_front_m + car.chassis.cg_to_rear_m)
+        self._steered = 1 + 2 * np.maximum(lock - _SMALL_LOCK_RAD, 0)
+        self._corner_mps = self._cornering_limits_mps(speeds)
 
     def ceiling_mps(self) -> Floats:
         """The most speed from which every corner ahead can still be made."""
@@ -53,22 +60,55 @@ class SpeedProfile:
     def ideal_mps(self) -> Floats:
         return self._sweep(self.ceiling_mps(), 1)
 
+    def _cornering_limits_mps(self, speeds_mps: Floats) -> Floats:
+        """Bisects the table of speeds, for every station at once."""
+        ground, table = self._ground, _Limits(*np.transpose(self._limits))
+
+        def spare_bend_per_m(at: Floats) -> Floats:
+            squared = speeds_mps[at] ** 2
+            pressed = np.take(table.pressed, at)
+            loaded = pressed + GRAVITY_MPS2 * (ground.up_z - 1) + squared * ground.dip_per_m
+            share = (np.maximum(loaded, 0) / np.maximum(pressed, 1e-9)) ** self._load_power
+            most = np.take(table.cornering, at) * ground.grip * share
+            # Gravity helps or hinders. A slow car that would slide down the banking is no limit.
+            needed = np.abs(ground.bend_per_m) * squared * self._steered
+            needed += GRAVITY_MPS2 * ground.up_y * np.sign(ground.bend_per_m)
+            flying = loaded < _LEAST_LOAD_SHARE * pressed
+            return np.where(flying, loaded - _LEAST_LOAD_SHARE * pressed, most - needed) / squared
+
+        low, high = (np.full(len(ground.grip), end) for end in (1, _SPEEDS))
+        while (high - low > 1).any():
+            middle = (low + high) // 2
+            holds = spare_bend_per_m(middle) >= 0
+            low, high = (
+                np.where(holds, middle, low),
+                np.where(holds, high, np.maximum(middle, low + 1)),
+            )
+        spare, lacking = spare_bend_per_m(low), -spare_bend_per_m(high)
+        share = np.where(lacking > 0, spare / np.maximum(spare + lacking, 1e-300), 1).clip(0, 1)
+        return speeds_mps[low] + share / self._per_mps
+
     def _sweep(self, most_mps: Floats, way: int) -> Floats:
         """Accelerates forwards from the slowest point, or brakes backwards from it."""
-        speeds, bends, steps_m = most_mps.tolist(), self._bends.tolist(), self._steps_m.tolist()
+        speeds, stations = most_mps.tolist(), np.transpose(self._ground).tolist()
         index = int(np.argmin(most_mps))
         for _ in range(len(speeds) * (2 if way > 0 else 1)):  # drag may lower the slowest point
             speed = speeds[index]
-            limit = self._limits[round(speed * self._per_mps)]
-            used = min(speed * speed * bends[index] / max(limit.cornering, 1e-9), 1.0)
-            spare = math.sqrt(1 - used * used)
+            step_m, bend, dip, up_x, up_y, up_z, grip = stations[index]
+            limit, squared = self._limits[round(speed * self._per_mps)], speed * speed
+            loaded = 1 + (GRAVITY_MPS2 * (up_z - 1) + squared * dip) / max(limit.pressed, 1e-9)
+            held = max(loaded, 0.0) ** self._load_power
+            sideways = abs(squared * bend + GRAVITY_MPS2 * up_y)
+            used = min(sideways / max(limit.cornering * grip * held, 1e-9), 1.0)
+            spare = math.sqrt(1 - used * used) * grip * held
+            slowing = limit.resistance + GRAVITY_MPS2 * up_x
             if way > 0:
-                gain = min(limit.engine, limit.traction * spare) - limit.resistance
+                gain = min(limit.engine, limit.traction * spare) - slowing
             else:
                 # Load that braking moves off the rear tyres is grip that they cannot corner with.
-                stable = limit.unloading * (1 - used)
-                gain = min(limit.brakes, limit.stopping * spare, stable) + limit.resistance
-            reached = math.sqrt(max(speed * speed + 2 * gain * steps_m[index], 0.01))
+                stable = limit.unloading * (1 - used) * max(loaded, 0.0) * grip
+                gain = min(limit.brakes, limit.stopping * spare, stable) + slowing
+            reached = math.sqrt(max(squared + 2 * gain * step_m, 0.01))
             index = (index + way) % len(speeds)
             speeds[index] = min(speeds[index], reached)
         return np.array(speeds)
@@ -102,6 +142,7 @@ def _limits(car: Model, speed_mps: float, cornering_share: float, braking_share:
     resistance_n = car.aero.drag_kg_per_m * speed_mps**2 + rolling_n
     resistance = resistance_n / chassis.mass_kg
     return _Limits(
+        pressed=(front_load_n + rear_load_n) / chassis.mass_kg,
         cornering=cornering_share * cornering_n / chassis.mass_kg,
         traction=rear_n / chassis.mass_kg,
         engine=(engine_n - resistance_n) / driven_kg + resistance,

@@ -9,9 +9,10 @@ from rig.base.records import Floats, Records, zeros
 from track.racing_line import LineStation
 from track.scenery.solids import Solid, Solids
 from track.stations import RoadStation
-from track.terrain import SurfaceGrip, Terrain
+from track.terrain import Patch, SurfaceGrip, Terrain
 from vehicle.model import Model
-from vehicle.state import Controls, Ground, Readings, State
+from vehicle.road_contact import RoadContact
+from vehicle.state import Controls, Readings, State
 
 
 class Inputs:
@@ -76,9 +77,17 @@ class AutopilotState:
     controls: Controls
 
 
-class GroundUnderAxles:
-    front: Ground
-    rear: Ground
+class Ride:
+    """How the body follows the road. Wheels go front left, front right, rear left, rear right."""
+
+    normal: tuple[float, float, float]  # of the road's smooth shape, east, north and up
+    pitch_rate_radps: float  # that this shape forces
+    roll_rate_radps: float
+    weight_share: float  # that it leaves on the wheels
+    lift_tan: float  # the slope of an overpass that the car does not feel
+    wheel_m: tuple[float, float, float, float]  # above that shape
+    corner_m: tuple[float, float, float, float]  # of the body, over each wheel
+    corner_mps: tuple[float, float, float, float]
 
 
 class Driver(IntEnum):
@@ -100,9 +109,11 @@ class Entrant:
     left_m: float
     height_m: float
     overpass_m: float  # tells the branches of a crossing apart
-    ground: GroundUnderAxles
-    surface_front: int
+    road: RoadContact
+    ride: Ride
+    surface_front: int  # under the middle of the axle
     surface_rear: int
+    wheel_surfaces: tuple[int, int, int, int]
     timing: Timing
     crash: Crash
     pilot: AutopilotState
@@ -135,7 +146,7 @@ def empty_world() -> World:
         rules=zeros(Rules, 1),
         models=zeros(Model, 1),
         cars=zeros(Entrant, 1),
-        terrain=Terrain(zeros(RoadStation, 0), zeros(SurfaceGrip, 0)),
+        terrain=Terrain(zeros(RoadStation, 0), zeros(SurfaceGrip, 0), zeros(Patch, 0), True, True),
         line=zeros(LineStation, 0),
         planned_mps=np.zeros((1, 0)),
         solids=Solids(zeros(Solid, 0), none, none),

@@ -6,12 +6,14 @@ from rig.base.records import Records
 from rig.world.autopilot import DECIDE_EVERY_TICKS, decide
 from rig.world.channels import TICKS_PER_SAMPLE
 from rig.world.collisions import advance_crash, hit_each_other, hit_scenery
+from rig.world.ground import touch_ground
 from rig.world.on_track import find_on_line, find_on_road, reset_to_track
 from rig.world.publish import publish
 from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Damage, Driver, Entrant, Inputs, Rules, World
 from vehicle.model import Model
-from vehicle.state import Controls, Ground, State
+from vehicle.road_contact import RoadContact
+from vehicle.state import Controls, State
 from vehicle.step import step
 from vehicle.units import STEP_S
 
@@ -51,7 +53,8 @@ def _tick(world: World, inputs: Inputs) -> None:
     for index in range(len(cars)):
         car = cars[index]
         model, follows_inputs = models[car.model], _follows_inputs(car)
-        find_on_road(car, model.chassis, world.terrain, line, rules)
+        find_on_road(car, model.chassis, world.terrain.road, line, rules)
+        touch_ground(car, model.chassis, world.terrain)
         car.pilot.controls.paddle = 0.0  # type: ignore[misc]
         if (rules.tick + index) % DECIDE_EVERY_TICKS == 0:
             # For the driver too, since an external controller may ask what the autopilot would do
@@ -81,8 +84,8 @@ def step_car(model: Model, car: Entrant, held: bool) -> None:
     controls = load(Controls, car.controls)
     if held:
         controls = Controls(controls.steer_rad, 0.0, 1.0, 0.0, 0.0)
-    ground = load(Ground, car.ground.front), load(Ground, car.ground.rear)
-    state, readings = step(load(Model, model), load(State, car.state), controls, ground, STEP_S)
+    road = load(RoadContact, car.road)
+    state, readings = step(load(Model, model), load(State, car.state), controls, road, STEP_S)
     store(car.next_state, state)
     store(car.readings, readings)
 

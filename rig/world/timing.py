@@ -18,13 +18,18 @@ def time_lap(timing: Timing, rules: Rules, before_m: float, now_m: float, lap_m:
         moved_m -= lap_m
         timing.covered_m = _NEVER  # it went back over the line
     timing.progress_m += moved_m
-    if timing.covered_m < now_m < timing.covered_m + _MOST_SKIPPED_M:
+    if timing.covered_m < now_m < timing.covered_m + _most_skipped_m(lap_m):
         for sector in range(2):
             beyond_m = now_m - rules.sector_ends_m[sector]
             if beyond_m >= 0 and timing.sector_ends_s[sector] == 0:
                 passed_s = _passed_s(rules, beyond_m, moved_m)
                 timing.sector_ends_s[sector] = passed_s - timing.started_s  # type: ignore[index]
         timing.covered_m = now_m
+
+
+@inline
+def _most_skipped_m(lap_m: float) -> float:
+    return min(_MOST_SKIPPED_M, 0.4 * lap_m)
 
 
 @inline
@@ -35,7 +40,7 @@ def _passed_s(rules: Rules, beyond_m: float, moved_m: float) -> float:
 @inline
 def _cross_line(timing: Timing, rules: Rules, crossed_s: float, lap_m: float) -> None:
     """A lap that was not driven all the way round starts again, under the same number."""
-    if timing.covered_m > lap_m - _MOST_SKIPPED_M and timing.finish_s == 0:
+    if timing.covered_m > lap_m - _most_skipped_m(lap_m) and timing.finish_s == 0:
         timing.laps_done += 1
         timing.last_lap_s = crossed_s - timing.started_s
         if timing.valid and not 0 < timing.best_lap_s < timing.last_lap_s:

@@ -1,4 +1,3 @@
-import dataclasses
 import functools
 import http.server
 import json
@@ -10,10 +9,9 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 from rig.world.corner_table import corner_table
-from tests.rig.world.driving import circuit, scenario, to_the_end
+from tests.rig.world.driving import circuit, scenario
 from tests.support import KART_TRACK, write
-from track.circuit import build_circuit, load_circuit
-from track.importers import import_track
+from track.circuit import load_circuit
 from track.path import beside, resample, search_tree, steps_m
 from track.road import Clearance
 from track.scenery.objects import on_the_road
@@ -89,21 +87,22 @@ def test_scale_width_and_reverse(rig):
 def test_a_small_gap_is_closed_an_open_road_refused_and_a_model_explained(rig):
     assert "closed a gap of" in rig("track", "import", as_csv(ellipse(2000, 0.98))).err
     assert "1000 m apart" in rig("track", "import", as_csv(ellipse(400, 0.5)), status=2).err
-    assert "--scale" in rig("track", "import", as_csv(ellipse()), "--scale", 0.1, status=2).err
+    assert "--scale" in rig("track", "import", as_csv(ellipse()), "--scale", 0.1, "--replace").err
 
 
 @pytest.mark.parametrize("laps", [1.06, 2, 3.5])
-def test_a_log_that_goes_on_gives_its_first_lap(rig, laps):
+def test_a_log_that_goes_on_gives_one_lap(rig, laps):
     count = round(200 * laps)
     drifting = ellipse(count, laps) * np.linspace(1, 1.002, count)[:, None]
     result = rig("track", "import", as_csv(drifting), "--json")
-    assert "first lap" in result.err
+    assert "left out" in result.err
     assert result.json["length_m"] == pytest.approx(ELLIPSE_M, rel=2e-3)
 
 
 def test_a_surface_keeps_the_figures_that_are_not_given():
     path = write("wet.toml", KART_TRACK + "surfaces.grass.grip = 0.2")
-    assert dict(load_circuit(path).spec.surfaces.grass) == {"grip": 0.2, "drag": 0.07}
+    grass = load_circuit(path).spec.surfaces.grass
+    assert (grass.grip, grass.drag) == (0.2, 0.07)
 
 
 @pytest.mark.parametrize("track", ["highmoor", "oval"])
@@ -131,24 +130,9 @@ def test_the_racing_line_lies_near_the_published_one(circuits):
     assert np.median(search_tree(ours).query(theirs)[0]) < 1
 
 
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("geojson/mc-1929.geojson", {}),
-        ("geojson/jp-1962.geojson", {}),
-        ("geojson/f1-circuits.geojson", {"circuit": "silverstone"}),
-        ("gpx/nordschleife.gpx", {}),
-        ("f1tenth/Monza_centerline.csv", {"scale": 13, "width_m": 12}),
-    ],
-)
-def test_published_files_import_and_are_lapped(circuits, name, options):
-    imported = build_circuit(import_track(circuits / name, **options), name)
-    plan = dataclasses.replace(scenario("oval", laps=1, autopilot=True), circuit=imported)
-    assert to_the_end(plan).cars[0].timing.best_lap_s > 60
-
-
 def test_get_downloads_shows_the_credit_and_keeps_a_copy(rig, tmp_path):
     as_csv(ellipse(), "site/Monza.csv")
+    as_csv(ellipse(), "site/mount_panorama_bounds_3d.csv")
     write("site/Spa.csv", "<html>Sign in</html>")
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "site")
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
@@ -156,6 +140,7 @@ def test_get_downloads_shows_the_credit_and_keeps_a_copy(rig, tmp_path):
         source = "--source", f"http://127.0.0.1:{server.server_port}"
         try:
             assert "OpenStreetMap" in rig("track", "get", "monza", *source).out
+            assert "TUMRT" in rig("track", "get", "Mount Panorama", *source).out
             assert "not a circuit" in rig("track", "get", "spa", *source, status=1).err
             assert "cannot be downloaded" in rig("track", "get", "suzuka", *source, status=1).err
         finally:

@@ -9,7 +9,8 @@ from rig.base.packing import load, store
 from rig.base.records import layout, packed, zeros
 from rig.world.car import load_car
 from vehicle.model import Model, build_model
-from vehicle.state import Controls, Ground, Readings, State, rolling_state
+from vehicle.road_contact import level_road
+from vehicle.state import Controls, Readings, State, rolling_state
 from vehicle.step import step
 
 KPH = 1 / 3.6
@@ -39,7 +40,7 @@ class Trace(NamedTuple):
 
 @numba.njit
 def _drive(cars, states, controls, readings, grip, dt_s):
-    ground = Ground(grip, 0.0), Ground(grip, 0.0)
+    ground = level_road(grip)
     for i in range(len(controls)):
         state, acted = step(
             load(Model, cars[0]), load(State, states[i]), load(Controls, controls[i]), ground, dt_s

@@ -15,7 +15,8 @@ from tests.vehicle.proving_ground import (
     steady_corner,
 )
 from vehicle.model import Model, axle_loads_n
-from vehicle.state import Controls, Ground, State, rolling_state
+from vehicle.road_contact import level_road
+from vehicle.state import Controls, State, rolling_state
 from vehicle.step import step
 from vehicle.tyre_capabilities import grip_n
 from vehicle.units import GRAVITY_MPS2, RADPS_PER_RPM
@@ -242,7 +243,7 @@ def test_a_high_centre_of_gravity_moves_load_forward_under_braking():
 
 @numba.njit(error_model="numpy")
 def _step_lanes(cars, states, steps):
-    ground = Ground(1.0, 0.0), Ground(1.0, 0.0)
+    ground = level_road(1.0)
     for _ in range(steps):
         for lane in range(LANES):
             car, state = load_lane(Model, cars, lane), load_lane(State, states, lane)

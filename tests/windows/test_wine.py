@@ -46,9 +46,10 @@ def installed():
 
 
 @pytest.fixture
-def wine(display, home, tmp_path):
+def wine(display, home, tmp_path, monkeypatch):
     """Starts a Windows program. Wine reads devices through SDL, in a server of this test's own."""
     (tmp_path / "libSDL2-2.0.so.0").symlink_to(next(Path(sdl2dll.get_dllpath()).glob("libSDL2-2*")))
+    monkeypatch.delenv("PYSDL2_DLL_PATH", raising=False)  # it names the Linux library
     with FakeInput() as fake_input:
         env = fake_input.environment() | {"DISPLAY": display, "RIG_HOME": windows_path(home)}
         env |= {"LD_LIBRARY_PATH": str(tmp_path), "PYTHONPATH": ""}
@@ -91,8 +92,12 @@ def test_the_headless_tests_pass_on_the_installed_wheel(wine):
     shutil.copy(ROOT / "pyproject.toml", ".")
     # These read or copy the checkout's sources, which are not here.
     left_out = [f"--ignore=tests/test_{name}.py" for name in ("docs", "installation", "seams")]
+    # Dask waits for the clock to tick coarsely, as it does on Windows and never does under Wine.
+    left_out += "-k", "not cluster"
     tests = wine("-m", "pytest", "-n", 2, "--tb=short", *left_out, program=[PYTHON])
-    print(ended(tests, patience_s=3000)[-3000:])
+    tests.popen.wait(3000)
+    print(tests.out)
+    ended(tests)
 
 
 def test_run_cmd_sets_up_a_checkout_and_runs_the_rig_and_its_tests(wine):

@@ -21,7 +21,7 @@ class Material(IntEnum):
 
 
 class Part(NamedTuple):
-    shape: str  # box, wedge (rising along y), post, cone or ball
+    shape: str  # box, wedge (rising along y), post, cone, ball or fronds
     size_m: Size
     colour: Colour
     x_m: float = 0.0
@@ -35,6 +35,7 @@ class Kind(NamedTuple):
     size_m: Size
     material: Material
     spans_road: bool
+    solid: bool = True
 
 
 KINDS: dict[str, Kind] = {}
@@ -67,6 +68,38 @@ def pine(length: float, width: float, height: float) -> list[Part]:
         Part("post", (0.6, 0.6, height * 0.2), _BARK),
         Part("cone", low, (0.17, 0.36, 0.20), bottom_m=height * 0.16, texture="leaves"),
         Part("cone", high, (0.20, 0.41, 0.22), bottom_m=height * 0.45, texture="leaves"),
+    ]
+
+
+@_kind((6, 6, 10), Material.WOOD)
+def palm(length: float, width: float, height: float) -> list[Part]:
+    fronds, green = (length, width, height * 0.2), (0.3, 0.5, 0.18)
+    return [
+        Part("post", (0.5, 0.5, height * 0.85), (0.5, 0.4, 0.28)),
+        Part("fronds", fronds, green, bottom_m=height * 0.72, texture="leaves"),
+    ]
+
+
+@_kind((5, 4, 2.4), Material.CONCRETE)
+def rock(length: float, width: float, height: float) -> list[Part]:
+    return [
+        Part(
+            "ball",
+            (length, width, height),
+            (0.8, 0.66, 0.52),
+            bottom_m=-0.4 * height,
+            texture="gravel",
+        )
+    ]
+
+
+@_kind((24, 16, 19), Material.CONCRETE)
+def house(length: float, width: float, height: float) -> list[Part]:
+    cornice, tiles = (length + 0.8, width + 0.8, 0.7), (0.62, 0.33, 0.24)
+    return [
+        Part("box", (length, width, 4), _WHITE, texture="shops"),
+        Part("box", (length, width, height - 4), _WHITE, bottom_m=4, texture="flats"),
+        Part("box", cornice, tiles, bottom_m=height),
     ]
 
 
@@ -144,3 +177,15 @@ def _braking_board(metres: int) -> None:
 
 for _metres in (50, 100, 150):
     _braking_board(_metres)
+
+
+def _cone(colour: str, paint: Colour) -> None:
+    def cone(length: float, width: float, height: float) -> list[Part]:
+        return [Part("cone", (length, width, height), paint)]
+
+    KINDS[f"cone_{colour}"] = Kind(cone, (0.3, 0.3, 0.42), Material.WOOD, False, solid=False)
+
+
+_cone("blue", (0.1, 0.25, 0.95))
+_cone("yellow", (1.0, 0.85, 0.05))
+_cone("orange", (1.0, 0.4, 0.05))

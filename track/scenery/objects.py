@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rig.base.records import Floats
 from track.road import Clearance
-from track.scenery.kinds import KINDS, Size
+from track.scenery.kinds import KINDS, Part, Size
 
 HEADROOM_M = 4.5  # a part this high may hang over the road
 _ROAD_GAP_M = 0.4
@@ -22,7 +22,9 @@ class Placed(NamedTuple):
     yaw_rad: float
     size_m: Size
     base_m: float = 0.0
-    on_road_level: bool = False  # it follows one branch over or under a crossover
+    overpass_m: float = -1.0  # of the branch of the road that it follows, if it follows one
+    slope: float = 0.0  # its rise for each metre along it
+    footing_m: float = 0.0  # how far its lowest parts reach down, to meet ground that falls away
 
 
 class Parts(NamedTuple):
@@ -37,39 +39,49 @@ class Parts(NamedTuple):
     yaw_rad: Floats
     base_m: Floats
     above_base_m: Floats
-    material: NDArray[np.intp]
+    slope: Floats
+    material: NDArray[np.intp]  # 0 for what cars pass through
 
 
 def parts_of(objects: Sequence[Placed]) -> Parts:
     rows = []
-    for owner, (name, x_m, y_m, yaw_rad, size_m, base_m, _) in enumerate(objects):
+    for owner, (name, x_m, y_m, yaw_rad, size_m, base_m, _, slope, footing_m) in enumerate(objects):
         kind = KINDS[name]
-        cosine = math.cos(yaw_rad)
-        sine = math.sin(yaw_rad)
-        for part in kind.parts(*size_m):
+        cosine, sine = math.cos(yaw_rad), math.sin(yaw_rad)
+        parts = kind.parts(*size_m)
+        if footing_m:
+            parts += [_footing(part, footing_m) for part in parts if not part.bottom_m]
+        for part in parts:
             east_m = part.x_m * cosine - part.y_m * sine
             north_m = part.x_m * sine + part.y_m * cosine
             looks = part.shape, part.texture, part.colour, part.size_m
-            pose = (x_m + east_m, y_m + north_m), yaw_rad, base_m, part.bottom_m
-            rows.append((owner, *looks, *pose, int(kind.material)))
+            pose = (x_m + east_m, y_m + north_m), yaw_rad, base_m, part.bottom_m, slope
+            rows.append((owner, *looks, *pose, int(kind.material) * kind.solid))
     if not rows:
         return Parts._make(column[:0] for column in parts_of([Placed("tree", 0, 0, 0, (1, 1, 1))]))
     return Parts(*map(np.array, zip(*rows)))
+
+
+def _footing(part: Part, depth_m: float) -> Part:
+    size_m = *part.size_m[:2], depth_m
+    return part._replace(size_m=size_m, colour=(1, 1, 1), bottom_m=-depth_m, texture="concrete")
 
 
 def on_the_road(objects: Sequence[Placed], clearance: Clearance) -> NDArray[np.bool_]:
     """Which objects stand on any part of the road, or hang low over it."""
     parts = parts_of(objects)
     blocking = np.zeros(len(objects), bool)
-    levelled = np.array([placed.on_road_level for placed in objects], bool)[parts.owner]
+    overpass_m = np.array([placed.overpass_m for placed in objects])[parts.owner]
+    levelled = overpass_m >= 0
     for by_level in (False, True):
         low = np.flatnonzero(
             (levelled == by_level) & (by_level | (parts.above_base_m < HEADROOM_M))
         )
+        low = low[parts.material[low] > 0]
         reach_m = np.hypot(*parts.size_m[low, :2].T) / 2
         near = low[clearance.gap_m(parts.centre_m[low]) < reach_m + 3]
         part, points = _outlines(parts, near)
-        gap_m = clearance.gap_m(points, parts.base_m[part] if by_level else None)
+        gap_m = clearance.gap_m(points, overpass_m[part] if by_level else None)
         blocking[parts.owner[part[gap_m < _ROAD_GAP_M]]] = True
     return blocking
 

@@ -8,42 +8,57 @@ import numpy as np
 from rig.base.errors import InputError
 from rig.base.records import Records
 from track.corners import Corner, find_corners
+from track.landscape import Landscape
 from track.path import beside, length_m, runs_of, search_tree, smooth, widen
 from track.road import Clearance
+from track.scenery.barriers import barriers
+from track.scenery.footings import footprints, stand_on_ground
 from track.scenery.kinds import KINDS, Size
 from track.scenery.objects import Placed, on_the_road
-from track.spec import ScenerySpec
-from track.stations import LEFT, RIGHT, SIGNS, RoadStation, side_of
+from track.spec import TrackSpec
+from track.stations import LEFT, RIGHT, SIGNS, RoadStation, heights_beside, side_of
+from track.themes import Theme
 
 Road = Records[RoadStation]
 
-_TREES_PER_KM = 330
-_MOST_TREES = 8000
-_BARRIER_STATIONS = 8
+_MOST_PLANTS = 8000
 
 
-def place_scenery(spec: ScenerySpec, road: Road, source: object) -> list[Placed]:
-    clearance = Clearance(road)
+def place_scenery(spec: TrackSpec, road: Road, land: Landscape, source: object) -> list[Placed]:
+    clearance, scenery, theme = Clearance(road), spec.scenery, spec.theme
     objects = [
         _beside_road(road, item.kind, item.at_m, item.left_m, item.size_m, item.turn_deg)
-        for item in spec.objects
+        for item in scenery.objects
     ]
     for index in np.flatnonzero(on_the_road(objects, clearance))[:1]:
         place = f"{source}, scenery.objects #{index + 1}"
         hint = "Move it further out with left_m, or change its size_m."
         raise InputError(place, f"this {objects[index].kind} stands on the road", hint)
-    if not spec.automatic:
-        return objects
+    objects = stand_on_ground(objects, land)
+    cones = [_cone(colour, x_m, y_m) for colour, x_m, y_m in scenery.cones]
+    if not scenery.automatic:
+        return objects + stand_on_ground(cones, land)
 
-    rng = np.random.default_rng(spec.seed)
+    rng = np.random.default_rng(scenery.seed)
     corners = find_corners(road, smoothing_m=6, least_turn_rad=math.radians(15))
     corners = [one for one in corners if one.end - one.start < len(road) - 1]  # a ring has no ends
-    for group in (_spans(road), _buildings(road, corners), _skyline(road, clearance, rng)):
-        for placed in _off_the_road(list(group), clearance):
-            if not any(_overlap(placed, other) for other in objects):
+    large = {
+        "spans": _spans(road),
+        "stands": _buildings(road, corners),
+        "skyline": _skyline(road, clearance, rng),
+        "houses": _houses(road, clearance, rng),
+    }
+    for name in (name for name in large if name in theme.scenery):
+        earlier = objects.copy() if name == "houses" else objects  # they stand in terraces
+        for placed in stand_on_ground(_off_the_road(list(large[name]), clearance), land):
+            if not any(_overlap(placed, other) for other in earlier):
                 objects.append(placed)
-    trees = _trees(road, clearance, rng, objects)
-    return objects + _off_the_road([*_boards(road, corners), *_barriers(road), *trees], clearance)
+    small = [*_boards(road, corners)] * ("boards" in theme.scenery)
+    small += barriers(road, theme) if "barriers" in theme.scenery else []
+    small += stand_on_ground(list(_plants(road, theme, clearance, rng, objects)), land)
+    if "cones" in theme.scenery and not cones:
+        cones = list(_cones_along(road))
+    return objects + _off_the_road(small, clearance) + stand_on_ground(cones, land)
 
 
 def _off_the_road(objects: list[Placed], clearance: Clearance) -> list[Placed]:
@@ -96,7 +111,7 @@ def _spans(road: Road) -> Iterator[Placed]:
         length, _, height = KINDS[kind].size_m
         half_m = max(road[index].run_off_m) + 3
         span = _beside_road(road, kind, road[index].distance_m, 0, (length, 2 * half_m, height))
-        yield span._replace(base_m=road[index].height_m)
+        yield span._replace(base_m=road[index].overpass_m)
 
 
 def _buildings(road: Road, corners: list[Corner]) -> Iterator[Placed]:
@@ -121,22 +136,37 @@ def _boards(road: Road, corners: list[Corner]) -> Iterator[Placed]:
                 here = _station(road, road[corner.start].distance_m - metres)
                 out_m = here.run_off_m[side_of(sign)] + 0.6
                 board = _beside_road(road, f"board_{metres}", here.distance_m, sign * out_m)
-                yield board._replace(base_m=here.height_m, on_road_level=True)
+                base_m = heights_beside(
+                    road[np.array([(corner.start - metres) % len(road)])], sign * out_m
+                )[0]
+                yield board._replace(base_m=base_m, overpass_m=here.overpass_m)
 
 
-def _barriers(road: Road) -> Iterator[Placed]:
-    picked = np.arange(0, len(road) - 2, _BARRIER_STATIONS)
-    posts = road[picked]
-    by_the_start = np.minimum(picked, len(road) - picked) < 220
-    for side in (LEFT, RIGHT):
-        ends = beside(posts, SIGNS[side] * posts["run_off_m"][:, side]) @ [1, 1j]
-        chords = np.roll(ends, -1) - ends
-        solid = by_the_start | (posts["gravel_to_m"][:, side] > 0)
-        for end, chord, base_m, walled in zip(ends, chords, posts["height_m"], solid):
-            kind, middle = "wall" if walled else "barrier", end + chord / 2
-            size_m = (abs(chord) + 0.1, *KINDS[kind].size_m[1:])
-            yaw_rad = math.atan2(chord.imag, chord.real)
-            yield Placed(kind, middle.real, middle.imag, yaw_rad, size_m, base_m, True)
+def _cone(colour: str, x_m: float, y_m: float) -> Placed:
+    return Placed(f"cone_{colour}", x_m, y_m, 0.0, KINDS[f"cone_{colour}"].size_m)
+
+
+def _cones_along(road: Road) -> Iterator[Placed]:
+    """As in Formula Student: blue on the left, yellow on the right, and orange at the line."""
+    posts = road[:: max(4, len(road) // 5000)]
+    for side, colour in ((LEFT, "blue"), (RIGHT, "yellow")):
+        for number, at in enumerate(beside(posts, SIGNS[side] * posts["edge_m"][:, side]).tolist()):
+            yield _cone(colour if number else "orange", *at)
+
+
+def _houses(road: Road, clearance: Clearance, rng: np.random.Generator) -> Iterator[Placed]:
+    for sign in SIGNS:
+        at_m = 0.0
+        while at_m < length_m(road):
+            size_m = rng.uniform(16, 30), rng.uniform(13, 18), 4 + 3.2 * rng.integers(2, 9)
+            out_m = (
+                _station(road, at_m).run_off_m[side_of(sign)] + rng.uniform(3.5, 6) + size_m[1] / 2
+            )
+            house = _beside_road(road, "house", at_m, sign * out_m, size_m)
+            distance_m, station = clearance.nearest(footprints([house])[0])
+            if (distance_m > road[station]["run_off_m"].max(axis=1) + 1).all():
+                yield house
+            at_m += size_m[0] + rng.choice([1, 1, 4, 14])
 
 
 def _skyline(road: Road, clearance: Clearance, rng: np.random.Generator) -> Iterator[Placed]:
@@ -151,11 +181,17 @@ def _skyline(road: Road, clearance: Clearance, rng: np.random.Generator) -> Iter
             yield Placed("skyscraper", x_m, y_m, 0.4, (length, width, rng.uniform(60, 230)))
 
 
-def _trees(
-    road: Road, clearance: Clearance, rng: np.random.Generator, buildings: list[Placed]
+def _plants(
+    road: Road,
+    theme: Theme,
+    clearance: Clearance,
+    rng: np.random.Generator,
+    buildings: list[Placed],
 ) -> Iterator[Placed]:
-    count = min(len(road) * _TREES_PER_KM // 1000, _MOST_TREES)
-    wooded = np.exp(9 * smooth(rng.normal(size=len(road)), 40))  # woods and clearings
+    count = min(len(road) * theme.plants_per_km // 1000, _MOST_PLANTS)
+    if not count:
+        return
+    wooded = np.exp(theme.clearings * smooth(rng.normal(size=len(road)), 40))  # woods and clearings
     near = road[rng.choice(len(road), count, p=wooded / wooded.sum())]
     side = rng.integers(2, size=count)
     out_m = near["run_off_m"][np.arange(count), side] + 7 + rng.exponential(28, count)
@@ -167,6 +203,6 @@ def _trees(
         reach_m = math.hypot(*building.size_m[:2]) / 2 + 5
         free[search.query_ball_point((building.x_m, building.y_m), reach_m)] = False
     for (x_m, y_m), (kind_draw, scale, turn) in zip(points[free], rng.random((count, 3))):
-        kind = "pine" if kind_draw < 0.4 else "tree"
+        kind = theme.plants[int(kind_draw >= theme.first_plant_share)]
         length, width, height = ((0.75 + 0.6 * scale) * size for size in KINDS[kind].size_m)
         yield Placed(kind, x_m, y_m, turn * math.tau, (length, width, height))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rig.base.jit import inline
 from rig.base.records import Records, zeros
+from track.scenery.kinds import KINDS
 from track.scenery.objects import Placed, parts_of
 
 _CELL_M = 8.0
@@ -38,7 +39,7 @@ class Solids(NamedTuple):
 
 def build_solids(objects: Sequence[Placed], visitor_reach_m: float) -> Solids:
     """A solid is listed in every cell from which a body of the given reach could touch it."""
-    parts = parts_of(objects)
+    parts = parts_of([placed for placed in objects if KINDS[placed.kind].solid])
     solids = zeros(Solid, len(parts.owner))
     half_m = parts.size_m[:, :2] / 2
     rounding_m = np.where(np.isin(parts.shape, ("box", "wedge")), 0, half_m.min(axis=1))
@@ -47,8 +48,8 @@ def build_solids(objects: Sequence[Placed], visitor_reach_m: float) -> Solids:
     solids["cos_yaw"], solids["sin_yaw"] = np.cos(parts.yaw_rad), np.sin(parts.yaw_rad)
     solids["half_length_m"], solids["half_width_m"] = core_m.T
     solids["rounding_m"], solids["reach_m"] = rounding_m, np.hypot(*core_m.T) + rounding_m
-    solids["bottom_m"] = parts.base_m + parts.above_base_m
-    solids["top_m"] = solids["bottom_m"] + parts.size_m[:, 2]
+    bottom_m, rise_m = parts.base_m + parts.above_base_m, np.abs(parts.slope) * half_m[:, 0]
+    solids["bottom_m"], solids["top_m"] = bottom_m - rise_m, bottom_m + parts.size_m[:, 2] + rise_m
     solids["material"] = parts.material
 
     reach_m = (solids["reach_m"] + visitor_reach_m)[:, None]

@@ -43,6 +43,7 @@ def force_page(app: Context) -> Page:
             edit.number("Minimum force", "force.minimum", (0, 0.3, 0.02), hint=friction),
             edit.number("Smoothing", "force.smoothing_ms", (0, 50, 2), "{:g} ms"),
             edit.number("Damping", "force.damping", (0, 1, 0.1)),
+            edit.number("Road", "force.road", (0, 1, 0.1), hint="The surface's texture and bumps."),
             edit.number("Kerbs", "force.kerbs", (0, 1, 0.1)),
             edit.number("Impacts", "force.impacts", (0, 1, 0.1)),
             edit.switch("Invert", "force.invert", "If the wheel pulls away from the centre."),

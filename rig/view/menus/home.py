@@ -9,7 +9,7 @@ from rig.live.run_state import RunState
 from rig.runs.bests import best_path, read_best
 from rig.runs.laps import lap_clock
 from rig.runs.results import standings
-from rig.settings import DrivingSettings
+from rig.settings import FIRST_TRACK, DrivingSettings
 from rig.view.canvas import AMBER, GREY, PURPLE, RED, WHITE, Canvas
 from rig.view.context import Context
 from rig.view.hud import CAR_COLOURS
@@ -127,6 +127,7 @@ def scenario_page(app: Context) -> Page:
 
     at_first = app.settings.driving
     tracks, cars = (sorted(folders.catalogue(kind)) for kind in ("tracks", "cars"))
+    tracks.sort(key=lambda name: name != FIRST_TRACK)
     return Page("Track and car", items, aside=aside, back=leave)
 
 

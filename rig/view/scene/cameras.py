@@ -1,5 +1,6 @@
 """Where the eye is, and what each screen shows from there."""
 
+import bisect
 import math
 from typing import NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from rig.base.records import Floats, Records
 from rig.settings import CameraName, DisplaySettings
+from rig.world.attitude import to_world
 from rig.world.channels import Row
 from track.path import beside, smooth
-from track.stations import LEFT, RIGHT, RoadStation
+from track.stations import LEFT, RIGHT, RoadStation, heights_beside
 
 _NEAR_M, _FAR_M = 0.12, 9000.0
+_NOD_RAD = 0.075
 _POST_EVERY_STATIONS, _POST_HEIGHT_M = 170, 5.5
 
 
@@ -20,6 +23,7 @@ class Camera(NamedTuple):
     yaw_rad: float
     pitch_rad: float  # upwards
     zoom: float = 1.0
+    roll_rad: float = 0.0  # its left side up
 
 
 class View(NamedTuple):
@@ -37,43 +41,62 @@ class Cameras:
         self, road: Records[RoadStation], origin: Floats, eye_m: tuple[float, ...]
     ) -> None:
         self._origin, self._eye_m = origin, eye_m
-        picked = np.arange(_POST_EVERY_STATIONS // 2, len(road), _POST_EVERY_STATIONS)
+        self._post_ends = _stretches_in_sight(road)
+        picked = (np.array([0, *self._post_ends[:-1]]) + self._post_ends) // 2
         posts = road[picked]
-        turning_left = smooth(road["curvature_per_m"], 60)[picked] > 0
+        turning_left = smooth(road["curvature_per_m"], 30)[picked] > 0
         outside_m = np.where(
-            turning_left, -posts["run_off_m"][:, RIGHT], posts["run_off_m"][:, LEFT]
+            turning_left, 1 - posts["run_off_m"][:, RIGHT], posts["run_off_m"][:, LEFT] - 1
         )
-        heights_m = posts["height_m"] + _POST_HEIGHT_M
+        heights_m = heights_beside(posts, outside_m) + _POST_HEIGHT_M
         self._posts = np.column_stack([beside(posts, outside_m) - origin, heights_m]).tolist()
-        self._chase_yaw_rad, self._time_s, self._jumps = 0.0, 0.0, -1
+        self._chase_rad = np.zeros(3)  # its yaw, pitch and roll, which lag the car's
+        self._time_s, self._jumps = 0.0, -1
 
     def aim(self, name: CameraName, car: Row) -> Camera:
         x_m, y_m, z_m = car.x_m - self._origin[0], car.y_m - self._origin[1], car.height_m
         self._swing_chase(car)
         if name == "trackside":
-            eye = self._posts[
-                min(int(car.distance_m) // _POST_EVERY_STATIONS, len(self._posts) - 1)
-            ]
+            post = bisect.bisect(self._post_ends, car.distance_m)
+            eye = self._posts[min(post, len(self._posts) - 1)]
             away_m = math.hypot(x_m - eye[0], y_m - eye[1])
             yaw_rad = math.atan2(y_m - eye[1], x_m - eye[0])
             pitch_rad = math.atan2(z_m + 1 - eye[2], away_m)
             return Camera(tuple(eye), yaw_rad, pitch_rad, zoom=max(away_m / 17, 1.0))
         if name == "chase" or car.roll_rad:  # nobody wants to see a rollover from inside
-            yaw_rad = self._chase_yaw_rad
+            yaw_rad, pitch_rad, roll_rad = self._chase_rad.tolist()
             behind_m = 6.4 + abs(car.vx_mps) / 90
             eye = x_m - behind_m * math.cos(yaw_rad), y_m - behind_m * math.sin(yaw_rad)
-            return Camera((*eye, z_m + 1.1 + 1.2 * self._eye_m[2]), yaw_rad, -0.1)
-        ahead_m, left_m, up_m = self._eye_m
-        cosine, sine = math.cos(car.yaw_rad), math.sin(car.yaw_rad)
-        x_m, y_m = x_m + ahead_m * cosine - left_m * sine, y_m + ahead_m * sine + left_m * cosine
-        return Camera((x_m, y_m, z_m + up_m), car.yaw_rad, -0.075)
+            z_m += 1.1 + 1.2 * self._eye_m[2] + behind_m * math.tan(pitch_rad)
+            return Camera((*eye, z_m), yaw_rad, -0.1 - pitch_rad, roll_rad=roll_rad / 2)
+        offset_m = to_world(car.yaw_rad, car.pitch_rad, car.body_roll_rad) @ self._eye_m
+        head = tuple((offset_m + np.array([x_m, y_m, z_m])).tolist())
+        # The head nods down within the car, and so about the car's own sideways axis.
+        yaw_rad = car.yaw_rad + _NOD_RAD * math.sin(car.body_roll_rad)
+        pitch_rad = -car.pitch_rad - _NOD_RAD * math.cos(car.body_roll_rad)
+        return Camera(head, yaw_rad, pitch_rad, roll_rad=car.body_roll_rad)
 
     def _swing_chase(self, car: Row) -> None:
         elapsed_s, self._time_s = car.time_s - self._time_s, car.time_s
         follows = car.jumps == self._jumps and 0 <= elapsed_s < 0.5
         share = 1 - math.exp(-elapsed_s / 0.14) if follows else 1.0
-        self._chase_yaw_rad += share * (car.yaw_rad - self._chase_yaw_rad)
+        self._chase_rad += share * (
+            (car.yaw_rad, car.pitch_rad, car.body_roll_rad) - self._chase_rad
+        )
         self._jumps = car.jumps
+
+
+def _stretches_in_sight(road: Records[RoadStation]) -> list[int]:
+    """The station at which each post's stretch ends. Between close walls they are short."""
+    places, ends = beside(road) @ [1, 1j], [0]
+    while (start := ends[-1]) < len(road):
+        for end in range(start + _POST_EVERY_STATIONS, start + 20, -15):
+            offsets = places[start:end] - places[start]
+            bow_m = np.abs((offsets * np.exp(-1j * np.angle(offsets[-1]))).imag).max()
+            if bow_m < 1.5 * road["run_off_m"][start:end].min():
+                break
+        ends.append(end if end < len(road) - 20 else len(road))
+    return ends[1:]
 
 
 def screens(
@@ -114,15 +137,8 @@ def view_from(
     turn_rad: float = 0.0,
 ) -> View:
     """`edges` and `top` are tangents of angles from the axis. `turn_rad` turns the head left."""
-    cos_yaw = math.cos(camera.yaw_rad)
-    sin_yaw = math.sin(camera.yaw_rad)
-    cos_pitch = math.cos(camera.pitch_rad)
-    sin_pitch = math.sin(camera.pitch_rad)
-    axes = (
-        (sin_yaw, -cos_yaw, 0.0),
-        (-cos_yaw * sin_pitch, -sin_yaw * sin_pitch, cos_pitch),
-        (cos_yaw * cos_pitch, sin_yaw * cos_pitch, sin_pitch),
-    )
+    ahead, aside, up = to_world(camera.yaw_rad, -camera.pitch_rad, camera.roll_rad).T.tolist()
+    axes = [-value for value in aside], up, ahead
     x_m, y_m, z_m = camera.eye
     placed = np.array(
         [(x, y, z, -x * x_m - y * y_m - z * z_m) for x, y, z in axes] + [(0, 0, 0, 1)]

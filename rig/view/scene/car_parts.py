@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from rig.base.records import Floats
 from rig.view.scene.triangles import grid_quads
 
-WIDTHS, INSTANCE_WIDTHS = (3, 3, 4, 4), (4, 4, 4, 4)
+WIDTHS, INSTANCE_WIDTHS = (3, 3, 4, 4), (4, 4, 4, 4, 2)
 Finish = tuple[float, float, float, float]  # a colour, and its gloss
 Point = tuple[float, float, float]
 

@@ -9,11 +9,14 @@ from rig.view.scene.car_parts import INSTANCE_WIDTHS, WIDTHS
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
 from rig.view.scene.gl import InstancedMesh, Mesh
 from rig.view.scene.liveries import LIVERIES
-from rig.view.scene.road_mesh import MARK_HEIGHT_M
+from rig.view.scene.road_marks import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
 from rig.view.scene.triangles import SUN
+from rig.world.attitude import ground_slope, lying_on
 from rig.world.car import CarSpec
 from rig.world.channels import CarSample
+from track.path import beside, search_tree
+from track.stations import RoadStation
 
 _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
 _SHADOW_COLOUR = (0, 0, 0.02, 0.62)
@@ -22,8 +25,11 @@ _SEEN_WITHIN_M = 700.0
 
 
 class Cars:
-    def __init__(self, car: CarSpec, origin: Floats, fine: bool) -> None:
-        self._car = car
+    def __init__(
+        self, car: CarSpec, road: Records[RoadStation], origin: Floats, fine: bool
+    ) -> None:
+        self._car, self._road = car, road
+        self._stations = search_tree(np.column_stack([beside(road), road["height_m"]]))
         self._origin = origin
         self._near_m = 90.0 if fine else 12.0
         self._near, self._far = (
@@ -32,7 +38,7 @@ class Cars:
         )
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
         self._looks = np.array(
-            [(0,) * 8 + (*paint, 1, *trim, 0) for paint, trim in LIVERIES], np.float32
+            [(0,) * 8 + (*paint, 1, *trim, 0, 0, 0) for paint, trim in LIVERIES], np.float32
         )
         self._instances, self._ghost = self._looks[:0], self._looks[:0]
         self._time_s = 0.0
@@ -47,6 +53,7 @@ class Cars:
         instances[:, 1] = cars["y_m"] - self._origin[1]
         instances[:, 2], instances[:, 3] = cars["height_m"], cars["yaw_rad"]
         instances[:, 4], instances[:, 5] = cars["roll_rad"], cars["steer_rad"]
+        instances[:, 16], instances[:, 17] = cars["pitch_rad"], cars["body_roll_rad"]
         turned_rad = cars["vx_mps"] * ((time_s - self._time_s) / self._car.tyres.rolling_radius_m)
         instances[:, 6] += np.minimum(
             np.maximum(turned_rad, -_MOST_WHEEL_TURN_RAD), _MOST_WHEEL_TURN_RAD
@@ -55,13 +62,18 @@ class Cars:
         self._ghost = self._looks[:0]
         if ghost:
             x_m, y_m = ghost[:2] - self._origin
-            self._ghost = np.array([(x_m, y_m, *ghost[2:], 0, 0, 0, 0, *_GHOST_LOOK)], np.float32)
+            tilt_rad = lying_on(self._road[self._stations.query(ghost[:3])[1]], np.array(ghost[3]))
+            pose = x_m, y_m, *ghost[2:], 0, 0, 0, 0
+            self._ghost = np.array([(*pose, *_GHOST_LOOK, *tilt_rad)], np.float32)
 
         shadows = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32)
         shadows[:, :3] = instances[:, :3] + (*(-0.3 * SUN[:2]), 2 * MARK_HEIGHT_M)
         half_size_m = chassis.length_m * 0.6, chassis.width_m * 0.66
         shadows[:, 3:11] = *half_size_m, 0, LAYERS["slab"], *_SHADOW_COLOUR
         shadows[:, 5] = instances[:, 3]
+        slope = ground_slope(cars["yaw_rad"], cars["pitch_rad"], cars["body_roll_rad"])
+        shadows[:, 11], shadows[:, 13] = slope.real, slope.imag
+        shadows[:, 2] -= 0.3 * (SUN[0] * slope.real + SUN[1] * slope.imag)
         self._shadows.vertices.replace(sprite_vertices(shadows))
 
     def draw(self, view: View, aboard: bool, own: bool = True) -> None:

@@ -7,14 +7,12 @@ from rig.view.scene.cameras import View
 from rig.view.scene.gl import Mesh
 from rig.view.scene.triangles import WIDTHS, Triangles
 
-_CELL_M = 70.0
-
 
 class Chunks:
-    def __init__(self, triangles: Triangles, sight_m: Floats | float) -> None:
+    def __init__(self, triangles: Triangles, sight_m: Floats | float, cell_m: float = 70.0) -> None:
         """`sight_m` is how far off each triangle is worth drawing; use only a few values."""
         sight_m = np.broadcast_to(sight_m, len(triangles))
-        cells = (triangles[:, 0, :2] // _CELL_M).astype(np.int64)
+        cells = (triangles[:, 0, :2] // cell_m).astype(np.int64)
         keys = (cells[:, 0] * (1 << 20) + cells[:, 1]) * (1 << 16) + sight_m.astype(np.int64)
         order = np.argsort(keys, kind="stable")
         firsts = np.unique(keys[order], return_index=True)[1]

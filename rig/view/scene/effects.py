@@ -6,8 +6,9 @@ import numpy as np
 
 from rig.base.records import Floats, Records
 from rig.view.scene.gl import Mesh
-from rig.view.scene.road_mesh import MARK_HEIGHT_M
+from rig.view.scene.road_marks import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
+from rig.world.attitude import ground_slope
 from rig.world.channels import CarSample
 from track.surfaces import IS_LOOSE, SURFACES, Surface
 from vehicle.spec import ChassisSpec
@@ -47,11 +48,14 @@ class _Ring:
 
 class Effects:
     def __init__(self, chassis: ChassisSpec, origin: Floats, fine: bool) -> None:
-        self._axles_m = {"front": chassis.cg_to_front_m, "rear": -chassis.cg_to_rear_m}
-        self._track_m = chassis.width_m / 2 - 0.17
+        self._wheels = {
+            f"{axle}_{side}": (axle, complex(ahead_m, sign * (chassis.width_m / 2 - 0.17)))
+            for axle, ahead_m in (("front", chassis.cg_to_front_m), ("rear", -chassis.cg_to_rear_m))
+            for side, sign in (("left", 1), ("right", -1))
+        }
         self._origin = complex(*origin)
         self.marks, self.smoke = _Ring(6000 if fine else 800), _Ring(400 if fine else 60)
-        self._tyres: dict[tuple[int, str, int, int], complex] = {}
+        self._tyres: dict[tuple[int, str, int], complex] = {}
         self._time_s = self._puffed_s = 0.0
 
     def update(self, cars: Records[CarSample], time_s: float) -> None:
@@ -66,21 +70,22 @@ class Effects:
         before = self._tyres if 0 < elapsed_s < 0.3 else {}
         self._tyres = {}
         marks, smoke = list[Sprite](), list[Sprite]()
-        for axle, ahead_m in self._axles_m.items():
-            slips, surfaces = cars[f"combined_slip_{axle}"], cars[f"surface_{axle}"]
-            for index in np.flatnonzero((slips > _SKID_FROM_SLIP) | IS_LOOSE[surfaces]).tolist():
+        for wheel, (axle, offset_m) in self._wheels.items():
+            slips, surfaces = cars[f"combined_slip_{axle}"], cars[f"surface_{wheel}"]
+            marking = ((slips > _SKID_FROM_SLIP) | IS_LOOSE[surfaces]) & (cars["roll_rad"] == 0)
+            for index in np.flatnonzero(marking).tolist():
                 car, surface = cars[index], SURFACES[surfaces[index]]
                 strength = 0.7 if surface.loose else min((slips[index] - 1) / 4, 1.0)
-                heading = complex(math.cos(car.yaw_rad), math.sin(car.yaw_rad))
-                for side in (1, -1) if not car.roll_rad else ():
-                    at = complex(car.x_m, car.y_m) - self._origin
-                    at += heading * complex(ahead_m, side * self._track_m)
-                    key = index, axle, side, int(car.jumps)
-                    self._tyres[key], moved = at, at - before.get(key, at)
-                    if abs(moved) > 0.02:
-                        marks.append(_mark(at, moved, car.height_m, surface, strength))
-                    if puffing and (abs(moved) > 3 * elapsed_s or slips[index] > 4):
-                        smoke.append(_puff(at, car.height_m, surface, strength, time_s))
+                slope = complex(ground_slope(car.yaw_rad, car.pitch_rad, car.body_roll_rad))
+                out_m = offset_m * complex(math.cos(car.yaw_rad), math.sin(car.yaw_rad))
+                at = complex(car.x_m, car.y_m) - self._origin + out_m
+                height_m = car.height_m + (slope * out_m.conjugate()).real
+                key = index, wheel, int(car.jumps)
+                self._tyres[key], moved = at, at - before.get(key, at)
+                if abs(moved) > 0.02:
+                    marks.append(_mark(at, moved, height_m, slope, surface, strength))
+                if puffing and (abs(moved) > 3 * elapsed_s or slips[index] > 4):
+                    smoke.append(_puff(at, height_m, surface, strength, time_s))
         self.marks.add(marks)
         self.smoke.add(smoke)
 
@@ -90,13 +95,14 @@ class Effects:
 
 
 def _mark(
-    end: complex, moved: complex, height_m: float, surface: Surface, strength: float
+    end: complex, moved: complex, height_m: float, slope: complex, surface: Surface, strength: float
 ) -> Sprite:
     middle = end - moved / 2
     heading_rad = math.atan2(moved.imag, moved.real)
     shape = abs(moved) / 2, 0.15, heading_rad, LAYERS["plain"]
     colour = *surface.marks, 0.6 * strength
-    return middle.real, middle.imag, height_m + MARK_HEIGHT_M, *shape, *colour, 0, 0, 0, 0
+    height_m += MARK_HEIGHT_M - (slope * moved.conjugate()).real / 2
+    return middle.real, middle.imag, height_m, *shape, *colour, slope.real, 0, slope.imag, 0
 
 
 def _puff(at: complex, height_m: float, surface: Surface, strength: float, time_s: float) -> Sprite:

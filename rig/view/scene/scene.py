@@ -14,16 +14,16 @@ from rig.view.scene.car_bodies import eye_m
 from rig.view.scene.cars import Cars
 from rig.view.scene.chunks import Chunks
 from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
+from rig.view.scene.land_mesh import Land
 from rig.view.scene.outdoors import Outdoors
-from rig.view.scene.road_mesh import painted_marks, road_triangles
+from rig.view.scene.road_marks import painted_marks, patch_triangles
+from rig.view.scene.road_mesh import road_triangles
 from rig.view.scene.scenery_mesh import scenery_triangles, shadow_triangles
-from rig.view.scene.textures import LAYERS, TEXTURES
-from rig.view.scene.triangles import WIDTHS, quads, rings
+from rig.view.scene.textures import LAYERS
 from rig.world.scenario import LIGHTS, Scenario
 from track.scenery.objects import parts_of
 
 _FOG_PER_M = 1 / 1700
-_GRASS_M = TEXTURES["grass"].width_m
 
 
 class Scene:
@@ -35,7 +35,6 @@ class Scene:
         self._cameras = Cameras(road, origin, eye_m(scenario.car))
         # Anisotropic filtering takes seconds a frame in software.
         self._outdoors = Outdoors(fine, fine and not software, _FOG_PER_M)
-        self._shift = GL.glGetUniformLocation(self._outdoors.programs["ground"], "shift")
         self._mirror = gl.Target((640, 150) if fine else (200, 48))
         self._smoothed: list[gl.Target] = []
 
@@ -46,14 +45,14 @@ class Scene:
         self._solid = Chunks(
             np.concatenate([scenery, surface]), np.append(sight_m, [1500] * len(surface))
         )
-        marks = [painted_marks(road, scenario.car.chassis.length_m, origin)]
-        self._marks = Chunks(np.concatenate(marks + [shadow_triangles(parts, origin)] * fine), 450)
-        lawn = rings([0, 30, 120, 500, 2000, 8500], [-0.04] * 6, 12)
-        self._lawn = gl.Mesh(
-            quads(lawn, lawn[..., :2] / _GRASS_M, "grass", (0.93,) * 3, (0, 0, 1)), WIDTHS
-        )
+        circuit = scenario.circuit
+        marks = [patch_triangles(road, circuit.spec.patches, origin)]
+        marks += [painted_marks(road, scenario.car.chassis.length_m, origin)]
+        marks += [shadow_triangles(parts, circuit.landscape, origin)] if fine else []
+        self._marks = Chunks(np.concatenate(marks), 450)
+        self._land = Land(circuit, origin, self._outdoors.programs["ground"])
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
-        self._cars = Cars(scenario.car, origin, fine)
+        self._cars = Cars(scenario.car, road, origin, fine)
         self._effects = Effects(scenario.car.chassis, origin, fine)
 
     def follow(self, frame: FrameState, camera: CameraName) -> Camera:
@@ -69,7 +68,9 @@ class Scene:
         if aboard:
             GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
             _clear(self._mirror.name)
-            behind = Camera(camera.eye, camera.yaw_rad + math.pi, 0.0)
+            behind = Camera(
+                camera.eye, camera.yaw_rad + math.pi, frame.row.pitch_rad, roll_rad=-camera.roll_rad
+            )
             sight = 0.3 if self.fine else 0.08
             self._draw_view(
                 view_from(behind, (0, 0, *self._mirror.size), (-0.6, 0.6), 0.14, sight), None
@@ -85,7 +86,7 @@ class Scene:
         return camera
 
     def delete(self) -> None:
-        meshes = self._solid, self._marks, self._lawn, self._lamps
+        meshes = self._solid, self._marks, self._land, self._lamps
         owners = self._cars, self._effects, self._outdoors, self._mirror
         everything: list[Any] = [*meshes, *owners, *self._smoothed]
         for owner in everything:
@@ -99,11 +100,7 @@ class Scene:
         GL.glEnable(GL.GL_CULL_FACE)
         self._outdoors.use("ground")
         self._solid.draw(view)
-        GL.glUniform2f(
-            self._shift, view.eye[0] // _GRASS_M * _GRASS_M, view.eye[1] // _GRASS_M * _GRASS_M
-        )
-        self._lawn.draw()
-        GL.glUniform2f(self._shift, 0, 0)
+        self._land.draw(view)
         GL.glDisable(GL.GL_CULL_FACE)
         self._outdoors.draw_sky()
         if aboard is not None:
@@ -112,6 +109,8 @@ class Scene:
     def _draw_see_through(self, view: View) -> None:
         GL.glEnable(GL.GL_BLEND)
         GL.glDepthMask(False)
+        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # marks are flat, and the ground under them is not
+        GL.glPolygonOffset(-2, -2)
         self._outdoors.use("ground")
         self._marks.draw(view)
         self._outdoors.use("sprite")
@@ -121,6 +120,7 @@ class Scene:
         self._lamps.draw(
             min(6 * self.scenario.lights_lit(self._outdoors.time_s), self._lamps.count)
         )
+        GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glDepthMask(True)
         self._outdoors.use("car")
         self._cars.draw_ghost(view)

@@ -3,11 +3,27 @@
 import numpy as np
 
 from rig.base.records import Floats
-from rig.view.scene.road_mesh import MARK_HEIGHT_M
+from rig.view.scene.road_marks import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS, TEXTURES
-from rig.view.scene.triangles import NONE, SUN, Triangles, quads, rings, sunlight, vertices
+from rig.view.scene.triangles import (
+    NONE,
+    SUN,
+    UP,
+    Triangles,
+    grid_quads,
+    quads,
+    rings,
+    sunlight,
+    vertices,
+)
+from track.landscape import Landscape
 from track.scenery.objects import Parts
 
+_STUCCO = np.array(
+    [(1, 0.9, 0.72), (1, 0.8, 0.7), (1, 1, 0.97), (0.98, 0.82, 0.55), (0.85, 0.9, 0.95)]
+)
+_NARROWEST_PICTURE_M = 0.9
+_SHADOW = (0.02, 0.04, 0.08, 0.4)
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
@@ -22,7 +38,12 @@ def _unit_shapes(fine: bool) -> dict[str, Floats]:
     wedge = box.copy()
     wedge[..., 2] *= wedge[..., 1] + 0.5
     crown = ([0, 0.42, 0.52, 0.34, 0], [0, 0.16, 0.5, 0.84, 1], 7)
+    fronds = rings([0.5, 0.28, 0], [0, 0.85, 0.7], 14)
+    fronds[..., :2] *= np.where(np.cos(7 * np.arctan2(fronds[..., 1], fronds[..., 0])) > 0, 1, 0.3)[
+        ..., None
+    ]
     shapes = {
+        "fronds": np.concatenate([fronds, fronds[:, ::-1]]),
         "box": box,
         "wedge": wedge,
         "post": rings([0.5, 0.5], [0, 1], 5 if fine else 3),
@@ -59,6 +80,9 @@ def scenery_triangles(parts: Parts, origin: Floats, fine: bool) -> tuple[Triangl
     made, heights_m = [NONE], [np.zeros(0)]
     tint = 0.85 + 0.3 * np.random.default_rng(0).random((len(parts.owner), 3)) * [1, 0.6, 0.5]
     colours = parts.colour * np.where((parts.texture == "leaves")[:, None], tint[parts.owner], 1)
+    colours[parts.texture == "flats"] *= _STUCCO[
+        parts.owner[parts.texture == "flats"] % len(_STUCCO)
+    ]
     for shape, unit in _unit_shapes(fine).items():
         for texture in np.unique(parts.texture[parts.shape == shape]):
             chosen = np.flatnonzero((parts.shape == shape) & (parts.texture == texture))
@@ -72,11 +96,13 @@ def scenery_triangles(parts: Parts, origin: Floats, fine: bool) -> tuple[Triangl
                 light = light * (0.75 + 0.5 * unit[..., 2])
             bottom_m = (parts.base_m + parts.above_base_m)[chosen]
             foot = np.column_stack([parts.centre_m[chosen] - origin, bottom_m])[:, None, None]
-            level = (np.abs(faces[..., 2]) > 0.999) & (shape == "box")
-            layer = np.where(level, LAYERS["plain"], LAYERS[texture])
+            bare = _is_bare(shape, faces, size_m)
+            layer = np.where(bare, LAYERS["plain"], LAYERS[texture])
             colour = np.minimum(colours[chosen, None, None] * light[..., None], 1)
-            colour = colour * np.where(level & (texture != "plain"), 0.7, 1)[..., None]
+            colour = colour * np.where(bare & (texture != "plain"), 0.7, 1)[..., None]
             uv = _wrap_texture(texture, local, faces, size_m)
+            uv[..., 0] += (texture == "hoarding") * (parts.owner[chosen, None, None] // 3 % 2) / 2
+            local[..., 2] += local[..., 0] * parts.slope[chosen, None, None]
             made.append(
                 vertices(_turned(local, yaw_rad) + foot, uv, layer, colour).reshape(
                     -1, *NONE.shape[1:]
@@ -88,27 +114,44 @@ def scenery_triangles(parts: Parts, origin: Floats, fine: bool) -> tuple[Triangl
     return np.concatenate(made), np.concatenate(heights_m)
 
 
+def _is_bare(shape: str, faces: Floats, size_m: Floats) -> Floats:
+    """A picture would be smeared over a top or a thin edge. A wedge has it on its slope alone."""
+    rise = np.abs(faces[..., 2])
+    if shape == "wedge":
+        return (rise < 0.001) | (rise > 0.999)
+    face_m = (np.abs(np.cross([0, 0, 1], faces)) * size_m).sum(axis=-1)
+    return (face_m < _NARROWEST_PICTURE_M) & (shape == "box")
+
+
 def _wrap_texture(texture: str, local: Floats, faces: Floats, size_m: Floats) -> Floats:
     """Upright and the right way round on each side, in whole repeats."""
     _, width_m, height_m = TEXTURES[texture]
     right = _unit(np.cross([0, 0, 1], faces))
     face_m = np.maximum((np.abs(right) * size_m).sum(axis=-1), 1e-6)
     repeats = np.maximum(np.round(face_m / width_m), 1) if width_m else 1
+    if texture == "hoarding":  # it is two boards, and one may stand alone
+        repeats = np.maximum(np.round(2 * face_m / width_m), 1) / 2
     across = ((local * right).sum(axis=-1) / face_m + 0.5) * repeats
     return np.stack([across, local[..., 2] / (height_m or size_m[..., 2])], axis=-1)
 
 
-def shadow_triangles(parts: Parts, origin: Floats) -> Triangles:
+def shadow_triangles(parts: Parts, land: Landscape, origin: Floats) -> Triangles:
     """Of crowns, roofs and bridges: each one's footprint, moved along the sun's rays."""
     made = [NONE]
-    raised = (parts.above_base_m > 2) & (parts.above_base_m < 30) & (parts.base_m == 0)
-    for texture, shapes in (("disc", ("ball", "cone")), ("slab", ("box",))):
+    raised = (parts.above_base_m > 2) & (parts.above_base_m < 30)
+    for texture, shapes in (("disc", ("ball", "cone", "fronds")), ("slab", ("box",))):
         chosen = np.flatnonzero(raised & np.isin(parts.shape, shapes))
         size_m = parts.size_m[chosen]
         fall_m = (parts.above_base_m[chosen] + size_m[:, 2] * 0.3)[:, None] * SUN[:2] / SUN[2]
         outline = np.pad(_SQUARE * (1.15 * size_m[:, None, :2]), ((0, 0), (0, 0), (0, 1)))
         corners = _turned(outline, parts.yaw_rad[chosen, None])
         corners[..., :2] += (parts.centre_m[chosen] - origin - fall_m)[:, None]
-        corners[..., 2] = MARK_HEIGHT_M
-        made.append(quads(corners, _SQUARE + 0.5, texture, (0.02, 0.04, 0.08, 0.4), (0, 0, 1)))
+        # A long shadow is cut into tiles, which can each lie on the ground.
+        cuts = np.linspace(0, 1, 7 if texture == "slab" and len(land.triangles) else 2)
+        uv = grid_quads(np.dstack(np.meshgrid(cuts, cuts)))
+        first, sides = corners[:, None, None, 0], corners[:, [1, 3]] - corners[:, :1]
+        tiles = (first + uv @ sides[:, None]).reshape(-1, 4, 3)
+        ground_m = land.heights_m(tiles[..., :2].reshape(-1, 2) + origin)
+        tiles[..., 2] = ground_m.reshape(-1, 4) + MARK_HEIGHT_M
+        made.append(quads(tiles, np.tile(uv, (len(chosen), 1, 1)), texture, _SHADOW, UP))
     return np.concatenate(made)

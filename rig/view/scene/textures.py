@@ -70,6 +70,35 @@ def _windows() -> Floats:
     return _mix(glass, (0.78, 0.79, 0.8), (_U * 8 % 1 < 0.12) | (_V * 8 % 1 < 0.28))
 
 
+def _concrete() -> Floats:
+    panels = _shade(
+        (0.72, 0.71, 0.68), 0.95 + 0.1 * _cells(8, 2, 3)[..., 0] + 0.03 * _noise(9, 90, 2)
+    )
+    return _mix(panels, (0.42, 0.42, 0.41), (_U * 2 % 1 < 0.02) | (_V * 3 % 1 < 0.03))
+
+
+def _girder() -> Floats:
+    is_rib = (_U * 2 % 1 < 0.07) | (np.abs(_V - 0.5) > 0.38)
+    return _mix((0.16, 0.27, 0.45), (0.3, 0.45, 0.68), is_rib)
+
+
+def _flats() -> Floats:
+    across, up = np.abs(_U * 4 % 1 - 0.5), _V * 4 % 1
+    opening = (up > 0.22) & (up < 0.8)
+    glass = _shade((0.2, 0.27, 0.35), 0.6 + 0.9 * _cells(10, 4, 4)[..., 0])
+    wall = _mix(
+        _mix(_WHITE, (0.7, 0.68, 0.64), up < 0.06), (0.3, 0.45, 0.42), opening & (across < 0.29)
+    )
+    return _mix(wall, glass, opening & (across < 0.16))
+
+
+def _shops() -> Floats:
+    across = np.abs(_U * 2 % 1 - 0.5)
+    front = _mix((0.8, 0.77, 0.7), (0.14, 0.19, 0.24), (across < 0.38) & (_V > 0.08) & (_V < 0.66))
+    awning = _mix(_mix(_RED, _NAVY, _U > 0.5), _WHITE, _U * 24 % 1 < 0.5)
+    return _mix(front, awning, (across < 0.42) & (np.abs(_V - 0.74) < 0.09))
+
+
 def _armco() -> Floats:
     rails = _shade((0.72, 0.75, 0.78), 0.82 + 0.2 * np.cos(_V * 6 * np.pi * 2))
     return _mix(rails, (0.25, 0.26, 0.27), (_V * 3 % 1 < 0.1) | (_U < 0.025))
@@ -101,6 +130,11 @@ TEXTURES = {
     "asphalt": Texture(lambda: _shade((0.36, 0.36, 0.375), 1 + 0.075 * _noise(1, 128, 1, 0.55)), 5),
     "grass": Texture(lambda: _shade((0.33, 0.49, 0.19), 1 + 0.085 * _noise(2, 128, 2, 0.75)), 12),
     "gravel": Texture(lambda: _shade((0.74, 0.66, 0.50), 1 + 0.1 * _noise(3, 128, 2, 0.4)), 5),
+    "sand": Texture(lambda: _shade((0.82, 0.69, 0.48), 1 + 0.04 * _noise(11, 128, 2, 0.8)), 14),
+    "concrete": Texture(_concrete, 6, 4.5),
+    "girder": Texture(_girder, 4),
+    "flats": Texture(_flats, 13, 12),
+    "shops": Texture(_shops, 12),
     "kerb": Texture(lambda: _shade(_mix(_RED, _WHITE, _U > 0.5), 1 - 0.1 * (_U * 4 % 1)), 3.6),
     "leaves": Texture(lambda: _shade((1, 1, 0.9), 0.78 + 0.16 * _noise(4, 40, 4, 0.6)), 9, 9),
     "crowd": Texture(_crowd, 17.5, 8.4),

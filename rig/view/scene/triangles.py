@@ -8,6 +8,7 @@ from rig.view.scene.textures import LAYERS
 
 Triangles = NDArray[np.float32]
 WIDTHS = (3, 3, 4)
+UP = (0.0, 0.0, 1.0)
 SUN = np.array([0.35, -0.62, 0.70]) / np.linalg.norm([0.35, -0.62, 0.70])
 NONE: Triangles = np.zeros((0, 3, sum(WIDTHS)), np.float32)
 

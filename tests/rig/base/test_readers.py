@@ -21,7 +21,7 @@ from rig.study.protocol import Protocol
 from rig.world.car import load_car
 from tests.support import ROOT, write
 from track.circuit import load_circuit
-from track.importers import import_track
+from track.importing import import_track
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")
 SAMPLES = ROOT / "tests" / "samples" / "1"

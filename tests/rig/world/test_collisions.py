@@ -64,7 +64,9 @@ def test_a_car_drives_alongside_a_wall_and_under_a_bridge():
     assert (under.impacts, under.x_m > 320) == (0, True)
 
 
-@pytest.mark.parametrize("kind", sorted(set(KINDS) - {"bridge", "gantry"}))
+@pytest.mark.parametrize(
+    "kind", sorted(name for name, kind in KINDS.items() if kind.solid and not kind.spans_road)
+)
 def test_every_kind_of_scenery_is_solid(kind):
     rows = launch(f'kind = "{kind}", at_m = 300, left_m = 150', 60, 90, 97, 2, x_m=300)
     assert rows[-1].impacts >= 1

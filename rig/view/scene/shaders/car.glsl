@@ -23,6 +23,7 @@ layout(location = 4) in vec4 place;   // for each car: x, y, z and yaw
 layout(location = 5) in vec4 angles;  // roll, steering, the wheels' turn, and the rim's
 layout(location = 6) in vec4 paint;   // and opacity
 layout(location = 7) in vec4 trim;    // and 1 if the camera is aboard
+layout(location = 8) in vec2 tilt;    // the pitch and roll that the road gives it
 #ifdef FINE
 out vec3 facing, from_eye;
 #else
@@ -55,6 +56,10 @@ void main() {
     }
     p.yz = turn(angles.x) * (p.yz - vec2(0.0, 0.5)) + vec2(0.0, 0.5 + 0.7 * abs(sin(angles.x)));
     n.yz = turn(angles.x) * n.yz;
+    p.yz = turn(tilt.y) * p.yz;
+    n.yz = turn(tilt.y) * n.yz;
+    p.zx = turn(tilt.x) * p.zx;
+    n.zx = turn(tilt.x) * n.zx;
     vec3 world = place.xyz + vec3(turn(place.w) * p.xy, p.z);
     gl_Position = aboard && role == OUTSIDE_ONLY ? vec4(0, 0, 2, 1) : view_projection * vec4(world, 1);
     facing = vec3(turn(place.w) * n.xy, n.z);

@@ -20,7 +20,11 @@ in vec4 tint;
 out vec4 pixel;
 
 void main() {
+#ifdef FINE
+    vec4 surface = tint * texture(textures, at_texel, -0.8);  // keeps boards legible edge-on
+#else
     vec4 surface = tint * texture(textures, at_texel);
+#endif
     pixel = vec4(fogged(surface.rgb, 1.0 / gl_FragCoord.w), surface.a);
 }
 #endif

@@ -1,9 +1,10 @@
-// Shadows and skid marks, which lie flat, and smoke and lamps, which face the eye.
+// Shadows and skid marks, which lie on the ground, and smoke and lamps, which face the eye.
 #ifdef VERTEX
 layout(location = 0) in vec3 centre;
 layout(location = 1) in vec4 shape;  // half its length and width, its heading, and its layer
 layout(location = 2) in vec4 colour;
 layout(location = 3) in vec4 life;   // birth, span (0 for ever), growth, and 1 if it is upright
+#define slope life.xz                // east and north, of what lies on the ground for ever
 out vec3 at_texel;
 out vec4 tint;
 
@@ -24,6 +25,9 @@ void main() {
         // A puff that fills the picture would only hide the road.
         half_size *= step(1.2 * half_size.x, distance_m);
         strength *= smoothstep(1.2, 3.0, distance_m / max(half_size.x, 0.01));
+    } else {
+        along.z = dot(along.xy, slope);
+        across.z = dot(across.xy, slope);
     }
     vec3 world = middle + along * corner.x * half_size.x + across * corner.y * half_size.y;
     gl_Position = view_projection * vec4(world, 1.0);

@@ -1,0 +1,69 @@
+"""What lies on the asphalt: the start line, the grid, and patches of other surfaces."""
+
+import numpy as np
+
+from rig.base.records import Floats, Records
+from rig.view.scene.textures import TEXTURES
+from rig.view.scene.triangles import NONE, UP, Triangles, grid_quads, quads
+from track.grid import grid_slot
+from track.path import beside, relative_m
+from track.road import stretch
+from track.spec import PatchSpec
+from track.stations import LEFT, RIGHT, RoadStation, heights_beside
+from track.surfaces import NUMBERS, SURFACES
+
+MARK_HEIGHT_M = 0.012
+PAINT = (0.9, 0.9, 0.88)
+
+
+def painted_marks(road: Records[RoadStation], car_length_m: float, origin: Floats) -> Triangles:
+    first = road[0]
+    line = _box(road[:1], (0, 1.5), (-first.edge_m[RIGHT], first.edge_m[LEFT]), origin)
+    width = sum(first.edge_m) / 3
+    parts = [quads(line, [(0, 0), (0.5, 0), (0.5, width), (0, width)], "chequer", (1, 1, 1), UP)]
+    for slot in range(min(20, len(road) // 20)):
+        station, x_m, y_m, _ = grid_slot(road, slot, car_length_m)
+        ahead_m, left_m = relative_m(road[station], x_m, y_m)
+        nose_m = ahead_m + car_length_m / 2 + 0.6
+        for long_m, across_m in ((0, (-1.3, 1.3)), (1.4, (1.15, 1.3)), (1.4, (-1.3, -1.15))):
+            sides_m = left_m + across_m[0], left_m + across_m[1]
+            box = _box(
+                road[station : station + 1], (nose_m - long_m, nose_m + 0.2), sides_m, origin
+            )
+            parts.append(quads(box, 0, "plain", PAINT, UP))
+    return np.concatenate(parts)
+
+
+def _box(
+    station: Records[RoadStation],
+    along_m: tuple[float, float],
+    across_m: tuple[float, float],
+    origin: Floats,
+) -> Floats:
+    corners = station[np.zeros(4, int)]
+    ahead_m, left_m = np.take(along_m, [0, 1, 1, 0]), np.take(across_m, [0, 0, 1, 1])
+    heading = np.column_stack([corners["cos_heading"], corners["sin_heading"]])
+    places = beside(corners, left_m) + ahead_m[:, None] * heading - origin
+    heights_m = heights_beside(corners, left_m) + ahead_m * corners["grade"] + MARK_HEIGHT_M
+    return np.column_stack([places, heights_m])[None]
+
+
+def patch_triangles(
+    road: Records[RoadStation], patches: tuple[PatchSpec, ...], origin: Floats
+) -> Triangles:
+    parts = [NONE]
+    for patch in patches:
+        stations = road[stretch(road, patch.from_m, patch.to_m + 1) % len(road)]
+        right_m, left_m = (
+            np.clip(side_m, -stations["edge_m"][:, RIGHT], stations["edge_m"][:, LEFT])
+            for side_m in sorted(patch.across_m)
+        )
+        rails = [
+            np.column_stack([beside(stations, at_m) - origin, heights_beside(stations, at_m)])
+            for at_m in (right_m, left_m)
+        ]
+        corners, surface = grid_quads(np.array(rails)), SURFACES[NUMBERS[patch.surface]]
+        corners[..., 2] += MARK_HEIGHT_M / 2
+        uv = corners[..., :2] / (TEXTURES[surface.texture].width_m or 1)
+        parts.append(quads(corners, uv, surface.texture, (*surface.tint, 0.85), UP))
+    return np.concatenate(parts)

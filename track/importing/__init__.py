@@ -1,0 +1,135 @@
+"""A track from whatever form a circuit comes in. What is guessed or dropped gets a notice."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rig.base.documents import check_document
+from rig.base.errors import InputError, notice
+from rig.base.records import Floats
+from track.centre_line import check_size, split_long_steps
+from track.importing import maps
+from track.importing.draping import draped_heights_m
+from track.importing.laps import one_lap, starting_at
+from track.importing.scale import query_scale, refuse_degrees
+from track.importing.smoothing import is_too_steep, smoothed_heights_m, smoothed_plan
+from track.importing.survey import BANKING_RAD, HEIGHT_M, LEFT_M, RIGHT_M, Survey
+from track.importing.tables import read_csv, read_vbo
+from track.importing.ways import choose_circuit
+from track.importing.widths import refuse_overlap, road_around, usual_width_m
+from track.path import resample, steps_m
+from track.spec import TrackSpec
+
+_DRAPE_STEP_M = 4.0
+_SURVEYED_M, _LOGGED_M = 4.0, 12.0  # the least length over which heights are smoothed
+
+
+@dataclass(frozen=True)
+class Choices:
+    circuit: str | None = None  # which of many
+    width_m: float | None = None  # in place of the file's widths
+    scale: float | None = None
+    reverse: bool = False
+    driven_line: bool = False
+    heights: Path | None = None
+    may_refuse_scale: bool = False  # only where there is a --scale to answer with
+
+
+class Imported(NamedTuple):
+    spec: TrackSpec
+    raw: Floats  # x and y of the file's own points
+
+
+def import_track(path: Path, choices: Choices = Choices()) -> Imported:
+    survey = _read(path, choices.circuit)
+    if choices.scale is not None:
+        _scale(survey, choices.scale)
+    loop = _lap_of(survey, path)
+    if choices.scale is None and not survey.has_sure_scale:
+        query_scale(loop, path, choices.may_refuse_scale)
+    if choices.reverse:
+        loop = np.roll(loop[::-1, [0, 1, 3, 2, 4, 5]] * [1, 1, 1, 1, 1, -1], 1, axis=0)
+    if choices.width_m or not survey.gives(RIGHT_M):
+        loop[:, [RIGHT_M, LEFT_M]] = (choices.width_m or usual_width_m(loop, path)) / 2
+
+    data: dict[str, Any] = {"name": survey.name, "scenery": {"theme": "parkland"}}
+    if survey.cones:
+        data["scenery"] = {"theme": "airfield", "cones": survey.cones}
+    if choices.driven_line:
+        data["driven_line_m"], loop = loop[:, :2].round(4).tolist(), road_around(loop)
+    refuse_overlap(loop, path)
+    if choices.heights:
+        survey_of_heights = _read(choices.heights, None)
+        loop = _draped(loop, survey_of_heights, choices.heights)
+        is_above_sea = survey_of_heights.is_above_sea
+    else:
+        is_above_sea = survey.is_above_sea
+    if np.nan_to_num(loop[:, HEIGHT_M]).any():
+        loop, altitude_m = _with_smooth_heights(loop, is_above_sea, path)
+        data["altitude_m"] = altitude_m
+    data["centre_line_m"] = np.nan_to_num(loop).round(4).tolist()
+    raw = [cone[1:] for cone in survey.cones] or survey.points[:, :2]
+    return Imported(check_document(data, TrackSpec, path), np.array(raw))
+
+
+def _read(path: Path, circuit: str | None) -> Survey:
+    suffix = path.suffix.lower()
+    if suffix == ".toml":
+        raise InputError(path, "needs no import", "Give it to --track, or put it in your tracks/.")
+    if suffix in (".kmz", ".zip"):
+        raise InputError(path, "is an archive", "Unzip it, and give the file inside.")
+    if suffix in maps.SUFFIXES:
+        return choose_circuit(maps.read_ways(path), circuit, path)
+    survey = read_vbo(path) if suffix == ".vbo" else read_csv(path)
+    refuse_degrees(survey.points, path)
+    return survey
+
+
+def _scale(survey: Survey, scale: float) -> None:
+    survey.points[:, :BANKING_RAD] *= scale
+    survey.start = None if survey.start is None else survey.start * scale
+    survey.cones = [(colour, x * scale, y * scale) for colour, x, y in survey.cones]
+
+
+def _lap_of(survey: Survey, path: Path) -> Floats:
+    points = survey.points.copy()
+    if survey.gives(HEIGHT_M):
+        heights_m, index = points[:, HEIGHT_M], np.arange(len(points))
+        known = np.abs(heights_m) < 1e5
+        if survey.is_above_sea and np.nanmedian(np.abs(heights_m)) > 50:
+            known &= heights_m != 0  # what a receiver writes when it has no height
+        points[:, HEIGHT_M] = np.interp(index, index[known], heights_m[known]) if known.any() else 0
+    loop = one_lap(points, path)
+    check_size(loop, path)
+    loop = loop if survey.cones else smoothed_plan(loop)
+    return loop if survey.start is None else starting_at(loop, survey.start)
+
+
+def _draped(loop: Floats, survey: Survey, log: Path) -> Floats:
+    if not np.nan_to_num(survey.points[:, HEIGHT_M]).any():
+        raise InputError(log, "holds no heights", "Give --heights a lap with z_m or an altitude.")
+    loop = _closely_spaced(loop)
+    loop[:, HEIGHT_M] = draped_heights_m(loop, _lap_of(survey, log), log)
+    return loop
+
+
+def _closely_spaced(loop: Floats) -> Floats:
+    is_close = steps_m(loop).max() < 3 * _DRAPE_STEP_M
+    return loop if is_close else resample(split_long_steps(loop), _DRAPE_STEP_M)
+
+
+def _with_smooth_heights(
+    loop: Floats, is_above_sea: bool, source: object
+) -> tuple[Floats, float | None]:
+    """Also the altitude, if the heights tell it."""
+    altitude_m = round(float(loop[:, HEIGHT_M].mean()))
+    if np.ptp(loop[:, HEIGHT_M]) > 1e-3:
+        loop = _closely_spaced(loop)
+        loop[:, HEIGHT_M] = smoothed_heights_m(loop, _LOGGED_M if is_above_sea else _SURVEYED_M)
+    if is_above_sea and (is_too_steep(loop) or not -500 <= altitude_m <= 6000):
+        notice(f"{source}: left out the heights, which no road could have.")
+        loop[:, HEIGHT_M] = 0
+        return loop, None
+    return loop, altitude_m if is_above_sea else None

@@ -1,0 +1,52 @@
+"""Lays the heights of a logged lap over a flat circuit, whatever their axes and start lines."""
+
+import numpy as np
+
+from rig.base.errors import InputError, notice
+from rig.base.records import Floats
+from track.centre_line import split_long_steps
+from track.importing.survey import HEIGHT_M
+from track.path import follow_along, resample
+
+_SAMPLES = 1024
+_MOST_APART_SHARE = 0.004  # of the lap, as a root mean square
+_SURE_SCALES = {1.0: "", 0.3048: "feet", 0.1: "tenths of a metre", 0.01: "centimetres"}
+
+
+def draped_heights_m(circuit: Floats, lap: Floats, source: object) -> Floats:
+    """The height at each point of `circuit`, whose points must be closely spaced."""
+    road, lap = resample(circuit[:, :2]), resample(split_long_steps(lap))
+    fits = [
+        (*_fit(road, one[:, :2] * (1, mirror)), one)
+        for one in (lap, lap[::-1])
+        for mirror in (1, -1)
+    ]
+    apart_m, scale, placed, lap = min(fits, key=lambda fit: fit[0])
+    size = min(_SURE_SCALES, key=lambda one: abs(np.log(scale / one)))
+    if apart_m > max(_MOST_APART_SHARE * len(road), 5) or abs(scale / size - 1) > 0.08:
+        problem = (
+            f"is not a lap of this circuit: it is {len(lap):,} m long against {len(road):,} m, "
+            f"and lies {apart_m:,.0f} m from it at best"
+        )
+        raise InputError(source, problem, "Give --heights a lap of the same layout.")
+    unit = f" It is in {_SURE_SCALES[size]}." if _SURE_SCALES[size] else ""
+    notice(f"{source}: gave its heights. Aligned, it lies {apart_m:.1f} m from the centre.{unit}")
+    return size * lap[follow_along(placed, circuit), HEIGHT_M]
+
+
+def _fit(road: Floats, lap: Floats) -> tuple[float, float, Floats]:
+    """Moves, turns and scales the lap on to the road. Returns how far it stays, and the scale."""
+    ours, theirs = road @ [1, 1j], lap @ [1, 1j]
+    theirs = theirs - theirs.mean()
+    a, b = (z[np.arange(_SAMPLES) * len(z) // _SAMPLES] for z in (ours - ours.mean(), theirs))
+    # The correlation of two loops, as complex numbers, gives the best turn for every start.
+    turns = np.fft.ifft(np.fft.fft(a) * np.fft.fft(b).conj()) / np.vdot(b, b)
+    turn, shift = turns[np.abs(turns).argmax()], ours.mean()
+    for _ in range(8):
+        moved = turn * theirs + shift
+        placed = np.column_stack([moved.real, moved.imag])
+        every = max(len(lap) // _SAMPLES, 1)
+        own, nearest = theirs[::every], ours[follow_along(road, placed[::every])]
+        turn, shift = np.linalg.lstsq(np.column_stack([own, np.ones(len(own))]), nearest)[0]
+    missed = np.hypot(*(road - placed[follow_along(placed, road)]).T)
+    return float(np.sqrt(np.mean(missed**2))), float(abs(turn)), placed

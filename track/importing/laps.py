@@ -1,0 +1,143 @@
+"""One closed lap, from a survey or from a whole session with its pit lane and its faults."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from rig.base.errors import InputError, notice
+from rig.base.records import Floats
+from track.centre_line import LEAST_LENGTH_M, MOST_GAP_SHARE, check_size, without_repeats
+from track.importing.strays import without_strays
+from track.importing.survey import HEIGHT_M, along_m, counted
+from track.path import follow_along, search_tree, smooth, steps_m
+
+_GATES = 48  # places along a session that are tried as its start line
+_SAME_LAP_SHARE = 0.04
+_SAME_ROAD_M = 10.0
+_SURE_LAPS = 3
+
+
+def one_lap(points: Floats, source: object) -> Floats:
+    """A loop that does not repeat its first point. Refuses an open road."""
+    points = without_strays(without_repeats(points, loop=False), source)
+    at_m = along_m(points)
+    laps = _repeated_laps(points, at_m) if len(points) > 4 else []
+    used_m = sum(at_m[last] - at_m[first] for first, last in laps)
+    if not laps or (len(laps) == 1 and at_m[-1] - used_m <= MOST_GAP_SHARE * at_m[-1]):
+        return _closed(points, source)
+
+    lap = _combined([_levelled(points[first : last + 1])[:-1] for first, last in laps])
+    away_m = search_tree(_every(lap, 5.0)[:, :2]).query(points[:, :2])[0]
+    elsewhere_m = np.diff(at_m)[away_m[1:] > 3 * _SAME_ROAD_M].sum()
+    lap_m = steps_m(lap).sum()
+    if elsewhere_m > at_m[-1] / 2 and len(laps) < _SURE_LAPS:
+        problem = f"holds a loop of only {lap_m:,.0f} m, in a path of {at_m[-1]:,.0f} m"
+        raise InputError(source, problem, "Cut the file down to whole laps of the circuit.")
+    took = "took its first lap" if len(laps) == 1 else f"combined {counted(len(laps), 'lap')}"
+    notice(
+        f"{source}: {took} of {lap_m:,.0f} m, from {at_m[laps[0][0]]:,.0f} m into the file. "
+        f"It left out the other {at_m[-1] - used_m:,.0f} m, which are no whole lap of that length."
+    )
+    return starting_at(without_repeats(lap), points[0, :2])
+
+
+def starting_at(loop: Floats, place: Floats) -> Floats:
+    moves = np.roll(loop, -1, axis=0) - loop
+    offsets = place - loop[:, :2]
+    shares = np.clip((offsets * moves[:, :2]).sum(axis=1) / steps_m(loop) ** 2, 0, 1)
+    step = int(np.hypot(*(offsets - shares[:, None] * moves[:, :2]).T).argmin())
+    if min(shares[step], 1 - shares[step]) * steps_m(loop)[step] < 3:
+        return np.roll(loop, -step - round(shares[step]), axis=0)
+    return np.vstack([loop[step] + shares[step] * moves[step], np.roll(loop, -step - 1, axis=0)])
+
+
+def _closed(points: Floats, source: object) -> Floats:
+    *steps, gap_m = steps_m(points)
+    length_m = sum(steps)
+    if len(points) < 4 or length_m < LEAST_LENGTH_M:
+        check_size(points, source)
+    is_wide, is_unusual = gap_m >= MOST_GAP_SHARE * length_m, gap_m > 1.5 * np.median(steps)
+    if is_wide and is_unusual:
+        problem = f"is an open road: its ends are {gap_m:.0f} m apart, after {length_m:.0f} m"
+        hint = "Give the whole circuit; if a straight joins them, end with the first point again."
+        raise InputError(source, problem, hint)
+    if (is_wide or is_unusual) and gap_m >= 0.5:
+        notice(f"{source}: closed a gap of {gap_m:.0f} m between its ends.")
+    # A recording often runs on past its start, and the loop must not double back there.
+    ahead, points = points[1, :2] - points[0, :2], _levelled(points)
+    while len(points) > 4 and _just_past_start(points[-1, :2] - points[0, :2], ahead, length_m):
+        points = points[:-1]
+    return without_repeats(points)
+
+
+def _just_past_start(offset: Floats, ahead: Floats, length_m: float) -> bool:
+    distance_m = np.hypot(*offset)
+    in_line = offset @ ahead >= 0.7 * distance_m * np.hypot(*ahead)
+    return bool(in_line and distance_m < MOST_GAP_SHARE * length_m)
+
+
+def _levelled(lap: Floats) -> Floats:
+    """A receiver's heights drift. What the lap's ends disagree by is spread over all of it."""
+    lap, at_m = lap.copy(), along_m(lap)
+    drift_m = lap[-1, HEIGHT_M] - lap[0, HEIGHT_M]
+    if abs(drift_m) > 0.15 * steps_m(lap)[-1]:
+        lap[:, HEIGHT_M] -= drift_m * (at_m / at_m[-1] - 0.5)
+    return lap
+
+
+def _repeated_laps(points: Floats, at_m: Floats) -> list[tuple[int, int]]:
+    """The first and last point of each lap, at the gate where the most laps agree in length."""
+    places = points[:, :2] @ [1, 1j]
+    best: list[tuple[int, int]] = []
+    for gate in np.searchsorted(at_m, np.linspace(0, at_m[-1], _GATES, endpoint=False)).tolist():
+        laps = list(pairwise(_passes(places, at_m, gate)))
+        lengths_m = np.array([at_m[last] - at_m[first] for first, last in laps])
+        for length_m in lengths_m[:200]:
+            agree = np.abs(lengths_m / length_m - 1) < _SAME_LAP_SHARE
+            if lengths_m[agree].sum() > 1.1 * sum(at_m[b] - at_m[a] for a, b in best):
+                best = [lap for lap, agrees in zip(laps, agree) if agrees]
+    return best
+
+
+def _passes(places: Floats, at_m: Floats, gate: int) -> list[int]:
+    """The points at which the path reaches a gate, going the same way."""
+    beyond = min(int(np.searchsorted(at_m, at_m[gate] + 3)), len(places) - 1)
+    places = (places - places[gate]) * np.exp(-1j * np.angle(places[beyond] - places[gate]))
+    before, moves = places[:-1], np.diff(places)
+    crosses = (before.real < 0) & (places[1:].real >= 0) & (moves.real > 0.8 * np.abs(moves))
+    passes = [gate] if gate == 0 else []
+    for index in np.flatnonzero(crosses).tolist():
+        aside_m = before[index].imag - before[index].real * moves[index].imag / moves[index].real
+        since_m = at_m[index + 1] - at_m[passes[-1]] if passes else np.inf
+        room_m = np.clip(abs(at_m[index + 1] - at_m[gate]) / 150, 1.5, _SAME_ROAD_M)
+        if abs(aside_m) < room_m and since_m > LEAST_LENGTH_M:
+            passes.append(index + 1)
+    return passes
+
+
+def _every(loop: Floats, step_m: float) -> Floats:
+    closed = np.vstack([loop, loop[:1]])
+    at_m = along_m(closed)
+    even_m = np.linspace(0, at_m[-1], max(round(at_m[-1] / step_m), 16), endpoint=False)
+    return np.column_stack([np.interp(even_m, at_m, column) for column in closed.T])
+
+
+def _combined(laps: list[Floats]) -> Floats:
+    """The median of the laps at each place, which outvotes a visit to the pits or a spin."""
+    if len(laps) == 1:
+        return laps[0]
+    fine = [_every(lap, 0.5) for lap in laps[:60]]
+
+    def matched(guide: Floats) -> Floats:
+        return np.array([lap[follow_along(lap, guide)] for lap in fine])
+
+    def disagreement_m(lap: Floats) -> float:
+        guide = _every(lap, 10.0)
+        return float(np.linalg.norm(matched(guide)[..., :2] - guide[:, :2], axis=2).mean())
+
+    guide = min(laps[:12], key=disagreement_m)
+    step_m = float(np.clip(np.median(steps_m(guide)), 2.0, 10.0))
+    matches = matched(smooth(_every(guide, step_m)[:, :2], 1.0, order=4))
+    levels_m = matches[..., HEIGHT_M].mean(axis=1, keepdims=True)
+    matches[..., HEIGHT_M] += np.median(levels_m) - levels_m
+    return np.median(matches, axis=0)

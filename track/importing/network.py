@@ -1,0 +1,158 @@
+"""The laps that can be driven on a network of lines, which come in any order and direction."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from rig.base.records import Floats
+from track.centre_line import LEAST_LENGTH_M
+from track.importing.survey import along_m, project
+from track.path import search_tree, turns_rad
+
+_SAME_NODE_M = 0.05
+_JOIN_WITHIN_M = 25.0  # a loose end is joined to another that is this near
+_SHARPEST_JUNCTION_RAD = 1.9
+_VARIANT_SHARE = 0.03  # of the length, within which two laps of one road are one layout
+_MOST_LOOPS, _MOST_STEPS, _MOST_VARIANTS = 400, 200_000, 12
+
+
+class Line(NamedTuple):
+    places: Floats  # longitude, latitude and height
+    name: str
+    one_way: int  # 1 as it is drawn, -1 against that, 0 if it is not said
+
+
+class Loop(NamedTuple):
+    places: Floats
+    length_m: float
+    names: list[str]  # of its lines
+    own_names: list[str]  # of those that some other loop lacks
+    is_variant: bool
+
+
+class Link(NamedTuple):
+    """A stretch from one junction or end to the next."""
+
+    nodes: list[int]
+    name: str
+    one_way: int
+
+
+Route = list[tuple[int, int]]  # links by number, each with 1 or -1 for its direction
+
+
+def loops_in(lines: list[Line]) -> list[Loop]:
+    """The distinct layouts come first, from the longest down, and then their variants."""
+    places = np.vstack([line.places for line in lines])
+    plan = project(places[:, :2])
+    links = _links(lines, plan)
+    lengths_m = np.array([along_m(plan[link.nodes])[-1] for link in links])
+
+    def nodes_of(route: Route) -> list[int]:
+        return [node for number, way in route for node in links[number].nodes[::way][:-1]]
+
+    def length_m(numbers: set[int]) -> float:
+        return float(lengths_m[list(numbers)].sum())
+
+    routes = [_forwards(one, links, lengths_m) for one in islice(_routes(links, plan), _MOST_LOOPS)]
+    routes = [route for route in routes if length_m({*dict(route)}) >= LEAST_LENGTH_M]
+    routes = [route for route in routes if _obeys_signs(route, links)] or routes
+    # A small loop in a large network is a roundabout, and the circuit itself has a gap.
+    if max((length_m({*dict(route)}) for route in routes), default=0) < lengths_m.sum() / 4 * (
+        np.ptp(plan, axis=0).max() < 20_000
+    ):
+        routes = routes if len(routes) > 1 else []
+    everywhere = set.intersection(*({*dict(route)} for route in routes)) if routes else set()
+    loops: list[Loop] = []
+    layouts: list[set[int]] = []
+    for route in sorted(routes, key=lambda one: np.abs(turns_rad(plan[nodes_of(one)])).sum()):
+        used, nodes = {*dict(route)}, nodes_of(route)
+        is_variant = any(
+            abs(length_m(used) / length_m(other) - 1) < _VARIANT_SHARE
+            and length_m(used & other) > 0.7 * length_m(used)
+            for other in layouts
+        )
+        layouts += [] if is_variant else [used]
+        names = [sorted({links[n].name for n in some}) for some in (used, used - everywhere)]
+        loops.append(
+            Loop(places[nodes + nodes[:1]], length_m(used), names[0], names[1], is_variant)
+        )
+    loops.sort(key=lambda loop: (loop.is_variant, -loop.length_m))
+    return loops[: len(layouts) + _MOST_VARIANTS]
+
+
+def _links(lines: list[Line], plan: Floats) -> list[Link]:
+    """Points in one place become one node, and a step that two lines share counts once."""
+    node = [min(same) for same in search_tree(plan).query_ball_point(plan, _SAME_NODE_M)]
+    steps: dict[frozenset[int], tuple[int, int, int]] = {}
+    first = 0
+    for number, line in enumerate(lines):
+        for a, b in pairwise(node[first : first + len(line.places)]):
+            if a != b:
+                steps.setdefault(frozenset((a, b)), (a, b, number))
+        first += len(line.places)
+    degree = Counter(end for step in steps for end in step)
+    loose = [end for end, count in degree.items() if count == 1]
+    near = search_tree(plan[loose]).query_pairs(_JOIN_WITHIN_M) if loose else ()
+    owner = {end: number for a, b, number in steps.values() for end in (a, b)}
+    for a, b in sorted(
+        ((loose[i], loose[j]) for i, j in near), key=lambda ab: along_m(plan[[*ab]])[-1]
+    ):
+        if degree[a] == degree[b] == 1 and frozenset((a, b)) not in steps:
+            steps[frozenset((a, b))] = (a, b, ~owner[a])
+            degree.update((a, b))
+
+    links: list[Link] = []
+    last = None
+    for a, b, number in steps.values():
+        if number == last and links[-1].nodes[-1] == a and degree[a] == 2:
+            links[-1].nodes.append(b)
+        else:
+            line = lines[max(number, ~number)]
+            links.append(Link([a, b], line.name, line.one_way * (number >= 0)))
+        last = number
+    return links
+
+
+def _routes(links: list[Link], plan: Floats) -> Iterator[Route]:
+    """Each closed route once, beginning with its first link. None turns back at a junction."""
+    leaving = defaultdict(list)
+    for number, link in enumerate(links):
+        leaving[link.nodes[0]].append((number, 1))
+        leaving[link.nodes[-1]].append((number, -1))
+
+    def can_follow(before: tuple[int, int], after: tuple[int, int]) -> bool:
+        into, out = (links[number].nodes[::way] for number, way in (before, after))
+        turn_rad = turns_rad(plan[[*into[-2:], out[1]]])[1]
+        return len(leaving[out[0]]) == 2 or abs(turn_rad) < _SHARPEST_JUNCTION_RAD
+
+    steps = 0
+    for first, link in enumerate(links):
+        stack: list[tuple[Route, set[int]]] = [([(first, 1)], set())]
+        while stack and (steps := steps + 1) < _MOST_STEPS:
+            route, seen = stack.pop()
+            end = links[route[-1][0]].nodes[:: route[-1][1]][-1]
+            if end == link.nodes[0]:
+                if can_follow(route[-1], route[0]):
+                    yield route
+            elif end not in seen or len(leaving[end]) == 4:  # a figure of eight crosses at a node
+                stack += [
+                    ([*route, onward], seen | {end})
+                    for onward in leaving[end]
+                    if onward[0] > first
+                    and onward[0] not in dict(route)
+                    and can_follow(route[-1], onward)
+                ]
+
+
+def _forwards(route: Route, links: list[Link], lengths_m: Floats) -> Route:
+    """The way that its one-way lines go, or else the way that most of it is drawn."""
+    vote = sum(way * lengths_m[n] * (100 * links[n].one_way or 1) for n, way in route)
+    return route if vote >= 0 else [(number, -way) for number, way in reversed(route)]
+
+
+def _obeys_signs(route: Route, links: list[Link]) -> bool:
+    return all(way * links[number].one_way >= 0 for number, way in route)

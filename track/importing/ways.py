@@ -1,0 +1,128 @@
+"""From the lines of a map to the one circuit that is wanted."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rig.base.errors import InputError, notice, suggest
+from rig.base.records import Floats
+from track.centre_line import MOST_GAP_SHARE
+from track.importing.network import Line, loops_in
+from track.importing.survey import Survey, along_m, counted, from_globe, points_of, project
+
+_PIT_LANE = re.compile(
+    r"\bpit[ _-]?(lane|road|entry|entrance|exit|in|out)\b|^pits?$|boxen(gasse|einfahrt|ausfahrt)"
+    r"|voie des stands|corsia (dei )?box|calle de boxes|pitstraat|ピット(レーン|ロード)",
+    re.IGNORECASE,
+)
+
+
+class Way(NamedTuple):
+    names: list[str]  # the first is the one to show
+    parts: list[Floats]  # of longitude, latitude and height
+    tags: dict[str, Any]
+
+
+class Layout(NamedTuple):
+    names: list[str]
+    places: Floats
+    about: str = ""
+    is_variant: bool = False  # nearly the same as one before it
+
+
+def choose_circuit(ways: list[Way], wanted: str | None, path: Path) -> Survey:
+    ways = [way._replace(parts=[part for part in way.parts if len(part)]) for way in ways]
+    starts = [way.parts[0][0, :2] for way in ways if _is_start(way)]
+    ways = _of_the_circuit([way for way in ways if way.parts and not _is_start(way)], path)
+    layouts = [Layout(way.names, np.vstack(way.parts)) for way in ways]
+    if _is_in_pieces(ways):
+        layouts = _joined(ways, path) or layouts
+    layout = _choose(layouts, wanted, path)
+    points = points_of(layout.places[:, :2], heights_m=layout.places[:, 2])
+    start = next((at for at in starts if np.abs(points[:, :2] - at).sum(axis=1).min() < 0.01), None)
+    return from_globe(layout.names[0], points, path, start)
+
+
+def _is_start(way: Way) -> bool:
+    return str(way.tags.get("role")).startswith("start") and sum(map(len, way.parts)) == 1
+
+
+def _of_the_circuit(ways: list[Way], path: Path) -> list[Way]:
+    def is_pit_lane(way: Way) -> bool:
+        keys = ("role", "raceway", "service", "name", "name:en")
+        return any(_PIT_LANE.search(str(way.tags.get(key, ""))) for key in keys)
+
+    raceways = [
+        way
+        for way in ways
+        if way.tags.get("highway") == "raceway" and way.tags.get("area") != "yes"
+    ] or ways
+    kept = [way for way in raceways if not is_pit_lane(way)] or raceways
+    if len(raceways) < len(ways):
+        notice(f"{path}: left out {counted(len(ways) - len(raceways), 'line')} of no raceway.")
+    if len(kept) < len(raceways):
+        notice(f"{path}: left out the pit lane.")
+    return kept
+
+
+def _is_in_pieces(ways: list[Way]) -> bool:
+    """Not if each way is a whole lap, or is a recording whose parts follow on."""
+    parts = [part[:, :2] for way in ways for part in way.parts]
+    if len(parts) < 2 or not all((np.abs(part) <= [360, 90]).all() for part in parts):
+        return False
+    for way in ways:
+        plan = project(np.vstack(way.parts)[:, :2])
+        steps_m = np.diff(along_m(plan))
+        if len(plan) < 5:
+            return True
+        joints_m = steps_m[np.cumsum([len(part) for part in way.parts], dtype=int)[:-1] - 1]
+        usual_m = 1.5 * np.median(steps_m)
+        is_open = np.hypot(*plan[-1]) > max(MOST_GAP_SHARE * steps_m.sum(), usual_m)
+        if (joints_m > usual_m).any() or (is_open and len(ways) > 1):
+            return True
+    return False
+
+
+def _joined(ways: list[Way], path: Path) -> list[Layout]:
+    lines = [
+        Line(part, way.names[0], {"yes": 1, "-1": -1}.get(str(way.tags.get("oneway")), 0))
+        for way in ways
+        for part in way.parts
+    ]
+    layouts = []
+    for loop in loops_in(lines):
+        name = loop.names[0] if len(loop.names) == 1 else path.stem
+        about = f"{loop.length_m:,.0f} m"
+        if ways_own := [one for one in loop.own_names if one != name]:
+            about += f", by {', '.join(ways_own[:3])}"
+        layouts.append(Layout([name], loop.places, about, loop.is_variant))
+    if len(layouts) == 1:
+        notice(f"{path}: made a lap of {layouts[0].about} from its {len(lines)} lines.")
+    return layouts
+
+
+def _choose(layouts: list[Layout], wanted: str | None, path: Path) -> Layout:
+    """By number, by a whole name, or by part of one."""
+    if not layouts:
+        raise InputError(path, "holds no line", "Give a GeoJSON or KML LineString, or a GPX track.")
+    numbered = list(enumerate(layouts, 1))
+    if wanted is not None:
+        word = wanted.casefold()
+        whole = [(n, s) for n, s in numbered if word in (str(n), *map(str.casefold, s.names))]
+        numbered = whole or [
+            (n, s) for n, s in numbered if word in " ".join([*s.names, s.about]).casefold()
+        ]
+    if not numbered:
+        hint = suggest(str(wanted), (name.lower() for one in layouts for name in one.names))
+        raise InputError(path, f"holds no circuit '{wanted}'", hint)
+    choices = "".join(
+        f"\n  {n}: {', '.join(filter(None, [*one.names, one.about]))}" for n, one in numbered[:200]
+    )
+    if not all(one.is_variant for _, one in numbered[1:]):
+        hint = f"Choose one with `rig track import --circuit`, by number or by name:{choices}"
+        raise InputError(path, f"holds {len(numbered)} circuits", hint)
+    if len(numbered) > 1:
+        notice(f"{path}: took the most direct of these layouts. --circuit takes another:{choices}")
+    return numbered[0][1]

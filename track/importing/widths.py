@@ -1,0 +1,67 @@
+"""The road's width: one that fits where a file gives none, and a road round a driven line."""
+
+import numpy as np
+
+from rig.base.errors import InputError, notice
+from rig.base.records import Floats
+from track.centre_line import split_long_steps
+from track.importing.survey import LEFT_M, RIGHT_M
+from track.path import Station, beside, resample, runs_of, search_tree, smooth, stations_along
+
+DEFAULT_WIDTH_M = 12.0
+_NARROWER_M = (10.0, 8.0, 6.0, 5.0, 4.0, 3.0)
+_MOST_LONGER_SHARE = 0.013  # the centres of real circuits are about 1 % longer than their lines
+_CAR_ROOM_M = 1.7  # between a driven line and the edge that it is nearest
+
+
+def usual_width_m(loop: Floats, source: object) -> float:
+    even = resample(split_long_steps(loop))
+    widths_m = [one for one in (DEFAULT_WIDTH_M, *_NARROWER_M) if one <= max(len(even) / 8, 3)]
+    fitting = (one for one in widths_m if not _overlap(even, np.full(len(even), one)))
+    width_m = next(fitting, widths_m[0])
+    notice(f"{source}: gives no widths, so the road is {width_m:g} m wide. --width changes that.")
+    return width_m
+
+
+def refuse_overlap(loop: Floats, source: object) -> None:
+    even = resample(split_long_steps(loop))
+    if overlap := _overlap(even, even[:, RIGHT_M] + even[:, LEFT_M]):
+        problem = f"lies on top of itself for {overlap[1]:,} m, from {overlap[0]:,} m into the lap"
+        hint = (
+            "Give one line round one layout. If its roads are that close, give a smaller --width."
+        )
+        raise InputError(source, problem, hint)
+
+
+def _overlap(even: Floats, widths_m: Floats) -> tuple[int, int] | None:
+    """Where the longest overlap begins, and how long they all are. A crossing is not one."""
+    stations, count = stations_along(even, Station), len(even)
+    here, there = (
+        search_tree(even[:, :2]).query_pairs(0.6 * widths_m.max(), output_type="ndarray").T
+    )
+    way = stations["cos_heading"] + 1j * stations["sin_heading"]
+    width_m = (widths_m[here] + widths_m[there]) / 2
+    overlaps = (
+        (np.minimum(there - here, count - there + here) > 3 * width_m)
+        & (np.hypot(*(even[here, :2] - even[there, :2]).T) < 0.6 * width_m)
+        & (np.abs((way[here] / way[there]).real) > 0.9)
+        & ~(np.abs(even[here, 4] - even[there, 4]) > 4)
+    )
+    covered = np.isin(np.arange(count), [here[overlaps], there[overlaps]])
+    start, length = max(runs_of(covered), key=lambda run: run[1], default=(0, int(covered.sum())))
+    return (start, int(covered.sum())) if length > min(count / 15, 80) else None
+
+
+def road_around(line: Floats) -> Floats:
+    """A car is at the inside edge where it turns harder than just before and after."""
+    even = resample(split_long_steps(line))
+    stations = stations_along(even, Station)
+    half_m = (even[:, RIGHT_M] + even[:, LEFT_M]) / 2
+    size = float(np.median(half_m)) / (DEFAULT_WIDTH_M / 2)
+    sharp, broad = (smooth(stations["curvature_per_m"], size * length_m) for length_m in (14, 60))
+    inside = smooth(np.tanh((sharp - broad) * size / 0.003), size * 14)
+    left_m = -inside * np.maximum(half_m - _CAR_ROOM_M, 0)
+    longer_share = -np.mean(left_m * stations["curvature_per_m"])
+    even[:, :2] = beside(stations, left_m / max(longer_share / _MOST_LONGER_SHARE, 1))
+    even[:, RIGHT_M] = even[:, LEFT_M] = half_m
+    return even[:: 3 if size > 0.5 else 1]
