@@ -28,6 +28,7 @@ from rig.base.records import Floats
 
 _PULSE_SAMPLES = 1.5
 _LIMITER_HZ = 22.0
+_SPOOL_S, _MOTOR_ORDER = 0.35, 5
 _SECOND_BANK_DETUNE = 1.06
 
 
@@ -44,6 +45,8 @@ class EngineSound(NamedTuple):
     loudness: float
     redline_rpm: float
     silencer_hz: float
+    turbo: float
+    motor_whine: float
 
 
 class Bank:
@@ -73,6 +76,9 @@ class EngineVoice:
     limiter_phase: float
     whine_phase: float
     whine: float
+    boost: float
+    turbo_phase: float
+    motor_phase: float
 
 
 def engine_sound(spec: SoundSpec, redline_rpm: float) -> EngineSound:
@@ -81,7 +87,15 @@ def engine_sound(spec: SoundSpec, redline_rpm: float) -> EngineSound:
     whine = spec.gear_whine, spec.gear_whine_hz_per_mps
     layout = spec.cylinders, spec.banks
     return EngineSound(
-        *layout, *pipes, *character, *whine, spec.loudness, redline_rpm, spec.silencer_hz
+        *layout,
+        *pipes,
+        *character,
+        *whine,
+        spec.loudness,
+        redline_rpm,
+        spec.silencer_hz,
+        spec.turbo,
+        spec.motor_whine,
     )
 
 
@@ -124,7 +138,7 @@ def render_engine(
         cut = on_limiter and voice.limiter_phase < 0.3
         voice.load = follow(voice.load, 0.45 * load if cut else load, load_lag)
         per_sample = max(voice.rpm, 100.0) / 120 * sound.cylinders * doppler / RATE_HZ
-        pulse = _fire(voice, sound, per_sample)
+        pulse = _fire(voice, sound, per_sample) if sound.cylinders else 0.0
 
         # Blowdown lasts a fixed angle of the crank, and is sharper under load.
         decay = min(math.tau * per_sample * (0.55 + 1.1 * voice.load), 0.9)
@@ -147,7 +161,22 @@ def render_engine(
         voice.silenced += silencer_lag * (
             level * (exhaust - voice.mean + roar) + crack - voice.silenced
         )
+        if sound.turbo or sound.motor_whine:
+            gears += _whistles(voice, sound, doppler)
         out[sample] += sound.loudness * (voice.silenced + gears)
+
+
+@inline
+def _whistles(voice: EngineVoice, sound: EngineSound, doppler: float) -> float:
+    """A turbine that lags the load, and a motor's hum at its poles' rate with two overtones."""
+    revs = voice.rpm / sound.redline_rpm
+    voice.boost += (voice.load * revs - voice.boost) * (1 / (_SPOOL_S * RATE_HZ))
+    voice.turbo_phase = turn(voice.turbo_phase, (2200 + 4800 * voice.boost) * doppler)
+    voice.motor_phase = turn(voice.motor_phase, _MOTOR_ORDER * voice.rpm / 60 * doppler)
+    angle = math.tau * voice.motor_phase
+    hum = math.sin(angle) + 0.5 * math.sin(2 * angle) + 0.3 * math.sin(3 * angle)
+    motor = 0.03 * sound.motor_whine * min(8 * revs, 1.0) * (0.35 + 0.65 * voice.load) * hum
+    return motor + 0.012 * sound.turbo * voice.boost * math.sin(math.tau * voice.turbo_phase)
 
 
 @inline

@@ -1,6 +1,8 @@
 """Every cue, as a few mono channels, each with the direction that OpenAL should play it from."""
 
 import math
+from collections.abc import Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +62,14 @@ class _Memory(NamedTuple):
 class Mixer:
     """Fill in `cars` and `listener`, call `render`, and play `samples` from `bearings_rad`."""
 
-    def __init__(self, spec: SoundSpec, redline_rpm: float, settings: AudioSettings) -> None:
+    def __init__(
+        self,
+        spec: SoundSpec,
+        redline_rpm: float,
+        settings: AudioSettings,
+        rivals: Sequence[tuple[SoundSpec, float]] = (),
+    ) -> None:
+        """A rival that `rivals` leaves out sounds like the listener's own car."""
         self.cars, self.listener = zeros(HeardCar, MOST_CARS), zeros(Listener, 1)
         self.samples = np.zeros((CHANNELS, BLOCK), np.float32)
         self.bearings_rad = np.zeros(CHANNELS)  # 0 is ahead, and positive to the left
@@ -70,7 +79,8 @@ class Mixer:
         rng = np.random.default_rng(0)
         for part in (*(voices[n] for n in ("engine", "front", "rear", "crash")), mix["left"]):
             part["noise"]["seed"] = rng.integers(1 << 32, size=len(part))
-        sound = packed(engine_sound(spec, redline_rpm))
+        engines = [(spec, redline_rpm), *rivals, *[(spec, redline_rpm)] * MOST_CARS][:MOST_CARS]
+        sound = packed(*starmap(engine_sound, engines))
         buffers = np.zeros((CHANNELS, BLOCK))
         self._memory = _Memory(
             sound, zeros(Levels, 1), mix, voices, np.zeros(ECHO_SAMPLES), buffers
@@ -200,7 +210,7 @@ def _render_distant(
     away_mps = car.east_mps * east + car.north_mps * north
     doppler = clamp((SOUND_MPS + towards_mps) / max(SOUND_MPS + away_mps, 1.0), 0.4, 2.0)
 
-    render_engine(voice.engine, memory.sound[0], car, doppler, out)
+    render_engine(voice.engine, memory.sound[voice.car], car, doppler, out)
     _render_axles(voice, car, levels, doppler, out, out)
     render_crash(voice.crash, car, levels.crashes, out)
     level = levels.engine if voice.car == 0 else levels.rivals

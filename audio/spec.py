@@ -30,7 +30,7 @@ Hertz = Annotated[float, Field(ge=30, le=8000)]
 class SoundSpec(Section):
     """A four-stroke engine. The defaults are a racing V10."""
 
-    cylinders: Annotated[int, Field(ge=1, le=16)] = 10
+    cylinders: Annotated[int, Field(ge=0, le=16)] = 10  # none in an electric car
     banks: Annotated[int, Field(ge=1, le=2)] = 2
     exhaust_resonances_hz: tuple[Hertz, Hertz, Hertz] = (780.0, 1900.0, 3700.0)
     intake_resonance_hz: Hertz = 1250.0
@@ -41,6 +41,8 @@ class SoundSpec(Section):
     gear_whine: Fraction = 0.6
     gear_whine_hz_per_mps: Annotated[float, Field(ge=1, le=80)] = 34.0
     loudness: Fraction = 1.0
+    turbo: Fraction = 0.0
+    motor_whine: Fraction = 0.0
 
 
 class CueSettings(Section):

@@ -9,6 +9,7 @@ class Action(NamedTuple):
     handled_by: Literal["physics", "window"]
     purpose: str = ""  # in the wizard's words; without one, it cannot be put on a button
     in_menus: str = ""  # what its button does there
+    is_extra: bool = False  # the wizard asks for it only when told to
 
 
 ACTIONS = {
@@ -21,6 +22,11 @@ ACTIONS = {
         Action("reverse", ("b",), "physics", "reverse"),
         Action("camera", ("c",), "window", "changing the camera, and choosing in menus", "choose"),
         Action("audio", ("m",), "window", "switching the sound"),
+        Action("drs", ("space",), "physics", "opening the rear wing", is_extra=True),
+        Action("bias_forwards", ("2",), "physics", "more braking at the front", is_extra=True),
+        Action("bias_backwards", ("1",), "physics", "more braking at the rear", is_extra=True),
+        Action("traction_more", ("4",), "physics", "more traction control", is_extra=True),
+        Action("traction_less", ("3",), "physics", "less traction control", is_extra=True),
         Action("restart", ("backspace",), "window"),
         Action("hud", ("h",), "window"),
         Action("timing", ("f3",), "window"),

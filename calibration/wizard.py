@@ -30,6 +30,9 @@ T = TypeVar("T")
 Step = Generator[None, None, T]
 
 CONTROLS = ("steering", *PEDALS, *BUTTON_ACTIONS, "force")
+USUAL_CONTROLS = tuple(
+    name for name in CONTROLS if not (name in ACTIONS and ACTIONS[name].is_extra)
+)
 _HOLD_S, _DOUBTFUL_HOLD_S = 0.7, 2.0
 _NUDGE_MOST_NM, _NUDGE_MOST_LEVEL, _NUDGE_S, _NUDGE_SEEN_RAD = 1.5, 0.4, 2.0, 0.04
 
@@ -50,7 +53,7 @@ class Wizard:
 
     def __init__(
         self,
-        controls: Sequence[str] = CONTROLS,
+        controls: Sequence[str] = USUAL_CONTROLS,
         before: Binding | None = None,
         measures_rotation: bool = True,
         base_of: Callable[[Device], Base] = lambda _: Base(),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         run_manoeuvre,
         run_sweep,
         simulate,
+        tyre_forces,
     )
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "run_manoeuvre",
     "run_sweep",
     "simulate",
+    "tyre_forces",
 ]
 __version__ = "0.1.0"
 

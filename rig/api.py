@@ -25,7 +25,9 @@ from rig.world.scenario import Scenario
 from rig.world.state import Inputs
 from rig.world.tick import advance
 from track.circuit import DEFAULT_TRACK, Circuit, load_circuit
+from vehicle.magic_formula import magic_formula
 from vehicle.state import Controls
+from vehicle.tyre_file import read_tyre_file
 
 Channels = dict[str, NDArray[Any]]
 _CHANNELS, _BATCH_TICKS = tuple(meanings(Row)), 10_000
@@ -156,6 +158,25 @@ def run_sweep(
     values = variants.lay_out(spec, list(starmap(_range, vary.items())), samples, seed)
     plan = sweep.Sweep(find_manoeuvre(name, spec), spec, values, _conditions(speed_mps, track))
     return sweep.run_sweep(plan, workers).table
+
+
+def tyre_forces(
+    tir_path: str | Path,
+    load_n: ArrayLike,
+    slip_ratio: ArrayLike,
+    slip_angle_rad: ArrayLike,
+    camber_rad: ArrayLike = 0,
+    speed_mps: ArrayLike = 16,
+) -> Channels:
+    """`fx_n`, `fy_n` and `mz_nm` of a Magic Formula file, in its own axes. Arrays broadcast."""
+    coefficients = read_tyre_file(Path(tir_path))
+    try:
+        given = load_n, slip_ratio, slip_angle_rad, camber_rad, speed_mps
+        arrays = np.broadcast_arrays(*(np.asarray(one, float) for one in given))
+    except (TypeError, ValueError):
+        hint = "Give numbers, or arrays of one length."
+        raise InputError("the loads and slips", "do not go together", hint) from None
+    return magic_formula(coefficients, *arrays)._asdict()
 
 
 def read_run(name_or_path: str | Path, *channels: str) -> Channels:

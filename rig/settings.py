@@ -9,6 +9,7 @@ from pydantic import Field
 from audio.spec import AudioSettings
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document, write_document
+from rig.base.upgrades import only_adds_keys
 from rig.link.spec import TelemetrySettings
 from rig.world.modes import MOST_OPPONENTS, Mode
 
@@ -29,6 +30,8 @@ class DrivingSettings(Section):
     traction_control: bool = True
     overrun_control: bool = True
     paddles: bool = False
+    set_up: str = ""  # used where this car and track have one of that name
+    rival_car: str = ""  # by default, the same as the driver's
 
 
 class DisplaySettings(Section):
@@ -72,6 +75,10 @@ class HudSettings(Section):
 
 
 class Settings(Document):
+    """Format 2 added `driving.set_up` and `driving.rival_car`."""
+
+    UPGRADES = (only_adds_keys,)
+
     driving: DrivingSettings = DrivingSettings()
     display: DisplaySettings = DisplaySettings()
     hud: HudSettings = HudSettings()

@@ -8,7 +8,7 @@ import pytest
 
 from audio.output import look_in_homebrew
 from rig.runs.recording import Recording
-from tests.support import KART_TRACK, WINDOWS, write
+from tests.support import KART_TRACK, ROOT, WINDOWS, write
 
 
 def test_a_laps_file_that_cannot_be_replaced_does_not_end_the_recording(rig):
@@ -44,9 +44,11 @@ def test_a_devices_name_is_refused_or_avoided(rig):
         ("lap", "--out", "con"),
         ("track", "info", "--map", "AUX.png"),
         ("simulate", "con"),
+        ("study", "new", "aux"),
     ):
         assert "device's name on Windows" in rig(*words, status=2).err
-    assert rig("study", "new", "aux", "--json").json["study"].endswith("aux-1")
+    ring = ROOT / "examples" / "ring.csv"
+    assert rig("track", "import", ring, "--name", "aux", "--json").json["name"] == "aux-1"
 
 
 @pytest.mark.skipif(WINDOWS, reason="its paths hold colons")

@@ -30,7 +30,7 @@ def test_open_loop_trajectories_are_reproduced(case):
 
 @pytest.mark.parametrize("track", pins.TRACKS)
 @pytest.mark.parametrize("car", pins.CARS)
-def test_autopilot_laps_and_ideal_laps_are_reproduced(rig, car, track):
+def test_autopilot_laps_are_reproduced(rig, car, track):
     pinned, where = PINNED[f"{car}, {track}"], ("--car", car, "--track", track, "--json")
     laps = rig("lap", "--laps", 2, *where).json["laps"]
     for lap, before in zip(laps, pinned["laps"], strict=True):
@@ -38,10 +38,11 @@ def test_autopilot_laps_and_ideal_laps_are_reproduced(rig, car, track):
         # A closed loop magnifies the last bits, in which systems' mathematical libraries differ.
         assert lap["sectors_s"] == pytest.approx(before["sectors_s"], abs=0.002)
     info = rig("track", "info", *where).json
-    assert (info["length_m"], info["ideal_lap_s"]) == close(
-        (pinned["length_m"], pinned["ideal_lap_s"])
-    )
-    assert info["corners"] == pinned["corners"]
+    assert info["length_m"] == close(pinned["length_m"])
+    # Release 1's ideal lap knew nothing of shifts, of the drag of slipping tyres or of bias.
+    assert info["ideal_lap_s"] == pytest.approx(pinned["ideal_lap_s"], rel=0.04)
+    for corner, before in zip(info["corners"], pinned["corners"], strict=True):
+        assert corner == before | {"speed_mps": pytest.approx(before["speed_mps"], rel=0.08)}
 
 
 def test_python_signatures_only_gain_optional_parameters_at_the_end():

@@ -4,6 +4,8 @@ The unknowns are offsets from the centre line. Gauss-Newton steps lower the inte
 curvature, and a primal-dual interior-point method keeps each offset between its bounds.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rig.base.records import Floats, Records
@@ -31,23 +33,76 @@ _INSIDE_SHARE_OF_RADIUS = 0.7  # offsets must not cross at a hairpin's centre
 class LineStation(Station):
     room_m: tuple[float, float]  # how far the car's centre may move to the left and to the right
     road_station: float
+    aim_m: float  # how far to its left a driver aims, who has learnt how the car strays from it
+
+
+class Corridor:
+    """Where a line may go. `margin_m` is the least distance from it to an edge."""
+
+    def __init__(self, road: Records[RoadStation], margin_m: float) -> None:
+        count, bend = len(road), road["curvature_per_m"]
+        self.picked = np.linspace(0, count, count // _EVERY, endpoint=False).round().astype(int)
+        self._centre, self._count = road[self.picked], count
+        self._high_m, right_m = (
+            np.minimum(
+                road["edge_m"][:, side] - margin_m,
+                _INSIDE_SHARE_OF_RADIUS / widen(np.maximum(sign * bend, 1e-6), _EVERY, _EVERY),
+            )[self.picked]
+            for side, sign in ((LEFT, 1), (RIGHT, -1))
+        )
+        self._low_m = np.minimum(-right_m, self._high_m - 0.02)
+
+    def least_curvature(self) -> Floats:
+        """Offsets to the left of the centre, at the picked stations."""
+        middle_m = (self._low_m + self._high_m) / 2
+        return self._descend(
+            middle_m, lambda at_m: _linearise(self._centre, at_m), 1e-5, _ITERATIONS
+        )
+
+    def least_cost(self, near_m: Floats, weights: Floats, per_m: Floats) -> Floats:
+        """The least Σ(½·weight·curvature² + per_m)·length, beginning near some offsets."""
+        start_m = near_m + 0.02 * ((self._low_m + self._high_m) / 2 - near_m)
+        weights, per_m = weights / weights.mean(), per_m / weights.mean()
+
+        def linearised(at_m: Floats) -> tuple[Floats, Floats]:
+            gradient, bands = _linearise(self._centre, at_m, weights)
+            more_gradient, more_bands = _linearise_length(self._centre, at_m, per_m)
+            return gradient + more_gradient, bands + more_bands
+
+        return self._descend(start_m, linearised, 1e-7, _ITERATIONS // 2)
+
+    def line(self, left_m: Floats) -> Records[LineStation]:
+        room_m = self._high_m - left_m, left_m - self._low_m
+        return _line_through(
+            beside(self._centre, left_m), *room_m, self.picked / self._count, self._count
+        )
+
+    def _descend(
+        self,
+        left_m: Floats,
+        linearised: Callable[[Floats], tuple[Floats, Floats]],
+        push: float,
+        iterations: int,
+    ) -> Floats:
+        push_low, push_high = np.full((2, len(left_m)), push)  # the bounds' multipliers
+        for _ in range(iterations):
+            gradient, bands = linearised(left_m)
+            above, below = left_m - self._low_m, self._high_m - left_m
+            barrier = max(0.3 * (above @ push_low + below @ push_high) / (2 * len(left_m)), 1e-12)
+            bands[0] += push_low / above + push_high / below + 1e-11
+            step_m = solve_cyclic(bands, barrier / above - barrier / below - gradient)
+            low_step = (barrier - push_low * step_m) / above - push_low
+            high_step = (barrier + push_high * step_m) / below - push_high
+            share = min(_reach(above, step_m), _reach(below, -step_m))
+            left_m = left_m + step_m * min(share, _MOST_STEP_M / max(np.abs(step_m).max(), 1e-9))
+            share = min(_reach(push_low, low_step), _reach(push_high, high_step))
+            push_low, push_high = push_low + share * low_step, push_high + share * high_step
+        return left_m
 
 
 def racing_line(road: Records[RoadStation], margin_m: float) -> Records[LineStation]:
-    """`margin_m` is the least distance from the line to an edge."""
-    picked = np.linspace(0, len(road), len(road) // _EVERY, endpoint=False).round().astype(int)
-    bend = road["curvature_per_m"]
-    high_m, right_m = (
-        np.minimum(
-            road["edge_m"][:, side] - margin_m,
-            _INSIDE_SHARE_OF_RADIUS / widen(np.maximum(sign * bend, 1e-6), _EVERY, _EVERY),
-        )[picked]
-        for side, sign in ((LEFT, 1), (RIGHT, -1))
-    )
-    low_m = np.minimum(-right_m, high_m - 0.02)
-    left_m = _least_curvature(road[picked], low_m, high_m)
-    points = beside(road[picked], left_m)
-    return _line_through(points, high_m - left_m, left_m - low_m, picked / len(road), len(road))
+    corridor = Corridor(road, margin_m)
+    return corridor.line(corridor.least_curvature())
 
 
 def _line_through(
@@ -65,31 +120,15 @@ def _line_through(
     return line
 
 
-def _least_curvature(centre: Records[RoadStation], low_m: Floats, high_m: Floats) -> Floats:
-    left_m = (low_m + high_m) / 2
-    push_low, push_high = np.full((2, len(left_m)), 1e-5)  # the bounds' multipliers
-    for _ in range(_ITERATIONS):
-        gradient, bands = _linearise(centre, left_m)
-        above, below = left_m - low_m, high_m - left_m
-        barrier = max(0.3 * (above @ push_low + below @ push_high) / (2 * len(left_m)), 1e-12)
-        bands[0] += push_low / above + push_high / below + 1e-11
-        step_m = solve_cyclic(bands, barrier / above - barrier / below - gradient)
-        low_step = (barrier - push_low * step_m) / above - push_low
-        high_step = (barrier + push_high * step_m) / below - push_high
-        share = min(_reach(above, step_m), _reach(below, -step_m))
-        left_m = left_m + step_m * min(share, _MOST_STEP_M / max(np.abs(step_m).max(), 1e-9))
-        share = min(_reach(push_low, low_step), _reach(push_high, high_step))
-        push_low, push_high = push_low + share * low_step, push_high + share * high_step
-    return left_m
-
-
 def _reach(positive: Floats, step: Floats) -> float:
     """The share of a step that keeps every value positive."""
     return 0.98 / max(float((-step / positive).max()), 0.98)
 
 
-def _linearise(centre: Records[RoadStation], left_m: Floats) -> tuple[Floats, Floats]:
-    """The gradient of ½Σ turn²/length, and the three bands of its Gauss-Newton Hessian."""
+def _linearise(
+    centre: Records[RoadStation], left_m: Floats, weights: Floats | float = 1.0
+) -> tuple[Floats, Floats]:
+    """The gradient of ½Σ weight·turn²/length, and the three bands of its Gauss-Newton Hessian."""
     points = beside(centre, left_m)
     normal = 1j * (centre["cos_heading"] + 1j * centre["sin_heading"])
     position, steps = points @ [1, 1j], steps_m(points)
@@ -103,13 +142,29 @@ def _linearise(centre: Records[RoadStation], left_m: Floats) -> tuple[Floats, Fl
         stretch_m = (np.real(chord_in) * np.roll(steps, 1) + np.real(chord_out) * steps) / 2
         return np.imag(chord_out - chord_in) / np.sqrt(span) - residual * stretch_m / (2 * span)
 
-    before = slope(np.roll(by_start, 1), 0.0)
-    own = slope(np.roll(by_end, 1), by_start)
-    after = slope(0.0, by_end)
+    root = np.sqrt(weights)
+    before = root * slope(np.roll(by_start, 1), 0.0)
+    own = root * slope(np.roll(by_end, 1), by_start)
+    after = root * slope(0.0, by_end)
+    residual = root * residual
     gradient = np.roll(before * residual, -1) + own * residual + np.roll(after * residual, 1)
     diagonal = np.roll(before**2, -1) + own**2 + np.roll(after**2, 1)
     first = np.roll(before * own, -1) + own * after
     return gradient, np.array([diagonal, first, np.roll(before * after, -1)])
+
+
+def _linearise_length(
+    centre: Records[RoadStation], left_m: Floats, per_m: Floats
+) -> tuple[Floats, Floats]:
+    """The same for Σ per_m·length."""
+    position = beside(centre, left_m) @ [1, 1j]
+    chord, normal = (
+        np.roll(position, -1) - position,
+        1j * (centre["cos_heading"] + 1j * centre["sin_heading"]),
+    )
+    cost, stiffness = per_m * np.abs(chord), per_m / np.abs(chord)
+    gradient = np.roll(cost * (np.roll(normal, -1) / chord).real, 1) - cost * (normal / chord).real
+    return gradient, np.array([stiffness + np.roll(stiffness, 1), -stiffness, 0 * stiffness])
 
 
 def given_line(road: Records[RoadStation], points: Floats, margin_m: float) -> Records[LineStation]:

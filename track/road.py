@@ -81,7 +81,7 @@ def build_road(centre: Floats, spec: TrackSpec, source: object) -> Records[RoadS
     for trap in spec.scenery.gravel:
         far_m = np.full(len(road), abs(trap.left_m))
         _lay_trap(road, side_of(trap.left_m), stretch(road, trap.from_m, trap.to_m), far_m, GRAVEL)
-    _mark_patches(road, spec, source)
+    _mark_stretches(road, spec, source)
     road["bump_m"] = spec.bumps.height_m * _bumps(len(road), spec.bumps.seed)
     return road
 
@@ -130,12 +130,13 @@ def _lay_trap(
     road["trap_surface"][stations, side] = surface
 
 
-def _mark_patches(road: Records[RoadStation], spec: TrackSpec, source: object) -> None:
-    for number, patch in enumerate(spec.patches, 1):
-        if patch.from_m >= length_m(road):
-            hint = f"Begin it within the lap's {length_m(road):.0f} m."
-            raise InputError(f"{source}, patches #{number}", "lies beyond the lap's end", hint)
-        road["has_patch"][stretch(road, patch.from_m - 1, patch.to_m) % len(road)] = True
+def _mark_stretches(road: Records[RoadStation], spec: TrackSpec, source: object) -> None:
+    for key, flag in (("patches", "has_patch"), ("drs_zones", "allows_drs")):
+        for number, part in enumerate(getattr(spec, key), 1):
+            if part.from_m >= length_m(road):
+                hint = f"Begin it within the lap's {length_m(road):.0f} m."
+                raise InputError(f"{source}, {key} #{number}", "lies beyond the lap's end", hint)
+            road[flag][stretch(road, part.from_m - 1, part.to_m) % len(road)] = True
 
 
 def _bumps(count: int, seed: int) -> Floats:

@@ -97,6 +97,11 @@ class PatchSpec(Section):
         return self
 
 
+class ZoneSpec(Section):
+    from_m: Along
+    to_m: Along
+
+
 class BumpsSpec(Section):
     height_m: Annotated[float, Field(ge=0, le=0.03)] = 0.0  # their root mean square
     seed: Annotated[int, Field(ge=0)] = 0
@@ -156,7 +161,7 @@ CentrePoint = Annotated[
 
 
 class TrackSpec(Document):
-    """Format 2 added heights, banking, bumps, patches, themes, cones and the driven line."""
+    """Format 2 added heights, banking, bumps, patches, DRS, themes, cones and driven lines."""
 
     UPGRADES = (only_adds_keys,)
 
@@ -173,6 +178,7 @@ class TrackSpec(Document):
     kerb_height_m: Annotated[float, Field(ge=0, le=0.15)] | None = None  # by default, the theme's
     bumps: BumpsSpec = BumpsSpec()
     patches: Annotated[tuple[PatchSpec, ...], Field(max_length=1000)] = ()
+    drs_zones: Annotated[tuple[ZoneSpec, ...], Field(max_length=100)] = ()
 
     @property
     def theme(self) -> Theme:

@@ -24,6 +24,7 @@ class RoadStation(Station):
     trap_surface: tuple[int, int]
     verge_surface: int
     has_patch: bool
+    allows_drs: bool
     height_m: float
     grade: float  # the rise for each metre ahead, as the car feels it
     bank_tan: float  # and for each metre to the left

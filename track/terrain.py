@@ -69,14 +69,10 @@ def ground_at(terrain: Terrain, station: int, past_m: float, left_m: float) -> G
     Compiled code pays only for the parts of the answer that it uses.
     """
     here, after = terrain.road[station], terrain.road[wrap(station + 1, len(terrain.road))]
-    share, side, out_m = past_m / here.step_m, side_of(left_m), abs(left_m)
-    height_m, slope_ahead, slope_left = shape_at(here, after, share, left_m)
-
-    to_left = clamp((left_m + here.edge_m[RIGHT]) / (here.edge_m[LEFT] + here.edge_m[RIGHT]), 0, 1)
-    left_bump_m = _between(here.bump_m[LEFT], after.bump_m[LEFT], share)
-    bump_m = _between(
-        _between(here.bump_m[RIGHT], after.bump_m[RIGHT], share), left_bump_m, to_left
-    )
+    side, out_m = side_of(left_m), abs(left_m)
+    height_m, slope_ahead, slope_left = shape_at(here, after, past_m / here.step_m, left_m)
+    on_road_m = clamp(left_m, -here.edge_m[RIGHT], here.edge_m[LEFT])
+    bump_m = bump_across(terrain.road, station, past_m, on_road_m)[0]
     if out_m <= here.edge_m[side]:
         surface = ASPHALT
     elif out_m <= here.kerb_m[side]:
@@ -91,6 +87,18 @@ def ground_at(terrain: Terrain, station: int, past_m: float, left_m: float) -> G
         surface, grip = _patch_at(terrain.patches, here.distance_m + past_m, left_m, grip)
     drags = terrain.surfaces[surface].drag, terrain.surfaces[surface].drag_per_mps
     return GroundPoint(height_m, slope_ahead, slope_left, bump_m, surface, grip, *drags)
+
+
+@inline
+def bump_across(
+    road: Records[RoadStation], station: int, past_m: float, left_m: float
+) -> tuple[float, float]:
+    """A bump's height at a point on the asphalt, and its slope to the left."""
+    here, after = road[station], road[wrap(station + 1, len(road))]
+    at_left_m = _between(here.bump_m[LEFT], after.bump_m[LEFT], past_m)
+    at_right_m = _between(here.bump_m[RIGHT], after.bump_m[RIGHT], past_m)
+    slope = (at_left_m - at_right_m) / (here.edge_m[LEFT] + here.edge_m[RIGHT])
+    return at_right_m + slope * (left_m + here.edge_m[RIGHT]), slope
 
 
 @inline

@@ -15,14 +15,20 @@ class Aero(NamedTuple):
     rear_downforce_kg_per_m: float
 
 
-def build_aero(spec: AeroSpec, chassis: ChassisSpec) -> Aero:
-    half_density = spec.air_density_kgpm3 / 2
-    front = total = 0.0
-    for element in (spec.front_wing, spec.underbody, spec.rear_wing):
-        downforce = -half_density * element.lift_coefficient * element.area_m2
-        front += downforce * (element.ahead_of_cg_m + chassis.cg_to_rear_m) / chassis.wheelbase_m
-        total += downforce
-    return Aero(half_density * spec.drag_coefficient * spec.drag_area_m2, front, total - front)
+def build_aero(spec: AeroSpec, chassis: ChassisSpec, drs_open: bool = False) -> Aero:
+    half_density, drs = spec.air_density_kgpm3 / 2, spec.drs if drs_open else None
+    front = total = more_m2 = 0.0
+    for name, (element, scale) in spec.elements.items():
+        more_m2 = more_m2 + element.more_drag_m2(scale)
+        kept = scale * (1 - drs.lift_share) if drs and name == "rear_wing" else scale
+        downforce = -half_density * element.lift_coefficient * element.area_m2 * kept
+        front = (
+            front + downforce * (element.ahead_of_cg_m + chassis.cg_to_rear_m) / chassis.wheelbase_m
+        )
+        total = total + downforce
+    drag = half_density * spec.drag_coefficient * spec.drag_area_m2 + half_density * more_m2
+    drag = drag * (drag > 0)  # a polar cannot take away more drag than the car has
+    return Aero(drag * (1 - drs.drag_share) if drs else drag, front, total - front)
 
 
 @inline

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from rig.base.jit import inline
 from vehicle.spec import AidsSpec
-from vehicle.tyres import Slip, Tyre, reference_speed_mps
+from vehicle.tyres import reference_speed_mps
 
 NO_LIMIT = 1e12
+_LOOSEST_PEAKS = 5.0
 _ABS_FREE_BELOW_MPS = 1.0  # so that the brakes can hold a parked car
 
 
 class Aids(NamedTuple):
-    """The switches are 0 or 1."""
+    """ABS and traction control are levels from 0 to 1, and overrun control is 0 or 1."""
 
     abs: float
     traction_control: float
@@ -23,15 +24,23 @@ class Aids(NamedTuple):
 
 
 def build_aids(spec: AidsSpec) -> Aids:
-    switches = float(spec.abs), float(spec.traction_control), float(spec.overrun_control)
-    return Aids(*switches, spec.overrun_grip_share)
+    levels = spec.abs * spec.abs_level, spec.traction_control * spec.traction_control_level
+    return Aids(*levels, float(spec.overrun_control), spec.overrun_grip_share)
 
 
 @inline
-def spare_share(rear: Tyre, slip: Slip) -> float:
-    """What the aids may use of the rear tyres. A fixed slip target spins the car in a corner."""
-    cornering = abs(slip.tan) * rear.per_peak_tan
-    return max(1 - 1.7 * cornering, 0.12)
+def spare_share(cornering: float) -> float:
+    """What the aids may use of a tyre whose slip angle is this share of its peak's.
+
+    A fixed slip target spins the car in a corner.
+    """
+    return max(1 - 1.7 * abs(cornering), 0.12)
+
+
+@inline
+def allowed_slip(level: float, ideal: float, peak: float) -> float:
+    """A lower level lets the wheel slip further, up to five times its peak."""
+    return ideal + (1 - level) * (1 - level) * (_LOOSEST_PEAKS * peak - ideal)
 
 
 @inline
@@ -43,10 +52,10 @@ def abs_margin_mps(aids: Aids, slip_ratio: float, tread_mps: float, forward_mps:
 
 
 @inline
-def traction_ceiling_mps(aids: Aids, slip_ratio: float, geared_way_mps: float) -> float:
+def traction_ceiling_mps(level: float, slip_ratio: float, geared_way_mps: float) -> float:
     """The fastest that the engine may drive the tread, in the direction of the gear."""
     ceiling_mps = geared_way_mps + slip_ratio * reference_speed_mps(geared_way_mps)
-    return ceiling_mps if aids.traction_control > 0 else NO_LIMIT
+    return ceiling_mps if level > 0 else NO_LIMIT
 
 
 @inline

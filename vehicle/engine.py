@@ -22,7 +22,7 @@ class Engine(NamedTuple):
 
 
 class Shaft(NamedTuple):
-    """The rear axle as the clutch feels it through the gears."""
+    """The driven wheels, as the clutch feels them through the gears."""
 
     free_radps: float  # its speed after this step, were the clutch open
     radps_per_nm: float  # what this step adds to that for each N·m of clutch torque
@@ -39,15 +39,18 @@ class EngineOutput(NamedTuple):
 
 
 def build_engine(spec: EngineSpec) -> Engine:
-    rising = (*reversed(spec.torque_polynomial_nm), 0, 0, 0, 0)
+    rising = (*reversed(() if spec.torque_table_nm else spec.torque_polynomial_nm), 0, 0, 0, 0, 0)
     c0, c1, c2, c3, c4 = (rising[power] / RADPS_PER_RPM**power for power in range(5))
-    bite_radps = (spec.clutch_engaged_rpm - spec.idle_rpm) * RADPS_PER_RPM
+    idle_rpm, engaged_rpm = (
+        (0.0, 0.0) if spec.is_electric else (spec.idle_rpm, spec.clutch_engaged_rpm)
+    )
+    bite_radps = (engaged_rpm - idle_rpm) * RADPS_PER_RPM or 1.0
     return Engine(
         torque_curve=(c0, c1, c2, c3, c4),
         braking_nm_per_radps=spec.braking_nm_per_rps / math.tau,
         braking_fade_per_throttle=1 / spec.braking_fade_throttle,
-        idle_radps=spec.idle_rpm * RADPS_PER_RPM,
-        engaged_radps=spec.clutch_engaged_rpm * RADPS_PER_RPM,
+        idle_radps=idle_rpm * RADPS_PER_RPM,
+        engaged_radps=engaged_rpm * RADPS_PER_RPM,
         redline_radps=spec.redline_rpm * RADPS_PER_RPM,
         inertia_kgm2=spec.inertia_kgm2,
         per_kgm2=1 / spec.inertia_kgm2,
@@ -57,31 +60,36 @@ def build_engine(spec: EngineSpec) -> Engine:
 
 
 @inline
-def full_torque_nm(engine: Engine, speed_radps: float) -> float:
+def polynomial_torque_nm(engine: Engine, speed_radps: float) -> float:
     c0, c1, c2, c3, c4 = engine.torque_curve
     x = min(speed_radps, engine.redline_radps)
     return (c0 + c1 * x) + x * x * ((c2 + c3 * x) + x * x * c4)
 
 
 @inline
-def torque_nm(engine: Engine, speed_radps: float, throttle: float) -> float:
+def torque_nm(engine: Engine, full_nm: float, speed_radps: float, throttle: float) -> float:
     closed = max(1 - throttle * engine.braking_fade_per_throttle, 0.0)
     braking_nm = engine.braking_nm_per_radps * speed_radps
-    return throttle * full_torque_nm(engine, speed_radps) - closed * braking_nm
+    return throttle * full_nm - closed * braking_nm
 
 
 @inline
-def throttle_for(engine: Engine, speed_radps: float, wanted_nm: float) -> float:
+def throttle_for(engine: Engine, full_nm: float, speed_radps: float, wanted_nm: float) -> float:
     """The inverse of `torque_nm`."""
-    full_nm = full_torque_nm(engine, speed_radps)
     braking_nm = engine.braking_nm_per_radps * speed_radps
     coasting = (wanted_nm + braking_nm) / (full_nm + braking_nm * engine.braking_fade_per_throttle)
-    return clamp(max(coasting, wanted_nm / full_nm), 0.0, 1.0)
+    return clamp(max(coasting, wanted_nm / max(full_nm, 1e-9)), 0.0, 1.0)
 
 
 @inline
 def drive(
-    engine: Engine, speed_radps: float, throttle: float, in_gear: bool, shaft: Shaft, dt_s: float
+    engine: Engine,
+    full_nm: float,
+    speed_radps: float,
+    throttle: float,
+    in_gear: bool,
+    shaft: Shaft,
+    dt_s: float,
 ) -> EngineOutput:
     """Advances engine and clutch. The clutch passes the torque that synchronises its two sides.
 
@@ -106,7 +114,7 @@ def drive(
     dragged_radps = shaft.free_radps + least_nm * shaft.radps_per_nm
     eased_nm = min((dragged_radps - speed_radps) * nm_per_radps + least_nm, 0.0)
     closed_nm = -engine.braking_nm_per_radps * speed_radps
-    wanted_nm = torque_nm(engine, speed_radps, throttle if in_gear else 0.0)
+    wanted_nm = torque_nm(engine, full_nm, speed_radps, throttle)
     made_nm = max(min(wanted_nm, allowed_nm), max(closed_nm, eased_nm))
 
     free_radps = max(speed_radps + made_nm * radps_per_nm, engine.idle_radps)

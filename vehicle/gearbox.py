@@ -54,8 +54,7 @@ def _per_gear(values: list[float], filler: float) -> PerGear:
 def _best_shift_rpm(engine: EngineSpec, drop: float) -> float:
     """The last engine speed at which this gear still pulls harder than the next."""
     rpm = np.linspace(engine.clutch_engaged_rpm, engine.redline_rpm * _LATEST_SHIFT, 500)
-    curve = engine.torque_polynomial_nm
-    stronger = np.polyval(curve, rpm) >= np.polyval(curve, rpm * drop) * drop
+    stronger = engine.torque_nm(rpm) >= engine.torque_nm(rpm * drop) * drop
     return float(rpm[stronger][-1] if stronger.any() else rpm[-1])
 
 

@@ -13,12 +13,22 @@ class WheelSurface(NamedTuple):
     drag_per_mps: float = 0.0  # of ploughing through something loose, as a share of load
 
 
+class Bumps(NamedTuple):
+    """The heights of an axle's wheels above the road's smooth shape, and how fast they rise."""
+
+    left_m: float = 0.0
+    right_m: float = 0.0
+    left_mps: float = 0.0
+    right_mps: float = 0.0
+
+
 class Ground(NamedTuple):
     """Under one axle."""
 
     left: WheelSurface = WheelSurface()
     right: WheelSurface = WheelSurface()
     weight_share: float = 1.0  # of its static load, that slopes, crests, dips and bumps leave it
+    bumps: Bumps = Bumps()  # for a car with springs; any other has them in its share of weight
 
 
 class Tilt(NamedTuple):
@@ -41,7 +51,7 @@ class RoadContact(NamedTuple):
 def level_road(grip: float) -> RoadContact:
     """In compiled code its constants fold away, with all the work that a real road needs."""
     surface = WheelSurface(grip, 0.0, 0.0)
-    ground = Ground(surface, surface, 1.0)
+    ground = Ground(surface, surface, 1.0, Bumps(0.0, 0.0, 0.0, 0.0))
     return RoadContact(ground, ground, Tilt(0.0, 0.0, 1.0, 1.0, 0.0))
 
 

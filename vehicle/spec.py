@@ -1,10 +1,25 @@
 """The car's file. `docs/car.md` explains each key."""
 
-from typing import Annotated, Self
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
-from rig.base.documents import ConflictError, Document, Fraction, NotNegative, Positive, Section
+from rig.base.documents import (
+    AnyCase,
+    ConflictError,
+    Document,
+    Fraction,
+    NotNegative,
+    Positive,
+    Section,
+)
+from rig.base.upgrades import only_adds_keys
+from vehicle.torque_table import MOST_KNOTS, TOLERANCE, thinned
+from vehicle.tyre_file import unusable
+from vehicle.tyre_fit import fit_tyre
+from vehicle.units import RADPS_PER_RPM
 
 MAX_GEARS = 8
 Bounded = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -16,10 +31,12 @@ class ChassisSpec(Section):
     cg_to_front_m: Annotated[float, Field(ge=0.1, le=10)]
     cg_to_rear_m: Annotated[float, Field(ge=0.1, le=10)]
     cg_height_m: NotNegative
-    width_m: Annotated[float, Field(ge=0.5, le=4)]
-    length_m: Annotated[float, Field(ge=1, le=20)]
+    width_m: Annotated[float, Field(ge=0.1, le=4)]
+    length_m: Annotated[float, Field(ge=0.2, le=20)]
     steering_lock_deg: Annotated[float, Field(ge=1, le=45)]
     steering_ratio: Annotated[float, Field(ge=1, le=40)]
+    track_width_m: Annotated[float, Field(ge=0.1, le=4)] | None = None
+    front_roll_share: Fraction | None = None  # by default the springs' share, or else a half
 
     @property
     def wheelbase_m(self) -> float:
@@ -28,35 +45,100 @@ class ChassisSpec(Section):
     @property
     def half_track_m(self) -> float:
         """From the middle of the car to the middle of a tyre."""
-        return 0.41 * self.width_m
+        return 0.41 * self.width_m if self.track_width_m is None else self.track_width_m / 2
+
+
+class SuspensionSpec(Section):
+    """Rates are at each wheel."""
+
+    front_spring_n_per_m: Positive
+    rear_spring_n_per_m: Positive
+    front_damper_ns_per_m: Positive
+    rear_damper_ns_per_m: Positive
+    anti_roll_nm_per_rad: NotNegative = 0.0  # of both bars together
+    pitch_inertia_kgm2: Positive
+    roll_inertia_kgm2: Positive
+
+
+def _refuse_missing(section: Section, *names: str) -> None:
+    for name in (name for name in names if name not in section.model_fields_set):
+        raise ConflictError(name, "is missing", "Add it.")
 
 
 class EngineSpec(Section):
-    torque_polynomial_nm: Annotated[tuple[Bounded, ...], Field(min_length=1, max_length=5)]
+    kind: Annotated[Literal["combustion", "electric"], AnyCase] = "combustion"
+    torque_polynomial_nm: Annotated[tuple[Bounded, ...], Field(max_length=5)] = ()
+    torque_table_nm: Annotated[
+        tuple[tuple[NotNegative, NotNegative], ...], Field(max_length=2000)
+    ] = ()
+    power_limit_kw: Positive | None = None
     braking_nm_per_rps: NotNegative
     braking_fade_throttle: Annotated[float, Field(ge=0.01, le=1)]
-    idle_rpm: Annotated[float, Field(ge=100)]
     redline_rpm: Annotated[float, Field(gt=0, le=30_000)]
-    inertia_kgm2: Annotated[float, Field(ge=0.001, le=100)]
-    clutch_engaged_rpm: Positive
-    clutch_torque_nm: Positive
+    inertia_kgm2: Annotated[float, Field(ge=1e-5, le=100)]
+    # Of a combustion engine
+    idle_rpm: NotNegative = 0.0
+    clutch_engaged_rpm: NotNegative = 0.0
+    clutch_torque_nm: NotNegative = 0.0
+    # Of an electric motor
+    regeneration_kw: NotNegative = 0.0
+    motor_efficiency: Annotated[float, Field(ge=0.1, le=1)] = 0.9
 
-    def torque_nm(self, rpm: float) -> float:
-        return sum(c * rpm**power for power, c in enumerate(reversed(self.torque_polynomial_nm)))
+    @property
+    def is_electric(self) -> bool:
+        return self.kind == "electric"
+
+    def torque_nm(self, rpm: Any) -> Any:
+        """At full throttle. A table takes the place of the polynomial."""
+        if self.torque_table_nm:
+            curve_nm = np.interp(rpm, *np.transpose(self.torque_table_nm))
+        else:
+            curve_nm = np.polyval(self.torque_polynomial_nm, rpm)
+        most_w = np.inf if self.power_limit_kw is None else 1000 * self.power_limit_kw
+        return np.minimum(curve_nm, most_w / np.maximum(rpm * RADPS_PER_RPM, 1))
+
+    @model_validator(mode="after")
+    def _has_a_curve(self) -> Self:
+        table, key = self.torque_table_nm, "torque_table_nm"
+        if not (table or self.torque_polynomial_nm):
+            raise ConflictError("torque_polynomial_nm", "is missing", f"Add it, or {key}.")
+        if table and (len(table) < 2 or any(a[0] >= b[0] for a, b in pairwise(table))):
+            raise ConflictError(
+                key, "does not rise in rpm", "List two or more [rpm, N·m] in order."
+            )
+        if table and table[-1][0] < self.redline_rpm:
+            hint = f"Add a row for {self.redline_rpm:g} rpm, or lower redline_rpm."
+            raise ConflictError(key, "ends below the redline", hint)
+        if table and not (any(nm for _, nm in table) and thinned(table)[1] <= TOLERANCE):
+            problem = f"is empty of torque, or too jagged to follow within {TOLERANCE:.1%}"
+            raise ConflictError(key, problem, f"Smooth it, or give at most {MOST_KNOTS} rows.")
+        return self
 
     @model_validator(mode="after")
     def _runs_from_idle_to_redline(self) -> Self:
+        if self.is_electric:
+            return self._pulls_from(0.0)
+        _refuse_missing(self, "idle_rpm", "clutch_engaged_rpm", "clutch_torque_nm")
+        for key, least in (("idle_rpm", 100), ("clutch_torque_nm", 0.001), ("inertia_kgm2", 0.001)):
+            if getattr(self, key) < least:
+                raise ConflictError(key, "is too little for an engine", f"Use at least {least}.")
         if self.redline_rpm <= self.idle_rpm:
             raise ConflictError("redline_rpm", "is not above idle_rpm", "Raise it, or lower idle.")
         if not self.idle_rpm < self.clutch_engaged_rpm < self.redline_rpm:
             hint = f"Use {self.idle_rpm:g} to {self.redline_rpm:g}."
             raise ConflictError("clutch_engaged_rpm", "is not between idle and the redline", hint)
-        for percent in range(101):
-            rpm = self.idle_rpm + (self.redline_rpm - self.idle_rpm) * percent / 100
-            if not 0 < self.torque_nm(rpm) < 1e5:
-                problem = f"gives {self.torque_nm(rpm):.0f} N·m at {rpm:.0f} rpm"
-                hint = "It must be positive up to the redline: give its terms more digits."
-                raise ConflictError("torque_polynomial_nm", problem, hint)
+        return self._pulls_from(self.idle_rpm)
+
+    def _pulls_from(self, least_rpm: float) -> Self:
+        speeds_rpm = np.linspace(least_rpm, self.redline_rpm, 101)[
+            : -1 if self.torque_table_nm else None
+        ]
+        for rpm, nm in zip(speeds_rpm, self.torque_nm(speeds_rpm)):
+            if not 0 < nm < 1e5:
+                key = "torque_table_nm" if self.torque_table_nm else "torque_polynomial_nm"
+                hint = "It must be positive up to the redline"
+                hint += "." if self.torque_table_nm else ": give its terms more digits."
+                raise ConflictError(key, f"gives {nm:.0f} N·m at {rpm:.0f} rpm", hint)
         return self
 
 
@@ -70,6 +152,12 @@ class GearboxSpec(Section):
     efficiency: Annotated[float, Field(ge=0.1, le=1)]
     shift_time_s: Annotated[float, Field(ge=0, le=2)]
     paddles: bool = False
+    drive: Annotated[Literal["rear", "front", "all"], AnyCase] = "rear"
+    front_torque_share: Fraction = 0.5  # when all wheels drive
+
+    @property
+    def front_share(self) -> float:
+        return {"rear": 0.0, "front": 1.0, "all": self.front_torque_share}[self.drive]
 
     @model_validator(mode="after")
     def _ratios_fall(self) -> Self:
@@ -78,10 +166,37 @@ class GearboxSpec(Section):
         return self
 
 
+LiftCoefficient = Annotated[float, Field(ge=-10, le=10)]
+Area = Annotated[float, Field(ge=0, le=20)]
+
+
+class PolarSpec(Section):
+    """Drag of factor × lift coefficient² × area, less what the car's own drag counts of it."""
+
+    factor: Annotated[float, Field(ge=0, le=10)]
+    counted_lift_coefficient: LiftCoefficient = 0.0
+    counted_area_m2: Area = 0.0
+
+
 class LiftSpec(Section):
-    lift_coefficient: Annotated[float, Field(ge=-10, le=10)]
-    area_m2: Annotated[float, Field(ge=0, le=20)]
+    lift_coefficient: LiftCoefficient
+    area_m2: Area
     ahead_of_cg_m: Annotated[float, Field(ge=-10, le=10)]
+    polar: PolarSpec | None = None
+
+    def more_drag_m2(self, scale: float) -> float:
+        if not (polar := self.polar):
+            return 0.0
+        counted_m2 = polar.counted_lift_coefficient**2 * polar.counted_area_m2
+        return polar.factor * ((scale * self.lift_coefficient) ** 2 * self.area_m2 - counted_m2)
+
+
+class DrsSpec(Section):
+    """What is lost while the rear wing is open."""
+
+    drag_share: Annotated[float, Field(ge=0, le=0.9)]  # of the whole car's
+    lift_share: Fraction  # of the rear wing's
+    automatic: bool = True  # it opens at full throttle, without its button
 
 
 class AeroSpec(Section):
@@ -91,19 +206,56 @@ class AeroSpec(Section):
     front_wing: LiftSpec
     underbody: LiftSpec
     rear_wing: LiftSpec
+    wing_scale: Annotated[float, Field(ge=0, le=10)] = 1.0
+    drs: DrsSpec | None = None
+
+    @property
+    def elements(self) -> dict[str, tuple[LiftSpec, float]]:
+        """Each with what its lift is multiplied by."""
+        return {
+            "front_wing": (self.front_wing, self.wing_scale),
+            "underbody": (self.underbody, 1.0),
+            "rear_wing": (self.rear_wing, self.wing_scale),
+        }
+
+
+Friction = Annotated[float, Field(ge=0.05, le=4)]
+Slope = Annotated[float, Field(ge=-0.5, le=1)]
+CURVE_KEYS = (
+    "friction", "load_exponent", "cornering_stiffness_n_per_rad", "peak_slip_ratio", "shape_factor",
+)  # fmt: skip
+MOST_FIT_ERROR = 0.15
 
 
 class TyreSpec(Section):
-    """One axle's pair of tyres, at static load."""
+    """One axle's pair of tyres, at their reference load, which by default is the static one."""
 
-    friction: Annotated[float, Field(ge=0.05, le=4)]
-    load_exponent: Annotated[float, Field(ge=-0.4, le=0)]
-    cornering_stiffness_n_per_rad: Annotated[float, Field(ge=100, le=1e8)]
-    peak_slip_ratio: Annotated[float, Field(ge=0.02, le=0.5)]
-    shape_factor: Annotated[float, Field(ge=1.1, le=1.8)]
+    friction: Friction = 1.0
+    load_exponent: Annotated[float, Field(ge=-0.4, le=0)] = 0.0
+    cornering_stiffness_n_per_rad: Annotated[float, Field(ge=100, le=1e8)] = 1e5
+    peak_slip_ratio: Annotated[float, Field(ge=0.02, le=0.5)] = 0.1
+    shape_factor: Annotated[float, Field(ge=1.1, le=1.9)] = 1.4
     longitudinal_relaxation_m: Annotated[float, Field(ge=0.001, le=2)]
     lateral_relaxation_m: Annotated[float, Field(ge=0, le=2)]
     wheel_inertia_kgm2: Positive
+    reference_load_n: Positive | None = None
+    longitudinal_friction: Friction | None = None
+    # Each is the share by which the figure changes, for each further reference load.
+    friction_slope: Annotated[float, Field(ge=-0.5, le=0)] = 0.0
+    peak_slip_ratio_slope: Slope = 0.0
+    peak_slip_angle_slope: Slope = 0.0
+    magic_formula: dict[str, float] = Field(default_factory=dict)  # from a .tir file
+
+    @model_validator(mode="after")
+    def _has_a_curve(self) -> Self:
+        if not self.magic_formula:
+            _refuse_missing(self, *CURVE_KEYS)
+        elif problem := unusable(self.magic_formula):
+            raise ConflictError("magic_formula", problem, "Name a .tir file with `file` instead.")
+        elif (error := fit_tyre(self.magic_formula).error) > MOST_FIT_ERROR:
+            problem = f"is no tyre that the step can follow: it misses by {error:.0%} of the load"
+            raise ConflictError("magic_formula", problem, "Check the file's coefficients.")
+        return self
 
 
 class TyresSpec(Section):
@@ -136,9 +288,16 @@ class AidsSpec(Section):
     traction_control: bool = True
     overrun_control: bool = True
     overrun_grip_share: Annotated[float, Field(ge=0.05, le=1)] = 0.4
+    abs_level: Fraction = 1.0  # 1 is ideal, less allows more slip, and 0 is off
+    traction_control_level: Fraction = 1.0
+    stability_control: bool = False
 
 
 class VehicleSpec(Document):
+    """Format 2 added the keys that `docs/car.md` lists as optional."""
+
+    UPGRADES = (only_adds_keys,)
+
     name: str
     chassis: ChassisSpec
     engine: EngineSpec
@@ -147,3 +306,18 @@ class VehicleSpec(Document):
     tyres: TyresSpec
     brakes: BrakesSpec
     aids: AidsSpec = Field(default_factory=AidsSpec)
+    suspension: SuspensionSpec | None = None
+
+    @model_validator(mode="after")
+    def _has_what_its_parts_need(self) -> Self:
+        if self.suspension and self.chassis.track_width_m is None:
+            raise ConflictError("chassis.track_width_m", "is missing", "A suspension needs it.")
+        if self.engine.is_electric and len(self.gearbox.ratios) > 1:
+            raise ConflictError("gearbox.ratios", "are too many for a motor", "Give it one gear.")
+        return self
+
+    @property
+    def idle_keys(self) -> list[str]:
+        """Those that change nothing in this car."""
+        elements = self.aero.elements.items()
+        return [f"aero.{name}.polar" for name, (one, by) in elements if not one.more_drag_m2(by)]

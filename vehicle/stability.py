@@ -26,16 +26,20 @@ def refuse_unstable(spec: VehicleSpec) -> None:
         problem = "is so high that the car would tip over its own axles"
         most_m = math.floor(100 * spec.chassis.cg_height_m / _tipping(car)) / 100
         raise ConflictError("chassis.cg_height_m", problem, f"Use at most {most_m:g}.")
+    if _springiness(car) > 1:
+        hint = "Soften its springs and dampers, or give the body more inertia."
+        raise ConflictError("suspension", "is too stiff for a step of 1 ms", hint)
     for key, given, needed in zip(_INERTIAS, _inertias(car), _least_inertias(car)):
         if given < needed:
+            per = 10 if needed > 0.5 else 1000
             problem = f"{given:g} is too little for tyres this stiff, at a step of 1 ms"
-            hint = f"Use at least {math.ceil(needed * 10) / 10:g}, or soften the tyres."
+            hint = f"Use at least {math.ceil(needed * per) / per:g}, or soften the tyres."
             raise ConflictError(key, problem, hint)
 
 
 @inline
 def is_stable(car: Model) -> bool:
-    stable = _tipping(car) <= 1
+    stable = _tipping(car) <= 1 and _springiness(car) <= 1
     for given, needed in zip(_inertias(car), _least_inertias(car)):
         stable &= given >= needed
     return stable
@@ -50,6 +54,21 @@ def _tipping(car: Model) -> float:
         * max(car.front.capabilities.friction, car.rear.capabilities.friction)
         / 0.45
     )
+
+
+@inline
+def _springiness(car: Model) -> float:
+    """Above 1, a step would overshoot in heave, pitch or roll."""
+    chassis, suspension, most = car.chassis, car.detail.suspension, 0.0
+    for springs, arm_m in (
+        (suspension.front, chassis.cg_to_front_m),
+        (suspension.rear, chassis.cg_to_rear_m),
+    ):
+        per_kg = chassis.per_kg + arm_m * arm_m * suspension.per_pitch_kgm2
+        per_kg = max(per_kg, chassis.half_track_m**2 * suspension.per_roll_kgm2)
+        n_per_m = max(springs.n_per_m, springs.roll_n_per_m)
+        most += 2 * per_kg * STEP_S * (springs.ns_per_m + n_per_m * STEP_S)
+    return most
 
 
 @inline
@@ -91,6 +110,7 @@ def _least_masses_kg(tyre: Tyre, load_n: float, speed_mps: float) -> tuple[float
     rolled_m = max(speed_mps, CREEP_MPS) * STEP_S
     along = (
         _passed(tyre.longitudinal_relaxation_m, DIRECT_LONGITUDINAL, rolled_m)
+        * tyre.capabilities.longitudinal_share
         / tyre.capabilities.peak_slip_ratio
     )
     across = (

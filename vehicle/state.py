@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from rig.base.jit import clamp, inline
+from vehicle.body_loads import Attitude
 from vehicle.gearbox import gear_for_speed, overall_ratio
 from vehicle.model import Model
 from vehicle.tyres import Slip
@@ -34,6 +35,8 @@ class State(NamedTuple):
     gear: float
     shift_left_s: float
     transfer_ax_mps2: float  # the acceleration that load transfer has caught up with
+    transfer_ay_mps2: float
+    attitude: Attitude
 
 
 class Controls(NamedTuple):
@@ -42,6 +45,15 @@ class Controls(NamedTuple):
     brake: float
     paddle: float = 0.0  # +1 or −1, for one step
     reverse: float = 0.0  # 1 for as long as reverse is wanted
+    clutch: float = 0.0  # 1 holds it open, and leaves the engine free to rev
+    drs: float = 0.0  # 1 while the rear wing is open
+    brake_bias_shift: float = 0.0  # added to the front's share
+    traction_control_shift: float = 0.0  # added to its level
+
+
+@inline
+def pedals_only(steer_rad: float, throttle: float, brake: float) -> Controls:
+    return Controls(steer_rad, throttle, brake, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 class AxleReadings(NamedTuple):
@@ -50,6 +62,7 @@ class AxleReadings(NamedTuple):
     left_n: float
     slip: Slip
     combined_slip_squared: float
+    to_right_n: float  # of the load: how much more than half the right wheel has
 
 
 class Readings(NamedTuple):
@@ -63,6 +76,10 @@ class Readings(NamedTuple):
     engine_torque_nm: float
     abs_active: float
     power_held_back: float
+    power_w: float  # at the crankshaft or, if it is electric, from the battery
+    tipping: float  # 1 if both inner wheels are off the road
+    heave_mps2: float
+    stability_active: float
 
 
 @inline
@@ -79,4 +96,6 @@ def rolling_state(car: Model, x_m: float, y_m: float, yaw_rad: float, speed_mps:
         gear=gear,
         shift_left_s=0.0,
         transfer_ax_mps2=0.0,
+        transfer_ay_mps2=0.0,
+        attitude=Attitude(0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
     )

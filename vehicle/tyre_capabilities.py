@@ -14,6 +14,7 @@ class Capabilities(NamedTuple):
     peak_slip_tan: float  # the tangent of the slip angle of most grip
     stiffness: float  # the force at small slip, over grip × (slip / peak slip)
     shape: float  # the larger, the straighter the force rises to its peak
+    longitudinal_share: float  # of its friction across, that it has along
 
 
 @inline

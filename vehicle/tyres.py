@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rig.base.jit import clamp, inline
 from vehicle.spec import TyreSpec
 from vehicle.tyre_capabilities import Capabilities, grip_n
 from vehicle.tyre_curve import Curve, fit_curve, secant_stiffness_n
+from vehicle.tyre_fit import fit_tyre
+from vehicle.tyre_pair import Direction, TyreLaw
 
 # Slip is a sliding speed over the road speed. Below this road speed it is over this instead, so
 # that a slow tyre acts as a damper and nothing divides by zero.
@@ -43,27 +47,60 @@ class TyreForce(NamedTuple):
     combined_slip_squared: float  # 1 at the limit of grip
 
 
-def build_tyre(spec: TyreSpec, static_load_n: float) -> Tyre:
+def build_tyre_law(spec: TyreSpec, static_load_n: float) -> TyreLaw:
+    if spec.magic_formula:
+        return fit_tyre(spec.magic_formula).law
     curve = fit_curve(spec.shape_factor)
-    stiffness = curve.stiffness_factor * spec.shape_factor
-    slope_n = stiffness * spec.friction * static_load_n
+    reference_n = static_load_n if spec.reference_load_n is None else spec.reference_load_n
+    slope_n = curve.stiffness_factor * spec.shape_factor * spec.friction * reference_n
+    along = spec.friction if spec.longitudinal_friction is None else spec.longitudinal_friction
+    per_peak_tan, slope = spec.cornering_stiffness_n_per_rad / slope_n, spec.friction_slope
+    return TyreLaw(
+        per_reference_n=2 / reference_n,
+        load_exponent=spec.load_exponent,
+        braking_share=1.0,
+        along=Direction(
+            along, slope, 1 / spec.peak_slip_ratio, spec.peak_slip_ratio_slope, 1.0, 0.0, curve
+        ),
+        across=Direction(
+            spec.friction, slope, per_peak_tan, spec.peak_slip_angle_slope, 1.0, 0.0, curve
+        ),
+    )
+
+
+def build_tyre(spec: TyreSpec, law: TyreLaw, static_load_n: float, more_kgm2: float) -> Tyre:
+    """The law, as it stands at the static load. `more_kgm2` turns with the wheels."""
+    along, across, loads = law.along, law.across, static_load_n * law.per_reference_n / 2
+    friction, along_friction, ratio_share, tan_share = (
+        np.maximum(1 + slope * (loads - 1), 0.3)
+        for slope in (
+            across.friction_slope,
+            along.friction_slope,
+            along.peak_slip_slope,
+            across.peak_slip_slope,
+        )
+    )
+    shape, inertia_kgm2 = across.curve.polynomial[0], spec.wheel_inertia_kgm2 + more_kgm2
     return Tyre(
         capabilities=Capabilities(
             static_load_n=static_load_n,
-            friction=spec.friction,
-            load_exponent=spec.load_exponent,
-            peak_slip_ratio=spec.peak_slip_ratio,
-            peak_slip_tan=slope_n / spec.cornering_stiffness_n_per_rad,
-            stiffness=stiffness,
-            shape=spec.shape_factor,
+            friction=across.friction * friction * loads**law.load_exponent,
+            load_exponent=np.maximum(
+                law.load_exponent + across.friction_slope * loads / friction, -0.45
+            ),
+            peak_slip_ratio=ratio_share / along.per_peak_slip,
+            peak_slip_tan=tan_share / across.per_peak_slip,
+            stiffness=across.curve.stiffness_factor * shape,
+            shape=shape,
+            longitudinal_share=along.friction * along_friction / (across.friction * friction),
         ),
-        curve=curve,
+        curve=across.curve,
         longitudinal_relaxation_m=spec.longitudinal_relaxation_m,
         lateral_relaxation_m=spec.lateral_relaxation_m,
-        wheel_inertia_kgm2=spec.wheel_inertia_kgm2,
-        per_peak_ratio=1 / spec.peak_slip_ratio,
-        per_peak_tan=spec.cornering_stiffness_n_per_rad / slope_n,
-        per_kgm2=1 / spec.wheel_inertia_kgm2,
+        wheel_inertia_kgm2=inertia_kgm2,
+        per_peak_ratio=along.per_peak_slip / ratio_share,
+        per_peak_tan=across.per_peak_slip / tan_share,
+        per_kgm2=1 / inertia_kgm2,
     )
 
 

@@ -1,10 +1,11 @@
 """Versioned TOML files, checked against a schema, with messages that name the line and the fix."""
 
+import contextlib
 import json
 import re
 import tomllib
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -70,16 +71,34 @@ class ConflictError(ValueError):
 D = TypeVar("D", bound=Document)
 
 
-def read_document(path: Path, schema: type[D], overrides: Mapping[str, Any] | None = None) -> D:
+def read_document(
+    path: Path,
+    schema: type[D],
+    overrides: Mapping[str, Any] | None = None,
+    prepare: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> D:
     """`overrides` maps dotted keys to values that take the place of the file's."""
     text = read_text(path, limit_mb=16)
-    data = _parse(text, path)
-    for key, value in (overrides or {}).items():
-        data = with_value(data, key, value)
+    parsed, changes = _parse(text, path), list((overrides or {}).items())
+
+    def checked(count: int) -> D:
+        data = parsed
+        for key, value in changes[:count]:
+            data = with_value(data, key, value)
+        return check_document(prepare(data), schema, path)
+
     try:
-        return check_document(data, schema, path)
+        return checked(len(changes))
     except _BadKeyError as error:
-        raise InputError(_place(error.key, path, text, overrides or ()), *error.args[1:]) from None
+        place, (problem, hint) = _place(error.key, path, text, overrides or ()), error.args[1:]
+        for count in reversed(range(len(changes) * (not place.startswith("--set")))):
+            with contextlib.suppress(InputError):  # it was good until this change
+                checked(count)
+                place = f"--set {changes[count][0].lower()}"
+                problem = f"does not suit {_dotted(error.key)}: {problem}"
+                hint = f"Change it less, or set {_dotted(error.key)} too. {hint}"
+                break
+        raise InputError(place, problem, hint) from None
 
 
 def read_json_document(path: Path, schema: type[D]) -> D:

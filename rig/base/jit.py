@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import numba
 from llvmlite import binding as llvm
 from numba.core import event
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from rig.base import folders
 from rig.base.errors import notice
@@ -52,6 +52,18 @@ def inline(function: F) -> F:
 def subroutine(function: F) -> F:
     """As `inline`, but left as a call: for code that is large, rare or used twice."""
     return register_jitable(error_model="numpy", _nrt=False)(function)
+
+
+def by_none(flag: object, without: Any, given: Any) -> Any:
+    """Chooses while compiling, so the two may differ in type."""
+    return without if flag is None else given
+
+
+@overload(by_none, strict=False)
+def _by_none(flag: Any, without: Any, given: Any) -> Any:
+    if flag == numba.types.none:
+        return lambda flag, without, given: without
+    return lambda flag, without, given: given
 
 
 @inline

@@ -28,6 +28,8 @@ def lanes(value: Any, blocks: int = 1) -> Floats:
 def _numba_type(declaration: Any) -> Any:
     if declaration is float:
         return types.float64
+    if declaration is type(None):  # the last field may be left unread
+        return types.none
     if typing.get_origin(declaration) is tuple:
         return types.UniTuple(types.float64, len(typing.get_args(declaration)))
     members = [_numba_type(hint) for hint in typing.get_type_hints(declaration).values()]
@@ -46,6 +48,8 @@ def _lane_slots(context: Any, builder: Any, block_type: Any, block: Any, lane: A
 
 
 def _read(context: Any, builder: Any, kind: Any, slots: Iterator[Any]) -> Any:
+    if kind == types.none:
+        return context.get_dummy_value()
     if not isinstance(kind, types.BaseTuple):
         return builder.load(next(slots))
     return context.make_tuple(builder, kind, [_read(context, builder, k, slots) for k in kind])

@@ -8,20 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.errors import InputError, suggest
-from rig.base.records import packed, zeros
-from rig.bench import components, cornering, lane_change, straight, transient
+from rig.base.records import packed
+from rig.bench import components, cornering, lane_change, laps, straight, student_events, transient
 from rig.bench.scripted import follow_script
-from rig.bench.trial import KPH, Plot, Trial, TrialConditions
-from rig.runs.laps import LapCounter
+from rig.bench.trial import Trial, TrialConditions
 from rig.world.car import CarSpec
 from rig.world.open_loop import Script
-from rig.world.ring_buffer import readers, ring_buffer_in
-from rig.world.scenario import Scenario
-from rig.world.state import Inputs
-from rig.world.tick import advance
-from track.circuit import DEFAULT_TRACK, load_circuit
 from vehicle.model import build_model
-from vehicle.units import STEP_S
 
 
 class Manoeuvre(NamedTuple):
@@ -29,6 +22,10 @@ class Manoeuvre(NamedTuple):
     drive: Callable[[Trial], None]
     batch: int  # how many cars a sweep gives it at once
     contents: str = ""  # of its file
+
+    @property
+    def aim(self) -> tuple[str, int] | None:
+        return None if self.contents else _AIMS.get(self.name)
 
     @property
     def about(self) -> str:
@@ -45,42 +42,22 @@ class Manoeuvre(NamedTuple):
         )
 
 
-def lap(trial: Trial) -> None:
-    """The autopilot's flying lap, and the ideal one."""
-    circuit = trial.conditions.circuit or load_circuit(DEFAULT_TRACK)
-    ring = ring_buffer_in()
-    times_s = []
-    reader = readers(ring)[0]
-    for car in trial.specs():
-        scenario = Scenario(car, circuit, laps=2, autopilot=True)
-        world, counter, trace = scenario.world(), LapCounter(), []
-        world.rules[0].last_tick = round(8 * scenario.ideal_lap_s() / STEP_S)
-        while made := advance(world, zeros(Inputs, 1), 10_000, ring, True):
-            counter.add(rows := reader.read())
-            trace.append(rows[::100][rows["lap"][::100] == 2][["distance_m", "vx_mps"]].tolist())
-            trial.car_steps += made
-        flying = [one.time_s for one in counter.laps[1:] if one.valid]
-        times_s.append((flying[0] if flying else np.nan, scenario.ideal_lap_s()))
-        if not trial.curves:
-            distance_m, speed_mps = np.reshape(
-                [point for part in trace for point in part], (-1, 2)
-            ).T
-            trial.plot(
-                Plot(f"A lap of {circuit.spec.name}", "Distance (m)", "Speed (km/h)"),
-                "",
-                distance_m,
-                speed_mps / KPH,
-            )
-    trial.figures["flying_lap_s"], trial.figures["ideal_lap_s"] = np.transpose(times_s)
-
-
 _BATCHES = {
     components.engine: 32, components.gears: 64, components.aero: 128, components.tyres: 256,
     components.brakes: 64, straight.acceleration: 1024, straight.top_speed: 256,
     straight.coast_down: 1024, straight.braking: 128, cornering.constant_radius: 32,
     cornering.constant_speed: 512, transient.step_steer: 2048, transient.swept_sine: 512,
     lane_change.lane_change: 1, cornering.lift_in_corner: 1024, cornering.brake_in_corner: 1024,
-    cornering.g_g: 32, lap: 4,
+    cornering.g_g: 32, student_events.skid_pad: 32, student_events.sprint: 1024, laps.lap: 4,
+    laps.ideal_lap: 8,
+}  # fmt: skip
+# The figure that says which of a sweep's variants is best, and 1 if more is better
+_AIMS = {
+    "acceleration": ("to_400_m_s", -1), "top-speed": ("top_speed_kph", 1),
+    "braking": ("from_100_kph_hot_m", -1), "constant-radius": ("most_lateral_g", 1),
+    "constant-speed": ("most_lateral_g", 1), "lane-change": ("entry_speed_kph", 1),
+    "step-steer": ("yaw_response_s", -1), "skid-pad": ("lap_s", -1), "sprint": ("over_75_m_s", -1),
+    "lap": ("ideal_lap_s", -1), "ideal-lap": ("ideal_lap_s", -1),
 }  # fmt: skip
 MANOEUVRES = {
     name: Manoeuvre(name, drive, batch)

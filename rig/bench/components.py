@@ -8,14 +8,17 @@ from rig.base.records import Floats
 from rig.bench.fleet import Fleet
 from rig.bench.trial import KPH, Plot, Trial, at_peak, crossing, top_speed_mps
 from vehicle.spec import MAX_GEARS
+from vehicle.tyre_fit import LOADS, fast_form_n, fit_tyre, mirrored_pair_n
 from vehicle.units import RADPS_PER_RPM
 
+_DYNAMOMETER_KGM2 = 1e9
 _TYRE_LOADS, _TYRE_MPS = (0.5, 1, 2, 3), 30.0
 
 
 def _held(trial: Trial, runs: int) -> Any:
     cars = trial.copies(runs)
     cars["chassis"]["per_kg"] = cars["chassis"]["per_kgm2"] = 0
+    cars["detail"]["suspension"]["is_sprung"] = cars["detail"]["stability_control"] = 0
     return cars
 
 
@@ -32,9 +35,15 @@ def _in_gear(trial: Trial, cars: Any, gears: Floats, shares: Floats, throttle: A
 
 def engine(trial: Trial) -> None:
     """Torque and power against engine speed."""
-    shares = np.linspace(0, 0.98, 96)
+    shares = np.linspace(0, 0.998, 96)
     cars = _held(trial, len(shares))
+    # As on a dynamometer, the wheels' speed is held, so the tyres have no say in it.
+    for axle in (cars["front"], cars["rear"]):
+        axle["wheel_inertia_kgm2"], axle["per_kgm2"] = _DYNAMOMETER_KGM2, 1 / _DYNAMOMETER_KGM2
+    cars["aids"]["traction_control"], cars["engine"]["clutch_torque_nm"] = 0, 1e9
+    cars["engine"]["clutch_nm_per_radps"] = 1e9
     gears = trial.each_run(np.full(len(shares), MAX_GEARS))
+    cars["engine"]["engaged_radps"] = 1.02 * cars["engine"]["idle_radps"]
     fleet = _in_gear(trial, cars, gears, trial.each_run(shares), 1)
     radps, torque_nm = trial.by_car(fleet["engine_radps"]), trial.by_car(fleet["engine_torque_nm"])
     rpm, power_kw = radps / RADPS_PER_RPM, radps * torque_nm / 1000
@@ -62,8 +71,14 @@ def gears(trial: Trial) -> None:
     cars["aids"]["traction_control"] = 1
     fleet = _in_gear(trial, cars, numbers, trial.each_run(np.tile(shares, MAX_GEARS)), 1)
     speed_mps, force_n = (
-        fleet[name].reshape(-1, MAX_GEARS, len(shares)) for name in ("vx_mps", "forward_rear_n")
+        values.reshape(-1, MAX_GEARS, len(shares))
+        for values in (
+            fleet["vx_mps"],
+            fleet["forward_front_n"].clip(0) + fleet["forward_rear_n"].clip(0),
+        )
     )
+    trial.figures["most_tractive_force_n"] = force_n.max(axis=(1, 2))
+    trial.figures["top_gear_redline_kph"] = top_speed_mps(trial.cars) / KPH
     plot = Plot("Tractive force, within the tyres' grip", "Speed (km/h)", "kN")
     for gear in range(len(set(cars["gearbox"]["ratios"][0]))):
         trial.plot(plot, f"gear {gear + 1}", speed_mps[0, gear] / KPH, force_n[0, gear] / 1000)
@@ -79,6 +94,7 @@ def gears(trial: Trial) -> None:
 def aero(trial: Trial) -> None:
     """Downforce and drag against speed, from a coasting car's loads and deceleration."""
     shares, cars = np.linspace(0.04, 1, 25), trial.copies(25)
+    cars["detail"]["suspension"]["is_sprung"] = 0  # it would need time to settle
     fleet = trial.fleet(trial.each_run(shares) * top_speed_mps(cars), cars)
     fleet.open_clutch()
     trial.drive(fleet, 0.001, 0.001)
@@ -124,6 +140,7 @@ def _tyre_trailer(trial: Trial, loads: Floats) -> Fleet:
         * cars["chassis"]["wheel_radius_m"]
         * 2
     )
+    brakes["front_torque_nm"] *= tyres["longitudinal_share"]
     brakes["cold_loss"] = brakes["k_per_j"] = 0
     front["wheel_inertia_kgm2"] = brakes["front_torque_nm"] / 400  # so that it locks slowly
     front["per_kgm2"] = 1 / front["wheel_inertia_kgm2"]
@@ -172,6 +189,7 @@ def tyres(trial: Trial) -> None:
         "peak_slip_angle_deg": np.degrees(at_peak(steer_rad[:, 1], left_n[:, 1])),
         "peak_slip_ratio": -at_peak(ratio[:, 1], -forward_n[:, 1]),
     }
+    _compare_with_file(trial)
     angles_deg = (1, 2, 4, 8)
     fleet = _tyre_trailer(trial, np.ones(len(angles_deg)))
     fleet["steer_rad"] = trial.each_run(np.radians(angles_deg))
@@ -181,6 +199,30 @@ def tyres(trial: Trial) -> None:
         trial.plot(
             plot, f"{angle_deg}° of slip", -forward_n[run, 12:] / 1000, left_n[run, 12:] / 1000
         )
+
+
+def _compare_with_file(trial: Trial) -> None:
+    """The step's fast form of a Magic Formula tyre, beside the formula in full."""
+    slips, specs = np.linspace(-0.2, 0.2, 81), list(trial.specs())
+    for axle in ("front", "rear"):
+        files = [getattr(spec.tyres, axle).magic_formula for spec in specs]
+        errors = [fit_tyre(file).error if file else np.nan for file in files]
+        trial.figures[f"{axle}_fast_form_error_percent"] = 100 * np.array(errors)
+        for share in LOADS[1::2] if files[0] else ():
+            law, load_n = fit_tyre(files[0]).law, share * files[0]["fnomin"]
+            for way, (force, slip) in enumerate(
+                (("Longitudinal", "Slip ratio"), ("Lateral", "Tangent of the slip angle"))
+            ):
+                plot, pairs = (
+                    Plot(f"{force} force of one {axle} tyre", slip, "kN"),
+                    np.outer(slips, np.eye(2)[way]),
+                )
+                full_n, fast_n = (
+                    mirrored_pair_n(files[0], np.array(load_n), *pairs.T),
+                    fast_form_n(law, load_n, pairs),
+                )
+                trial.plot(plot, f"{load_n / 1000:.1f} kN, the file", slips, full_n[way] / 1000)
+                trial.plot(plot, f"{load_n / 1000:.1f} kN, the step", slips, fast_n[way] / 1000)
 
 
 def brakes(trial: Trial) -> None:

@@ -19,8 +19,17 @@ from rig.bench.trial import (
 from vehicle.units import GRAVITY_MPS2
 
 TEST_SPEED_MPS = 100 * KPH
-_RADIUS_M = 100.0
 _EVERY_S = 0.02
+_NEAR_PEAK = 0.5  # of the peak's slip angle, where a tyre has nine tenths of its grip
+_STEADY = (
+    "steer_rad",
+    "vx_mps",
+    "yaw_rate_radps",
+    "ay_mps2",
+    "tipping",
+    "front.slip.tan",
+    "rear.slip.tan",
+)
 _IN_CONTROL_RAD = np.radians(10)
 
 
@@ -41,31 +50,42 @@ def settle_in_turn(trial: Trial, cars: Any, speed_mps: Any, bend_per_m: Any) -> 
 
 
 def _understeer(trial: Trial, title: str, cars: Any, log: list[Floats], steady: Any) -> None:
-    steer_rad, vx_mps, yaw_rate_radps, ay_mps2 = log
+    steer_rad, vx_mps, yaw_rate_radps, ay_mps2, tipping, *slips_tan = log
+    tips, rows = (tipping > 0), np.arange(len(steady))
+    steady = steady & np.logical_and.accumulate(~tips, axis=1)
     geometric_rad = np.arctan(wheelbase_m(cars)[:, None] * yaw_rate_radps / vx_mps)
     extra_deg = np.degrees(steer_rad - geometric_rad)
     gentle = steady & (ay_mps2 > 0.5) & (ay_mps2 < 3.5)
     trial.figures["understeer_deg_per_g"] = fit_line(ay_mps2 / GRAVITY_MPS2, extra_deg, gentle)[1]
     most_g = (ay_mps2 * steady).max(axis=1) / GRAVITY_MPS2
-    trial.figures["most_lateral_g"] = np.where(steady.any(axis=1), most_g, np.nan)
+    # It has found its grip only if a tyre was near its peak. Else it ran out of speed or of lock.
+    peaks = (cars[axle]["capabilities"]["peak_slip_tan"][:, None] for axle in ("front", "rear"))
+    slipping = np.max([np.abs(tan) / peak for tan, peak in zip(slips_tan, peaks)], axis=0)
+    after = np.minimum(steady.sum(axis=1), steady.shape[1] - 1)
+    has_tipped, ran = tips[rows, after], steady.any(axis=1)
+    has_slid = np.maximum(slipping[rows, after], (slipping * steady).max(axis=1)) > _NEAR_PEAK
+    trial.figures["most_lateral_g"] = np.where(ran & (has_slid | has_tipped), most_g, np.nan)
+    trial.figures["tips_over_at_g"] = np.where(ran & has_tipped, most_g, np.nan)
+    trial.figures["out_of_speed_or_lock_at_g"] = np.where(
+        ran & ~has_slid & ~has_tipped, most_g, np.nan
+    )
     plot = Plot(title, "Lateral acceleration (g)", "Steering beyond the geometric (°)")
     trial.plot(plot, "", ay_mps2[0, steady[0]] / GRAVITY_MPS2, extra_deg[0, steady[0]])
 
 
 def constant_radius(trial: Trial) -> None:
-    """After ISO 4138: a circle of 100 m, at a series of speeds."""
+    """After ISO 4138: a circle of 100 m, or of --radius-m, at a series of speeds."""
+    radius_m = trial.conditions.radius_m
     limit_mps = np.zeros(len(trial.cars))
     for _ in range(12):
         limit_mps = np.minimum(
-            np.sqrt(rough_grip_mps2(trial.cars, limit_mps) * _RADIUS_M), top_speed_mps(trial.cars)
+            np.sqrt(rough_grip_mps2(trial.cars, limit_mps) * radius_m), top_speed_mps(trial.cars)
         )
     speeds_mps = np.linspace(np.minimum(7, limit_mps / 3), limit_mps, 64, axis=1)
-    fleet = settle_in_turn(trial, trial.copies(64), speeds_mps.ravel(), 1 / _RADIUS_M)
-    log = [
-        trial.by_car(fleet[name]) for name in ("steer_rad", "vx_mps", "yaw_rate_radps", "ay_mps2")
-    ]
-    held = (np.abs(log[2] * _RADIUS_M / speeds_mps - 1) < 0.02) & (
-        np.abs(log[3] * _RADIUS_M / speeds_mps**2 - 1) < 0.03
+    fleet = settle_in_turn(trial, trial.copies(64), speeds_mps.ravel(), 1 / radius_m)
+    log = [trial.by_car(fleet[name]) for name in _STEADY]
+    held = (np.abs(log[2] * radius_m / speeds_mps - 1) < 0.02) & (
+        np.abs(log[3] * radius_m / speeds_mps**2 - 1) < 0.03
     )
     _understeer(trial, "Constant radius", trial.cars, log, np.logical_and.accumulate(held, axis=1))
 
@@ -84,9 +104,7 @@ def constant_speed(trial: Trial) -> None:
     fleet["held_mps"] = speed_mps
     trial.drive(fleet, 1, _EVERY_S)
     fleet.steer_to(_limit_steer_rad(trial.cars, speed_mps), 40)
-    _, vy_mps, *log = trial.drive(
-        fleet, 40, 0.04, "vy_mps", "steer_rad", "vx_mps", "yaw_rate_radps", "ay_mps2"
-    )
+    _, vy_mps, *log = trial.drive(fleet, 40, 0.04, "vy_mps", *_STEADY)
     held = (np.abs(vy_mps) < _IN_CONTROL_RAD * speed_mps) & (np.abs(log[1] / speed_mps - 1) < 0.05)
     _understeer(trial, "Constant speed", trial.cars, log, np.logical_and.accumulate(held, axis=1))
 
@@ -96,6 +114,7 @@ def _disturb_turn(trial: Trial, title: str, brake: float) -> None:
     fleet = settle_in_turn(
         trial, trial.cars, speed_mps, rough_grip_mps2(trial.cars, speed_mps) / 2 / speed_mps**2
     )
+    possible = np.where(fleet["vx_mps"] > 0.95 * speed_mps, 1, np.nan)
     before_per_m, began_s = fleet["yaw_rate_radps"] / fleet["vx_mps"], fleet.time_s
     fleet["held_mps"], fleet["throttle"], fleet["brake"] = 0, 0, brake
     time_s, vx_mps, vy_mps, yaw_rate_radps = trial.drive(
@@ -106,9 +125,9 @@ def _disturb_turn(trial: Trial, title: str, brake: float) -> None:
     moving = np.hypot(vx_mps, vy_mps) > 8
     trial.note_spins(vx_mps, vy_mps)
     trial.figures["turn_after_1_s_percent"] = np.where(
-        moving[:, 99], 100 * tightening[:, 99], np.nan
+        moving[:, 99], 100 * tightening[:, 99] * possible, np.nan
     )
-    trial.figures["peak_side_slip_deg"] = (np.abs(side_slip_deg) * moving).max(axis=1)
+    trial.figures["peak_side_slip_deg"] = (np.abs(side_slip_deg) * moving).max(axis=1) * possible
     for y_title, values in (
         ("Yaw per metre, against before (%)", 100 * tightening),
         ("Side-slip (°)", side_slip_deg),
@@ -161,7 +180,7 @@ def g_g(trial: Trial) -> None:
         at_peak(v, ay_mps2).reshape(straight_g.shape) / GRAVITY_MPS2 for v in (ax_mps2, ay_mps2)
     )
     for run, kph in enumerate(speeds_kph):
-        possible = np.where(kph * KPH < top_speed_mps(trial.cars), 1, np.nan)
+        possible = np.where(trial.can_reach([kph * KPH])[:, 0], 1, np.nan)
         for name, values in (
             ("driving", straight_g),
             ("braking", -straight_g),

@@ -1,6 +1,7 @@
 """Many cars on endless asphalt, stepped in vector lanes by the live car's own step."""
 
 import functools
+import threading
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +12,15 @@ from rig.base.packing import LANES, load_lane, store_lane
 from rig.base.records import Floats, Records, layout
 from vehicle.engine import throttle_for
 from vehicle.gearbox import overall_ratio
-from vehicle.model import Model
+from vehicle.model import Model, full_torque_nm, load_model_lane, needs_detail
 from vehicle.road_contact import level_road
-from vehicle.state import Controls, State, rolling_state
+from vehicle.state import State, pedals_only, rolling_state
 from vehicle.step import step
 from vehicle.units import STEP_S
 
 _SPEED_GAIN_PER_S, _TRIM_GAIN_PER_S2 = 8.0, 16.0
 _PAGE = 4096
+_COMPILING, _COMPILED = threading.Lock(), set[bool | None]()
 
 
 class FleetReadings(NamedTuple):
@@ -32,6 +34,9 @@ class FleetReadings(NamedTuple):
     forward_rear_n: float
     left_front_n: float
     engine_torque_nm: float
+    to_right_front_n: float
+    tipping: float
+    power_w: float
 
 
 class Robot(NamedTuple):
@@ -61,9 +66,12 @@ class Fleet:
         }
         self["vx_mps"] = speed_mps
         _start(self._models, self._parts[0])
-        if not _advance.signatures:  # type: ignore[attr-defined]
-            with two_vectors_at_a_time():
-                _advance(self._models[:0], *self._parts, 0, step_s)
+        self._detailed = needs_detail(cars)
+        with _COMPILING:
+            if self._detailed not in _COMPILED:
+                with two_vectors_at_a_time():
+                    _advance(self._models[:0], *self._parts, 0, step_s, self._detailed)
+                _COMPILED.add(self._detailed)
 
     @property
     def time_s(self) -> float:
@@ -87,7 +95,7 @@ class Fleet:
     def advance(self, seconds: float) -> None:
         """A speed is held by setting the throttle once in each call, so make them short."""
         ticks = round(seconds / self._step_s)
-        _advance(self._models, *self._parts, ticks, self._step_s)
+        _advance(self._models, *self._parts, ticks, self._step_s, self._detailed)
         self.ticks += ticks
 
     def _allocate(self, kind: Any) -> Floats:
@@ -109,40 +117,54 @@ def _field_names(dtype: Any, prefix: str = "") -> list[str]:
 def _start(models: Floats, states: Floats) -> None:
     for block in range(len(models)):
         for lane in range(LANES):
-            car = load_lane(Model, models[block], lane)
+            car = load_model_lane(models[block], lane, None)
             speed_mps = load_lane(State, states[block], lane).body.vx_mps
             store_lane(states[block], lane, rolling_state(car, 0.0, 0.0, 0.0, speed_mps))
 
 
 @jit
 def _advance(
-    models: Floats, states: Floats, felts: Floats, robots: Floats, ticks: int, dt_s: float
+    models: Floats,
+    states: Floats,
+    felts: Floats,
+    robots: Floats,
+    ticks: int,
+    dt_s: float,
+    detailed: bool | None,
 ) -> None:
     for block in range(len(models)):
         cars, state, felt, robot = models[block], states[block], felts[block], robots[block]
         for lane in range(LANES):
-            car, now = load_lane(Model, cars, lane), load_lane(State, state, lane)
+            car, now = load_model_lane(cars, lane, detailed), load_lane(State, state, lane)
             store_lane(
                 robot, lane, _hold_speed(car, now, load_lane(Robot, robot, lane), ticks * dt_s)
             )
         for tick in range(ticks - 1):  # nothing is felt, so the compiler drops the readings
             for lane in range(LANES):
-                _step_lane(cars, state, robot, lane, tick, dt_s)
+                _step_lane(cars, state, robot, lane, tick, dt_s, detailed)
         if ticks:
             for lane in range(LANES):
-                store_lane(felt, lane, _step_lane(cars, state, robot, lane, ticks - 1, dt_s))
+                store_lane(
+                    felt, lane, _step_lane(cars, state, robot, lane, ticks - 1, dt_s, detailed)
+                )
         for lane in range(LANES):
             robot[0, lane] += ticks * robot[1, lane]  # the steering has moved on
 
 
 @inline
 def _step_lane(
-    cars: Floats, states: Floats, robots: Floats, lane: int, tick: int, dt_s: float
+    cars: Floats,
+    states: Floats,
+    robots: Floats,
+    lane: int,
+    tick: int,
+    dt_s: float,
+    detailed: bool | None,
 ) -> FleetReadings:
     robot = load_lane(Robot, robots, lane)
     steer_rad = robot.steer_rad + tick * robot.steer_step_rad
-    controls = Controls(steer_rad, robot.throttle, robot.brake, 0.0, 0.0)
-    car = load_lane(Model, cars, lane)
+    controls = pedals_only(steer_rad, robot.throttle, robot.brake)
+    car = load_model_lane(cars, lane, detailed)
     after, acted = step(car, load_lane(State, states, lane), controls, level_road(1.0), dt_s)
     store_lane(states, lane, after)
     return FleetReadings(
@@ -154,6 +176,9 @@ def _step_lane(
         forward_rear_n=acted.rear.forward_n,
         left_front_n=acted.front.left_n,
         engine_torque_nm=acted.engine_torque_nm,
+        to_right_front_n=acted.front.to_right_n,
+        tipping=acted.tipping,
+        power_w=acted.power_w,
     )
 
 
@@ -165,9 +190,9 @@ def _hold_speed(car: Model, state: State, robot: Robot, dt_s: float) -> Robot:
     force_n = chassis.mass_kg * (_SPEED_GAIN_PER_S * error_mps + trim_mps2)
     force_n += car.aero.drag_kg_per_m * state.body.vx_mps * state.body.vx_mps
     leverage = overall_ratio(car.gearbox, state.gear) * car.gearbox.efficiency
-    needed = throttle_for(
-        car.engine, state.engine_radps, force_n * chassis.wheel_radius_m / leverage
-    )
+    full_nm = full_torque_nm(car.engine, car.detail, state.engine_radps)
+    wanted_nm = force_n * chassis.wheel_radius_m / leverage
+    needed = throttle_for(car.engine, full_nm, state.engine_radps, wanted_nm)
     holding = robot.held_mps > 0
     throttle = needed if holding else robot.throttle
     return Robot(

@@ -33,8 +33,12 @@ def lanes(width_m: float) -> tuple[Lane, Lane, Lane]:
 
 
 def lane_change(trial: Trial) -> None:
-    """After ISO 3888-2: the best entry speed that touches no cone, with the clutch open."""
-    found = [_search(trial, trial.cars[n : n + 1]) for n in range(len(trial.cars))]
+    """After ISO 3888-2: the best entry speed within reach that touches no cone, coasting."""
+    speeds_mps = np.arange(1, 64.0, 0.25)
+    tops_mps = (speeds_mps * np.logical_and.accumulate(trial.can_reach(speeds_mps), axis=1)).max(
+        axis=1
+    )
+    found = [_search(trial, trial.cars[n : n + 1], top_mps) for n, top_mps in enumerate(tops_mps)]
     trial.figures["entry_speed_kph"] = np.array([speed_mps for speed_mps, _ in found]) / KPH
     plot, cones = Plot("Lane change", "Along (m)", "Across (m)"), []
     for start_m, end_m, *edges_m in lanes(trial.cars[0].chassis.width_m):
@@ -47,17 +51,17 @@ def lane_change(trial: Trial) -> None:
     trial.plot(plot, "cones", *np.transpose(cones))
 
 
-def _search(trial: Trial, car: Any) -> tuple[float, Floats]:
+def _search(trial: Trial, car: Any, top_mps: float) -> tuple[float, Floats]:
     """The cross-entropy method, over the entry speed and place and the curvature at each knot."""
     rng, cars = np.random.default_rng(0), np.repeat(car, _TRIES)
-    slow_mps = float(np.sqrt(rough_grip_mps2(car, 15)[0] * 26))
+    slow_mps = min(float(np.sqrt(rough_grip_mps2(car, 15)[0] * 26)), max(top_mps, 1.0))
     bends = 0.028 * np.interp(_KNOTS_M, [6, 12, 24, 34, 46, 55], [0, 1, -0.9, -0.8, 0.9, 0])
     mean = np.array([slow_mps, 0, *bends])
     spread = np.diag(np.square([0.12 * slow_mps, 0.06, *[0.006] * len(bends)]))
     best_mps, best_path = np.nan, np.zeros((2, 0))
     for _ in range(_ROUNDS):
         tries = rng.multivariate_normal(mean, spread, _TRIES, method="cholesky")
-        tries[:, 0] = tries[:, 0].clip(0.7 * slow_mps)
+        tries[:, 0] = tries[:, 0].clip(0.7 * slow_mps, max(top_mps, 1.0))
         x_m, y_m, yaw_rad = _drive(trial, cars, tries)
         over_m = _overstep_m(car[0].chassis, x_m, y_m, yaw_rad)
         clean_mps = np.where(over_m <= 0, tries[:, 0], 0)

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from rig.base.documents import ConflictError, Document, Section, read_document
@@ -17,11 +18,11 @@ class Tested(NamedTuple):
     trials: list[Trial]  # one for each car
 
     def figures(self, car: int = 0) -> dict[str, float]:
-        """Leaves out a figure that no car can give."""
+        """Leaves out a figure that no car can give, unless that is a failure."""
         given = (
             name
             for name in self.trials[0].figures
-            if any(math.isfinite(t.figures[name][0]) for t in self.trials)
+            if any(math.isfinite(t.figures[name][0]) or np.any(t.failed) for t in self.trials)
         )
         return {name: float(self.trials[car].figures[name][0]) for name in given}
 

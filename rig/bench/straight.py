@@ -60,7 +60,7 @@ def braking(trial: Trial) -> None:
     cars["brakes"]["start_temp_c"] = np.where(hot, cars["brakes"]["working_temp_c"], AMBIENT_C)
     fleet = trial.fleet(kph * KPH, cars)
     fleet["brake"] = 1
-    possible = kph * KPH < top_speed_mps(cars)
+    possible = np.repeat(trial.can_reach(np.multiply(_SPEEDS_KPH, KPH)), 4)
     _, speed_mps, x_m, ax_mps2 = trial.drive_while(
         lambda: possible & (fleet["vx_mps"] > 0), fleet, 12, 0.02, "vx_mps", "x_m", "ax_mps2"
     )

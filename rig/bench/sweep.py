@@ -49,6 +49,7 @@ class Sweep(NamedTuple):
             self.manoeuvre.contents,
             self.car.model_dump_json(),
             self.conditions.speed_mps,
+            self.conditions.radius_m,
             track,
         )
         digest = hashlib.sha256(json.dumps([*metadata, *self.values]).encode())
@@ -65,7 +66,7 @@ class Swept(NamedTuple):
 
 
 def run_batch(sweep: Sweep) -> tuple[Columns, int]:
-    """`status` is "ok", "spun", or why the car is invalid. Only the first has figures."""
+    """`status` is "ok", "spun", "failed", or why the car is invalid."""
     models, problems = build_variants(sweep.car, sweep.values)
     status = np.array([f"invalid: {problem}" if problem else "ok" for problem in problems], object)
     valid = np.flatnonzero(status == "ok")
@@ -75,8 +76,10 @@ def run_batch(sweep: Sweep) -> tuple[Columns, int]:
         models[valid],
         lambda: (variant(sweep.car, sweep.values, n) for n in valid.tolist()),
         sweep.conditions,
+        base=sweep.car,
     )
     sweep.manoeuvre.run(trial)
+    status[valid[np.broadcast_to(trial.failed, len(valid))]] = "failed"
     status[valid[np.broadcast_to(trial.spun, len(valid))]] = "spun"
     columns = {name: np.full(sweep.cars, np.nan) for name in trial.figures}
     for name, values in trial.figures.items():
@@ -101,7 +104,7 @@ def run_sweep(
     resumed = sum(len(part["status"]) for part in done.values())
     progress(resumed)
     batches = {start: sweep.batch(start) for start in starts if start not in done}
-    if not cluster:  # compiles, off the clock
+    if not (cluster or sweep.manoeuvre.name.endswith("lap")):  # compiles, off the clock
         first = {key: column[:1] for key, column in sweep.values.items()}
         Fleet(build_variants(sweep.car, first)[0], 0).advance(0)
     car_steps, began_s = 0, time.perf_counter()
@@ -126,7 +129,7 @@ def _joined(parts: Iterable[Columns]) -> Columns:
         column = np.concatenate(
             [part.get(name, np.full(len(part["status"]), np.nan)) for part in parts]
         )
-        table |= {name: column} if np.isfinite(column).any() else {}
+        table |= {name: column} if np.isfinite(column).any() or "failed" in table["status"] else {}
     return table
 
 

@@ -38,6 +38,7 @@ class TrialConditions(NamedTuple):
     speed_mps: float | None = None  # in place of a manoeuvre's own
     circuit: Circuit | None = None
     step_s: float = STEP_S
+    radius_m: float = 100.0  # of the constant-radius test
 
 
 @dataclass
@@ -47,7 +48,9 @@ class Trial:
     conditions: TrialConditions = field(default_factory=TrialConditions)
     figures: dict[str, Floats] = field(default_factory=dict)  # a value for each car; NaN for none
     curves: list[PlotCurve] = field(default_factory=list)  # of the first car
+    base: CarSpec | None = None  # of which a sweep's cars are variants
     spun: Any = False
+    failed: Any = False  # it could not do what was asked, so a figure is NaN
     car_steps: int = 0
 
     def __post_init__(self) -> None:
@@ -103,6 +106,19 @@ class Trial:
         while fleet.time_s < _LONGEST_S and unfinished().any():
             logs.append(self.drive(fleet, seconds, every_s, *names))
         return joined(logs)
+
+    def can_reach(self, speeds_mps: ArrayLike) -> Floats:
+        """`[car, speed]`: whether it still gains speed there, at full throttle on a straight."""
+        cars, speed_mps = self.copies(np.size(speeds_mps)), self.each_run(speeds_mps)
+        cars["gearbox"]["shift_time_s"] = 0
+        fleet = self.fleet(np.minimum(speed_mps, top_speed_mps(cars)), cars)
+        fleet["throttle"] = 1
+        fleet.advance(0.5)
+        return self.by_car(
+            (speed_mps < top_speed_mps(cars))
+            & (fleet["ax_mps2"] > 0)
+            & (fleet["vx_mps"] > speed_mps - 0.1)
+        )
 
     def handling_speed_mps(self, usual_mps: float) -> float:
         speed_mps = self.conditions.speed_mps or usual_mps

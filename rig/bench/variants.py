@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from rig.base.documents import Section, check_document
-from rig.base.dotted import with_value
+from rig.base.dotted import value_at, with_value
 from rig.base.errors import InputError, suggest
 from rig.base.jit import jit
 from rig.base.packing import load
@@ -19,7 +19,14 @@ from vehicle.stability import is_stable
 
 MOST_CARS = 5_000_000
 # Curves are fitted to these, or checked against them. The rest pass through as whole arrays.
-_FITTED = ("engine.", "gearbox.", "rolling_radius_m", "shape_factor", "steering_lock_deg")
+_FITTED = (
+    "engine.",
+    "gearbox.",
+    "magic_formula.",
+    "rolling_radius_m",
+    "shape_factor",
+    "steering_lock_deg",
+)
 
 
 class Range(NamedTuple):
@@ -40,6 +47,14 @@ def numeric_keys(car: CarSpec) -> dict[str, float]:
                 yield from walk(item, f"{key}.{name}")
 
     return dict(walk(car.model_dump(exclude={"sound"}), ""))
+
+
+def _unset_keys(car: CarSpec) -> list[str]:
+    """The optional numbers that its file leaves out."""
+    tables = "chassis", "engine", "tyres.front", "tyres.rear"
+    return [
+        f"{table}.{key}" for table in tables for key, value in value_at(car, table) if value is None
+    ]
 
 
 def parse_range(text: str) -> Range:
@@ -65,7 +80,7 @@ def lay_out(
     """A grid, with the last key changing fastest; or a Latin hypercube of `samples`."""
     keys = [one.key for one in ranges]
     for key, low, high, count in ranges:
-        if key not in numeric_keys(car):
+        if key not in numeric_keys(car) and key not in _unset_keys(car):
             raise InputError(
                 f"--vary {key}", "is not a numeric key of the car", suggest(key, numeric_keys(car))
             )
@@ -96,7 +111,7 @@ def lay_out(
     return {key: values.ravel() for key, values in zip(keys, grid)}
 
 
-def variant(car: CarSpec, values: Mapping[str, Floats], index: int) -> CarSpec:
+def variant(car: CarSpec, values: Mapping[str, Any], index: int) -> CarSpec:
     data = car.model_dump(mode="json")
     for key, column in values.items():
         data = with_value(data, key, float(column[index]))
@@ -127,7 +142,7 @@ def build_variants(car: CarSpec, values: Mapping[str, Floats]) -> tuple[Records[
             if not all(
                 _in_range(car, k, np.array([v]))[0]
                 for k, v in zip(fitted, shared)
-                if not k.startswith(_FITTED[:2])
+                if not any(word in k for word in _FITTED[:3])
             ):
                 raise ValueError
             with np.errstate(all="ignore"):

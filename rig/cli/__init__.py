@@ -7,7 +7,19 @@ import sys
 import typer
 
 from rig.base.errors import InputError, RigError, notice
-from rig.cli import bench, controls, doctor, drive, headless, lab, replay, runs, study, track
+from rig.cli import (
+    bench,
+    controls,
+    doctor,
+    drive,
+    headless,
+    lab,
+    optimise,
+    replay,
+    runs,
+    study,
+    track,
+)
 from rig.cli.flag_groups import with_groups_spread
 
 app = typer.Typer(
@@ -30,6 +42,7 @@ for _command in (
     doctor.doctor,
     bench.bench,
     bench.sweep,
+    optimise.optimise,
 ):
     app.command()(with_groups_spread(_command))
 for _name, _group in (

@@ -1,7 +1,6 @@
 """`rig bench` and `rig sweep`."""
 
 import shutil
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,16 +8,18 @@ import typer
 
 from rig.base.errors import InputError, notice
 from rig.cli import flags, setup
-from rig.cli.output import fail_if, json_text, print_table, report
+from rig.cli.output import fail_if, json_text, print_table, progress_bar, report
 
 _TESTS = (
     "engine, gears, aero, tyres, brakes, acceleration, top-speed, coast-down, braking, "
     "constant-radius, constant-speed, step-steer, swept-sine, lane-change, lift-in-corner, "
-    "brake-in-corner, g-g or lap; or a CSV of inputs."
+    "brake-in-corner, g-g, skid-pad, sprint, lap or ideal-lap; or a CSV of inputs."
 )
 Speed = Annotated[
     float | None, flags.number(1, 150, "In place of a test's own speed, where it has just one.")
 ]
+
+Radius = Annotated[float, flags.number(3, 2000, "Of the constant-radius test.")]
 
 
 def bench(
@@ -33,6 +34,7 @@ def bench(
     ] = None,
     limits: Annotated[Path | None, flags.option("FILE", "Exit 1 if a figure breaks these.")] = None,
     speed_mps: Speed = None,
+    radius_m: Radius = 100.0,
     track: flags.Track = "highmoor",
     out: flags.Out = None,
     as_json: flags.Json = False,
@@ -63,17 +65,19 @@ def bench(
         changes = [*(() if against else assignments or ()), *(against_set or ())]
         cars.append(setup.car_from(against or car, changes))
         names.append(", ".join([cars[1].name, *changes]))
+    changed = setup.changed_keys([*(assignments or ()), *(against_set or ())])
+    warnings = _warn(cars[-1], changed)
     held_to = read_limits(limits)
     wanted = dict.fromkeys([*(tests or MANOEUVRES), *(limit.test for limit in held_to)])
     chosen = {name: find_manoeuvre(name, cars[0]) for name in wanted}
     _refuse_namesakes(chosen)
-    conditions = _conditions(speed_mps, track)
+    conditions = _conditions(speed_mps, radius_m, track)
     done = {
         name: Tested(test, [test.run_one(one, conditions) for one in cars])
         for name, test in chosen.items()
     }
     verdicts = [judge(limit, done[limit.test], limits) for limit in held_to]
-    page = pages.write_bench_report(names, list(done.values()), verdicts, folder)
+    page = pages.write_bench_report(names, list(done.values()), verdicts, warnings, folder)
 
     def results(index: int) -> dict[str, Any]:
         figures = {test.manoeuvre.name: test.figures(index) for test in done.values()}
@@ -86,7 +90,7 @@ def bench(
     data = (
         results(0)
         | ({"against": results(1)} if cars[1:] else {})
-        | {"limits": verdicts, "report": str(page)}
+        | {"limits": verdicts, "warnings": warnings, "report": str(page)}
     )
     if not as_json:
         rows = [
@@ -101,6 +105,14 @@ def bench(
     return fail_if(not all(verdict["ok"] for verdict in verdicts))
 
 
+def _warn(car: Any, changed: list[str]) -> list[str]:
+    from rig.bench.caveats import caveats
+
+    for text in (texts := caveats(car, changed)):
+        notice(text)
+    return texts
+
+
 def _refuse_namesakes(chosen: dict[str, Any]) -> None:
     """Results go by a file's name, without its folder."""
     paths: dict[str, str] = {}
@@ -109,11 +121,11 @@ def _refuse_namesakes(chosen: dict[str, Any]) -> None:
             raise InputError(path, f"has the same name as {other}", "Rename one.")
 
 
-def _conditions(speed_mps: float | None, track: str) -> Any:
+def _conditions(speed_mps: float | None, radius_m: float, track: str) -> Any:
     from rig.bench.trial import TrialConditions
     from track.circuit import load_circuit
 
-    return TrialConditions(speed_mps, load_circuit(track))
+    return TrialConditions(speed_mps, load_circuit(track), radius_m=radius_m)
 
 
 def _finish(data: dict[str, Any], path: Path, as_json: bool, words: str) -> None:
@@ -156,17 +168,15 @@ def sweep(
     car: flags.Car = "f2000",
     assignments: flags.Set = None,
     speed_mps: Speed = None,
+    radius_m: Radius = 100.0,
     track: flags.Track = "highmoor",
-    workers: Annotated[
-        int | None, flags.number(1, 1024, "Threads; by default, one for each core.")
-    ] = None,
-    cluster: Annotated[str | None, flags.option("ADDRESS", "Run on this Dask scheduler.")] = None,
+    workers: flags.Workers = None,
+    cluster: flags.Cluster = None,
     out: flags.Out = None,
     as_json: flags.Json = False,
 ) -> None:
     """Run one test on many variants of a car. Run it again to resume it."""
-    from rich.console import Console
-    from rich.progress import Progress
+    import numpy as np
 
     from rig.base import folders
     from rig.bench.catalogue import find_manoeuvre
@@ -179,15 +189,17 @@ def sweep(
     manoeuvre = find_manoeuvre(test, spec)
     ranges = [parse_range(text) for text in vary or ()]
     plan = Sweep(
-        manoeuvre, spec, lay_out(spec, ranges, samples, seed), _conditions(speed_mps, track)
+        manoeuvre,
+        spec,
+        lay_out(spec, ranges, samples, seed),
+        _conditions(speed_mps, radius_m, track),
     )
     folder = (
         out or folders.home() / "sweeps" / f"{folders.slug(manoeuvre.name)}-{plan.fingerprint()}"
     )
     parts = folder / f"unfinished-{plan.fingerprint()}"
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
+    warnings = _warn(spec, [*plan.values, *setup.changed_keys(assignments)])
+    with progress_bar() as bar:
         task = bar.add_task("Sweeping", total=plan.cars)
         table, car_steps, wall_s, resumed = run_sweep(
             plan, workers, cluster, parts, lambda cars: bar.advance(task, cars)
@@ -195,9 +207,9 @@ def sweep(
     rankings = {
         name: rank_keys(plan.values, table[name])
         for name in table
-        if name not in (*plan.values, "status")
+        if name not in (*plan.values, "status") and np.isfinite(table[name]).any()
     }
-    page = pages.write_sweep_report(plan, table, rankings, folder)
+    page = pages.write_sweep_report(plan, table, rankings, warnings, folder)
     counts = pages.count_statuses(table)
     data: dict[str, Any] = {
         "cars": plan.cars,
@@ -205,6 +217,8 @@ def sweep(
         "wall_s": wall_s,
         "resumed_cars": resumed,
         **counts,
+        "best": (best := pages.best_variant(plan, table)),
+        "warnings": warnings,
     }
     data |= {"table": str(folder / "table.csv"), "report": str(page)}
     data |= {
@@ -215,8 +229,13 @@ def sweep(
     if not as_json:
         print_table(pages.RANKING_HEADINGS, pages.ranking_rows(rankings))
     words = (
-        "{cars:,} cars in {wall_s:.2f} s: {spun:,} spun and {invalid:,} were "
+        "{cars:,} cars in {wall_s:.2f} s: {spun:,} spun, {failed:,} failed and {invalid:,} were "
         "invalid.\nTable: {table}\nReport: {report}"
     )
-    _finish(data, folder / "sweep.json", as_json, words.format(**data))
+    _finish(
+        data,
+        folder / "sweep.json",
+        as_json,
+        (f"{pages.describe_best(best)}\n" if best else "") + words.format(**data),
+    )
     shutil.rmtree(parts, ignore_errors=True)

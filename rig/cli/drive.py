@@ -56,6 +56,7 @@ def drive(
     out: flags.Out = None,
     audio: flags.Audio = None,
     autopilot: Annotated[bool, flags.switch("--autopilot", "A simulated driver drives.")] = False,
+    ghost: Annotated[str | None, flags.option("RUN", "Chase this run's best lap.")] = None,
     profile: flags.Profile = None,
     offscreen: flags.Offscreen = False,
     size: flags.Size = "1280x720",
@@ -80,7 +81,7 @@ def drive(
     def window_mode() -> Any:
         from rig.view.modes import DriveMode
 
-        return DriveMode(setup.driven_scenario(scenario, laps, autopilot, bool(external)))
+        return DriveMode(setup.driven_scenario(scenario, laps, autopilot, bool(external)), ghost)
 
     named = load_profile(profile) if profile else None
     summary, broken = run_rig(window_mode, settings, screen, named, out, external)

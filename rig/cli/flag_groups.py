@@ -27,6 +27,8 @@ class ScenarioFlags(FlagGroup):
     seconds: flags.Seconds = None
     seed: flags.Seed = 0
     theme: flags.Theme = None
+    set_up: flags.SetUp = None
+    rival_cars: flags.RivalCars = None
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,15 @@ Track = Annotated[str, option("NAME|FILE", "See `rig track list`; or any file th
 Theme = Annotated[
     str | None, option("NAME", "The scenery: parkland, forest, desert, street, city or airfield.")
 ]
-Car = Annotated[str, option("NAME|FILE", "f2000, saloon, or a TOML file.")]
+Car = Annotated[str, option("NAME|FILE", "f2000, f2023, saloon, hatch, fs-electric, or a file.")]
+SetUp = Annotated[
+    str | None, option("NAME|FILE", "A set-up from the garage or `optimise`.", "--setup")
+]
+RivalCars = Annotated[
+    list[str] | None, option("NAME|FILE", "What rivals drive, in turn. Repeats.", "--rival-car")
+]
+Workers = Annotated[int | None, number(1, 1024, "Threads; by default, one for each core.")]
+Cluster = Annotated[str | None, option("ADDRESS", "Run on this Dask scheduler.")]
 Set = Annotated[
     list[str] | None, option("KEY=VALUE", "Override a key of the car. Repeats.", "--set")
 ]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -101,3 +102,10 @@ def _lap_row(lap: dict[str, Any]) -> tuple[object, ...]:
     remarks = ["invalid"] * (not lap["valid"]) + ["the rig stalled"] * lap["stalled"]
     sectors = (f"{time_s:.3f}" for time_s in lap["sectors_s"])
     return lap["lap"], lap_clock(lap["time_s"]), *sectors, ", ".join(remarks)
+
+
+def progress_bar() -> Any:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())

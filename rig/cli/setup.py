@@ -27,13 +27,43 @@ def car_from(car: str, assignments: list[str] | None) -> CarSpec:
     return load_car(car, parse_assignments(assignments or []))
 
 
+def changed_keys(assignments: list[str] | None) -> list[str]:
+    return [assignment.partition("=")[0].strip() for assignment in assignments or ()]
+
+
+def set_up_car(
+    car: str, assignments: list[str] | None, set_up: str | None, track_name: str
+) -> CarSpec:
+    """`--set` goes on top of the set-up."""
+    from rig.base.documents import parse_assignments
+    from rig.world.car import load_car
+    from rig.world.set_ups import read_set_up
+
+    changes = read_set_up(set_up, load_car(car).name, track_name) if set_up else {}
+    return load_car(car, changes | parse_assignments(assignments or []))
+
+
 def scenario_from(
-    track: str, car: str, assignments: list[str] | None, theme: str | None = None, **rules: Any
+    track: str,
+    car: str,
+    assignments: list[str] | None,
+    theme: str | None = None,
+    set_up: str | None = None,
+    rival_cars: list[str] | None = None,
+    **rules: Any,
 ) -> Scenario:
     from rig.world.scenario import Scenario
     from track.circuit import load_circuit
 
-    scenario = Scenario(car_from(car, assignments), load_circuit(track, theme), **rules)
+    circuit, rivals = (
+        load_circuit(track, theme),
+        tuple(car_from(one, None) for one in rival_cars or ()),
+    )
+    if rivals and not rules.get("opponents"):
+        raise InputError("--rival-car", "has nobody to drive it", "Add --opponents.")
+    scenario = Scenario(
+        set_up_car(car, assignments, set_up, circuit.spec.name), circuit, rival_cars=rivals, **rules
+    )
     scenario.check()
     return scenario
 

@@ -45,6 +45,7 @@ def info(
     track: flags.Track = "highmoor",
     car: flags.Car = "f2000",
     assignments: flags.Set = None,
+    set_up: flags.SetUp = None,
     picture: Annotated[
         Path | None, flags.option("FILE", "Also draw the map as .png.", "--map")
     ] = None,
@@ -61,7 +62,7 @@ def info(
 
     flags.check_suffix(picture, ".png")
     circuit = load_circuit(name or track)
-    scenario = Scenario(setup.car_from(car, assignments), circuit)
+    scenario = Scenario(setup.set_up_car(car, assignments, set_up, circuit.spec.name), circuit)
     if picture or assignments or car != DEFAULT_CAR:
         scenario.check()
     corners, ideal_s = (

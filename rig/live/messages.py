@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
@@ -86,6 +87,7 @@ class LoadSound:
     solids: Records[Solid]
     cars: int
     first_row: int
+    rival_engines: Sequence[tuple[SoundSpec, float]] = ()
 
 
 @dataclass(frozen=True)

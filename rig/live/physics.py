@@ -7,6 +7,7 @@ from calibration.binding import Binding, DriverInput
 from calibration.controllers import Controllers, Status
 from calibration.force import trial_corner
 from calibration.steering import InputBlender, Keys
+from rig.base.jit import clamp
 from rig.base.records import overlay, zeros
 from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
@@ -28,6 +29,8 @@ _TRIAL_EXPIRES_S = 0.3
 _IDLE_PERIOD_S = 0.004
 _HOUSEKEEPING_S = 0.008
 _PRIORITY = 20
+_BIAS_STEP, _LEVEL_STEP = 0.01, 0.1
+_DRS_TICKS = 1000  # a press just before the zone still counts
 
 
 def main(link: ParentLink[ToPhysics], start: messages.StartPhysics) -> None:
@@ -64,7 +67,7 @@ class Physics:
         self._binding: Binding | None = None
         self._status: Status | None = None
         self._row = Row()
-        self._tick = self._force_tick = self._impacts = 0
+        self._tick = self._force_tick = self._impacts = self._drs_until_tick = 0
         self._force_s, self._trial_until_s, self._by_hand = 0.0, 0.0, True
 
     def run(self) -> None:
@@ -134,10 +137,11 @@ class Physics:
 
     def _load(self, world: World, steering_feel: SteeringFeel, autopilot: bool) -> None:
         self._change_state(RunEvent.LOAD)
+        advance(world, self._input_array, 0, self._link.ring, True)  # loads this kind of car's tick
         self._world, self._steering_feel, self._blender = world, steering_feel, None
         self._input_array[:] = zeros(Inputs, 1)
         self._row = overlay(Row, zeros(Row, 1))[0]
-        self._tick = self._force_tick = self._impacts = 0
+        self._tick = self._force_tick = self._impacts = self._drs_until_tick = 0
         self._by_hand = not autopilot
         self._adapter = ControllerAdapter(self._loop, world, autopilot) if self._loop else None
         self._link.send(messages.Loaded(*self._link.ring.written.tolist()))
@@ -154,6 +158,21 @@ class Physics:
             self._inputs.reverse = not self._inputs.reverse
         elif action in ("shift_up", "shift_down"):
             self._inputs.paddle = 1 if action == "shift_up" else -1
+        elif action == "drs":
+            self._drs_until_tick = self._tick + _DRS_TICKS
+        elif action in ("bias_forwards", "bias_backwards"):
+            brakes = self._world.models[0].brakes
+            bias = brakes.front_torque_nm / (brakes.front_torque_nm + brakes.rear_torque_nm + 1e-9)
+            step = _BIAS_STEP if action == "bias_forwards" else -_BIAS_STEP
+            self._inputs.brake_bias_shift = clamp(
+                self._inputs.brake_bias_shift + step, -bias, 1 - bias
+            )
+        elif action in ("traction_more", "traction_less"):
+            level = self._world.models[0].aids.traction_control
+            shift = self._inputs.traction_control_shift + (
+                _LEVEL_STEP if action == "traction_more" else -_LEVEL_STEP
+            )
+            self._inputs.traction_control_shift = clamp(round(shift, 6), -level, 1 - level)
 
     def _read_controls(self) -> DriverInput:
         driver_input, shared = self._controllers.poll(), self._shared
@@ -180,6 +199,7 @@ class Physics:
             driver_input, keys, self._row.vx_mps, self._row.slip_angle_rear_rad, STEP_S
         )
         inputs.steer_rad, inputs.throttle, inputs.brake = controls
+        inputs.drs_button = self._tick < self._drs_until_tick
         inputs.audio_on, inputs.late_us = shared.audio_on, late_us
         inputs.audio_faults = shared.audio_underruns + shared.audio_losses
         if self._adapter:

@@ -98,6 +98,10 @@ class Session:
         from rig.live.steering_feel import SteeringFeel
 
         world = scenario.world()
+        if world.detailed:
+            from rig.world.tick import compile_for
+
+            compile_for(world)  # here, since the physics would do it at real-time priority
         self.folders.end(self.ticks, self.shared.ticked_s)
         self.scenario, self._loaded, self._out = scenario, None, out
         self._metadata = metadata | (self._controller.metadata() if self._controller else {})
@@ -217,7 +221,9 @@ class Session:
         if self.scenario and self._loaded and speaker_listens and self._unsent_solids is not None:
             car, cars = self.scenario.car, self.scenario.opponents + 1
             sound = car.sound, car.engine.redline_rpm, self._unsent_solids
-            self._speaker.send(messages.LoadSound(*sound, cars, self.first_row))
+            self._speaker.send(
+                messages.LoadSound(*sound, cars, self.first_row, self.scenario.rival_engines)
+            )
             self._unsent_solids = None
 
     def _amend_manifest(self) -> None:

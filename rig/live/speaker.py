@@ -79,7 +79,9 @@ class Speaker:
 
     def _load(self, run: LoadSound) -> None:
         self._run = run
-        self._soundscape = Soundscape(run.sound, run.redline_rpm, run.solids, self.settings)
+        self._soundscape = Soundscape(
+            run.sound, run.redline_rpm, run.solids, self.settings, run.rival_engines
+        )
 
     def next_block(self) -> Mixer:
         ring, shared, time_s = self._link.ring, self._link.shared, now_s()

@@ -9,7 +9,7 @@ import multiprocessing
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from multiprocessing import connection, resource_tracker
+from multiprocessing import connection, resource_tracker, spawn
 from typing import Any, Generic
 
 from rig.base.errors import RigError
@@ -55,6 +55,22 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+@contextlib.contextmanager
+def _quiet_until_begun() -> Iterator[None]:
+    """A child whose parent is killed as it starts fails before it reaches our code."""
+    usual = spawn.get_command_line
+
+    def command_line(**handles: Any) -> list[str]:
+        quiet = "import sys; sys.excepthook = lambda *_: None; "
+        return [quiet * word.startswith("from multiprocessing") + word for word in usual(**handles)]
+
+    spawn.get_command_line = command_line
+    try:
+        yield
+    finally:
+        spawn.get_command_line = usual
+
+
 class Supervisor:
     def __init__(self, handle: Callable[[ToWindow], None]) -> None:
         self._handle, self._context = handle, multiprocessing.get_context("spawn")
@@ -68,7 +84,7 @@ class Supervisor:
         ours, theirs = self._context.Pipe()
         arguments = start, theirs, *self._memory
         process = self._context.Process(target=child.run, args=arguments, name=start.NAME)
-        with _deaf_to_ctrl_c():
+        with _deaf_to_ctrl_c(), _quiet_until_begun():
             process.start()
         theirs.close()
         self._helpers[start.NAME] = Helper(ours, process)

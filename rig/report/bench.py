@@ -60,9 +60,15 @@ def check_rows(checks: Sequence[Check]) -> list[tuple[object, ...]]:
 
 
 def write_bench_report(
-    names: Sequence[str], tests: Sequence[Tested], verdicts: Sequence[dict[str, Any]], folder: Path
+    names: Sequence[str],
+    tests: Sequence[Tested],
+    verdicts: Sequence[dict[str, Any]],
+    warnings: Sequence[str],
+    folder: Path,
 ) -> Path:
     page = HtmlPage(f"Test bench: {' against '.join(names)}")
+    for text in warnings:
+        page.text(text, "warning")
     if verdicts:
         broken = sum(not verdict["ok"] for verdict in verdicts)
         page.text(

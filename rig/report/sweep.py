@@ -2,6 +2,9 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from rig.base.records import Floats
 from rig.base.tables import write_table
@@ -11,6 +14,7 @@ from rig.bench.sweep import Columns, Sweep
 from rig.report.charts import Chart, chart, line, numbers
 from rig.report.page import HtmlPage
 
+_COUNTS = "{ok:,} were measured, {spun:,} spun, {failed:,} failed and {invalid:,} were invalid."
 RANKING_HEADINGS = ("Figure", "Key", ">Variance explained (%)", ">Change over its range")
 
 
@@ -24,11 +28,29 @@ def ranking_rows(rankings: dict[str, list[Sensitivity]]) -> list[tuple[str, ...]
 
 def count_statuses(table: Columns) -> dict[str, int]:
     counts = Counter(status.partition(":")[0] for status in table["status"])
-    return {status: counts[status] for status in ("ok", "spun", "invalid")}
+    return {status: counts[status] for status in ("ok", "spun", "failed", "invalid")}
+
+
+def best_variant(sweep: Sweep, table: Columns) -> dict[str, Any] | None:
+    figure, sign = sweep.manoeuvre.aim or ("", 0)
+    if figure not in table or not np.isfinite(table[figure]).any():
+        return None
+    row = int(np.nanargmax(sign * table[figure]))
+    keys = {key: float(table[key][row]) for key in sweep.values}
+    return {"figure": figure, "value": float(table[figure][row]), "keys": keys}
+
+
+def describe_best(best: dict[str, Any]) -> str:
+    keys = ", ".join(f"{key} = {value:.5g}" for key, value in best["keys"].items())
+    return f"The best {best['figure']} is {shown(best['value'])}, with {keys}."
 
 
 def write_sweep_report(
-    sweep: Sweep, table: Columns, rankings: dict[str, list[Sensitivity]], folder: Path
+    sweep: Sweep,
+    table: Columns,
+    rankings: dict[str, list[Sensitivity]],
+    warnings: list[str],
+    folder: Path,
 ) -> Path:
     write_table(
         folder / "table.csv", list(table), zip(*(column.tolist() for column in table.values()))
@@ -36,9 +58,13 @@ def write_sweep_report(
     page = HtmlPage(f"{sweep.manoeuvre.name}: {sweep.cars:,} variants of the {sweep.car.name}")
     counts = count_statuses(table)
     page.text(
-        "{ok:,} were measured, {spun:,} spun and {invalid:,} were invalid.".format(**counts),
+        _COUNTS.format(**counts),
         "verdict",
     )
+    for text in warnings:
+        page.text(text, "warning")
+    if best := best_variant(sweep, table):
+        page.text(describe_best(best), "verdict")
     if counts["invalid"]:
         page.text(
             next(status for status in table["status"] if status.startswith("invalid")).replace(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rig.base.errors import RigError
-from rig.base.records import overlay, zeros
+from rig.base.records import Records, overlay, zeros
 from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
 from rig.runs.laps import Lap
@@ -23,7 +23,7 @@ from rig.world.tick import advance
 from vehicle.units import STEP_S
 
 _BATCH_TICKS = 5000
-_MOST_IDEAL_LAPS_PER_LAP = 5
+_MOST_PLANNED_LAPS_PER_LAP = 5
 
 
 class Outcome(NamedTuple):
@@ -43,7 +43,8 @@ def run_laps(
     world = scenario.world()
     inputs = zeros(Inputs, 1)
     ring = ring_buffer_in()
-    patience_ticks = (_MOST_IDEAL_LAPS_PER_LAP * scenario.ideal_lap_s() + 600) / STEP_S
+    planned_s = float((scenario.ground.step_m / world.planned_mps[0]).sum())
+    patience_ticks = (_MOST_PLANNED_LAPS_PER_LAP * planned_s + 600) / STEP_S
     metadata = {
         "command": "lap",
         **scenario.metadata(),
@@ -69,6 +70,22 @@ def run_laps(
         return ticks
 
     return _record(folder, make, ring)
+
+
+def run_inputs(
+    scenario: Scenario, inputs: Records[Inputs], out: Path | None, command: str
+) -> Outcome:
+    """Drives a tick for each of `inputs`, until the scenario ends."""
+    world, ring = scenario.world(), ring_buffer_in()
+    metadata = {"command": command, **scenario.metadata()}
+
+    def make(ticks: int) -> int:
+        left = inputs[int(world.rules[0].tick) :]
+        return advance(world, left, min(ticks, len(left)), ring, True)
+
+    return _record(
+        create_run(out, scenario.circuit.spec.name, metadata, scenario.circuit), make, ring
+    )
 
 
 def run_open_loop(

@@ -77,6 +77,6 @@ def _driver(run: Recording) -> Callable[[Records[Row], RingBuffer], object]:
 
 def _inputs(rows: Records[Row], kind: type[T]) -> Records[T]:
     inputs = zeros(kind, len(rows))
-    for name in layout(kind).names or ():
+    for name in {*(layout(kind).names or ())} & {*meanings(Row)}:
         inputs[name] = rows[name]
     return inputs

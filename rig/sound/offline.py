@@ -25,9 +25,16 @@ from track.scenery.solids import Solid
 def soundscape_of(run: Recording) -> Soundscape:
     """With the levels that the run was driven with."""
     car = car_of(run)
-    solids = scenario_of(run).world().solids.all if "track" in run.manifest else zeros(Solid, 0)
+    scenario = scenario_of(run) if "track" in run.manifest else None
+    solids = scenario.world().solids.all if scenario else zeros(Solid, 0)
     settings = AudioSettings.model_validate(run.manifest.get("audio", {}))
-    return Soundscape(car.sound, car.engine.redline_rpm, solids, settings)
+    return Soundscape(
+        car.sound,
+        car.engine.redline_rpm,
+        solids,
+        settings,
+        scenario.rival_engines if scenario else (),
+    )
 
 
 def facing_the_road(run: Recording, x_m: float, y_m: float) -> Post:

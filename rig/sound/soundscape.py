@@ -1,6 +1,7 @@
 """Tells the mixer what the cars are doing, and what scenery they are passing."""
 
 import math
+from collections.abc import Sequence
 
 from audio.heard import HeardAxle, HeardCar, Listener
 from audio.mixer import Mixer
@@ -20,9 +21,14 @@ _SURFACE_SOUNDS = tuple(tuple(map(float, surface.sound)) for surface in SURFACES
 
 class Soundscape:
     def __init__(
-        self, sound: SoundSpec, redline_rpm: float, solids: Records[Solid], settings: AudioSettings
+        self,
+        sound: SoundSpec,
+        redline_rpm: float,
+        solids: Records[Solid],
+        settings: AudioSettings,
+        rivals: Sequence[tuple[SoundSpec, float]] = (),
     ) -> None:
-        self.mixer = Mixer(sound, redline_rpm, settings)
+        self.mixer = Mixer(sound, redline_rpm, settings, rivals)
         self._solids = solids
 
     def render(

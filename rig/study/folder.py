@@ -86,7 +86,7 @@ class Study:
         """Of all that shapes what a driver meets, and how it is scored."""
         parts = (
             Hashed("protocol", self.protocol, ("title", "seed", "track", "car")),
-            Hashed("car", self.car, ()),
+            Hashed("car", self.car, self.car.idle_keys),
             Hashed("track", self.circuit.spec, ()),
         )
         return fingerprint(parts, digits=12)

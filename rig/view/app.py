@@ -212,7 +212,7 @@ class App:
         start = first_row + int(tick)
         pair = copy_range(session.ring.rows, start, start + 1 + (tick < newest))
         frame = between(pair, share, newest_field(session.ring, scenario.opponents + 1))
-        if scenario.mode == "time-trial":
+        if scenario.mode == "time-trial" or self.board.chased is not None:
             return frame._replace(ghost=self.board.ghost(frame.row))
         return frame
 

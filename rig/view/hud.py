@@ -177,6 +177,27 @@ class Hud:
         ):
             if fitted:
                 canvas.text(x + across, y + 91, name, 18, AMBER if acting else FAINT)
+        if notes := self._car_notes(row):
+            canvas.box(x - 62, y - 34, 290, 28, PANEL, _ROUND)
+            canvas.text(
+                x + 214, y - 31, "   ".join(notes), 18, GREEN if row.drs else WHITE, align=1
+            )
+
+    def _car_notes(self, row: Row) -> list[str]:
+        """What the driver has changed from the wheel, and what acts only now and then."""
+        car = self._scenario.car
+        level = car.aids.traction_control * car.aids.traction_control_level
+        notes = (
+            (row.stability_active, "ESC"),
+            (row.drs, "DRS"),
+            (car.engine.is_electric, f"{row.energy_j / 3.6e6:.2f} kWh"),
+            (
+                abs(row.brake_bias_shift) > 1e-6,
+                f"Bias {car.brakes.front_bias + row.brake_bias_shift:.0%}",
+            ),
+            (row.traction_control_shift, f"TC {level + row.traction_control_shift:.0%}"),
+        )
+        return [text for shown, text in notes if shown]
 
     def _pedals(self, row: Row) -> None:
         canvas = self._canvas

@@ -8,10 +8,25 @@ from rig.base.errors import InputError
 from rig.base.records import Floats, Records
 from rig.runs.bests import TRACED, BestLap, best_path, read_best, write_best
 from rig.runs.laps import Lap, LapCounter, lap_clock
+from rig.runs.rebuild import scenario_of
+from rig.runs.recording import Recording
 from rig.world.channels import Row
 from rig.world.scenario import Scenario
+from track.circuit import Circuit
 
 TRACE_EVERY_TICKS = 50
+
+
+def trace_of_best_lap(run: Recording, circuit: Circuit) -> Floats:
+    """Its `TRACED` channels, for a ghost on that circuit."""
+    valid = [lap for lap in run.laps if lap.valid]
+    if not valid or abs(scenario_of(run).circuit.length_m - circuit.length_m) > 0.5:
+        raise InputError(run.folder, f"has no valid lap of {circuit.spec.name}", "Give another.")
+    lap = min(valid, key=lambda one: one.time_s)
+    rows = run.rows(lap.end_tick - round(lap.time_s * 1000) + 2, lap.end_tick - 1)[
+        ::TRACE_EVERY_TICKS
+    ]
+    return np.array([rows[name] for name in TRACED], float)
 
 
 class LapBoard:
@@ -23,6 +38,7 @@ class LapBoard:
         self._counter = LapCounter()
         self._trace = list[tuple[int, list[float]]]()
         self._columns: Floats = np.zeros((len(TRACED), 0))
+        self.chased: Floats | None = None  # another run's lap, which is the ghost in any mode
         self.best: BestLap | None = None
         self.best_before_last: BestLap | None = None
         try:
@@ -57,9 +73,10 @@ class LapBoard:
         )
 
     def ghost(self, row: Row) -> tuple[float, ...] | None:
-        if not (self.best and row.lap and row.lap_time_s < self.best.time_s):
+        times_s, _, *pose = self._columns if self.chased is None else self.chased
+        if not (len(times_s) and row.lap and row.lap_time_s < times_s[-1]):
             return None
-        return tuple(np.interp(row.lap_time_s, self._columns[0], c) for c in self._columns[2:])
+        return tuple(np.interp(row.lap_time_s, times_s, column) for column in pose)
 
     def _keep(self, lap: Lap, trace: list[list[float]]) -> None:
         names = {"track": self._scenario.circuit.spec.name, "car": self._scenario.car.name}

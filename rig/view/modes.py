@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from rig.base.errors import InputError
 from rig.live.run_state import RunState
+from rig.runs.recording import Recording
 from rig.settings import DrivingSettings
 from rig.view.context import Context
+from rig.view.lap_board import trace_of_best_lap
 from rig.view.menu import Page
 from rig.view.menus.home import home_page, results_page
 from rig.view.menus.scenarios import scenario_from
@@ -18,14 +20,17 @@ class DriveMode:
 
     locked = False
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, ghost: str | None = None) -> None:
         self._scenario, self._offered = scenario, False
+        self._chased = trace_of_best_lap(Recording(ghost), scenario.circuit) if ghost else None
 
     def begin(self, app: Context) -> None:
         app.load(self._scenario)
         app.go()
 
     def update(self, app: Context) -> None:
+        if app.session.scenario and app.session.scenario.circuit is self._scenario.circuit:
+            app.board.chased = self._chased
         if app.session.run_state == RunState.OVER:
             app.pop()
         elif not (app.window.offscreen or self._scenario.autopilot):

@@ -45,7 +45,8 @@ class Renderer:
         same = (
             scene
             and scene.scenario.circuit is scenario.circuit
-            and scene.scenario.car == scenario.car
+            and scene.scenario.specs == scenario.specs
+            and (not scenario.rival_cars or scene.scenario.opponents == scenario.opponents)
         )
         if not (scene and same and scene.fine == fine):
             if scene:

@@ -3,7 +3,7 @@
 import math
 
 from rig.base.jit import clamp, inline, subroutine
-from rig.base.packing import store
+from rig.base.packing import load, store
 from rig.base.records import Floats, Records
 from rig.world.racecraft import choose_lane
 from rig.world.state import Damage, Entrant, Rules
@@ -11,18 +11,19 @@ from track.path import relative_m, wrap
 from track.racing_line import LineStation
 from track.surfaces import IS_LOOSE
 from vehicle.aids import overrun_limit_n
-from vehicle.engine import full_torque_nm
 from vehicle.gearbox import overall_ratio
-from vehicle.model import Model, axle_loads_n
-from vehicle.state import Controls
+from vehicle.model import Model, axle_loads_n, full_torque_nm, load_model
+from vehicle.state import Controls, pedals_only
 from vehicle.tyre_capabilities import grip_n, slip_tan_for
+from vehicle.tyre_pair import PairGrip, TyreLaw, pair_grip
 from vehicle.units import GRAVITY_MPS2, STEP_S
 
 DECIDE_EVERY_TICKS = 10
 DECISION_S = DECIDE_EVERY_TICKS * STEP_S
 
-_PREVIEW_S = 0.09  # tyres and yaw take this long to answer the wheel
-_LANE_GAIN_PER_S, _COURSE_GAIN_PER_S, _SPEED_GAIN_PER_S = 1.6, 5.0, 5.0
+PREVIEW_S = 0.09  # tyres and yaw take this long to answer the wheel
+_LANE_GAIN_PER_S, _COURSE_GAIN_PER_S, SPEED_GAIN_PER_S = 1.6, 5.0, 5.0
+_TRUSTED_LEVEL = 0.85  # it drives as if a lower level of an aid were none
 _RECOVERY_MPS = 7.0
 _LAUNCH_TICKS = 1000  # it keeps to its lane off the grid
 _BACKS_OUT_AFTER_S, _BACKS_OUT_FOR_S, _GIVES_UP_AFTER_S = 4.0, 2.0, 12.0
@@ -31,7 +32,7 @@ _BACKS_OUT_AFTER_S, _BACKS_OUT_FOR_S, _GIVES_UP_AFTER_S = 4.0, 2.0, 12.0
 def planned_shares(car: Model) -> tuple[float, float]:
     """How much of the grip it plans to use, in corners and in braking."""
     cornering, braking = 0.965, 0.96
-    if not (car.aids.abs and car.aids.traction_control and car.aids.overrun_control):
+    if min(car.aids.abs, car.aids.traction_control, car.aids.overrun_control) < _TRUSTED_LEVEL:
         cornering, braking = 0.93, 0.78
     # The more load a car moves, the sooner its tail steps out.
     pitching = min(car.chassis.transfer_kg / car.chassis.mass_kg, 0.3)
@@ -46,6 +47,7 @@ def decide(
     line: Records[LineStation],
     plan_mps: Floats,
     rules: Rules,
+    detailed: bool | None,
 ) -> None:
     car = cars[index]
     model = models[car.model]
@@ -62,15 +64,15 @@ def decide(
     traffic_mps = choose_lane(cars, index, models, line, DECISION_S * launched)
 
     # Aim across the track at a rate set by the error, and turn the car's course towards that aim.
-    ahead = wrap(pilot.line_station + int(speed_mps * _PREVIEW_S + 1), len(line))
+    ahead = wrap(pilot.line_station + int(speed_mps * PREVIEW_S + 1), len(line))
     bend = line[ahead].curvature_per_m
     bend /= max(1 - bend * pilot.lane_m, 0.5)
-    error_m = pilot.left_of_line_m - pilot.lane_m
+    error_m = pilot.left_of_line_m - pilot.lane_m - here.aim_m
     most_aim_rad = min(5 / speed_mps, 0.6)
     aim_rad = clamp(-error_m * _LANE_GAIN_PER_S / max(speed_mps, 8.0), -most_aim_rad, most_aim_rad)
     course_gain = min(_COURSE_GAIN_PER_S, speed_mps / 3)
     turn_radps = speed_mps * bend + course_gain * (aim_rad - askew_rad - side_slip_rad)
-    steer_rad = _steer(model, car, turn_radps)
+    steer_rad = _steer(model, car, turn_radps, detailed)
 
     planned_mps, next_mps = plan_mps[ahead], plan_mps[wrap(ahead + 1, len(line))]
     wide_m = max(-error_m if bend > 0 else error_m, 0.0)
@@ -80,61 +82,98 @@ def decide(
     if abs(askew_rad) > 0.7 or IS_LOOSE[car.surface_rear]:
         wanted_mps = min(wanted_mps, _RECOVERY_MPS * (1.0 if abs(askew_rad) > 0.7 else 2.5))
     pull_mps2 = min(
-        slowing_mps2 + _SPEED_GAIN_PER_S * (wanted_mps - body.vx_mps),
-        _SPEED_GAIN_PER_S * (traffic_mps - body.vx_mps),
+        slowing_mps2 + SPEED_GAIN_PER_S * (wanted_mps - body.vx_mps),
+        SPEED_GAIN_PER_S * (traffic_mps - body.vx_mps),
     )
-    throttle, brake = _pedals(model, car, pull_mps2)
+    throttle, brake = _pedals(model, car, pull_mps2, detailed)
     throttle = min(throttle, pilot.pace**3)
 
     _track_progress(car, rules.tick < rules.green_tick or traffic_mps < 1)
     if 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S:
         backing = car.state.gear < 0 and body.vx_mps > -4
-        controls = Controls(-steer_rad, 0.15 * backing, 0.3 * (not backing), 0.0, 1.0)
+        controls = Controls(
+            -steer_rad, 0.15 * backing, 0.3 * (not backing), 0.0, 1.0, 0.0, 0.0, 0.0, 0.0
+        )
     elif body.vx_mps < -1 or abs(side_slip_rad) > 0.6:  # spinning: stop first
-        controls = Controls(0.0, 0.0, 1.0, 0.0, 0.0)
+        controls = pedals_only(0.0, 0.0, 1.0)
     else:
-        controls = Controls(steer_rad, throttle, brake, _paddle(model, car), 0.0)
+        controls = Controls(
+            steer_rad,
+            throttle,
+            brake,
+            _paddle(model, car),
+            0.0,
+            0.0,
+            0.0,
+            0.0,
+            pilot.traction_control_shift,
+        )
     store(pilot.controls, controls)
 
 
 @inline
-def _steer(model: Model, car: Entrant, turn_radps: float) -> float:
+def _steer(model: Model, car: Entrant, turn_radps: float, detailed: bool | None) -> float:
     """Points the front wheels along their travel, plus the slip angle that the turn needs."""
     chassis, tyre, body = model.chassis, model.front, car.state.body
     speed_mps = max(body.vx_mps, 2.0)
     wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
     shares, tilt = (car.ride.weight_share, car.ride.weight_share), car.road.tilt
     front_load_n = axle_loads_n(model, speed_mps, car.state.transfer_ax_mps2, shares)[0]
-    front_n = grip_n(tyre.capabilities, front_load_n)
+    front_n, peak_share = grip_n(tyre.capabilities, front_load_n), 1.0
+    if detailed is not None:
+        grip = _axle_grip(model.detail.front, front_load_n, car.readings.front.to_right_n)
+        front_n, peak_share = grip.across_n, tyre.per_peak_tan / grip.per_peak_tan
     banked_radps = -GRAVITY_MPS2 * tilt.up_y / speed_mps  # the turn that gravity makes by itself
     most_radps = (front_n + 1) * wheelbase_m / (chassis.cg_to_rear_m * chassis.mass_kg * speed_mps)
     share = clamp((turn_radps * tilt.up_z - banked_radps) / most_radps, -0.995, 0.995)
     turn_radps = share * most_radps + banked_radps
     travel_tan = (body.vy_mps + chassis.cg_to_front_m * turn_radps) / speed_mps
     damping_rad = (turn_radps - body.yaw_rate_radps) * (0.1 + 0.3 * wheelbase_m / speed_mps)
-    steer_rad = math.atan(travel_tan) + slip_tan_for(tyre.capabilities, share) + damping_rad
+    steer_rad = (
+        math.atan(travel_tan) + peak_share * slip_tan_for(tyre.capabilities, share) + damping_rad
+    )
     return clamp(steer_rad, -chassis.lock_rad, chassis.lock_rad)
 
 
 @inline
-def _pedals(model: Model, car: Entrant, pull_mps2: float) -> tuple[float, float]:
+def _axle_grip(law: TyreLaw, load_n: float, to_right_n: float) -> PairGrip:
+    moved_n = min(abs(to_right_n), load_n / 2)
+    return pair_grip(load(TyreLaw, law), load_n / 2 - moved_n, load_n / 2 + moved_n, 1.0, 1.0)
+
+
+@inline
+def _pedals(
+    model: Model, car: Entrant, pull_mps2: float, detailed: bool | None
+) -> tuple[float, float]:
     chassis, engine, state, acting = model.chassis, model.engine, car.state, car.readings
     radius_m = chassis.wheel_radius_m
     pull_mps2 += GRAVITY_MPS2 * car.road.tilt.up_x
     force_n = chassis.mass_kg * pull_mps2 + model.aero.drag_kg_per_m * state.body.vx_mps**2
     force_n += chassis.rolling_resistance * (acting.front.load_n + acting.rear.load_n)
     n_per_nm = abs(overall_ratio(model.gearbox, state.gear)) / radius_m
-    full_n = full_torque_nm(engine, state.engine_radps) * n_per_nm * model.gearbox.efficiency
+    loaded = load_model(model, detailed)
+    full_nm = full_torque_nm(loaded.engine, loaded.detail, state.engine_radps)
+    full_n = max(full_nm, 1e-9) * n_per_nm * model.gearbox.efficiency
     closed_n = engine.braking_nm_per_radps * state.engine_radps * n_per_nm
 
     # Without the aids, and beyond what they do, it asks no more than the tyres have to spare.
     front_n = grip_n(model.front.capabilities, acting.front.load_n)
     rear_n = grip_n(model.rear.capabilities, acting.rear.load_n)
+    if detailed is not None:
+        front_n = _axle_grip(
+            model.detail.front, acting.front.load_n, acting.front.to_right_n
+        ).across_n
+        rear_n = _axle_grip(model.detail.rear, acting.rear.load_n, acting.rear.to_right_n).across_n
     calm = clamp(
         4.0 - 4.0 * abs(acting.rear.slip.tan) / model.rear.capabilities.peak_slip_tan, 0.1, 1.0
     )
     spare_n = math.sqrt(max(rear_n**2 - acting.rear.left_n**2, 0.02 * rear_n**2)) * calm
-    most_n = spare_n * (1.6 if model.aids.traction_control else 0.9)
+    spare_front_n = math.sqrt(max(front_n**2 - acting.front.left_n**2, 0.0))
+    ahead = model.detail.drivetrain.front_share
+    driven_n = min(
+        max(spare_front_n, 0.14 * front_n) / max(ahead, 1e-9), spare_n / max(1 - ahead, 1e-9)
+    )
+    most_n = driven_n * (1.6 if model.aids.traction_control >= _TRUSTED_LEVEL else 0.9)
     most_overrun_n = min(closed_n, overrun_limit_n(model.aids, rear_n))
     hard = force_n < -most_overrun_n and most_overrun_n < 0.6 * spare_n
     drive_n = -most_overrun_n if hard else clamp(force_n, -min(0.3 * spare_n, closed_n), most_n)
@@ -143,8 +182,7 @@ def _pedals(model: Model, car: Entrant, pull_mps2: float) -> tuple[float, float]
     throttle = 0.0 if hard else clamp(max(coasting, drive_n / full_n), 0.0, 1.0)
     front_nm, rear_nm = model.brakes.front_torque_nm + 1, model.brakes.rear_torque_nm + 1
     brake = clamp((drive_n - force_n) * radius_m / (front_nm + rear_nm), 0.0, 1.0) * calm
-    if not model.aids.abs:
-        spare_front_n = math.sqrt(max(front_n**2 - acting.front.left_n**2, 0.0))
+    if model.aids.abs < _TRUSTED_LEVEL:
         spare_rear_n = max(spare_n + min(drive_n, 0.0), 0.0)
         brake = min(brake, 0.97 * radius_m * min(spare_front_n / front_nm, spare_rear_n / rear_nm))
     return throttle, brake

@@ -9,14 +9,16 @@ from pydantic import ValidationInfo, model_validator
 from audio.spec import SoundSpec
 from rig.base import folders
 from rig.base.documents import AnyCase, read_document, was_recorded
+from rig.base.dotted import with_value
 from vehicle.spec import VehicleSpec
 from vehicle.stability import refuse_unstable
+from vehicle.tyre_file import read_tyre_file
 
 DEFAULT_CAR = "f2000"
 
 
 class CarSpec(VehicleSpec):
-    body: Annotated[Literal["formula", "saloon"], AnyCase] = "formula"
+    body: Annotated[Literal["formula", "saloon", "hatch", "student", "kart"], AnyCase] = "formula"
     sound: SoundSpec = SoundSpec()
 
     @model_validator(mode="after")
@@ -27,4 +29,20 @@ class CarSpec(VehicleSpec):
 
 
 def load_car(name_or_path: str | Path, overrides: Mapping[str, Any] | None = None) -> CarSpec:
-    return read_document(folders.find("cars", name_or_path, "--car"), CarSpec, overrides)
+    path = folders.find("cars", name_or_path, "--car")
+    overridden = {key.lower() for key in overrides or ()}
+
+    def with_tyre_files(data: dict[str, Any]) -> dict[str, Any]:
+        """A car holds a file's coefficients and not its path, so that its runs stand alone."""
+        for axle in ("front", "rear"):
+            tyres = data.get("tyres")
+            tyre = tyres.get(axle) if isinstance(tyres, dict) else None
+            if isinstance(tyre, dict) and "file" in tyre:
+                tyre, changed = dict(tyre), tyre.get("magic_formula", {})
+                folder = Path() if f"tyres.{axle}.file" in overridden else path.parent
+                read = read_tyre_file(folder / Path(str(tyre.pop("file"))).expanduser())
+                tyre["magic_formula"] = read | changed if isinstance(changed, dict) else changed
+                data = with_value(data, f"tyres.{axle}", tyre)
+        return data
+
+    return read_document(path, CarSpec, overrides, with_tyre_files)

@@ -156,6 +156,32 @@ class Row:
     surface_rear_right: Annotated[
         int, "i1", "Surface under the rear right wheel", EVERY_CAR, Formerly("surface_rear")
     ]
+    load_front_left_n: Annotated[float, "f4", "Load on the front left wheel", Formerly(0)]
+    load_front_right_n: Annotated[float, "f4", "Load on the front right wheel", Formerly(0)]
+    load_rear_left_n: Annotated[float, "f4", "Load on the rear left wheel", Formerly(0)]
+    load_rear_right_n: Annotated[float, "f4", "Load on the rear right wheel", Formerly(0)]
+    fx_front_n: Annotated[float, "f4", "Front tyres' force, along their wheels", Formerly(0)]
+    fy_front_n: Annotated[
+        float, "f4", "Front tyres' force, to the left of their wheels", Formerly(0)
+    ]
+    fx_rear_n: Annotated[float, "f4", "Rear tyres' force, along their wheels", Formerly(0)]
+    fy_rear_n: Annotated[float, "f4", "Rear tyres' force, to the left of their wheels", Formerly(0)]
+    tipping: Annotated[int, "i1", "1 while both inner wheels are off the road", Formerly(0)]
+    stability_active: Annotated[int, "i1", "1 while stability control acts", Formerly(0)]
+    drs: Annotated[int, "i1", "1 while the rear wing is open", Formerly(0)]
+    energy_j: Annotated[
+        float,
+        "f8",
+        "Used so far: at the crankshaft, or from a battery less what came back",
+        Formerly(0),
+    ]
+    drs_button: Annotated[int, "i1", "Input: 1 while the rear wing is asked to open", Formerly(0)]
+    brake_bias_shift: Annotated[
+        float, "f8", "Input: added to the front's share of braking", Formerly(0)
+    ]
+    traction_control_shift: Annotated[
+        float, "f8", "Input: added to traction control's level", Formerly(0)
+    ]
 
 
 def _hints(declaration: type) -> dict[str, Any]:
@@ -183,7 +209,7 @@ class CarSample(_OfEveryCar):
 
 _UNITS = {
     "s": "s", "us": "µs", "m": "m", "mps": "m/s", "mps2": "m/s²", "rad": "rad", "radps": "rad/s",
-    "rpm": "rpm", "n": "N", "nm": "N·m", "c": "°C",
+    "rpm": "rpm", "n": "N", "nm": "N·m", "c": "°C", "j": "J",
 }  # fmt: skip
 
 

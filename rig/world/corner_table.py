@@ -26,7 +26,7 @@ def corner_table(scenario: Scenario) -> list[NumberedCorner]:
             "left" if corner.left_rad > 0 else "right",
             round(apex_m, 1),
             round(corner.radius_m, 1),
-            round(float(scenario.ideal_speeds_mps[corner.apex]), 2),
+            round(float(scenario.ideal.speeds_mps[corner.apex]), 2),
         )
         for number, (apex_m, corner) in enumerate(sorted(zip(apexes_m, corners)), 1)
     ]

@@ -2,23 +2,24 @@
 
 from rig.base.jit import clamp, inline, settle
 from rig.base.packing import store
+from rig.base.records import Records
 from rig.world.state import Entrant, Ride
 from track.path import wrap
 from track.stations import LEFT, RIGHT, RoadStation
 from track.surfaces import ASPHALT
-from track.terrain import GroundPoint, Terrain, ground_at
+from track.terrain import Terrain, bump_across, ground_at, shape_at
 from vehicle.model import Chassis
-from vehicle.road_contact import Tilt, WheelSurface, in_plan, tilt_on
+from vehicle.road_contact import Bumps, Tilt, WheelSurface, in_plan, tilt_on
 from vehicle.units import GRAVITY_MPS2, STEP_S
 
 # The road's normal is differenced over a tick. These keep a jump in position from being a blow.
 _MOST_TURN_RADPS, _SMOOTHING_S = 3.0, 0.01
-# Each corner of the body rides bumps on a spring and a damper, and the tyre rounds off steps.
+# A car whose file has no suspension rides bumps on this one. Any tyre rounds off a step.
 _RIDE_RADPS, _RIDE_DAMPING, _TYRE_S = 18.0, 0.35, 0.012
 
 
 @inline
-def touch_ground(car: Entrant, chassis: Chassis, terrain: Terrain) -> None:
+def touch_ground(car: Entrant, chassis: Chassis, is_sprung: bool, terrain: Terrain) -> None:
     road, body = terrain.road, car.state.body
     here, after = road[car.station], road[wrap(car.station + 1, len(road))]
     past_m = car.distance_m - here.distance_m
@@ -29,36 +30,48 @@ def touch_ground(car: Entrant, chassis: Chassis, terrain: Terrain) -> None:
     if terrain.is_flat:
         car.height_m = here.height_m + (after.height_m - here.height_m) * past_m
     else:
-        under = ground_at(terrain, car.station, past_m, car.left_m)
-        car.height_m = under.height_m
-        _follow_shape(car, here, after, past_m / here.step_m, under)
+        share = past_m / here.step_m
+        car.height_m, slope_ahead, slope_left = shape_at(here, after, share, car.left_m)
+        _follow_shape(car, here, after, share, slope_ahead, slope_left)
     car.road.front.weight_share = car.road.rear.weight_share = car.ride.weight_share  # type: ignore[misc]
 
     along = body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading
     across = body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading
     clear_m = min(here.edge_m[LEFT] - car.left_m, here.edge_m[RIGHT] + car.left_m)
     reach_m = chassis.half_track_m + abs(across) * chassis.length_m + 0.3
-    if terrain.is_smooth and len(terrain.patches) == 0 and clear_m > reach_m:
+    is_clear = len(terrain.patches) == 0 and clear_m > reach_m
+    if is_clear:
         _all_on_asphalt(car, terrain)
-        return
+        if terrain.is_smooth:
+            return
     for axle in range(2):
         ahead_m = -chassis.cg_to_rear_m if axle else chassis.cg_to_front_m
         ground = car.road.rear if axle else car.road.front
-        middle = _under(terrain, car, past_m, ahead_m * along, ahead_m * across).surface
-        car.surface_front, car.surface_rear = (car.surface_front, middle) if axle else (middle, 0)
-        for side in range(2):
-            left_m = -chassis.half_track_m if side else chassis.half_track_m
-            forward_m, aside_m = (
-                ahead_m * along - left_m * across,
-                ahead_m * across + left_m * along,
+        station, on_m, left_m = _beside_centre(car, road, past_m, ahead_m * along, ahead_m * across)
+        arm_m = chassis.half_track_m * along
+        if is_clear:
+            middle_m, tilt = bump_across(road, station, on_m, left_m)
+            left_bump_m, right_bump_m = middle_m + tilt * arm_m, middle_m - tilt * arm_m
+        else:
+            skew_m = chassis.half_track_m * across
+            left = ground_at(terrain, station, on_m - skew_m, left_m + arm_m)
+            right = ground_at(terrain, station, on_m + skew_m, left_m - arm_m)
+            store(ground.left, WheelSurface(left.grip, left.drag, left.drag_per_mps))
+            store(ground.right, WheelSurface(right.grip, right.drag, right.drag_per_mps))
+            car.wheel_surfaces[2 * axle] = left.surface  # type: ignore[index]
+            car.wheel_surfaces[2 * axle + 1] = right.surface  # type: ignore[index]
+            middle = ground_at(terrain, station, on_m, left_m).surface
+            car.surface_front, car.surface_rear = (
+                (car.surface_front, middle) if axle else (middle, 0)
             )
-            point = _under(terrain, car, past_m, forward_m, aside_m)
-            car.wheel_surfaces[2 * axle + side] = point.surface  # type: ignore[index]
-            surface = WheelSurface(point.grip, point.drag, point.drag_per_mps)
-            store(ground.right if side else ground.left, surface)
-            if not terrain.is_smooth:
-                pressed_mps2 = _ride_bump(car.ride, 2 * axle + side, point.bump_m)
-                ground.weight_share += pressed_mps2 * (0.5 / GRAVITY_MPS2)  # type: ignore[misc]
+            left_bump_m, right_bump_m = left.bump_m, right.bump_m
+        if not terrain.is_smooth:
+            bumps = _rolled_over(ground.bumps, left_bump_m, right_bump_m)
+            store(ground.bumps, bumps)
+            if not is_sprung:
+                up_mps2 = _ride_bump(car.ride, 2 * axle, bumps.left_m, bumps.left_mps)
+                up_mps2 += _ride_bump(car.ride, 2 * axle + 1, bumps.right_m, bumps.right_mps)
+                ground.weight_share += up_mps2 * (0.5 / GRAVITY_MPS2)  # type: ignore[misc]
 
 
 @inline
@@ -73,26 +86,34 @@ def _all_on_asphalt(car: Entrant, terrain: Terrain) -> None:
 
 
 @inline
-def _under(
-    terrain: Terrain, car: Entrant, past_m: float, forward_m: float, aside_m: float
-) -> GroundPoint:
-    """At a point that is given from the car's centre, along the road and to its left."""
-    bend_m = terrain.road[car.station].curvature_per_m * forward_m * forward_m / 2
+def _beside_centre(
+    car: Entrant, road: Records[RoadStation], past_m: float, forward_m: float, aside_m: float
+) -> tuple[int, float, float]:
+    """The station of a point that is given from the car's centre, and its place from there."""
+    bend_m = road[car.station].curvature_per_m * forward_m * forward_m / 2
     whole = int(past_m + forward_m + 32) - 32  # stations are a metre apart
-    station = wrap(car.station + whole, len(terrain.road))
-    return ground_at(terrain, station, past_m + forward_m - whole, car.left_m + aside_m - bend_m)
+    return (
+        wrap(car.station + whole, len(road)),
+        past_m + forward_m - whole,
+        car.left_m + aside_m - bend_m,
+    )
 
 
 @inline
 def _follow_shape(
-    car: Entrant, here: RoadStation, after: RoadStation, share: float, under: GroundPoint
+    car: Entrant,
+    here: RoadStation,
+    after: RoadStation,
+    share: float,
+    slope_ahead: float,
+    slope_left: float,
 ) -> None:
     """The road's normal n turns under the car, and to follow it takes −v·dn/dt."""
     body, ride = car.state.body, car.ride
     cosine = here.cos_heading + (after.cos_heading - here.cos_heading) * share
     sine = here.sin_heading + (after.sin_heading - here.sin_heading) * share
-    east = under.slope_ahead * cosine - under.slope_left * sine
-    north = under.slope_ahead * sine + under.slope_left * cosine
+    east = slope_ahead * cosine - slope_left * sine
+    north = slope_ahead * sine + slope_left * cosine
     tilt = tilt_on(
         east * body.cos_yaw + north * body.sin_yaw, north * body.cos_yaw - east * body.sin_yaw
     )
@@ -128,12 +149,24 @@ def _smoothed_rate(rate_radps: float, turned_rad: float) -> float:
 
 
 @inline
-def _ride_bump(ride: Ride, wheel: int, bump_m: float) -> float:
+def _rolled_over(wheels: Bumps, left_m: float, right_m: float) -> Bumps:
+    left_mps, right_mps = (
+        (left_m - wheels.left_m) * (1 / _TYRE_S),
+        (right_m - wheels.right_m) * (1 / _TYRE_S),
+    )
+    return Bumps(
+        settle(wheels.left_m + left_mps * STEP_S),
+        settle(wheels.right_m + right_mps * STEP_S),
+        left_mps,
+        right_mps,
+    )
+
+
+@inline
+def _ride_bump(ride: Ride, wheel: int, wheel_m: float, wheel_mps: float) -> float:
     """Returns the upward acceleration of the body over that wheel."""
-    wheel_mps = (bump_m - ride.wheel_m[wheel]) * (1 / _TYRE_S)
-    spring_mps2 = _RIDE_RADPS**2 * (ride.wheel_m[wheel] - ride.corner_m[wheel])
+    spring_mps2 = _RIDE_RADPS**2 * (wheel_m - ride.corner_m[wheel])
     up_mps2 = spring_mps2 + 2 * _RIDE_DAMPING * _RIDE_RADPS * (wheel_mps - ride.corner_mps[wheel])
-    ride.wheel_m[wheel] = settle(ride.wheel_m[wheel] + wheel_mps * STEP_S)  # type: ignore[index]
     ride.corner_mps[wheel] = settle(ride.corner_mps[wheel] + up_mps2 * STEP_S)  # type: ignore[index]
     ride.corner_m[wheel] = settle(ride.corner_m[wheel] + ride.corner_mps[wheel] * STEP_S)  # type: ignore[index]
     return up_mps2

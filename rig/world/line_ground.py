@@ -12,6 +12,8 @@ from track.surfaces import ASPHALT
 from track.terrain import Terrain, ground_at
 from vehicle.road_contact import tilt_on
 
+_SMALL_LOCK_RAD = 0.22
+
 
 class LineGround(NamedTuple):
     """At each station of the line."""
@@ -23,6 +25,12 @@ class LineGround(NamedTuple):
     up_y: Floats
     up_z: Floats
     grip: Floats  # the least under the car
+    allows_drs: Floats
+
+
+def tight_turn_share(ground: LineGround, wheelbase_m: float) -> Floats:
+    """Of the grip. In the tightest turns the front tyres point well away from the car's side."""
+    return 1 / (1 + 2 * np.maximum(np.abs(ground.bend_per_m) * wheelbase_m - _SMALL_LOCK_RAD, 0))
 
 
 def line_ground(terrain: Terrain, line: Records[LineStation], half_track_m: float) -> LineGround:
@@ -45,7 +53,10 @@ def line_ground(terrain: Terrain, line: Records[LineStation], half_track_m: floa
     )
     # This undoes `heading_rate_radps`, for each metre in place of each second.
     bend = (line["curvature_per_m"] * cos_pitch**3 + dip * up_y) / up_z
-    return LineGround(step_m, bend, dip, np.asarray(up_x), np.asarray(up_y), np.asarray(up_z), grip)
+    allows_drs = terrain.road["allows_drs"][line["road_station"].astype(int)].astype(float)
+    return LineGround(
+        step_m, bend, dip, np.asarray(up_x), np.asarray(up_y), np.asarray(up_z), grip, allows_drs
+    )
 
 
 @jit

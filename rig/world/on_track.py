@@ -3,14 +3,14 @@
 import math
 
 from rig.base.jit import inline, subroutine
-from rig.base.packing import load, store
+from rig.base.packing import store
 from rig.base.records import Records
 from rig.world.state import Damage, Entrant, Rules
 from rig.world.timing import time_lap
 from track.path import Place, length_m, locate, nearest_station
 from track.racing_line import LineStation
-from track.stations import RoadStation, beyond_kerb_m
-from vehicle.model import Chassis, Model
+from track.stations import RoadStation, beyond_kerb_m, side_of
+from vehicle.model import Chassis, Model, load_model
 from vehicle.state import rolling_state
 
 _GHOST_TICKS = 3000
@@ -34,6 +34,11 @@ def find_on_road(
     car.station, car.distance_m, car.left_m = place
 
     here = road[place.station]
+    side = side_of(place.left_m)
+    edge_m = here.kerb_m[side] if rules.kerbs_are_road else here.edge_m[side]
+    car.most_over_edge_m = max(
+        car.most_over_edge_m, abs(place.left_m) + chassis.width_m / 2 - edge_m
+    )
     along = body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading
     across = body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading
     middle_m = place.left_m + across * (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2
@@ -82,7 +87,7 @@ def reset_to_track(
     yaw_rad += math.tau * round((car.state.body.yaw_rad - yaw_rad) / math.tau)
     front_c, rear_c = car.state.front.disc_temp_c, car.state.rear.disc_temp_c
     x_m, y_m = here.x_m + 0.01 * here.cos_heading, here.y_m + 0.01 * here.sin_heading
-    store(car.state, rolling_state(load(Model, model), x_m, y_m, yaw_rad, 0.0))
+    store(car.state, rolling_state(load_model(model, None), x_m, y_m, yaw_rad, 0.0))
     car.state.front.disc_temp_c, car.state.rear.disc_temp_c = front_c, rear_c  # type: ignore[misc]
     crash.damage, crash.roll_rad, crash.ghost_ticks = Damage.NONE.value, 0.0, _GHOST_TICKS
     car.jumps += 1

@@ -18,11 +18,12 @@ from rig.world.publish import publish
 from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Entrant, Inputs
 from rig.world.tick import step_car
-from vehicle.model import Model, build_model
+from vehicle.model import Model, build_model, needs_detail
 from vehicle.road_contact import RoadContact
 from vehicle.state import Controls, State, rolling_state
 from vehicle.units import STEP_S
 
+_CLOCK_FROM_S = 30.0  # a later first row is a clock's time, and no wish to coast until then
 _LONGEST_S = 24 * 3600
 COLUMNS, OPTIONAL_COLUMNS = ("time_s", "steer_rad", "throttle", "brake"), ("paddle", "reverse")
 
@@ -38,7 +39,15 @@ class OpenLoop:
 
     def drive(self, controls: Records[Controls], ring: RingBuffer) -> int:
         """A tick for each of `controls`."""
-        _drive(self._models, self._cars, controls, self.tick, self._no_notes, ring)
+        _drive(
+            self._models,
+            self._cars,
+            controls,
+            self.tick,
+            self._no_notes,
+            ring,
+            needs_detail(self._models),
+        )
         self.tick += len(controls)
         return len(controls)
 
@@ -53,6 +62,9 @@ class Script:
         for row in np.flatnonzero(np.diff(time_s) < 0)[:1] + 1:
             problem = f"{time_s[row]:g} comes after {time_s[row - 1]:g}"
             raise InputError(table.place(row, "time_s"), problem, "Sort the rows by time.")
+        if time_s[0] >= _CLOCK_FROM_S:
+            notice(f"{table.path}: its times begin at {time_s[0]:g} s, so the run begins there.")
+            time_s = time_s - time_s[0]
         if time_s[-1] < STEP_S:
             hint = "Add a row at the time when it should end."
             raise InputError(table.place(-1, "time_s"), "the last row ends the run at once", hint)
@@ -99,10 +111,11 @@ def _drive(
     first_tick: int,
     no_notes: Records[Inputs],
     ring: RingBuffer,
+    detailed: bool | None,
 ) -> None:
     car = cars[0]
     for index in range(len(controls)):
         store(car.state, load(State, car.next_state))
         store(car.controls, load(Controls, controls[index]))
-        step_car(models[0], car, False)
+        step_car(models[0], car, False, False, detailed)
         publish(ring, cars, models, no_notes[0], first_tick + index)

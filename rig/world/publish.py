@@ -58,6 +58,10 @@ def _write_common(
     into.surface_front_left, into.surface_front_right = car.wheel_surfaces[0], car.wheel_surfaces[1]
     into.surface_rear_left, into.surface_rear_right = car.wheel_surfaces[2], car.wheel_surfaces[3]
     tilt, (_, pitch_rad, roll_rad) = car.road.tilt, _heave_pitch_roll(car.ride.corner_m, chassis)
+    pitch_rad, roll_rad = (
+        pitch_rad + car.state.attitude.pitch_rad,
+        roll_rad + car.state.attitude.roll_rad,
+    )
     into.pitch_rad = pitch_rad - math.atan(tilt.up_x / tilt.cos_pitch + car.ride.lift_tan)
     into.body_roll_rad = roll_rad + math.atan(tilt.up_y / tilt.up_z)
     into.impacts, into.impact_mps = crash.impacts, crash.impact_mps
@@ -73,12 +77,13 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, chassis: Chassis) -> N
     row.ax_mps2, row.ay_mps2 = acting.ax_mps2, acting.ay_mps2
     road, ride = car.road, car.ride
     heave_mps, pitch_radps, roll_radps = _heave_pitch_roll(ride.corner_mps, chassis)
-    row.pitch_rate_radps = ride.pitch_rate_radps + pitch_radps
-    row.roll_rate_radps = ride.roll_rate_radps + roll_radps
+    row.pitch_rate_radps = ride.pitch_rate_radps + pitch_radps + state.attitude.pitch_radps
+    row.roll_rate_radps = ride.roll_rate_radps + roll_radps + state.attitude.roll_radps
+    heave_mps += state.attitude.heave_mps
     row.climb_mps = (
         state.body.vx_mps * road.tilt.up_x + state.body.vy_mps * road.tilt.up_y + heave_mps
     )
-    row.az_mps2 = GRAVITY_MPS2 * _at_centre(
+    row.az_mps2 = acting.heave_mps2 + GRAVITY_MPS2 * _at_centre(
         road.front.weight_share, road.rear.weight_share, chassis
     )
     way = -1.0 if state.body.vx_mps < 0 else 1.0
@@ -87,6 +92,17 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, chassis: Chassis) -> N
     row.slip_angle_front_rad = math.atan(acting.front.slip.tan)
     row.slip_angle_rear_rad = math.atan(acting.rear.slip.tan)
     row.load_front_n, row.load_rear_n = acting.front.load_n, acting.rear.load_n
+    front, rear = acting.front, acting.rear
+    row.load_front_left_n = max(front.load_n / 2 - front.to_right_n, 0.0)
+    row.load_front_right_n = max(front.load_n / 2 + front.to_right_n, 0.0)
+    row.load_rear_left_n = max(rear.load_n / 2 - rear.to_right_n, 0.0)
+    row.load_rear_right_n = max(rear.load_n / 2 + rear.to_right_n, 0.0)
+    row.fx_front_n, row.fy_front_n = front.forward_n, front.left_n
+    row.fx_rear_n, row.fy_rear_n = rear.forward_n, rear.left_n
+    row.tipping, row.stability_active = int(acting.tipping), int(acting.stability_active)
+    row.drs, row.drs_button, row.energy_j = int(car.controls.drs), inputs.drs_button, car.energy_j
+    row.brake_bias_shift = car.controls.brake_bias_shift
+    row.traction_control_shift = car.controls.traction_control_shift
     row.brake_temp_front_c, row.brake_temp_rear_c = state.front.disc_temp_c, state.rear.disc_temp_c
     row.wheel_speed_front_mps = state.front.spin_radps * chassis.wheel_radius_m
     row.wheel_speed_rear_mps = state.rear.spin_radps * chassis.wheel_radius_m

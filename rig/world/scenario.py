@@ -2,19 +2,22 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from audio.spec import SoundSpec
 from rig.base.dotted import value_at, with_value
 from rig.base.errors import InputError, notice
 from rig.base.records import Floats, Records, packed, zeros
 from rig.world.autopilot import planned_shares
 from rig.world.car import CarSpec
 from rig.world.collisions import reach_m
+from rig.world.ideal_lap import IdealLap, ideal_lap
 from rig.world.line_ground import LineGround, line_ground
 from rig.world.modes import Mode
+from rig.world.quick_line import quickest_line
 from rig.world.speed_profile import SpeedProfile
 from rig.world.state import Driver, Entrant, Rules, World
 from rig.world.timing import wait_for_the_line
@@ -24,7 +27,7 @@ from track.path import locate
 from track.racing_line import LineStation, given_line, racing_line
 from track.scenery.solids import build_solids
 from track.terrain import Terrain, build_terrain, ground_at
-from vehicle.model import Model, build_model
+from vehicle.model import Model, build_model, needs_detail
 from vehicle.road_contact import RoadContact, tilt_on
 from vehicle.state import rolling_state
 from vehicle.units import STEP_S
@@ -32,6 +35,7 @@ from vehicle.units import STEP_S
 LIGHTS = 5  # one more comes on each second, and all go out a seeded moment later
 PLAIN_METADATA = ("mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled")
 _EDGE_GAP_M = 0.1
+_QUICK_ROUNDS, _FULL_ROUNDS = 9, 50
 _RIVAL_PACE = (0.93, 0.99)
 
 
@@ -47,18 +51,33 @@ class Scenario:
     autopilot: bool = False
     controlled: bool = False  # an external controller stands between the driver and the car
     rival_cars: tuple[CarSpec, ...] = ()  # shared out in turn; with none, all drive `car`
+    own_line: Records[LineStation] | None = None  # in place of the one that the road gives
 
     @property
     def specs(self) -> tuple[CarSpec, ...]:
         return self.car, *self.rival_cars
 
+    @property
+    def spec_numbers(self) -> list[int]:
+        """Which of `specs` each car is, from the driver's on."""
+        kinds = len(self.rival_cars)
+        return [0, *(1 + rival % kinds if kinds else 0 for rival in range(self.opponents))]
+
+    @property
+    def rival_engines(self) -> list[tuple[SoundSpec, float]]:
+        """Each one's sound and redline."""
+        return [
+            (self.specs[n].sound, self.specs[n].engine.redline_rpm) for n in self.spec_numbers[1:]
+        ]
+
     @functools.cached_property
     def models(self) -> list[Model]:
+        return [self._model_of(spec) for spec in self.specs]
+
+    def _model_of(self, spec: CarSpec) -> Model:
         """A car's file gives the air's density at sea level."""
         share, key = self.circuit.spec.air_density_share, "aero.air_density_kgpm3"
-        return [
-            build_model(with_value(spec, key, share * value_at(spec, key))) for spec in self.specs
-        ]
+        return build_model(with_value(spec, key, share * value_at(spec, key)))
 
     @property
     def model(self) -> Model:
@@ -68,6 +87,8 @@ class Scenario:
     @functools.cached_property
     def line(self) -> Records[LineStation]:
         """The racing line that suits every car. Refuses a circuit that is too small for one."""
+        if self.own_line is not None:
+            return self.own_line
         every_chassis, road = [spec.chassis for spec in self.specs], self.circuit.road
         width_m = max(chassis.width_m for chassis in every_chassis)
         hint = "If it is a scale model, enlarge it with `rig track import --scale` or `--width`."
@@ -99,7 +120,7 @@ class Scenario:
         return build_terrain(self.circuit.spec, self.circuit.road)
 
     @functools.cached_property
-    def _line_ground(self) -> LineGround:
+    def ground(self) -> LineGround:
         return line_ground(self.terrain, self.line, self.model.chassis.half_track_m)
 
     @functools.cached_property
@@ -123,27 +144,45 @@ class Scenario:
         self._grid()
 
     @functools.cached_property
-    def ideal_speeds_mps(self) -> Floats:
-        """At each station of the racing line."""
-        return SpeedProfile(self.model, self._line_ground).ideal_mps()
+    def ideal(self) -> IdealLap:
+        """Along `line`."""
+        return ideal_lap(self.model, self.ground)
+
+    def on_quickest_line(self, rounds: int = _FULL_ROUNDS, kerbs: bool = False) -> "Scenario":
+        self.check()
+        return replace(self, own_line=quickest_line(self.model, self.terrain, kerbs, rounds))
+
+    @functools.cached_property
+    def _for_ideal_laps(self) -> "Scenario":
+        """A line that has been given is kept to. Any other is moved to suit the car."""
+        is_given = self.own_line is not None or self.circuit.spec.driven_line_m
+        return self if is_given else self.on_quickest_line(_QUICK_ROUNDS)
 
     def ideal_lap_s(self) -> float:
-        speeds_mps = self.ideal_speeds_mps
-        return float((2 * self._line_ground.step_m / (speeds_mps + np.roll(speeds_mps, -1))).sum())
+        return self._for_ideal_laps.ideal.time_s
+
+    def ideal_lap_of(self, changed: CarSpec) -> IdealLap:
+        """On this car's line, which makes it quick, and smooth in the changes."""
+        return ideal_lap(self._model_of(changed), self._for_ideal_laps.ground)
+
+    def planned_mps(self, model: Model) -> Floats:
+        """The autopilot's ceiling, at each station of the line."""
+        if model.detail.is_needed:
+            return ideal_lap(model, self.ground, shares=planned_shares(model)).ceiling_mps
+        return SpeedProfile(model, self.ground, *planned_shares(model)).ceiling_mps()
 
     def world(self) -> World:
-        profiles = (
-            SpeedProfile(model, self._line_ground, *planned_shares(model)) for model in self.models
-        )
+        models = packed(*self.models)
         most_reach_m = max(reach_m(model.chassis) for model in self.models)
         return World(
             rules=self._rules(),
-            models=packed(*self.models),
+            models=models,
             cars=self._grid(),
             terrain=self.terrain,
             line=self.line,
-            planned_mps=np.array([profile.ceiling_mps() for profile in profiles]),
+            planned_mps=np.array([self.planned_mps(model) for model in self.models]),
             solids=build_solids(self.circuit.scenery, most_reach_m),
+            detailed=needs_detail(models),
         )
 
     def _rules(self) -> Records[Rules]:
@@ -151,7 +190,7 @@ class Scenario:
         rules, lap_m = table[0], self.circuit.length_m
         rules.last_tick = max(round(self.seconds / STEP_S), 1) - 1 if self.seconds else -1
         rules.green_tick = round(self.green_s / STEP_S)
-        rules.laps = self.laps or 0
+        rules.laps, rules.stop_progress_m = self.laps or 0, math.inf
         rules.wait_for_field = self.mode == "race"
         first, second = self.circuit.spec.sector_ends
         rules.sector_ends_m = first * lap_m, second * lap_m
@@ -164,8 +203,7 @@ class Scenario:
         cars["driver"] = Driver.AUTOPILOT
         if self.controlled or not self.autopilot:
             cars[0].driver = Driver.INPUTS
-        if self.rival_cars:
-            cars["model"][1:] = 1 + np.arange(self.opponents) % len(self.rival_cars)
+        cars["model"] = self.spec_numbers
         longest_m = max(spec.chassis.length_m for spec in self.specs)
         paces = np.random.default_rng(self.seed).uniform(*_RIVAL_PACE, self.opponents)
         for car, slot, pace in zip(cars, np.roll(range(len(cars)), 1), [1.0, *paces]):

@@ -1,4 +1,7 @@
-"""How fast a car can go along a line: a point mass with the car's own grip, power and drag."""
+"""The speeds that the autopilot plans for a plain car, from a quick estimate of its grip.
+
+Studies compare drivers against these rivals, so their pace must not change between releases.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,15 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Floats
-from rig.world.line_ground import LineGround
-from vehicle.engine import full_torque_nm
-from vehicle.gearbox import gear_for_speed, overall_ratio
+from rig.world.line_ground import LineGround, tight_turn_share
 from vehicle.model import Model, axle_loads_n, geared_top_mps
 from vehicle.tyre_capabilities import grip_n
 from vehicle.units import GRAVITY_MPS2
 
 _SPEEDS = 400
-_SMALL_LOCK_RAD = 0.22
 _LEAST_LOAD_SHARE = 0.2  # over a crest
 
 
@@ -23,8 +23,6 @@ class _Limits(NamedTuple):
 
     pressed: float  # onto the road, by weight and downforce
     cornering: float
-    traction: float
-    engine: float
     stopping: float
     brakes: float
     unloading: float  # the braking that would lift the rear axle
@@ -48,17 +46,10 @@ class SpeedProfile:
         self._load_power = (
             1 + (car.front.capabilities.load_exponent + car.rear.capabilities.load_exponent) / 2
         )
-        # In the tightest turns the front tyres point well away from the car's side, and pull less.
-        lock = np.abs(ground.bend_per_m) * (car.chassis.cg_to_front_m + car.chassis.cg_to_rear_m)
-        self._steered = 1 + 2 * np.maximum(lock - _SMALL_LOCK_RAD, 0)
+        self._steered = 1 / tight_turn_share(
+            ground, car.chassis.cg_to_front_m + car.chassis.cg_to_rear_m
+        )
         self._corner_mps = self._cornering_limits_mps(speeds)
-
-    def ceiling_mps(self) -> Floats:
-        """The most speed from which every corner ahead can still be made."""
-        return self._sweep(self._corner_mps, -1)
-
-    def ideal_mps(self) -> Floats:
-        return self._sweep(self.ceiling_mps(), 1)
 
     def _cornering_limits_mps(self, speeds_mps: Floats) -> Floats:
         """Bisects the table of speeds, for every station at once."""
@@ -88,13 +79,14 @@ class SpeedProfile:
         share = np.where(lacking > 0, spare / np.maximum(spare + lacking, 1e-300), 1).clip(0, 1)
         return speeds_mps[low] + share / self._per_mps
 
-    def _sweep(self, most_mps: Floats, way: int) -> Floats:
-        """Accelerates forwards from the slowest point, or brakes backwards from it."""
+    def ceiling_mps(self) -> Floats:
+        """The most speed from which every corner ahead can still be made."""
+        most_mps = self._corner_mps
         speeds, stations = most_mps.tolist(), np.transpose(self._ground).tolist()
         index = int(np.argmin(most_mps))
-        for _ in range(len(speeds) * (2 if way > 0 else 1)):  # drag may lower the slowest point
+        for _ in range(len(speeds)):
             speed = speeds[index]
-            step_m, bend, dip, up_x, up_y, up_z, grip = stations[index]
+            step_m, bend, dip, up_x, up_y, up_z, grip, _ = stations[index]
             limit, squared = self._limits[round(speed * self._per_mps)], speed * speed
             loaded = 1 + (GRAVITY_MPS2 * (up_z - 1) + squared * dip) / max(limit.pressed, 1e-9)
             held = max(loaded, 0.0) ** self._load_power
@@ -102,14 +94,11 @@ class SpeedProfile:
             used = min(sideways / max(limit.cornering * grip * held, 1e-9), 1.0)
             spare = math.sqrt(1 - used * used) * grip * held
             slowing = limit.resistance + GRAVITY_MPS2 * up_x
-            if way > 0:
-                gain = min(limit.engine, limit.traction * spare) - slowing
-            else:
-                # Load that braking moves off the rear tyres is grip that they cannot corner with.
-                stable = limit.unloading * (1 - used) * max(loaded, 0.0) * grip
-                gain = min(limit.brakes, limit.stopping * spare, stable) + slowing
+            # Load that braking moves off the rear tyres is grip that they cannot corner with.
+            stable = limit.unloading * (1 - used) * max(loaded, 0.0) * grip
+            gain = min(limit.brakes, limit.stopping * spare, stable) + slowing
             reached = math.sqrt(max(squared + 2 * gain * step_m, 0.01))
-            index = (index + way) % len(speeds)
+            index = (index - 1) % len(speeds)
             speeds[index] = min(speeds[index], reached)
         return np.array(speeds)
 
@@ -123,11 +112,6 @@ def _limits(car: Model, speed_mps: float, cornering_share: float, braking_share:
     )
     wheelbase_m = chassis.cg_to_front_m + chassis.cg_to_rear_m
     cornering_n = wheelbase_m * min(front_n / chassis.cg_to_rear_m, rear_n / chassis.cg_to_front_m)
-    ratio = overall_ratio(car.gearbox, gear_for_speed(car.gearbox, speed_mps))
-    engine_radps = max(speed_mps / radius_m * ratio, car.engine.engaged_radps)
-    engine_n = full_torque_nm(car.engine, engine_radps) * ratio * car.gearbox.efficiency / radius_m
-    wheels_kgm2 = car.front.wheel_inertia_kgm2 + car.rear.wheel_inertia_kgm2
-    driven_kg = chassis.mass_kg + (wheels_kgm2 + car.engine.inertia_kgm2 * ratio**2) / radius_m**2
     brakes_n = (car.brakes.front_torque_nm + car.brakes.rear_torque_nm) / radius_m
     stopping_n = front_n + rear_n
     if not car.aids.abs and brakes_n:  # one axle locks first
@@ -144,8 +128,6 @@ def _limits(car: Model, speed_mps: float, cornering_share: float, braking_share:
     return _Limits(
         pressed=(front_load_n + rear_load_n) / chassis.mass_kg,
         cornering=cornering_share * cornering_n / chassis.mass_kg,
-        traction=rear_n / chassis.mass_kg,
-        engine=(engine_n - resistance_n) / driven_kg + resistance,
         stopping=braking_share * stopping_n / chassis.mass_kg,
         brakes=braking_share * brakes_n / chassis.mass_kg,
         unloading=braking_share * rear_load_n / max(chassis.transfer_kg, 1e-9),

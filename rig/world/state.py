@@ -25,6 +25,9 @@ class Inputs:
     reverse: bool
     reset: bool
     stalled: bool
+    drs_button: bool
+    brake_bias_shift: float
+    traction_control_shift: float
     # Notes for the recording, which change nothing in the world
     audio_on: bool
     audio_faults: int
@@ -71,6 +74,7 @@ class AutopilotState:
     left_of_line_m: float
     lane_m: float  # where it means to be, to the left of the racing line
     passing_side: int
+    traction_control_shift: float
     best_progress_m: float
     waiting_s: float  # since it last made progress
     wants_reset: bool
@@ -85,7 +89,6 @@ class Ride:
     roll_rate_radps: float
     weight_share: float  # that it leaves on the wheels
     lift_tan: float  # the slope of an overpass that the car does not feel
-    wheel_m: tuple[float, float, float, float]  # above that shape
     corner_m: tuple[float, float, float, float]  # of the body, over each wheel
     corner_mps: tuple[float, float, float, float]
 
@@ -116,6 +119,8 @@ class Entrant:
     wheel_surfaces: tuple[int, int, int, int]
     timing: Timing
     crash: Crash
+    energy_j: float
+    most_over_edge_m: float  # that its side has been, since this was last set
     pilot: AutopilotState
 
 
@@ -126,6 +131,8 @@ class Rules:
     laps: int  # 0 for no limit
     wait_for_field: bool  # go on until the rivals have finished too
     over: bool
+    stop_progress_m: float  # `advance` returns once the driver is this far on
+    kerbs_are_road: bool
     sector_ends_m: tuple[float, float]
 
 
@@ -137,6 +144,7 @@ class World(NamedTuple):
     line: Records[LineStation]
     planned_mps: Floats  # for each model, at each station of the line
     solids: Solids
+    detailed: bool | None  # None compiles a tick that is for plain cars alone
 
 
 def empty_world() -> World:
@@ -150,4 +158,5 @@ def empty_world() -> World:
         line=zeros(LineStation, 0),
         planned_mps=np.zeros((1, 0)),
         solids=Solids(zeros(Solid, 0), none, none),
+        detailed=None,
     )

@@ -2,16 +2,17 @@
 
 from rig.base.jit import inline, jit
 from rig.base.packing import load, store
-from rig.base.records import Records
+from rig.base.records import Records, zeros
 from rig.world.autopilot import DECIDE_EVERY_TICKS, decide
 from rig.world.channels import TICKS_PER_SAMPLE
 from rig.world.collisions import advance_crash, hit_each_other, hit_scenery
 from rig.world.ground import touch_ground
 from rig.world.on_track import find_on_line, find_on_road, reset_to_track
 from rig.world.publish import publish
-from rig.world.ring_buffer import RingBuffer
+from rig.world.ring_buffer import RingBuffer, ring_buffer_in
 from rig.world.state import Damage, Driver, Entrant, Inputs, Rules, World
-from vehicle.model import Model
+from track.stations import RoadStation
+from vehicle.model import Model, load_model
 from vehicle.road_contact import RoadContact
 from vehicle.state import Controls, State
 from vehicle.step import step
@@ -27,7 +28,7 @@ def advance(
     """Makes ticks until the run is over, and says how many. The last of `inputs` is held."""
     rules = world.rules[0]
     for made in range(ticks):
-        if rules.over:
+        if rules.over or world.cars[0].timing.progress_m > rules.stop_progress_m:
             return made
         now = inputs[min(made, len(inputs) - 1)]
         _tick(world, now)
@@ -36,6 +37,10 @@ def advance(
         rules.over = rules.tick == rules.last_tick or _finished(rules, world.cars)
         rules.tick += 1
     return ticks
+
+
+def compile_for(world: World) -> None:
+    advance(world, zeros(Inputs, 1), 0, ring_buffer_in(), True)
 
 
 @inline
@@ -54,17 +59,21 @@ def _tick(world: World, inputs: Inputs) -> None:
         car = cars[index]
         model, follows_inputs = models[car.model], _follows_inputs(car)
         find_on_road(car, model.chassis, world.terrain.road, line, rules)
-        touch_ground(car, model.chassis, world.terrain)
+        touch_ground(car, model.chassis, model.detail.suspension.is_sprung > 0, world.terrain)
         car.pilot.controls.paddle = 0.0  # type: ignore[misc]
         if (rules.tick + index) % DECIDE_EVERY_TICKS == 0:
             # For the driver too, since an external controller may ask what the autopilot would do
             find_on_line(car, line)
-            decide(cars, index, models, line, world.planned_mps[car.model], rules)
+            decide(cars, index, models, line, world.planned_mps[car.model], rules, world.detailed)
+        was_open = car.controls.drs > 0
         store(
             car.controls,
             _controls_from(inputs) if follows_inputs else load(Controls, car.pilot.controls),
         )
-        step_car(model, car, rules.tick < rules.green_tick or car.crash.damage != Damage.NONE.value)
+        is_asked = inputs.drs_button or not follows_inputs
+        car.controls.drs = _drs(car, model.detail.drs, was_open, is_asked, world.terrain.road)  # type: ignore[misc]
+        on_grid, wrecked = rules.tick < rules.green_tick, car.crash.damage != Damage.NONE.value
+        step_car(model, car, on_grid or wrecked, on_grid and follows_inputs, world.detailed)
 
 
 @inline
@@ -76,18 +85,36 @@ def _follows_inputs(car: Entrant) -> bool:
 @inline
 def _controls_from(inputs: Inputs) -> Controls:
     reverse = 1.0 if inputs.reverse else 0.0
-    return Controls(inputs.steer_rad, inputs.throttle, inputs.brake, float(inputs.paddle), reverse)
+    pedals, shifts = (
+        (inputs.throttle, inputs.brake),
+        (inputs.brake_bias_shift, inputs.traction_control_shift),
+    )
+    return Controls(inputs.steer_rad, *pedals, float(inputs.paddle), reverse, 0.0, 0.0, *shifts)
 
 
 @inline
-def step_car(model: Model, car: Entrant, held: bool) -> None:
+def _drs(
+    car: Entrant, kind: float, was_open: bool, is_asked: bool, road: Records[RoadStation]
+) -> float:
+    """It stays open until the brake is touched, the throttle is lifted, or the zone ends."""
+    controls = car.controls
+    if kind == 0 or not road[car.station].allows_drs or controls.brake > 0.02:
+        return 0.0
+    opens = (is_asked or kind > 1) and controls.throttle > 0.9
+    return 1.0 if opens or (was_open and controls.throttle > 0.3) else 0.0
+
+
+@inline
+def step_car(model: Model, car: Entrant, held: bool, may_rev: bool, detailed: bool | None) -> None:
     controls = load(Controls, car.controls)
     if held:
-        controls = Controls(controls.steer_rad, 0.0, 1.0, 0.0, 0.0)
-    road = load(RoadContact, car.road)
-    state, readings = step(load(Model, model), load(State, car.state), controls, road, STEP_S)
+        throttle, clutch = (controls.throttle, 1.0) if may_rev else (0.0, 0.0)
+        controls = Controls(controls.steer_rad, throttle, 1.0, 0.0, 0.0, clutch, 0.0, 0.0, 0.0)
+    road, before = load(RoadContact, car.road), load(State, car.state)
+    state, readings = step(load_model(model, detailed), before, controls, road, STEP_S)
     store(car.next_state, state)
     store(car.readings, readings)
+    car.energy_j += readings.power_w * STEP_S
 
 
 @inline

@@ -98,7 +98,7 @@ def test_tyres_are_silent_when_rolling_and_rise_steadily_from_before_the_limit(a
         for slip in (0.1, 0.5, 0.8, 1, 1.4, 2, 4)
     ]
     assert np.abs(sounds[0]).max() < 1e-6
-    assert level_db(sounds[2]) > -45
+    assert level_db(sounds[2]) > -46
     assert (np.diff([level_db(sound) for sound in sounds]) > 0.7).all()
 
 

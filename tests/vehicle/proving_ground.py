@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
+import pytest
 
 from rig.base.packing import load, store
 from rig.base.records import layout, packed, zeros
 from rig.world.car import load_car
-from vehicle.model import Model, build_model
+from tests.support import ROOT
+from vehicle.model import build_model, load_model, needs_detail
 from vehicle.road_contact import level_road
 from vehicle.state import Controls, Readings, State, rolling_state
 from vehicle.step import step
 
 KPH = 1 / 3.6
+KART = str(ROOT / "examples" / "cars" / "kart.toml")
+CARS = ["f2000", "saloon", "f2023", "hatch", "fs-electric", pytest.param(KART, id="kart")]
 NO_AIDS = {"aids.abs": False, "aids.traction_control": False, "aids.overrun_control": False}
 
 
@@ -39,11 +43,15 @@ class Trace(NamedTuple):
 
 
 @numba.njit
-def _drive(cars, states, controls, readings, grip, dt_s):
+def _drive(cars, states, controls, readings, grip, dt_s, detailed):
     ground = level_road(grip)
     for i in range(len(controls)):
         state, acted = step(
-            load(Model, cars[0]), load(State, states[i]), load(Controls, controls[i]), ground, dt_s
+            load_model(cars[0], detailed),
+            load(State, states[i]),
+            load(Controls, controls[i]),
+            ground,
+            dt_s,
         )
         store(states[i + 1], state)
         store(readings[i], acted)
@@ -57,7 +65,7 @@ def drive(car, seconds, speed_mps=0.0, after=None, dt_s=0.001, grip=1.0, **input
         controls[name] = value(time_s[:-1]) if callable(value) else value
     states, readings = np.zeros(len(time_s), layout(State)), zeros(Readings, len(controls))
     states[0] = after.states[-1] if after else rolling_state(car, 0.0, 0.0, 0.0, speed_mps)
-    _drive(packed(car), states, controls, readings, grip, dt_s)
+    _drive(packed(car), states, controls, readings, grip, dt_s, needs_detail(packed(car)))
     return Trace(time_s, states, readings)
 
 
@@ -68,7 +76,9 @@ def kinetic_energy_j(car, trace):
         + car.chassis.yaw_inertia_kgm2 * trace("yaw_rate_radps") ** 2
         + car.front.wheel_inertia_kgm2 * states["front"]["spin_radps"] ** 2
         + car.rear.wheel_inertia_kgm2 * states["rear"]["spin_radps"] ** 2
-        + car.engine.inertia_kgm2 * states["engine_radps"] ** 2
+        + car.engine.inertia_kgm2
+        * (1 - car.detail.drivetrain.is_electric)
+        * states["engine_radps"] ** 2
     )
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from rig.base.packing import LANES, lanes, load_lane, store_lane
 from tests.vehicle.proving_ground import (
+    CARS,
     KPH,
     NO_AIDS,
     drive,
@@ -14,9 +15,9 @@ from tests.vehicle.proving_ground import (
     random_holds,
     steady_corner,
 )
-from vehicle.model import Model, axle_loads_n
+from vehicle.model import axle_loads_n, geared_top_mps, load_model_lane
 from vehicle.road_contact import level_road
-from vehicle.state import Controls, State, rolling_state
+from vehicle.state import State, pedals_only, rolling_state
 from vehicle.step import step
 from vehicle.tyre_capabilities import grip_n
 from vehicle.units import GRAVITY_MPS2, RADPS_PER_RPM
@@ -137,26 +138,28 @@ def test_reverse_waits_until_the_car_has_stopped():
     assert trace("vx_mps")[trace.states["gear"] == -1].max() < 1.5
 
 
-@pytest.mark.parametrize("name", ["f2000", "saloon"])
+@pytest.mark.parametrize("name", CARS)
 def test_halving_the_step_changes_results_by_under_one_percent(name):
     car = model(name)
 
     def figures(dt_s):
         launch = drive(car, 25, dt_s=dt_s, throttle=1)
-        stop = drive(car, 8, 50.0, dt_s=dt_s, brake=1)
+        top_mps = min(50.0, 0.9 * launch("vx_mps")[-1])
+        stop = drive(car, 8, top_mps, dt_s=dt_s, brake=1)
         turn = drive(car, 1, 30.0, dt_s=dt_s, steer_rad=0.02, throttle=0.1)("yaw_rate_radps")
-        times_s = launch.time_to(100 * KPH), launch.time_to(160 * KPH)
+        times_s = launch.time_to(0.55 * top_mps), launch.time_to(0.9 * top_mps)
         return *times_s, stop("x_m")[-1], turn[round(0.1 / dt_s)], turn.max(), turn[-1]
 
     assert figures(0.0005) == pytest.approx(figures(0.001), rel=0.01)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_left_and_right_mirror_each_other_to_the_bit(seed):
+@pytest.mark.parametrize("name", CARS)
+def test_left_and_right_mirror_each_other_to_the_bit(seed, name):
     def trace(side):
         rng = np.random.default_rng(seed)
         steer, pedal = random_holds(rng, -0.3, 0.3), random_holds(rng, 0, 1)
-        return drive(F2000, 20, 50.0, steer_rad=lambda t: side * steer(t), throttle=pedal)
+        return drive(model(name), 20, 30.0, steer_rad=lambda t: side * steer(t), throttle=pedal)
 
     left, right = trace(1), trace(-1)
     assert np.array_equal(left("x_m"), right("x_m"))
@@ -164,7 +167,7 @@ def test_left_and_right_mirror_each_other_to_the_bit(seed):
     assert np.abs(left("y_m")).max() > 1
 
 
-@pytest.mark.parametrize("name", ["f2000", "saloon"])
+@pytest.mark.parametrize("name", CARS)
 @pytest.mark.parametrize("aids", [{}, NO_AIDS])
 def test_random_controls_stay_finite_and_a_closed_throttle_adds_no_energy(name, aids):
     car, rng = model(name, aids), np.random.default_rng(7)
@@ -172,14 +175,16 @@ def test_random_controls_stay_finite_and_a_closed_throttle_adds_no_energy(name, 
         steer, pedal = random_holds(rng, -0.6, 0.6), random_holds(rng, 0, 1)
         inputs = {"steer_rad": steer, "brake": random_holds(rng, -1, 1), "reverse": pedal}
         inputs["brake"] = lambda t, brake=inputs["brake"]: brake(t).clip(0)
-        wild = drive(car, 3, rng.uniform(-30, 95), throttle=pedal, **inputs)
+        wild = drive(
+            car, 3, rng.uniform(-0.3, 0.98) * geared_top_mps(car), throttle=pedal, **inputs
+        )
         coasting = drive(car, 12, after=wild, **inputs)
         energy_j = kinetic_energy_j(car, coasting)
         assert np.isfinite(coasting.states.view(float)).all()
         assert (energy_j - np.minimum.accumulate(energy_j)).max() < 500
 
 
-@pytest.mark.parametrize("name", ["f2000", "saloon"])
+@pytest.mark.parametrize("name", CARS)
 @pytest.mark.parametrize("brake", [0, 1])
 def test_a_parked_car_stays_parked(name, brake):
     car = model(name)
@@ -188,7 +193,7 @@ def test_a_parked_car_stays_parked(name, brake):
     assert (trace.states["engine_radps"] == car.engine.idle_radps).all()
 
 
-@pytest.mark.parametrize("name", ["f2000", "saloon"])
+@pytest.mark.parametrize("name", CARS)
 @pytest.mark.parametrize("aids", [{}, NO_AIDS])
 @pytest.mark.parametrize("way", [1, -1])
 def test_braking_to_a_stop_neither_springs_back_nor_buzzes(name, aids, way):
@@ -242,18 +247,20 @@ def test_a_high_centre_of_gravity_moves_load_forward_under_braking():
 
 
 @numba.njit(error_model="numpy")
-def _step_lanes(cars, states, steps):
+def _step_lanes(cars, states, steps, detailed):
     ground = level_road(1.0)
     for _ in range(steps):
         for lane in range(LANES):
-            car, state = load_lane(Model, cars, lane), load_lane(State, states, lane)
-            controls = Controls(0.02, 0.8, 0.0, 0.0, 0.0)
+            car, state = load_model_lane(cars, lane, detailed), load_lane(State, states, lane)
+            controls = pedals_only(0.02, 0.8, 0.0)
             store_lane(states, lane, step(car, state, controls, ground, 0.001)[0])
 
 
-def test_the_same_step_runs_in_vector_lanes_and_gives_the_same_bits():
-    states = lanes(rolling_state(F2000, 0.0, 0.0, 0.0, 10.0))[0]
-    _step_lanes(lanes(F2000)[0], states, 3000)
-    alone = drive(F2000, 3, 10.0, steer_rad=0.02, throttle=0.8).states[-1:].view(float)
+@pytest.mark.parametrize(("name", "detailed"), [("f2000", None), ("fs-electric", True)])
+def test_the_same_step_runs_in_vector_lanes_and_gives_the_same_bits(name, detailed):
+    car = model(name)
+    states = lanes(rolling_state(car, 0.0, 0.0, 0.0, 10.0))[0]
+    _step_lanes(lanes(car)[0], states, 3000, detailed)
+    alone = drive(car, 3, 10.0, steer_rad=0.02, throttle=0.8).states[-1:].view(float)
     assert np.array_equal(states[:, 37], alone)
-    assert " x double> @llvm.sqrt" in next(iter(_step_lanes.inspect_llvm().values()))
+    assert " x double> @llvm.sqrt" in _step_lanes.inspect_llvm(_step_lanes.signatures[-1])

@@ -42,7 +42,9 @@ def from_globe(name: str, points: Floats, source: object, start: Floats | None =
     is_fix = (np.abs(points[:, :2]) <= [360, 90]).all(axis=1)
     if (is_somewhere := is_fix & points[:, :2].any(axis=1)).any():
         middle = points[is_somewhere][np.argsort(points[is_somewhere, 1])[is_somewhere.sum() // 2]]
-        is_fix &= (np.abs((points[:, :2] - middle[:2] + 180) % 360 - 180) < _STRAY_DEG).all(axis=1)
+        is_fix &= (
+            np.abs((np.nan_to_num(points[:, :2]) - middle[:2] + 180) % 360 - 180) < _STRAY_DEG
+        ).all(axis=1)
     if is_fix.sum() <= len(points) / 10:
         hint = "Give each point a longitude and a latitude, in degrees."
         raise InputError(source, f"'{name}' has points that are not on the globe", hint)

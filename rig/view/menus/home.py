@@ -16,6 +16,7 @@ from rig.view.hud import CAR_COLOURS
 from rig.view.menu import ASIDE, Item, Page
 from rig.view.menu_items import Editor
 from rig.view.menus.controls import controls_page
+from rig.view.menus.garage import garage_page
 from rig.view.menus.options import audio_page, display_page, hud_page
 from rig.view.menus.scenarios import scenario_from
 from rig.view.study_session import begin_own_study
@@ -60,6 +61,8 @@ _STUDY_HINT = (
 
 
 def scenario_page(app: Context) -> Page:
+    at_first: DrivingSettings | None = app.settings.driving
+
     @functools.lru_cache(maxsize=1)
     def preview(driving: DrivingSettings) -> tuple[Scenario, TrackMap, str] | str:
         try:
@@ -78,6 +81,13 @@ def scenario_page(app: Context) -> Page:
             app.show_waiting("Building the circuit…")
             app.load(ready[0])
             app.go()
+
+    def open_garage() -> None:
+        nonlocal at_first
+        if not isinstance(preview(app.settings.driving), str):
+            app.show_waiting("Working out the ideal lap…")
+            app.menus.open(garage_page(app, preview.cache_clear))
+            at_first = None  # a set-up may change under the same name
 
     def leave() -> None:
         """A run that is under way is kept, so that it can be resumed."""
@@ -107,6 +117,9 @@ def scenario_page(app: Context) -> Page:
                 "Keeps engine braking from spinning the car.",
             ),
             edit.choice("Gears", "driving.paddles", {False: "automatic", True: "paddles"}),
+            *[edit.choice("Rivals drive", "driving.rival_car", rival_cars)]
+            * (mode != "time-trial"),
+            Item("Garage", open_garage, hint="Wings, balance, brakes, gearing and aids."),
             Item("Back", leave),
         ]
 
@@ -125,9 +138,9 @@ def scenario_page(app: Context) -> Page:
         outline.draw(canvas, ASIDE + width / 2 - 230, 160, 460)
         canvas.text(ASIDE, canvas.height - 60, scenario.circuit.spec.credit, 16, GREY, wrap=width)
 
-    at_first = app.settings.driving
     tracks, cars = (sorted(folders.catalogue(kind)) for kind in ("tracks", "cars"))
     tracks.sort(key=lambda name: name != FIRST_TRACK)
+    rival_cars = {"": "the same"} | {name: name for name in cars}
     return Page("Track and car", items, aside=aside, back=leave)
 
 

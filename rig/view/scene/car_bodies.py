@@ -1,6 +1,7 @@
-"""The two bodies, modelled at their own size and then stretched to fit a car's file."""
+"""The bodies, modelled at their own size and then stretched to fit a car's file."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -88,7 +89,7 @@ def _formula(near: bool, sides: int) -> list[Floats]:
     ]
 
 
-def _saloon(near: bool, sides: int) -> list[Floats]:
+def _saloon(near: bool, sides: int, has_boot: bool = True) -> list[Floats]:
     # fmt: off
     shell = [(2.1, 0.58, 0.3, 0.62), (1.95, 0.72, 0.2, 0.74), (1.2, 0.77, 0.18, 0.86),
              (0.65, 0.77, 0.18, 0.92), (0.5, 0.77, 0.18, 0.78), (-1.5, 0.77, 0.18, 0.82),
@@ -96,12 +97,23 @@ def _saloon(near: bool, sides: int) -> list[Floats]:
     cabin = [(0.8, 0.68, 0.7, 0.9), (0.1, 0.68, 0.7, 1.36), (-1.1, 0.68, 0.7, 1.36),
              (-1.8, 0.66, 0.7, 0.95)]
     roof = [(0.12, 0.55, 1.35, 1.38), (-0.4, 0.62, 1.33, 1.42), (-1.15, 0.55, 1.33, 1.39)]
+    if not has_boot:
+        shell[-2:] = (-1.98, 0.74, 0.24, 0.98), (-2.06, 0.68, 0.32, 0.9)
+        cabin[-2:] = (-1.6, 0.67, 0.7, 1.36), (-2.0, 0.64, 0.7, 0.98)
+        roof[-1] = (-1.78, 0.55, 1.34, 1.39)
     # fmt: on
     parts = [
         loft(shell, PAINT, sides, squareness=6),
         jointed(loft(cabin, GLASS, sides, squareness=6), Role.OUTSIDE_ONLY),
         jointed(loft(roof, PAINT, sides, squareness=4), Role.OUTSIDE_ONLY),
-        mirrored(box((-2.39, -2.3), (0.36, 0.64), (0.7, 0.8), (0.5, 0.03, 0.03, 1))),
+        mirrored(
+            box(
+                (shell[-1][0] - 0.01, shell[-1][0] + 0.08),
+                (0.36, 0.64),
+                (0.7, 0.8),
+                (0.5, 0.03, 0.03, 1),
+            )
+        ),
         mirrored(box((2.0, 2.11), (0.3, 0.55), (0.53, 0.62), (1, 1, 0.9, 1))),
     ]
     if not near:
@@ -110,7 +122,12 @@ def _saloon(near: bool, sides: int) -> list[Floats]:
         *parts,
         mirrored(
             tube(
-                [(0.78, 0.68, 0.86), (0.1, 0.6, 1.36), (-1.1, 0.6, 1.35), (-1.8, 0.66, 0.93)],
+                [
+                    (0.78, 0.68, 0.86),
+                    (0.1, 0.6, 1.36),
+                    (cabin[2][0], 0.6, 1.35),
+                    (cabin[3][0], 0.66, 0.93),
+                ],
                 0.03,
                 PAINT,
             )
@@ -128,9 +145,70 @@ def _saloon(near: bool, sides: int) -> list[Floats]:
     ]
 
 
+def _driver(x_m: float, z_m: float, sides: int) -> list[Floats]:
+    """A helmet at that place, and the shoulders under it."""
+    arcs = np.linspace(0.15, np.pi - 0.15, 7)
+    helmet = [
+        (x_m + 0.13 * np.cos(a), 0.12 * np.sin(a), z_m - 0.125 * np.sin(a), z_m + 0.125 * np.sin(a))
+        for a in arcs
+    ]
+    chest = [
+        (x_m + 0.25, 0.16, 0.1, z_m - 0.4),
+        (x_m + 0.05, 0.22, 0.1, z_m - 0.14),
+        (x_m - 0.14, 0.2, 0.1, z_m - 0.16),
+    ]
+    visor = box((x_m + 0.05, x_m + 0.132), (-0.085, 0.085), (z_m - 0.005, z_m + 0.04), GLASS)
+    parts = loft(helmet, TRIM, sides, squareness=2), loft(chest, CARBON, sides), visor
+    return [jointed(part, Role.OUTSIDE_ONLY) for part in parts]
+
+
+def _student(near: bool, sides: int) -> list[Floats]:
+    # fmt: off
+    tub = [(1.45, 0.05, 0.16, 0.26), (1.2, 0.15, 0.1, 0.42), (0.55, 0.24, 0.05, 0.58),
+           (0.45, 0.26, 0.05, 0.46), (-0.4, 0.28, 0.05, 0.5), (-0.95, 0.18, 0.1, 0.42)]
+    hoop = [(-0.4, 0.25, 0.45), (-0.42, 0.12, 1.02), (-0.42, 0, 1.08)]
+    # fmt: on
+    arms = [
+        tube([(x_m + dx_m, 0.2, 0.2), (x_m, 0.52, 0.2)], 0.012, CARBON)
+        for x_m in (0.79, -0.75)
+        for dx_m in (0.15, -0.15)
+    ]
+    return [
+        loft(tub, PAINT, sides, stripe=True),
+        wing([(1.62, 0.05), (1.35, 0.05), (1.18, 0.12), (1.1, 0.24)], 0.66, TRIM),
+        wing([(-0.72, 0.82), (-1.0, 0.8), (-1.16, 0.92), (-1.24, 1.15)], 0.46, TRIM),
+        mirrored(box((1.08, 1.64), (0.65, 0.67), (0.04, 0.26), PAINT)),
+        mirrored(box((-1.26, -0.68), (0.45, 0.47), (0.62, 1.18), PAINT)),
+        box((-0.5, 0.5), (-0.6, 0.6), (0.03, 0.06), CARBON),
+        mirrored(tube(hoop, 0.018, CARBON)),
+        *_driver(-0.15, 0.76, sides),
+        *[mirrored(np.concatenate(arms)), steering_wheel((0.36, 0, 0.54), 0.12, 0.09)] * near,
+    ]
+
+
+def _kart(near: bool, sides: int) -> list[Floats]:
+    nose = [(1.0, 0.3, 0.06, 0.12), (0.85, 0.48, 0.04, 0.2), (0.76, 0.48, 0.04, 0.2)]
+    return [
+        loft(nose, PAINT, sides, squareness=4),
+        box((-0.55, 0.78), (-0.26, 0.26), (0.03, 0.06), CARBON),
+        mirrored(box((-0.25, 0.4), (0.42, 0.64), (0.05, 0.2), PAINT)),
+        box((-0.76, -0.66), (-0.66, 0.66), (0.06, 0.22), PAINT),
+        box((-0.4, -0.12), (-0.42, -0.24), (0.06, 0.36), CARBON),
+        wing([(0.82, 0.2), (0.5, 0.48)], 0.12, TRIM),
+        mirrored(tube([(-0.05, 0.1, 0.16), (0.3, 0.16, 0.32), (0.72, 0.12, 0.12)], 0.055, CARBON)),
+        *_driver(-0.25, 0.76, sides),
+        *[steering_wheel((0.24, 0, 0.52), 0.15, 0.15)] * near,
+    ]
+
+
 _BODIES = {
     "formula": _Body(_formula, (1.75, -1.32), 1.8, (0.32, 0.38), (0.0, 0.0, 0.87)),
     "saloon": _Body(_saloon, (1.16, -1.42), 1.61, (0.21, 0.21), (-0.35, 0.33, 1.17)),
+    "hatch": _Body(
+        partial(_saloon, has_boot=False), (1.16, -1.42), 1.61, (0.22, 0.22), (-0.35, 0.33, 1.17)
+    ),
+    "student": _Body(_student, (0.79, -0.75), 1.42, (0.2, 0.2), (-0.15, 0.0, 0.8)),
+    "kart": _Body(_kart, (0.6, -0.45), 1.38, (0.13, 0.21), (-0.25, 0.0, 0.78)),
 }
 
 

@@ -25,10 +25,17 @@ _SEEN_WITHIN_M = 700.0
 
 
 class Cars:
+    """All those of one kind. `numbers` says which of the field they are."""
+
     def __init__(
-        self, car: CarSpec, road: Records[RoadStation], origin: Floats, fine: bool
+        self,
+        car: CarSpec,
+        numbers: list[int],
+        road: Records[RoadStation],
+        origin: Floats,
+        fine: bool,
     ) -> None:
-        self._car, self._road = car, road
+        self._car, self._road, self._numbers = car, road, np.array(numbers)
         self._stations = search_tree(np.column_stack([beside(road), road["height_m"]]))
         self._origin = origin
         self._near_m = 90.0 if fine else 12.0
@@ -39,7 +46,7 @@ class Cars:
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
         self._looks = np.array(
             [(0,) * 8 + (*paint, 1, *trim, 0, 0, 0) for paint, trim in LIVERIES], np.float32
-        )
+        )[numbers]
         self._instances, self._ghost = self._looks[:0], self._looks[:0]
         self._time_s = 0.0
 
@@ -47,6 +54,7 @@ class Cars:
         self, cars: Records[CarSample], ghost: tuple[float, ...] | None, time_s: float
     ) -> None:
         """`ghost` is an x, y, height and yaw."""
+        cars = cars[self._numbers[self._numbers < len(cars)]]
         instances = self._instances = self._looks[: len(cars)]
         chassis = self._car.chassis
         instances[:, 0] = cars["x_m"] - self._origin[0]
@@ -60,7 +68,7 @@ class Cars:
         )
         instances[:, 7], self._time_s = cars["steer_rad"] * chassis.steering_ratio, time_s
         self._ghost = self._looks[:0]
-        if ghost:
+        if ghost and self._numbers[0] == 0:
             x_m, y_m = ghost[:2] - self._origin
             tilt_rad = lying_on(self._road[self._stations.query(ghost[:3])[1]], np.array(ghost[3]))
             pose = x_m, y_m, *ghost[2:], 0, 0, 0, 0
@@ -77,8 +85,10 @@ class Cars:
         self._shadows.vertices.replace(sprite_vertices(shadows))
 
     def draw(self, view: View, aboard: bool, own: bool = True) -> None:
-        self._instances[0, 15] = aboard
-        instances = self._instances[0 if own else 1 :]
+        instances = self._instances
+        if self._numbers[0] == 0:
+            instances[0, 15] = aboard
+            instances = instances[0 if own else 1 :]
         left_m, right_m, ahead_m = view.planes[:, :3] @ instances[:, :3].T + view.planes[:, 3:]
         seen = np.minimum(np.minimum(left_m, right_m), ahead_m) > -self._car.chassis.length_m
         seen &= ahead_m < _SEEN_WITHIN_M * view.sight

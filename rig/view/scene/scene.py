@@ -15,6 +15,7 @@ from rig.view.scene.cars import Cars
 from rig.view.scene.chunks import Chunks
 from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
 from rig.view.scene.land_mesh import Land
+from rig.view.scene.liveries import LIVERIES
 from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.road_marks import painted_marks, patch_triangles
 from rig.view.scene.road_mesh import road_triangles
@@ -52,12 +53,21 @@ class Scene:
         self._marks = Chunks(np.concatenate(marks), 450)
         self._land = Land(circuit, origin, self._outdoors.programs["ground"])
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
-        self._cars = Cars(scenario.car, road, origin, fine)
+        kinds = np.array(scenario.spec_numbers)
+        # Where all are alike, one scene serves any number of rivals.
+        fields = [np.flatnonzero(kinds == kind).tolist() for kind in range(len(scenario.specs))]
+        fields = fields if scenario.rival_cars else [list(range(len(LIVERIES)))]
+        self._cars = [
+            Cars(spec, numbers, road, origin, fine)
+            for spec, numbers in zip(scenario.specs, fields)
+            if numbers
+        ]
         self._effects = Effects(scenario.car.chassis, origin, fine)
 
     def follow(self, frame: FrameState, camera: CameraName) -> Camera:
         """Moves everything on, without drawing it."""
-        self._cars.place(frame.cars, frame.ghost, frame.row.time_s)
+        for cars in self._cars:
+            cars.place(frame.cars, frame.ghost, frame.row.time_s)
         self._effects.update(frame.cars, frame.row.time_s)
         return self._cameras.aim(camera, frame.row)
 
@@ -87,7 +97,7 @@ class Scene:
 
     def delete(self) -> None:
         meshes = self._solid, self._marks, self._land, self._lamps
-        owners = self._cars, self._effects, self._outdoors, self._mirror
+        owners = *self._cars, self._effects, self._outdoors, self._mirror
         everything: list[Any] = [*meshes, *owners, *self._smoothed]
         for owner in everything:
             owner.delete()
@@ -96,7 +106,8 @@ class Scene:
         """`aboard` is None in the mirror. Each pass fills only what the ones before have left."""
         self._outdoors.look(view)
         self._outdoors.use("car")
-        self._cars.draw(view, bool(aboard), own=aboard is not None)
+        for cars in self._cars:
+            cars.draw(view, bool(aboard), own=aboard is not None)
         GL.glEnable(GL.GL_CULL_FACE)
         self._outdoors.use("ground")
         self._solid.draw(view)
@@ -115,7 +126,8 @@ class Scene:
         self._marks.draw(view)
         self._outdoors.use("sprite")
         self._effects.marks.draw()
-        self._cars.draw_shadows()
+        for cars in self._cars:
+            cars.draw_shadows()
         self._effects.smoke.draw()
         self._lamps.draw(
             min(6 * self.scenario.lights_lit(self._outdoors.time_s), self._lamps.count)
@@ -123,7 +135,7 @@ class Scene:
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glDepthMask(True)
         self._outdoors.use("car")
-        self._cars.draw_ghost(view)
+        self._cars[0].draw_ghost(view)
         GL.glDisable(GL.GL_BLEND)
 
     def _targets(self, size: tuple[int, int]) -> list[gl.Target]:

@@ -36,8 +36,8 @@ def random_car(rng, base):
 
 def shake(rng, cars, seconds):
     """Returns the steps made, and the cars that broke down or ran away."""
-    bases = load_car("f2000"), load_car("saloon")
-    specs = [random_car(rng, bases[n % 2]) for n in range(cars)]
+    bases = [load_car(name) for name in ("f2000", "saloon", "f2023", "hatch", "fs-electric")]
+    specs = [random_car(rng, bases[n % len(bases)]) for n in range(cars)]
     models = packed(*map(build_model, specs))
     top_mps, bad = top_speed_mps(models), np.zeros(cars, bool)
     fleet = Fleet(models, rng.uniform(-0.2, 0.9, cars) * top_mps)

@@ -1,7 +1,7 @@
 import pytest
 
 from rig.base import folders
-from tests.support import SMALL_VIEW, inputs_file, write
+from tests.support import SMALL_VIEW, WINDOWS, inputs_file, write
 
 CAR = (folders.shipped("cars") / "f2000.toml").read_text("utf-8")
 
@@ -65,7 +65,11 @@ def test_one_message_names_the_place_and_the_fix(rig, home, command, words):
 
 
 @pytest.mark.parametrize(
-    ("flags", "words"), [((), "--offscreen"), ((*SMALL_VIEW, "--track", "ovel"), "'oval'")]
+    ("flags", "words"),
+    [
+        pytest.param((), "--offscreen", marks=pytest.mark.linux),
+        ((*SMALL_VIEW, "--track", "ovel"), "'oval'"),
+    ],
 )
 def test_a_drive_that_is_refused_leaves_nothing_running(start, flags, words):
     drive = start("drive", *flags)
@@ -83,7 +87,7 @@ def test_the_doctor_gives_a_hint_for_each_problem(start):
     assert (statuses["Your folder"], statuses["Sound"], statuses["Display"]) == (
         "failed",
         "warning",
-        "warning",
+        "ok" if WINDOWS else "warning",  # Windows always has a display
     )
     assert {"OpenGL 3.3", "Controllers", "Force feedback", "Timer", "Real-time priority"} < set(
         statuses

@@ -1,0 +1,76 @@
+"""Laps of a circuit."""
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.records import Floats, Records, zeros
+from rig.bench.trial import KPH, Plot, Trial
+from rig.runs.laps import LapCounter
+from rig.world.car import CarSpec
+from rig.world.ring_buffer import readers, ring_buffer_in
+from rig.world.scenario import Scenario
+from rig.world.state import Inputs
+from rig.world.tick import advance
+from track.circuit import DEFAULT_TRACK, Circuit, load_circuit
+from vehicle.units import STEP_S
+
+_TRACED = ["distance_m", "vx_mps", "lap_time_s", "x_m", "y_m"]
+
+
+def flying_lap(
+    scenario: Scenario, inputs: Records[Inputs] | None = None
+) -> tuple[float, Floats, int]:
+    """The second lap's time, or NaN if it is not valid; its trace; and the ticks that were made."""
+    world, ring, counter = scenario.world(), ring_buffer_in(), LapCounter()
+    planned_s = (scenario.ground.step_m / world.planned_mps[0]).sum()
+    world.rules[0].last_tick = round(10 * planned_s / STEP_S)
+    reader, trace, ticks = readers(ring)[0], [], 0
+    inputs = zeros(Inputs, 1) if inputs is None else inputs
+    while made := advance(world, inputs[min(ticks, len(inputs) - 1) :], 10_000, ring, True):
+        counter.add(rows := reader.read())
+        sampled = np.asarray(rows)[::50]
+        trace.append(sampled[sampled["lap"] == 2][_TRACED])
+        ticks += made
+    flying = [one.time_s for one in counter.laps[1:] if one.valid]
+    return flying[0] if flying else np.nan, np.concatenate(trace), ticks
+
+
+@functools.lru_cache(maxsize=2)
+def _scenario_of(car_json: str, circuit: Circuit) -> Scenario:
+    return Scenario(CarSpec.model_validate_json(car_json, context={"recorded": True}), circuit)
+
+
+def _ideal_laps_s(trial: Trial, circuit: Circuit) -> Iterator[float]:
+    """A sweep's variants share one line, so that their laps differ smoothly."""
+    for car in trial.specs():
+        yield _scenario_of((trial.base or car).model_dump_json(), circuit).ideal_lap_of(car).time_s
+
+
+def ideal_lap(trial: Trial) -> None:
+    """A perfect driver's lap, from the car's steady limits."""
+    circuit = trial.conditions.circuit or load_circuit(DEFAULT_TRACK)
+    trial.figures["ideal_lap_s"] = np.array(list(_ideal_laps_s(trial, circuit)))
+
+
+def lap(trial: Trial) -> None:
+    """The autopilot's flying lap, and the ideal one."""
+    circuit = trial.conditions.circuit or load_circuit(DEFAULT_TRACK)
+    times_s = []
+    for car in trial.specs():
+        try:
+            time_s, trace, ticks = flying_lap(Scenario(car, circuit, laps=2, autopilot=True))
+        except InputError:
+            if not trial.base:
+                raise
+            times_s.append(np.nan)  # this variant does not fit the circuit
+            continue
+        times_s.append(time_s)
+        trial.car_steps += ticks
+        if not trial.curves:
+            plot = Plot(f"A lap of {circuit.spec.name}", "Distance (m)", "Speed (km/h)")
+            trial.plot(plot, "", trace["distance_m"], trace["vx_mps"] / KPH)
+    trial.figures["flying_lap_s"], trial.failed = np.array(times_s), np.isnan(times_s)
+    trial.figures["ideal_lap_s"] = np.array(list(_ideal_laps_s(trial, circuit)))

@@ -1,0 +1,54 @@
+"""The timed events of Formula Student that need no circuit."""
+
+import math
+
+import numpy as np
+
+from rig.bench.cornering import settle_in_turn
+from rig.bench.trial import KPH, Plot, Trial, crossing, rough_grip_mps2
+from vehicle.units import GRAVITY_MPS2
+
+_INNER_RADIUS_M, _CONE_GAP_M = 7.625, 0.1
+_STAGED_M, _SPRINT_M = 0.3, 75.0
+_SPEEDS = 32
+
+
+def skid_pad(trial: Trial) -> None:
+    """Formula Student's circle of 15.25 m, at the most speed that holds the car close round it."""
+    radius_m = _INNER_RADIUS_M + _CONE_GAP_M + trial.cars["chassis"]["width_m"] / 2
+    high_mps = 1.1 * np.sqrt(rough_grip_mps2(trial.cars, 12) * radius_m)
+    low_mps, rate_radps = high_mps / 3, np.zeros(len(radius_m))
+    for _ in range(2):  # the second search lies within one step of the first
+        speeds_mps = np.linspace(low_mps, high_mps, _SPEEDS, axis=1)
+        bend_per_m = np.repeat(1.01 / radius_m, _SPEEDS)
+        fleet = settle_in_turn(trial, trial.copies(_SPEEDS), speeds_mps.ravel(), bend_per_m)
+        speed_mps = trial.by_car(np.hypot(fleet["vx_mps"], fleet["vy_mps"]))
+        yaw_radps, tips = trial.by_car(fleet["yaw_rate_radps"]), trial.by_car(fleet["tipping"])
+        held = (np.abs(yaw_radps * radius_m[:, None] / speed_mps - 1) < 0.025) & (tips == 0)
+        held = np.logical_and.accumulate(held & (speed_mps > 0.97 * speeds_mps), axis=1)
+        rate_radps = np.maximum(
+            rate_radps, (np.minimum(yaw_radps, speed_mps / radius_m[:, None]) * held).max(axis=1)
+        )
+        low_mps = (speeds_mps * held).max(axis=1).clip(speeds_mps[:, 0])
+        high_mps = low_mps + speeds_mps[:, 1] - speeds_mps[:, 0]
+    rate_radps = np.where(rate_radps > 0, rate_radps, np.nan)
+    trial.figures["lap_s"] = math.tau / rate_radps
+    trial.figures["lateral_g"] = rate_radps**2 * radius_m / GRAVITY_MPS2
+
+
+def sprint(trial: Trial) -> None:
+    """Formula Student's acceleration: 75 m, from rest 0.3 m behind the line."""
+    fleet, end_m = trial.fleet(0), _STAGED_M + _SPRINT_M
+    fleet["throttle"] = 1
+    time_s, speed_mps, x_m = trial.drive_while(
+        lambda: fleet["x_m"] < end_m, fleet, 4, 0.01, "vx_mps", "x_m"
+    )
+    trial.figures["over_75_m_s"] = crossing(time_s, x_m, end_m) - crossing(time_s, x_m, _STAGED_M)
+    trial.figures["finish_speed_kph"] = crossing(speed_mps, x_m, end_m) / KPH
+    within = x_m[0] < end_m
+    trial.plot(
+        Plot("Over 75 m", "Distance (m)", "Speed (km/h)"),
+        "",
+        x_m[0, within],
+        speed_mps[0, within] / KPH,
+    )

@@ -1,0 +1,85 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rig as api
+from tests.support import inputs_file, write
+from vehicle.tyre_file import read_tyre_file
+from vehicle.tyre_fit import fit_tyre
+
+# An invented tyre, so simple that its peaks and stiffnesses can be worked out by hand
+TYRE = """[UNITS]
+FORCE = 'newton'
+[MODEL]
+FITTYP = 61  $ the version
+[DIMENSION]
+UNLOADED_RADIUS = 0.31
+[VERTICAL]
+FNOMIN = 4000
+[COEFFICIENTS]
+""" + "\n".join(
+    "PCX1=1.5 PDX1=1.2 PDX2=-0.1 PKX1=22 RBX1=12 RBX2=10 RCX1=1 PCY1=1.35 PDY1=1.05 PDY2=-0.15 "  # noqa: SIM905
+    "PKY1=-20 PKY2=2 RBY1=10 RBY2=9 RCY1=1 QBZ1=9 QCZ1=1.2 QDZ1=0.1".split()
+)
+
+
+def test_the_formula_has_the_peaks_and_slopes_of_its_coefficients():
+    path, slips = write("a.tir", TYRE), np.linspace(0, 0.5, 5001)
+    along, across = api.tyre_forces(path, 8000, slips, 0), api.tyre_forces(path, 4000, 0, slips)
+    assert (along["fx_n"].max(), along["fx_n"][1] / 1e-4) == pytest.approx(
+        (8800, 176_000), rel=1e-4
+    )
+    assert (across["fy_n"].min(), across["fy_n"][1] / 1e-4) == pytest.approx(
+        (-4200, -64_000), rel=1e-4
+    )
+    assert across["mz_nm"][1] / across["fy_n"][1] == pytest.approx(-0.031, rel=1e-3)
+    assert not any(api.tyre_forces(path, 0, 0.1, 0.1).values())
+
+
+@pytest.mark.parametrize("name", ["mf52", "mf61"])
+def test_real_files_give_the_reference_tables_and_a_close_fast_form(circuits, name):
+    folder = circuits.parent / "measured" / "tyres"
+    table = np.loadtxt(folder / f"{name}-reference.csv", delimiter=",", skiprows=1).T
+    forces = api.tyre_forces(folder / f"{name}.tir", *table[:5]).values()
+    for ours, theirs, share in zip(forces, table[5:], (1e-5, 1e-5, 0.01), strict=True):
+        assert np.abs(ours - theirs).max() < share * np.abs(theirs).max()
+    assert fit_tyre(read_tyre_file(folder / f"{name}.tir")).error < 0.03
+
+
+def test_a_car_names_a_file_and_its_run_holds_the_coefficients(rig):
+    path = write("a.tir", TYRE)
+    car = (
+        "--car",
+        "hatch",
+        *(word for axle in ("front", "rear") for word in ("--set", f"tyres.{axle}.file=a.tir")),
+    )
+    figures = rig("bench", "tyres", *car, "--json").json["tests"]["tyres"]
+    assert figures["front_fast_form_error_percent"] < 3
+    assert figures["friction_at_static_load"] == pytest.approx(1.056, rel=0.03)
+    rig("simulate", inputs_file("0,0.05,0.3,0", "1,0,0,0"), *car, "--speed-mps", 20, "--out", "run")
+    path.unlink()
+    rig("replay", "run", "--verify")
+    assert (
+        json.loads(Path("run/run.json").read_text())["car"]["tyres"]["front"]["magic_formula"][
+            "pky1"
+        ]
+        == -20
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (TYRE.replace("= 61", "= 62"), "not supported"),
+        (TYRE.replace("PDX1=1.2", "PDX1=1,2x"), "line 11, PDX1"),
+        (TYRE.replace("PKY1=-20", ""), "PKY1"),
+        (TYRE.replace("newton", "stone"), "unit"),
+        (TYRE[:-30], "cut short"),
+        ("<html>", "FITTYP"),
+    ],
+)
+def test_a_damaged_or_unsupported_file_is_named(text, words):
+    with pytest.raises(api.InputError, match=words):
+        api.tyre_forces(write("bad.tir", text), 4000, 0, 0)
