@@ -7,6 +7,7 @@ import resource
 import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -14,13 +15,14 @@ import numpy as np
 
 from benchmarks.figures import Figure, in_pairs, timed
 from rig.base.records import zeros
+from rig.optimise.lap import optimise_lap
 from rig.runs.recording import Recording
 from rig.world.car import load_car
 from rig.world.ring_buffer import ring_buffer_in
 from rig.world.scenario import Scenario
 from rig.world.state import Inputs
 from rig.world.tick import advance
-from tests.rig.world.driving import circuit, scenario
+from tests.rig.world.driving import circuit, scenario, to_the_end
 from tests.support import Process, write
 from track.circuit import load_circuit
 from track.racing_line import racing_line
@@ -90,7 +92,7 @@ def laps():
 def loading():
     """A circuit of 20 km with 80 corners and 300 m of climb, up to its first tick's world."""
     angles = np.linspace(0, math.tau, 4000, endpoint=False)
-    places = (2560 + 65 * np.sin(40 * angles)) * np.exp(1j * angles)
+    places = (2640 + 65 * np.sin(40 * angles)) * np.exp(1j * angles)
     points = zip(places.real, places.imag, 150 * np.sin(2 * angles))
     path = write(
         "long.csv", "x_m,y_m,z_m,width_m\n" + "".join(f"{x},{y},{z},10\n" for x, y, z in points)
@@ -111,6 +113,22 @@ def line():
         "s",
         most=1,
     )
+
+
+def optimising():
+    plan = scenario("highmoor")
+    cars = [load_car("f2000", {"chassis.mass_kg": 600 + kg}) for kg in range(9)]
+    took_s = statistics.median(timed(lambda car=car: plan.ideal_lap_of(car)) for car in cars)
+    yield Figure("The ideal lap of a changed car, on 5.8 km", took_s * 1000, "ms", most=50)
+    to_the_end(scenario("oval", laps=1, autopilot=True))  # compiles
+    took_s = timed(lambda: optimise_lap(plan, False, 0, None, lambda *_: None), time.process_time)
+    yield Figure("Optimising and recording a lap of 5.8 km", took_s, "s", most=30)
+
+
+def first_lap():
+    with tempfile.TemporaryDirectory() as cache:
+        took_s = timed(lambda: Process("lap", env={"XDG_CACHE_HOME": cache}).finish(patience_s=300))
+    yield Figure("`rig lap`, with nothing compiled", took_s, "s")
 
 
 def commands():
@@ -135,4 +153,4 @@ def recording():
     yield Figure("Its size", Path("hour/driver.arrows").stat().st_size / 1e9, "GB")
 
 
-ALL = laps, loading, line, commands, recording
+ALL = laps, loading, line, optimising, first_lap, commands, recording

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from functools import partial
 
 import numba
 import numpy as np
@@ -11,12 +12,13 @@ from vehiclemodels.parameters_vehicle2 import parameters_vehicle2
 from vehiclemodels.vehicle_dynamics_std import vehicle_dynamics_std
 
 from benchmarks.figures import Figure, in_pairs, timed
+from rig.base.jit import two_vectors_at_a_time
 from rig.base.packing import load, store
 from rig.base.records import packed
 from rig.bench import fleet as fleets
 from rig.world.car import load_car
 from tests.support import Process
-from vehicle.model import Model, build_model
+from vehicle.model import build_model, load_model, needs_detail
 from vehicle.road_contact import level_road
 from vehicle.state import Controls, State, rolling_state
 from vehicle.step import step
@@ -35,8 +37,8 @@ def commonroad_ns(steps=3000):
 
 
 @numba.njit(error_model="numpy")
-def _drive_one(cars, states, controls, steps):
-    car = load(Model, cars[0])
+def _drive_one(cars, states, controls, steps, detailed):
+    car = load_model(cars[0], detailed)
     state = load(State, states[0])
     asphalt = level_road(1.0)
     for _ in range(steps):
@@ -44,29 +46,48 @@ def _drive_one(cars, states, controls, steps):
     store(states[0], state)
 
 
+def fullest_car():
+    """It has springs, a torque table, DRS and stability control. All detailed cars cost alike."""
+    return build_model(load_car("f2023", {"aids.stability_control": True, "gearbox.drive": "all"}))
+
+
 def single():
-    car, steps = build_model(load_car("f2000")), 300_000
-    arguments = (
-        packed(car),
-        packed(rolling_state(car, 0.0, 0.0, 0.0, 20.0)),
-        packed(Controls(0.02, 0.3, 0.0)),
-    )
-    ours, theirs, ratio = in_pairs(
-        lambda: timed(lambda: _drive_one(*arguments, steps)) / steps * 1e9, commonroad_ns
-    )
-    yield Figure("A step of one car", ours, "ns")
-    yield Figure("A step of CommonRoad's STD, by Euler", theirs, "ns")
-    yield Figure("Ratio", ratio, "×", least=100)
+    steps = 300_000
+    for name, car, least in (
+        ("f2000", build_model(load_car("f2000")), 115),
+        ("fullest", fullest_car(), 60),
+    ):
+        state, controls = rolling_state(car, 0.0, 0.0, 0.0, 20.0), Controls(0.02, 0.3, 0.0)
+        drive = partial(
+            _drive_one,
+            packed(car),
+            packed(state),
+            packed(controls),
+            steps,
+            needs_detail(packed(car)),
+        )
+        ours, theirs, ratio = in_pairs(
+            lambda drive=drive: timed(drive) / steps * 1e9, commonroad_ns
+        )
+        yield Figure(f"A step of one car: {name}", ours, "ns")
+        yield Figure("A step of CommonRoad's STD, by Euler", theirs, "ns")
+        yield Figure("Ratio", ratio, "×", least=least)
 
 
 def fleet():
-    cars = np.repeat(packed(build_model(load_car("f2000"))), 2048)
+    yield from _fleet("f2000", build_model(load_car("f2000")), 700)
+    yield from _fleet("fullest", fullest_car(), 300)
+
+
+def _fleet(name, car, least):
+    cars = np.repeat(packed(car), 2048)
     cars["chassis"]["mass_kg"] = np.linspace(550, 700, len(cars))
     many = fleets.Fleet(cars, 28)
     many["held_mps"], many["steer_rad"] = 28, 0.02
     # Afresh, since a cached function has no listing.
     compiled = numba.njit(error_model="numpy", _nrt=False)(fleets._advance.py_func)
-    compiled(many._models, *many._parts, 1, 0.001)
+    with two_vectors_at_a_time():
+        compiled(many._models, *many._parts, 1, 0.001, needs_detail(cars))
     assembly = compiled.inspect_asm(compiled.signatures[0])
     bits = (
         512
@@ -80,8 +101,8 @@ def fleet():
         lambda: timed(lambda: [many.advance(0.04) for _ in range(25)]) / len(cars) * 1e6,
         commonroad_ns,
     )
-    yield Figure("A car's step in the fleet, on one core", ours, "ns")
-    yield Figure("Ratio to CommonRoad's STD", ratio, "×", least=700 if bits == 512 else 0)
+    yield Figure(f"A car's step in the fleet, on one core: {name}", ours, "ns")
+    yield Figure("Ratio to CommonRoad's STD", ratio, "×", least=least if bits == 512 else 0)
 
 
 def sweep():

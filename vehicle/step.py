@@ -233,6 +233,7 @@ def _drive(
     gear, shift_left_s = _shift(car, state, controls, spin_radps, dt_s)
     ratio, in_gear = overall_ratio(car.gearbox, gear), shift_left_s == 0 and controls.clutch == 0
     level = clamp(car.aids.traction_control + controls.traction_control_shift, 0.0, 1.0)
+    level *= 1 - controls.clutch
     shaft = shaft_of(car, ratio, rear, rear_wheel, spare_share(rear.cornering), level)
     throttle, radps = throttle if shift_left_s == 0 else 0.0, state.engine_radps
     if detail is None:

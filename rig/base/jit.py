@@ -38,10 +38,13 @@ def jit(function: F) -> F:
 def two_vectors_at_a_time() -> Iterator[None]:
     """For whatever is compiled meanwhile. A step is too long for a core to overlap two."""
     llvm.set_option("", "-force-vector-interleave=2")
+    # A detailed car has more fields than LLVM will prove, by default, to be apart in memory.
+    llvm.set_option("", "-memory-check-merge-threshold=2000")
     try:
         yield
     finally:
         llvm.set_option("", "-force-vector-interleave=0")
+        llvm.set_option("", "-memory-check-merge-threshold=100")
 
 
 def inline(function: F) -> F:

@@ -62,10 +62,12 @@ def _understeer(trial: Trial, title: str, cars: Any, log: list[Floats], steady: 
     peaks = (cars[axle]["capabilities"]["peak_slip_tan"][:, None] for axle in ("front", "rear"))
     slipping = np.max([np.abs(tan) / peak for tan, peak in zip(slips_tan, peaks)], axis=0)
     after = np.minimum(steady.sum(axis=1), steady.shape[1] - 1)
-    has_tipped, ran = tips[rows, after], steady.any(axis=1)
+    has_tipped, ran = tips.any(axis=1), steady.any(axis=1)
     has_slid = np.maximum(slipping[rows, after], (slipping * steady).max(axis=1)) > _NEAR_PEAK
     trial.figures["most_lateral_g"] = np.where(ran & (has_slid | has_tipped), most_g, np.nan)
-    trial.figures["tips_over_at_g"] = np.where(ran & has_tipped, most_g, np.nan)
+    trial.figures["tips_over_at_g"] = np.where(
+        has_tipped, at_peak(ay_mps2, tips) / GRAVITY_MPS2, np.nan
+    )
     trial.figures["out_of_speed_or_lock_at_g"] = np.where(
         ran & ~has_slid & ~has_tipped, most_g, np.nan
     )

@@ -5,9 +5,10 @@ with other planned speeds and aims, and the quickest clean try is where the next
 """
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,19 +18,25 @@ from rig.optimise.evolution import evolve
 from rig.world.autopilot import PREVIEW_S, SPEED_GAIN_PER_S
 from rig.world.ring_buffer import readers, ring_buffer_in
 from rig.world.scenario import Scenario
-from rig.world.state import Inputs
+from rig.world.state import Entrant, Inputs, Rules
 from rig.world.tick import advance
 from track.path import smooth, widen
 from vehicle.units import STEP_S
 
-TRIES = 520  # of each stretch
+TRIES = 440  # of each stretch
 _KNOT_EVERY_S, _MOST_KNOTS = 0.7, 12
 _BEFORE_BRAKING_S, _LEAST_STRETCH_S = 0.7, 2.5
 _SPEED_STEP, _AIM_STEP_M, _LEVEL_STEP = 0.005, 0.06, 0.03  # what 1 is, to the search
 _PACES = (1.0, 0.985, 0.97, 0.95, 0.92, 0.88, 0.8, 0.65)
-_LEVEL_SHIFTS = (-0.3, -0.2, 0.0)  # of traction control
+# An inset from the edges, and a shift of traction control
+_FIRST_HABITS = ((0.0, -0.3), (0.15, -0.3), (0.0, -0.2), (0.15, -0.2), (0.15, 0.0), (0.5, 0.0))
+_MOST_CARE = 3
+_CONTROLS = "steer_rad", "throttle", "brake", "paddle", "reverse", "reset", "traction_control_shift"
 _ONWARD_TICKS = 400  # it must stay on the road this far into the next stretch
 _OFF_ROAD_S, _FAILED_S = 0.1, 1000.0
+
+
+Start = tuple[Records[Entrant], Records[Rules]]
 
 
 class Stretch(NamedTuple):
@@ -54,8 +61,8 @@ class Learner:
         self._world, self._ring = self._scenario.world(), ring_buffer_in()
         self._world.rules[0].kerbs_are_road = kerbs
         self._reader, self._idle = readers(self._ring)[0], zeros(Inputs, 1)
-        self._log: list[Floats] = []
-        self._level_shift = 0.0
+        left_m, right_m = self._world.line["room_m"].T
+        self._inwards = smooth(np.exp(-right_m / 0.8) - np.exp(-left_m / 0.8), 5)
         self._base_mps = _plan_for(self._scenario)
         self.stretches = list(_stretches(self._scenario))
 
@@ -66,25 +73,36 @@ class Learner:
         keep: Callable[[list[list[float]]], object],
     ) -> Driven:
         """`known` is what `keep` was given before an interruption: the knots of each stretch."""
-        world, learnt = self._world, list[list[float]]()
-        first = self.stretches[0]
-        self._drive_on(first.end_m - self._length_m(first), 8 * self._scenario.ideal.time_s + 60)
-        for number, stretch in enumerate(self.stretches):
-            cars, rules = world.cars.copy(), world.rules.copy()
-
-            def cost(knots: Floats, stretch: Stretch = stretch, cars=cars, rules=rules) -> float:  # type: ignore[no-untyped-def]
-                world.cars[:], world.rules[:] = cars, rules
-                return self._try(stretch, knots)
-
-            knots = np.array(known[number] if number < len(known) else ())
-            if knots.shape != (2 * len(stretch.knots) + 1,) or not self._is_clean(cost(knots)):
+        world, first, learnt = self._world, self.stretches[0], list[list[float]]()
+        logs = [
+            self._drive_on(
+                first.end_m - self._length_m(first), 8 * self._scenario.ideal.time_s + 60
+            )
+        ]
+        starts, care = [(world.cars.copy(), world.rules.copy())], [0] * len(self.stretches)
+        while (number := len(learnt)) < len(self.stretches):
+            stretch = self.stretches[number]
+            cost = functools.partial(self._try, stretch, starts[number], care[number])
+            knots = np.array(known[number] if number < len(known) and not care[number] else ())
+            if knots.shape != (2 * len(stretch.knots) + 2,) or not self._is_clean(cost(knots)):
                 knots = self._search(stretch, cost, np.random.default_rng([seed, number]))
-            world.cars[:], world.rules[:] = cars, rules
-            world.cars[0].pilot.traction_control_shift = self._level_shift
-            self._drive_on(stretch.end_m, 3 * stretch.ideal_s + 10)
+            if not self._is_clean(cost(knots)):  # the stretch before must leave it better placed
+                if not number or care[number - 1] == _MOST_CARE:
+                    at_m = stretch.end_m % self._scenario.circuit.length_m
+                    raise RigError(
+                        f"No way was found to keep this car on the road before {at_m:.0f} m."
+                    )
+                care[number - 1] += 1
+                del learnt[-1], starts[-1], logs[-1]
+                continue
+            self._set_plan(stretch, starts[number], knots)
+            logs.append(self._drive_on(stretch.end_m, 3 * stretch.ideal_s + 10))
+            starts.append((world.cars.copy(), world.rules.copy()))
             learnt.append(knots.tolist())
             keep(learnt)
-        return Driven(self._inputs(), world.planned_mps[0].copy(), world.line["aim_m"].copy())
+        inputs: Any = np.concatenate(logs, dtype=logs[0].dtype)
+        inputs["drs_button"] = True
+        return Driven(inputs, world.planned_mps[0].copy(), world.line["aim_m"].copy())
 
     def _length_m(self, stretch: Stretch) -> float:
         road = self._scenario.circuit.road
@@ -94,75 +112,79 @@ class Learner:
     def _search(
         self, stretch: Stretch, cost: Callable[[Floats], float], rng: np.random.Generator
     ) -> Floats:
+        count = len(stretch.knots)
         starts = [
-            np.append(
-                np.repeat([(pace - 1) / _SPEED_STEP, 0], len(stretch.knots)), shift / _LEVEL_STEP
-            )
+            np.r_[
+                np.repeat([(pace - 1) / _SPEED_STEP, 0], count),
+                inset_m / _AIM_STEP_M,
+                shift / _LEVEL_STEP,
+            ]
             for pace in _PACES
-            for shift in _LEVEL_SHIFTS
+            for inset_m, shift in _FIRST_HABITS
         ]
-        knots = min(starts, key=cost)
-        for _ in range(4):
+        knots = evolve(cost, min(starts, key=cost), TRIES, rng)
+        if not self._is_clean(cost(knots)):
+            knots[:count] -= 0.05 / _SPEED_STEP
+            knots[-2] += 0.2 / _AIM_STEP_M
             knots = evolve(cost, knots, TRIES, rng)
-            if self._is_clean(cost(knots)):
-                return knots
-            knots[: len(stretch.knots)] -= 0.03 / _SPEED_STEP
-        at_m = stretch.end_m % self._scenario.circuit.length_m
-        raise RigError(f"No way was found to keep this car on the road before {at_m:.0f} m.")
+        return knots
 
     def _is_clean(self, cost_s: float) -> bool:
         """Of the try that has just been driven."""
         return cost_s < _FAILED_S and bool(self._world.cars[0].most_over_edge_m <= 0)
 
-    def _try(self, stretch: Stretch, knots: Floats) -> float:
+    def _set_plan(self, stretch: Stretch, start: Start, knots: Floats) -> None:
+        """The knots are of speed and of aim. The last two are an inset, and traction control."""
+        world, stations = self._world, stretch.stations
+        world.cars[:], world.rules[:] = start
+        faster, aside = knots[:-2].reshape(2, -1) @ stretch.knots
+        onward = (stations[-1] + 1 + np.arange(min(60, len(world.line) - len(stations)))) % len(
+            world.line
+        )
+        world.planned_mps[0, onward] = self._base_mps[onward] * (
+            1 + _SPEED_STEP * min(faster[-1], 0)
+        )
+        world.line["aim_m"][onward] = _AIM_STEP_M * (aside[-1] + knots[-2] * self._inwards[onward])
+        world.planned_mps[0, stations] = self._base_mps[stations] * (1 + _SPEED_STEP * faster)
+        world.line["aim_m"][stations] = _AIM_STEP_M * (aside + knots[-2] * self._inwards[stations])
+        world.cars[0].pilot.traction_control_shift = min(_LEVEL_STEP * knots[-1], 0.0)
+
+    def _try(self, stretch: Stretch, start: Start, care: int, knots: Floats) -> float:
         """Its time, with penalties for leaving the road and for ending out of shape."""
-        world, car = self._world, self._world.cars[0]
-        faster, aside = knots[:-1].reshape(2, -1) @ stretch.knots
-        self._level_shift = min(_LEVEL_STEP * knots[-1], 0.0)
-        car.pilot.traction_control_shift = self._level_shift
-        world.planned_mps[0, stretch.stations] = self._base_mps[stretch.stations] * (
-            1 + _SPEED_STEP * faster
-        )
-        world.line["aim_m"][stretch.stations] = _AIM_STEP_M * aside
-        car.most_over_edge_m, world.rules[0].stop_progress_m = -1.0, stretch.end_m
-        ticks = advance(
-            world, self._idle, round((2 * stretch.ideal_s + 3) / STEP_S), self._ring, False
-        )
+        self._set_plan(stretch, start, knots)
+        world, car, ticks = self._world, self._world.cars[0], 0
+        for until_m in (min(self._scenario.circuit.length_m, stretch.end_m), stretch.end_m):
+            car.most_over_edge_m, world.rules[0].stop_progress_m = (
+                -1.0,
+                until_m,
+            )  # the first lap is free
+            ticks += advance(
+                world, self._idle, round((2 * stretch.ideal_s + 3) / STEP_S), self._ring, False
+            )
         body, past_m = car.state.body, car.timing.progress_m - stretch.end_m
-        if not (past_m > 0 and body.vx_mps > 1):
-            return 2 * _FAILED_S - past_m
+        if not (past_m > 0 and body.vx_mps > 1 and car.jumps == 0):
+            return 2 * _FAILED_S + abs(past_m)
         unsettled_s = 0.03 * car.pilot.left_of_line_m**2 + 0.003 * body.vy_mps**2
         time_s = ticks * STEP_S - past_m / body.vx_mps - 0.4 * np.log(body.vx_mps)
         world.rules[0].stop_progress_m = np.inf
-        advance(world, self._idle, _ONWARD_TICKS, self._ring, False)
+        advance(world, self._idle, _ONWARD_TICKS * (1 + 2 * care), self._ring, False)
         over_m = car.most_over_edge_m
         off_road_s = (over_m > 0) * (_OFF_ROAD_S + 0.03 * stretch.ideal_s + 2 * over_m)
-        return float(time_s + off_road_s + 0.2 * max(over_m + 0.03, 0) + unsettled_s)
+        margin_s = (0.2 + 2 * care) * max(over_m + 0.03 + 0.15 * care, 0)
+        return float(time_s + off_road_s + margin_s + unsettled_s * (1 + 5 * care))
 
-    def _drive_on(self, end_m: float, patience_s: float) -> None:
-        self._world.rules[0].stop_progress_m = end_m
+    def _drive_on(self, end_m: float, patience_s: float) -> Floats:
+        """Returns the inputs that would drive it so."""
+        self._world.rules[0].stop_progress_m, parts = end_m, []
         for _ in range(int(patience_s / 10) + 1):
             advance(self._world, self._idle, 10_000, self._ring, True)
-            rows = self._reader.read()
-            inputs = zeros(Inputs, len(rows))
-            for name in (
-                "steer_rad",
-                "throttle",
-                "brake",
-                "paddle",
-                "reverse",
-                "reset",
-                "traction_control_shift",
-            ):
-                inputs[name] = rows[name]
-            self._log.append(np.asarray(inputs))
+            parts.append(self._reader.read())
         if self._world.cars[0].timing.progress_m < end_m:
             raise RigError("The autopilot cannot get this car round the circuit.")
-
-    def _inputs(self) -> Records[Inputs]:
-        inputs = np.concatenate(self._log, dtype=self._log[0].dtype)
-        inputs["drs_button"] = True
-        return inputs  # type: ignore[return-value]
+        inputs = zeros(Inputs, sum(map(len, parts)))
+        for name in _CONTROLS:
+            inputs[name] = np.concatenate([rows[name] for rows in parts])
+        return np.asarray(inputs)
 
 
 def _plan_for(scenario: Scenario) -> Floats:

@@ -42,7 +42,7 @@ def optimise_lap(
 
     def keep(knots: list[list[float]]) -> None:
         learnt.knots[:] = knots
-        if len(knots) > len(known):
+        if knots != known[: len(knots)]:
             write_learnt(path, learnt)
         progress(len(knots), len(learner.stretches))
 

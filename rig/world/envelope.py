@@ -72,12 +72,13 @@ def _fill_power(car: Model, speed_mps: float, into: Floats) -> None:
         else driven.along_n
     )
     tread_mps = speed_mps
-    ratio = force_n = 0.0
-    for _ in range(2):  # driving tyres slip, so the engine turns faster than the road says
+    ratio = force_n = full_nm = 0.0
+    for _ in range(3):  # driving tyres slip, so the engine turns faster than the road says
         used = min(force_n / max(grip_n, 1e-9), 1.0)
         tread_mps = speed_mps * (1 + driven.peak_slip_ratio * used * (0.35 + 0.45 * used**3))
         ratio = overall_ratio(plain.gearbox, gear_for_speed(plain.gearbox, tread_mps))
-        radps = max(tread_mps / radius_m * ratio, car.engine.engaged_radps)
+        slipping_radps = car.engine.idle_radps + full_nm / max(car.engine.clutch_nm_per_radps, 1e-9)
+        radps = max(tread_mps / radius_m * ratio, min(slipping_radps, car.engine.engaged_radps))
         full_nm = full_torque_nm(plain.engine, load_model(car, True).detail, radps)
         if not car.detail.drivetrain.is_electric:
             full_nm = min(full_nm, car.engine.clutch_torque_nm)
@@ -126,7 +127,7 @@ def _limit_n(
 ) -> float:
     """The most force ahead (1) or astern (−1) beside `side_n`; or with 0, the most to the side."""
     low_n, high_n, low_spare_n, high_spare_n = 0.0, most_n, 0.0, -most_n
-    for _ in range(9):
+    for _ in range(12):
         force_n = (low_n + high_n) / 2
         spare_n = _spare_n(
             car, speed_mps, share, force_n * abs(way), side_n if way else force_n, way

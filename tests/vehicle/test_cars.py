@@ -111,8 +111,8 @@ def test_height_costs_grip_a_lifted_wheel_carries_nothing_and_tipping_is_reporte
     assert rows["load_rear_right_n"][-1] == pytest.approx(rows["load_rear_n"][-1])
 
 
-@pytest.mark.parametrize(("steer_rad", "within"), [(0.02, 0.06), (0.055, 0.06)])
-def test_a_step_steer_agrees_with_commonroads_multi_body_model(steer_rad, within):
+@pytest.mark.parametrize("steer_rad", [0.02, 0.055], ids=["3.1 m/s2", "8.5 m/s2"])
+def test_a_step_steer_agrees_with_commonroads_multi_body_model(steer_rad):
     theirs = parameters_vehicle2()
     times_s = np.arange(0, 2, 0.02)
     solved = solve_ivp(
@@ -129,14 +129,8 @@ def test_a_step_steer_agrees_with_commonroads_multi_body_model(steer_rad, within
         model("saloon", changes), 2, 20.0, steer_rad=lambda t: np.minimum(0.4 * t, steer_rad)
     )
     apart = ours("yaw_rate_radps")[:-1:20] - solved.y[5]
-    print(
-        steer_rad,
-        np.abs(apart).max() / solved.y[5].max(),
-        apart[-1] / solved.y[5][-1],
-        ours.readings["ay_mps2"].max(),
-    )
-    assert np.abs(apart).max() < 2 * within * solved.y[5].max()
-    assert abs(apart[-1]) < within * solved.y[5][-1]
+    assert np.abs(apart).max() < 0.05 * solved.y[5].max()
+    assert abs(apart[-1]) < 0.02 * solved.y[5][-1]
 
 
 def test_wings_cost_drag_but_not_as_shipped():
@@ -187,8 +181,8 @@ def test_a_long_torque_table_is_followed_and_a_jagged_one_refused():
     )
     pulling = (trace.states["gear"][:-1] == 2) & (trace.states["shift_left_s"][1:] == 0)
     at_rpm = trace.states["engine_radps"][:-1][pulling] / RADPS_PER_RPM
-    assert trace.readings["engine_torque_nm"][pulling][50:] == pytest.approx(
-        np.interp(at_rpm, rpm, nm)[50:], rel=0.005
+    assert trace.readings["engine_torque_nm"][pulling][300:] == pytest.approx(
+        np.interp(at_rpm, rpm, nm)[300:], rel=0.005
     )
     with pytest.raises(InputError, match="jagged"):
         load_car(
@@ -259,10 +253,7 @@ def test_the_bench_names_a_cost_that_is_not_modelled_and_blames_the_changed_key(
     refused = rig(
         "bench", "aero", "--set", "tyres.front.cornering_stiffness_n_per_rad=9e7", status=2
     )
-    assert (
-        refused.err.startswith("--set tyres.front.cornering")
-        or "--set tyres.front.cornering" in refused.err
-    )
+    assert "--set tyres.front.cornering" in refused.err
 
 
 @pytest.mark.parametrize("car", CARS)

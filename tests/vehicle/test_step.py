@@ -4,6 +4,7 @@ import numba
 import numpy as np
 import pytest
 
+from rig.base.jit import two_vectors_at_a_time
 from rig.base.packing import LANES, lanes, load_lane, store_lane
 from tests.vehicle.proving_ground import (
     CARS,
@@ -181,7 +182,8 @@ def test_random_controls_stay_finite_and_a_closed_throttle_adds_no_energy(name, 
         coasting = drive(car, 12, after=wild, **inputs)
         energy_j = kinetic_energy_j(car, coasting)
         assert np.isfinite(coasting.states.view(float)).all()
-        assert (energy_j - np.minimum.accumulate(energy_j)).max() < 500
+        carcass_j = max(500, 0.6 * car.chassis.mass_kg)  # that a wound-up tyre gives back
+        assert (energy_j - np.minimum.accumulate(energy_j)).max() < carcass_j
 
 
 @pytest.mark.parametrize("name", CARS)
@@ -260,7 +262,8 @@ def _step_lanes(cars, states, steps, detailed):
 def test_the_same_step_runs_in_vector_lanes_and_gives_the_same_bits(name, detailed):
     car = model(name)
     states = lanes(rolling_state(car, 0.0, 0.0, 0.0, 10.0))[0]
-    _step_lanes(lanes(car)[0], states, 3000, detailed)
+    with two_vectors_at_a_time():
+        _step_lanes(lanes(car)[0], states, 3000, detailed)
     alone = drive(car, 3, 10.0, steer_rad=0.02, throttle=0.8).states[-1:].view(float)
     assert np.array_equal(states[:, 37], alone)
     assert " x double> @llvm.sqrt" in _step_lanes.inspect_llvm(_step_lanes.signatures[-1])

@@ -58,7 +58,15 @@ def test_a_car_names_a_file_and_its_run_holds_the_coefficients(rig):
     figures = rig("bench", "tyres", *car, "--json").json["tests"]["tyres"]
     assert figures["front_fast_form_error_percent"] < 3
     assert figures["friction_at_static_load"] == pytest.approx(1.056, rel=0.03)
-    rig("simulate", inputs_file("0,0.05,0.3,0", "1,0,0,0"), *car, "--speed-mps", 20, "--out", "run")
+    rig(
+        "simulate",
+        inputs_file((0, 0.05, 0.3, 0), (1, 0, 0, 0)),
+        *car,
+        "--speed-mps",
+        20,
+        "--out",
+        "run",
+    )
     path.unlink()
     rig("replay", "run", "--verify")
     assert (

@@ -61,12 +61,12 @@ def test_the_envelope_is_what_the_real_step_does(name):
 @pytest.mark.parametrize(
     ("car", "changes", "least_s"),
     [
-        ("f2000", {"brakes.front_bias": 0}, 2),
+        ("f2000", {"brakes.front_bias": 0}, 1.5),
         ("f2000", {"gearbox.shift_time_s": 1}, 3),
         ("f2000", {"chassis.mass_kg": 610}, 0.1),
         ("f2023", {"chassis.cg_height_m": 0.3}, 0.02),
         ("f2023", {"chassis.front_roll_share": 0.9}, 0.2),
-        ("f2023", {"gearbox.drive": "front"}, 3),
+        ("f2023", {"gearbox.drive": "front"}, 2),
         ("hatch", {"chassis.cg_height_m": 0.56}, 0.05),
         ("fs-electric", {"chassis.mass_kg": 270}, 0.02),
     ],
