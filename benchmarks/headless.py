@@ -15,6 +15,7 @@ import numpy as np
 
 from benchmarks.figures import Figure, in_pairs, timed
 from rig.base.records import zeros
+from rig.logs.log import open_log
 from rig.optimise.lap import optimise_lap
 from rig.runs.recording import Recording
 from rig.world.car import load_car
@@ -131,6 +132,16 @@ def first_lap():
     yield Figure("`rig lap`, with nothing compiled", took_s, "s")
 
 
+def logs():
+    table = np.random.default_rng(0).random((360_000, 20))
+    table[:, 0] = np.arange(len(table)) / 100
+    titles = ["Time (s)", "Speed (km/h)", "Throttle (%)", *(f"Other {n}" for n in range(17))]
+    np.savetxt("hour.csv", table, "%.4f", ",", header=",".join(titles), comments="")
+    yield Figure(
+        "Reading an hour of 20 columns at 100 Hz", timed(lambda: open_log("hour.csv")), "s", most=3
+    )
+
+
 def commands():
     for words, runs, most_s in ((["--help"], 11, 0.3), (["bench"], 3, 10)):
         took_s = statistics.median(
@@ -153,4 +164,4 @@ def recording():
     yield Figure("Its size", Path("hour/driver.arrows").stat().st_size / 1e9, "GB")
 
 
-ALL = laps, loading, line, optimising, first_lap, commands, recording
+ALL = laps, loading, line, optimising, first_lap, logs, commands, recording

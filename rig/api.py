@@ -179,6 +179,45 @@ def tyre_forces(
     return magic_formula(coefficients, *arrays)._asdict()
 
 
+def read_log(path: str | Path, channels: Mapping[str, str] | None = None) -> Channels:
+    """A measured log, in our channels and units. `channels` does what `--channel` does."""
+    from rig.logs.log import open_log
+
+    return open_log(path, channels).channels
+
+
+def replay_log(
+    car: Car,
+    log: Mapping[str, ArrayLike],
+    *,
+    yaw_rate_radps: float = 0.0,
+    side_slip_rad: float = 0.0,
+) -> Channels:
+    """What the car does from this state, under a log's `steer_rad` and `vx_mps`."""
+    from rig.fit.replay import replay_whole
+
+    spec = _spec_of(car)
+    try:
+        wheel_rad = log.get(
+            "steer_rad",
+            np.divide(log.get("steering_wheel_rad", np.nan), spec.chassis.steering_ratio),
+        )
+        given = np.array(np.broadcast_arrays(log["time_s"], wheel_rad, log["vx_mps"]), float)
+    except (KeyError, TypeError, ValueError):
+        given = np.zeros(0)
+    if not (
+        given.ndim == 2
+        and given.shape[1] > 1
+        and np.isfinite(given).all()
+        and (np.diff(given[0]) > 0).all()
+    ):
+        hint = "Give rising time_s, with steer_rad and vx_mps of the same length."
+        raise InputError("log", "cannot be replayed", hint)
+    return replay_whole(
+        spec, given, {"yaw_rate_radps": yaw_rate_radps, "side_slip_rad": side_slip_rad}
+    )
+
+
 def read_run(name_or_path: str | Path, *channels: str) -> Channels:
     """A recording's channels: those named, or all."""
     run = Recording(name_or_path)

@@ -14,6 +14,7 @@ from rig.cli import (
     drive,
     headless,
     lab,
+    logs,
     optimise,
     replay,
     runs,
@@ -43,10 +44,12 @@ for _command in (
     bench.bench,
     bench.sweep,
     optimise.optimise,
+    logs.fit,
 ):
     app.command()(with_groups_spread(_command))
 for _name, _group in (
     ("profile", controls.profile),
+    ("log", logs.app),
     ("track", track.app),
     ("study", study.app),
     ("lab", lab.app),

@@ -56,7 +56,7 @@ def drive(
     out: flags.Out = None,
     audio: flags.Audio = None,
     autopilot: Annotated[bool, flags.switch("--autopilot", "A simulated driver drives.")] = False,
-    ghost: Annotated[str | None, flags.option("RUN", "Chase this run's best lap.")] = None,
+    ghost: Annotated[str | None, flags.option("RUN|LOG", "Chase its best lap.")] = None,
     profile: flags.Profile = None,
     offscreen: flags.Offscreen = False,
     size: flags.Size = "1280x720",

@@ -78,3 +78,9 @@ def check_suffix(path: Path | None, *suffixes: str) -> None:
         raise InputError(
             path, "is not a format that we write", f"End it in {' or '.join(suffixes)}."
         )
+
+
+Channels = Annotated[
+    list[str] | None,
+    option("NAME=[-]COLUMN[:UNIT]", "Say what a log's column is. Repeats.", "--channel"),
+]

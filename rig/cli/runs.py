@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rig.base.errors import InputError
-from rig.cli import flags
+from rig.cli import flags, setup
 from rig.cli.output import print_json, print_table, report, say
 
 
@@ -62,15 +62,23 @@ def confirm(deed: str, yes: bool) -> None:
 
 def export(
     run: flags.Run,
-    file: Annotated[Path, typer.Argument(help="Ending in .csv, .parquet or .mf4.")],
+    file: Annotated[Path, typer.Argument(help="Ending in .csv, .parquet, .mf4 or .ld.")],
     rate_hz: Annotated[float, flags.number(0.001, 1000, "Keep this many rows a second.")] = 1000,
+    filtered: Annotated[
+        bool, flags.switch("--filter", "Filter a lower rate against aliasing.")
+    ] = False,
+    channels: flags.Channels = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Write a run's channels for other programs."""
-    from rig.runs.export import export as export_run
+    """Write a run's or a log's channels for other programs."""
+    from rig.logs import export as exports
+    from rig.logs.log import is_log, open_log
     from rig.runs.recording import Recording
 
-    rows = export_run(Recording(run), file, rate_hz)
+    if file.resolve() == Path(run).resolve():
+        raise InputError(file, "is the log itself", "Name another file.")
+    source = open_log(run, setup.channel_map(channels)) if is_log(run) else Recording(run)
+    rows = exports.export(exports.source_of(source), file, rate_hz, filtered)
     report(as_json, {"file": str(file), "rows": rows}, f"Wrote {rows:,} rows to {file}")
 
 
@@ -79,17 +87,27 @@ def compare(
     second: flags.Run,
     first_lap: Annotated[int | None, flags.number(1, 10**6, "By default, the run's best.")] = None,
     second_lap: Annotated[int | None, flags.number(1, 10**6, "By default, the run's best.")] = None,
+    channels: flags.Channels = None,
     out: flags.Out = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Show where one lap gained on another, as a page. Give a run twice for two of its laps."""
+    """Show where one lap gained on another, in runs or logs. Give one twice for two of its laps."""
     from rig.base import folders
+    from rig.logs.comparison import compare_laps
+    from rig.logs.log import is_log, open_log
     from rig.report.comparison import write_comparison
-    from rig.runs.comparison import compare_laps
     from rig.runs.recording import Recording
 
-    result = compare_laps(Recording(first), Recording(second), first_lap, second_lap)
+    a, b = (
+        open_log(one, setup.channel_map(channels)) if is_log(one) else Recording(one)
+        for one in (first, second)
+    )
+    result = compare_laps(a, b, first_lap, second_lap)
     is_page = out and out.suffix.lower() == ".html"
     page = out if out and is_page else (out or folders.dated("reports", "compare")) / "compare.html"
     write_comparison(result, page)
-    report(as_json, result.as_json() | {"report": str(page)}, f"{result.verdict}\nReport: {page}")
+    report(
+        as_json,
+        result.as_json() | {"report": str(page)},
+        "\n".join([result.verdict, *result.differences, f"Report: {page}"]),
+    )

@@ -27,6 +27,15 @@ def car_from(car: str, assignments: list[str] | None) -> CarSpec:
     return load_car(car, parse_assignments(assignments or []))
 
 
+def channel_map(channels: list[str] | None) -> dict[str, str]:
+    for text in (text for text in channels or () if "=" not in text):
+        raise InputError(f"--channel {text}", "is not a mapping", "Write such as speed_mps=V:km/h.")
+    return {
+        name.strip().lower(): rest.strip()
+        for name, _, rest in (text.partition("=") for text in channels or ())
+    }
+
+
 def changed_keys(assignments: list[str] | None) -> list[str]:
     return [assignment.partition("=")[0].strip() for assignment in assignments or ()]
 

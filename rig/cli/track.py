@@ -131,11 +131,17 @@ def import_file(
 ) -> None:
     """Add a circuit to your tracks."""
     from track.circuit import build_circuit, with_theme
-    from track.importing import Choices, import_track
+    from track.importing import Choices, import_survey, import_track
 
     flags.check_suffix(picture, ".png")
     choices = Choices(circuit, width, scale, reverse, driven_line, heights, may_refuse_scale=True)
-    spec, raw = import_track(file, choices)
+    if file.suffix.lower() in (".ld", ".parquet") or file.is_dir():
+        from rig.logs.log import open_log
+        from rig.logs.placing import survey_of
+
+        spec, raw = import_survey(survey_of(open_log(file)), file, choices)
+    else:
+        spec, raw = import_track(file, choices)
     spec = spec.model_copy(update={"name": name or spec.name + " reversed" * reverse})
     built = build_circuit(with_theme(spec, theme), file)
     if picture:

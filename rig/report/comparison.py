@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from rig.logs.comparison import Comparison
 from rig.report.charts import INKS, Chart, chart, dots, line, numbers, stacked
 from rig.report.page import HtmlPage
-from rig.runs.comparison import Comparison
 from rig.runs.laps import lap_clock
 
 _PANELS = (
@@ -26,6 +26,8 @@ def write_comparison(result: Comparison, path: Path) -> None:
     page = HtmlPage(f"Two laps of {result.track}")
     sides = list(zip("AB", result.laps, INKS))
     page.text(result.verdict, "verdict")
+    for text in result.differences:
+        page.text(text, "aside")
     page.table(
         ("", "Run", ">Lap", ">Time", ">Sectors", "Valid", "Sound", "Car", "Driver"),
         (
@@ -38,13 +40,14 @@ def write_comparison(result: Comparison, path: Path) -> None:
                 "yes" if one.lap.valid else "no",
                 one.audio,
                 one.car,
-                "simulated" if one.simulated else "at the rig",
+                one.driver,
             )
             for name, one, _ in sides
         ),
     )
     page.heading("Where the time went")
-    page.charts(_map(result))
+    if "x_m" in result.laps[0].traces:
+        page.charts(_map(result))
     rows = []
     for corner in result.corners:
         pairs = zip(corner.a, corner.b, (1, 3.6, 1))
@@ -68,6 +71,7 @@ def write_comparison(result: Comparison, path: Path) -> None:
     panels = [
         (title, [line(along_m, one.traces[channel] * scale, name, ink) for name, one, ink in sides])
         for title, channel, scale in _PANELS
+        if channel in result.laps[0].traces
     ]
     page.charts(
         stacked(

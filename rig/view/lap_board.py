@@ -6,6 +6,9 @@ import numpy as np
 
 from rig.base.errors import InputError
 from rig.base.records import Floats, Records
+from rig.logs.log import Log, is_log, open_log
+from rig.logs.placing import choose_lap, on_circuit
+from rig.logs.signs import rate_of
 from rig.runs.bests import TRACED, BestLap, best_path, read_best, write_best
 from rig.runs.laps import Lap, LapCounter, lap_clock
 from rig.runs.rebuild import scenario_of
@@ -27,6 +30,21 @@ def trace_of_best_lap(run: Recording, circuit: Circuit) -> Floats:
         ::TRACE_EVERY_TICKS
     ]
     return np.array([rows[name] for name in TRACED], float)
+
+
+def trace_of_logged_lap(log: Log, circuit: Circuit) -> Floats:
+    channels = on_circuit(log, choose_lap(log, None), circuit)
+    time_s, road = channels["lap_time_s"], circuit.road
+    channels["height_m"] = np.interp(channels["distance_m"], road["distance_m"], road["height_m"])
+    east, north = (rate_of(channels[name], time_s) for name in ("x_m", "y_m"))
+    channels["yaw_rad"] = np.unwrap(np.arctan2(north, east))
+    return np.array([channels[name] for name in TRACED])
+
+
+def ghost_from(name: str, circuit: Circuit) -> Floats:
+    if is_log(name):
+        return trace_of_logged_lap(open_log(name), circuit)
+    return trace_of_best_lap(Recording(name), circuit)
 
 
 class LapBoard:

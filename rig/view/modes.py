@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from rig.base.errors import InputError
 from rig.live.run_state import RunState
-from rig.runs.recording import Recording
 from rig.settings import DrivingSettings
 from rig.view.context import Context
-from rig.view.lap_board import trace_of_best_lap
+from rig.view.lap_board import ghost_from
 from rig.view.menu import Page
 from rig.view.menus.home import home_page, results_page
 from rig.view.menus.scenarios import scenario_from
@@ -22,7 +21,7 @@ class DriveMode:
 
     def __init__(self, scenario: Scenario, ghost: str | None = None) -> None:
         self._scenario, self._offered = scenario, False
-        self._chased = trace_of_best_lap(Recording(ghost), scenario.circuit) if ghost else None
+        self._chased = ghost_from(ghost, scenario.circuit) if ghost else None
 
     def begin(self, app: Context) -> None:
         app.load(self._scenario)

@@ -19,9 +19,10 @@ from track.importing.survey import BANKING_RAD, HEIGHT_M, LEFT_M, RIGHT_M, Surve
 from track.importing.tables import read_csv, read_vbo
 from track.importing.ways import choose_circuit
 from track.importing.widths import refuse_overlap, road_around, usual_width_m
-from track.path import resample, steps_m
+from track.path import resample, runs_of, search_tree, steps_m, widen
 from track.spec import TrackSpec
 
+_DRS_GAP_M = 50  # half the longest gap between samples
 _DRAPE_STEP_M = 4.0
 _SURVEYED_M, _LOGGED_M = 4.0, 12.0  # the least length over which heights are smoothed
 
@@ -43,7 +44,10 @@ class Imported(NamedTuple):
 
 
 def import_track(path: Path, choices: Choices = Choices()) -> Imported:
-    survey = _read(path, choices.circuit)
+    return import_survey(_read(path, choices.circuit), path, choices)
+
+
+def import_survey(survey: Survey, path: Path, choices: Choices) -> Imported:
     if choices.scale is not None:
         _scale(survey, choices.scale)
     loop = _lap_of(survey, path)
@@ -69,6 +73,8 @@ def import_track(path: Path, choices: Choices = Choices()) -> Imported:
     if np.nan_to_num(loop[:, HEIGHT_M]).any():
         loop, altitude_m = _with_smooth_heights(loop, is_above_sea, path)
         data["altitude_m"] = altitude_m
+    if survey.drs_open is not None and len(survey.drs_open) and not choices.reverse:
+        data["drs_zones"] = _zones(loop, survey.drs_open * (choices.scale or 1))
     data["centre_line_m"] = np.nan_to_num(loop).round(4).tolist()
     raw = [cone[1:] for cone in survey.cones] or survey.points[:, :2]
     return Imported(check_document(data, TrackSpec, path), np.array(raw))
@@ -133,3 +139,15 @@ def _with_smooth_heights(
         loop[:, HEIGHT_M] = 0
         return loop, None
     return loop, altitude_m if is_above_sea else None
+
+
+def _zones(loop: Floats, places: Floats) -> list[dict[str, float]]:
+    """The stretches of the lap that these places lie along."""
+    even = resample(split_long_steps(loop))[:, :2]
+    is_open = np.isin(np.arange(len(even)), search_tree(even).query(places)[1])
+    bridged = ~widen(~widen(is_open, _DRS_GAP_M, _DRS_GAP_M), _DRS_GAP_M, _DRS_GAP_M)
+    return [
+        {"from_m": min(start, len(even) - 3), "to_m": (start + count) % len(even)}
+        for start, count in runs_of(bridged)
+        if count > _DRS_GAP_M
+    ]

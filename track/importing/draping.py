@@ -17,7 +17,7 @@ def draped_heights_m(circuit: Floats, lap: Floats, source: object) -> Floats:
     """The height at each point of `circuit`, whose points must be closely spaced."""
     road, lap = resample(circuit[:, :2]), resample(split_long_steps(lap))
     fits = [
-        (*_fit(road, one[:, :2] * (1, mirror)), one)
+        (*fit_loop(road, one[:, :2] * (1, mirror)), one)
         for one in (lap, lap[::-1])
         for mirror in (1, -1)
     ]
@@ -34,7 +34,7 @@ def draped_heights_m(circuit: Floats, lap: Floats, source: object) -> Floats:
     return size * lap[follow_along(placed, circuit), HEIGHT_M]
 
 
-def _fit(road: Floats, lap: Floats) -> tuple[float, float, Floats]:
+def fit_loop(road: Floats, lap: Floats) -> tuple[float, float, Floats]:
     """Moves, turns and scales the lap on to the road. Returns how far it stays, and the scale."""
     ours, theirs = road @ [1, 1j], lap @ [1, 1j]
     theirs = theirs - theirs.mean()

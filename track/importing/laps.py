@@ -21,7 +21,7 @@ def one_lap(points: Floats, source: object) -> Floats:
     """A loop that does not repeat its first point. Refuses an open road."""
     points = without_strays(without_repeats(points, loop=False), source)
     at_m = along_m(points)
-    laps = _repeated_laps(points, at_m) if len(points) > 4 else []
+    laps = repeated_laps(points, at_m) if len(points) > 4 else []
     used_m = sum(at_m[last] - at_m[first] for first, last in laps)
     if not laps or (len(laps) == 1 and at_m[-1] - used_m <= MOST_GAP_SHARE * at_m[-1]):
         return _closed(points, source)
@@ -85,12 +85,12 @@ def _levelled(lap: Floats) -> Floats:
     return lap
 
 
-def _repeated_laps(points: Floats, at_m: Floats) -> list[tuple[int, int]]:
+def repeated_laps(points: Floats, at_m: Floats) -> list[tuple[int, int]]:
     """The first and last point of each lap, at the gate where the most laps agree in length."""
     places = points[:, :2] @ [1, 1j]
     best: list[tuple[int, int]] = []
     for gate in np.searchsorted(at_m, np.linspace(0, at_m[-1], _GATES, endpoint=False)).tolist():
-        laps = list(pairwise(_passes(places, at_m, gate)))
+        laps = list(pairwise(gate_passes(places, at_m, gate)))
         lengths_m = np.array([at_m[last] - at_m[first] for first, last in laps])
         for length_m in lengths_m[:200]:
             agree = np.abs(lengths_m / length_m - 1) < _SAME_LAP_SHARE
@@ -99,7 +99,7 @@ def _repeated_laps(points: Floats, at_m: Floats) -> list[tuple[int, int]]:
     return best
 
 
-def _passes(places: Floats, at_m: Floats, gate: int) -> list[int]:
+def gate_passes(places: Floats, at_m: Floats, gate: int) -> list[int]:
     """The points at which the path reaches a gate, going the same way."""
     beyond = min(int(np.searchsorted(at_m, at_m[gate] + 3)), len(places) - 1)
     places = (places - places[gate]) * np.exp(-1j * np.angle(places[beyond] - places[gate]))

@@ -28,7 +28,7 @@ def read_ways(path: Path) -> list[Way]:
                 return list(_overpass(data["elements"], path.stem))
             return list(_geojson(data, [path.stem], {}))
         read = {".gpx": _gpx, ".kml": _kml, ".osm": _osm}[suffix]
-        return list(read(_xml(path), path.stem))
+        return list(read(read_xml(path), path.stem))
     except json.JSONDecodeError as error:
         problem = f"is not valid JSON ({error.msg.lower()})"
         raise InputError(f"{path}, line {error.lineno}", problem, "Export it again.") from None
@@ -92,7 +92,7 @@ def _overpass(elements: list[Any], stem: str) -> Iterator[Way]:
             yield Way([tags.get("name", stem)], [places(one)], tags)
 
 
-def _xml(path: Path) -> ElementTree.Element:
+def read_xml(path: Path) -> ElementTree.Element:
     text = read_text(path, _LIMIT_MB)
     if "<!ENTITY" in text:
         raise InputError(path, "declares XML entities, which a map never needs", "Export it again.")

@@ -19,6 +19,7 @@ class Survey:
     is_above_sea: bool = False  # its heights are altitudes
     has_sure_scale: bool = True
     start: Floats | None = None  # a place on the start line
+    drs_open: Floats | None = None  # places at which the car's rear wing was open
     cones: list[tuple[str, float, float]] = field(default_factory=list)
 
     def gives(self, column: int) -> bool:

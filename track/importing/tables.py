@@ -45,7 +45,7 @@ _ALIASES = {
     for unit in ("", *units)
 } | dict.fromkeys(("tag", "type", "color", "colour", "cone_color", "cone_colour"), "cone_type")
 _ROAD = ("w_tr_right_m", "w_tr_left_m", "width_m", "z_m", "altitude_m", "banking_rad")
-_FAST_F1 = ("source", "ngear", "status")  # beside X, Y and Z, these mark an export of FastF1
+_FAST_F1 = ("source", "ngear", "status", "drs")  # beside X, Y and Z, these mark an export of FastF1
 
 
 def read_csv(path: Path) -> Survey:
@@ -157,7 +157,10 @@ def _centre_line(table: Table) -> Survey:
         notice(f"{table.path}: read it as a lap from FastF1, in tenths of a metre.")
         is_measured = np.array(sources == "pos" if "pos" in sources else ~is_blank)
         is_measured[[0, -1]] = True  # they lie on the start line
-        return Survey(table.path.stem, points[is_measured & ~is_blank] / 10, is_above_sea=True)
+        survey = Survey(table.path.stem, points[is_measured & ~is_blank] / 10, is_above_sea=True)
+        if "drs" in table.cells:
+            survey.drs_open = points[(table.numbers("drs", blanks=True) >= 10) & ~is_blank, :2] / 10
+        return survey
     table.ignored.extend(name for name in _FAST_F1 if name in table.cells)
     return Survey(table.path.stem, points[~is_blank], "altitude_m" in table.cells, False)
 

@@ -1,0 +1,112 @@
+"""`rig log info` and `rig fit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rig.base.errors import InputError, notice
+from rig.cli import flags, setup
+from rig.cli.output import print_json, print_table, report, say
+
+app = typer.Typer(help="Examine measured logs.", no_args_is_help=True)
+
+
+@app.command()
+def info(
+    file: Annotated[str, typer.Argument(help="MoTeC .ld, VBO, GPX, CSV or Parquet; or a run.")],
+    channels: flags.Channels = None,
+    as_json: flags.Json = False,
+) -> None:
+    """What is understood of a log, what is ignored, and what had to be assumed."""
+    from rig.logs.log import open_log
+    from rig.runs.laps import lap_clock
+
+    log = open_log(file, setup.channel_map(channels))
+    sources = {match.channel: (match.column.title, match.unit) for match in log.understood}
+    if as_json:
+        return print_json(
+            {
+                "duration_s": log.duration_s,
+                "dialect": log.dialect,
+                "channels": list(log.channels),
+                "columns": {
+                    name: {"column": title, "unit": unit} for name, (title, unit) in sources.items()
+                },
+                "laps": [lap._asdict() for lap in log.laps],
+                "ignored": log.ignored,
+                "assumed": log.assumed,
+                "warnings": log.warnings,
+            }
+        )
+    say(f"{log.path}: {log.duration_s:,.1f} s, {len(log.channels['time_s']):,} samples")
+    print_table(
+        ("Channel", "From", "In", ">Least", ">Most"),
+        (
+            (name, *sources.get(name, ("", "")), f"{values.min():.5g}", f"{values.max():.5g}")
+            for name, values in log.channels.items()
+        ),
+    )
+    laps = ", ".join(lap_clock(lap.time_s) for lap in log.laps) or "none that is whole"
+    return say(
+        "\n".join(
+            [f"Laps: {laps}", *log.assumed, f"Ignored: {', '.join(log.ignored) or 'nothing'}"]
+        )
+    )
+
+
+def fit(
+    logs: Annotated[
+        list[str], typer.Argument(metavar="LOG...", help="With steering, or with laps.")
+    ],
+    car: flags.Car = "f2000",
+    assignments: flags.Set = None,
+    free: Annotated[list[str] | None, flags.option("KEY", "Fit this key. Repeats.")] = None,
+    check: Annotated[
+        list[str] | None, flags.option("LOG", "Judge the fit on this. Repeats.")
+    ] = None,
+    channels: flags.Channels = None,
+    out: flags.Out = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Find the keys of a car that make it behave as its logs did."""
+    from rig.base import folders
+    from rig.fit import handling, lap_speeds
+    from rig.fit.fitted import write_car
+    from rig.fit.replay import steering_rad
+    from rig.logs.log import open_log
+    from rig.report import fit as pages
+
+    base, overrides = setup.car_from(car, assignments), setup.channel_map(channels)
+    folder = out or folders.dated("reports", "fit")
+    path, page = folder / "car.toml", folder / "report.html"
+    if path.resolve() == Path(car).resolve():
+        raise InputError(f"--out {out}", "would overwrite the base car", "Name another folder.")
+    seen, unseen = ([open_log(name, overrides) for name in names] for names in (logs, check or ()))
+    keys = list(dict.fromkeys(key.lower() for key in free or ()))
+    if any(steering_rad(log, 1) is not None for log in seen):
+        fitted = handling.fit_handling(base, keys or handling.USUAL_KEYS, seen, unseen)
+    else:
+        fitted = lap_speeds.fit_lap_speeds(base, keys or lap_speeds.USUAL_KEYS, seen, unseen)
+    write_car(fitted, [log.path.name for log in seen], path)
+    pages.write_fit_report(fitted, page)
+    undetermined = [one.key for one in fitted.estimates if not one.is_determined]
+    if undetermined:
+        notice(f"The data do not determine {', '.join(undetermined)}.")
+    if not as_json:
+        print_table(pages.ESTIMATE_HEADINGS, pages.estimate_rows(fitted))
+        print_table(pages.ERROR_HEADINGS, pages.error_rows(fitted))
+        if fitted.laps:
+            print_table(pages.LAP_HEADINGS, pages.lap_rows(fitted.laps))
+    data = {
+        "car": str(path),
+        "parameters": {one.key: one.value for one in fitted.estimates},
+        "intervals": {one.key: [one.low, one.high] for one in fitted.estimates},
+        "undetermined": undetermined,
+        "offsets": fitted.offsets,
+        "fitted_on": fitted.fitted_on,
+        "held_out": fitted.held_out,
+        "laps": fitted.laps,
+        "report": str(page),
+    }
+    report(as_json, data, f"Car: {path}\nReport: {page}")

@@ -1,0 +1,1 @@
+"""Finds the figures of a car from measured logs."""

@@ -1,0 +1,120 @@
+"""Fits a car to how it answered its steering."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.records import Floats
+from rig.bench.variants import build_variants, variant
+from rig.fit.estimation import estimates, solve, starting_values
+from rig.fit.fitted import Fitted, Overlay
+from rig.fit.replay import Windows, joined, replay, windows_of
+from rig.logs.log import Log
+from rig.world.car import CarSpec
+
+USUAL_KEYS = (
+    "tyres.front.cornering_stiffness_n_per_rad",
+    "tyres.rear.cornering_stiffness_n_per_rad",
+    "tyres.front.friction",
+    "tyres.rear.friction",
+    "chassis.yaw_inertia_kgm2",
+)
+# What 1 is, to the solver, of each sensor's offset and at first of its error
+_SIZES = {"steer_rad": 0.02, "yaw_rate_radps": 0.03, "side_slip_rad": 0.01, "ay_mps2": 1.0}
+_TITLES = {
+    "yaw_rate_radps": "Yaw rate (rad/s)",
+    "side_slip_rad": "Side-slip (rad)",
+    "ay_mps2": "Lateral acceleration (m/s²)",
+}
+_MOST_WINDOWS, _HELD_OUT_EVERY = 120, 4
+
+
+def fit_handling(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: list[Log]) -> Fitted:
+    start, ratio = starting_values(car, keys), car.chassis.steering_ratio
+    windows = joined([windows_of(log, ratio) for log in logs])
+    if checks:
+        unseen, origin = joined([windows_of(log, ratio) for log in checks]), "the logs of --check"
+    elif len(windows.time_s) < 2:
+        raise InputError(
+            logs[0].path, "has no second window of 10 s to check on", "Add --check LOG."
+        )
+    else:
+        aside = np.arange(len(windows.time_s)) % _HELD_OUT_EVERY == 1
+        windows, unseen, origin = windows.some(~aside), windows.some(aside), "every fourth window"
+    windows = windows.some(slice(None, None, len(windows.time_s) // _MOST_WINDOWS + 1))
+    sensors = ["steer_rad", *windows.measured]
+
+    def simulated(trials: Floats, on: Windows) -> dict[str, Floats]:
+        """What each sensor would read, as `[trial, window, sample]`."""
+        models, problems = build_variants(
+            car, dict(zip(keys, (start * np.exp(trials[:, : len(keys)])).T))
+        )
+        count, offsets = len(on.time_s), dict.fromkeys(_SIZES, np.zeros(len(trials)))
+        offsets |= {
+            name: _SIZES[name] * column for name, column in zip(sensors, trials[:, len(keys) :].T)
+        }
+        shifts = {name: np.repeat(values, count) for name, values in offsets.items()}
+        steer_rad, vx_mps, ax_mps2 = (np.tile(one, (len(trials), 1)) for one in on[1:4])  # type: ignore[arg-type]
+        initial = {
+            name: np.tile(values[:, :3].mean(axis=1), len(trials)) - shifts[name]
+            for name, values in on.measured.items()
+        }
+        is_valid = np.array([not problem for problem in problems])
+        models[~is_valid] = models[int(is_valid.argmax())]
+        made = replay(
+            np.repeat(models, count),
+            steer_rad - shifts["steer_rad"][:, None],
+            vx_mps,
+            ax_mps2,
+            initial,
+        )  # type: ignore[arg-type,call-overload]
+        blank = np.where(is_valid, 0, np.nan)[:, None, None]
+        return {
+            name: (made[name] + shifts[name][:, None]).reshape(len(trials), count, -1) + blank
+            for name in on.measured
+        }
+
+    def rms(unknowns: Floats, on: Windows) -> dict[str, float]:
+        made = simulated(unknowns[None], on)
+        return {
+            name: float(np.sqrt(np.mean((made[name] - on.measured[name]) ** 2))) for name in made
+        }
+
+    best, scales = np.zeros(len(keys) + len(sensors)), dict(_SIZES)
+    for _ in range(2):  # the second time, each sensor counts by how well it can be followed
+
+        def errors(trials: Floats, scales: dict[str, float] = scales) -> Floats:
+            made = simulated(trials, windows)
+            return np.concatenate(
+                [(made[n] - windows.measured[n]) / scales[n] for n in made], axis=2
+            )
+
+        best, doubts = solve(errors, best, rounds=10)
+        scales |= {
+            name: max(error, 0.02 * _SIZES[name]) for name, error in rms(best, windows).items()
+        }
+
+    found, made = estimates(keys, start, best, doubts), simulated(best[None], unseen)
+    since_s = np.arange(unseen.time_s.size) * (unseen.time_s[0, 1] - unseen.time_s[0, 0])
+    return Fitted(
+        car=variant(car, {one.key: [one.value] for one in found}, 0),
+        estimates=found,
+        fitted_on=rms(best, windows),
+        held_out=rms(best, unseen),
+        held_out_from=origin,
+        offsets={
+            name: float(_SIZES[name] * size) for name, size in zip(sensors, best[len(keys) :])
+        },
+        overlays=[
+            Overlay(
+                _TITLES[n],
+                "Unseen windows, end to end (s)",
+                since_s,
+                unseen.measured[n].ravel(),
+                made[n].ravel(),
+            )
+            for n in made
+        ],
+        laps=[],
+    )

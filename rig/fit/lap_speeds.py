@@ -1,0 +1,150 @@
+"""Fits a car's ideal lap to the speeds of measured laps, each on its own line."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rig.base.dotted import with_value
+from rig.base.errors import InputError
+from rig.base.records import Floats
+from rig.bench.trial import KPH
+from rig.bench.variants import variant
+from rig.fit.estimation import estimates, solve, starting_values
+from rig.fit.fitted import Fitted, Overlay
+from rig.logs.log import Log
+from rig.logs.placing import choose_lap, circuit_of, on_circuit
+from rig.world.car import CarSpec
+from rig.world.ideal_lap import IdealLap
+from rig.world.scenario import Scenario
+
+USUAL_KEYS = (
+    "tyres.front.friction",
+    "tyres.rear.friction",
+    "aero.drag_coefficient",
+    "aero.underbody.lift_coefficient",
+    "gearbox.efficiency",
+)
+WING_SCALES = (0.6, 0.8, 1.0, 1.2, 1.4)
+_PLACES = 300
+# What counts as an error of 1, and how many places the lap's time and its top speed are each worth
+_SPEED_MPS, _TIME_SHARE, _TOP_MPS, _WORTH = 3.0, 0.012, 1.5, 60
+
+
+class MeasuredLap:
+    def __init__(self, log: Log, car: CarSpec) -> None:
+        lap = choose_lap(log, None)
+        self.name, self.time_s = log.path.stem, lap.time_s
+        self._scenario = Scenario(car, circuit_of(log, lap))
+        channels, road = on_circuit(log, lap, self._scenario.circuit), self._scenario.circuit.road
+        self._stations = np.linspace(0, len(self._scenario.line), _PLACES, endpoint=False).astype(
+            int
+        )
+        self.at_m = road["distance_m"][
+            self._scenario.line["road_station"][self._stations].astype(int)
+        ]
+        self.speeds_mps = np.interp(self.at_m, channels["distance_m"], channels["speed_mps"])
+        self.top_mps, self.wing_scale = float(channels["speed_mps"].max()), car.aero.wing_scale
+
+    def choose_wing(self, car: CarSpec) -> None:
+        """As a team would, if the car's wings have a cost."""
+        if car.aero.rear_wing.polar:
+            self.wing_scale = min(WING_SCALES, key=lambda scale: self._ideal(car, scale).time_s)
+
+    def _ideal(self, car: CarSpec, wing_scale: float) -> IdealLap:
+        return self._scenario.ideal_lap_of(with_value(car, "aero.wing_scale", wing_scale))
+
+    def predicted(self, car: CarSpec) -> tuple[float, float, Floats]:
+        """The time, the top speed, and the speed at each place."""
+        ideal = self._ideal(car, self.wing_scale)
+        return ideal.time_s, float(ideal.speeds_mps.max()), ideal.speeds_mps[self._stations]
+
+    def errors(self, car: CarSpec) -> Floats:
+        time_s, top_mps, speeds_mps = self.predicted(car)
+        whole = (time_s / self.time_s - 1) / _TIME_SHARE, (top_mps - self.top_mps) / _TOP_MPS
+        return np.append((speeds_mps - self.speeds_mps) / _SPEED_MPS, np.repeat(whole, _WORTH))
+
+    def summary(self, car: CarSpec) -> dict[str, object]:
+        time_s, top_mps, speeds_mps = self.predicted(car)
+        return {
+            "log": self.name,
+            "measured_s": self.time_s,
+            "simulated_s": time_s,
+            "wing_scale": self.wing_scale,
+            "speed_mps": float(np.sqrt(np.mean((speeds_mps - self.speeds_mps) ** 2))),
+            "top_speed_mps": top_mps - self.top_mps,
+        }
+
+
+def fit_lap_speeds(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: list[Log]) -> Fitted:
+    start = starting_values(car, keys)
+    laps, unseen = ([MeasuredLap(log, car) for log in some] for some in (logs, checks))
+
+    def car_at(unknowns: Floats) -> CarSpec:
+        return variant(car, dict(zip(keys, (start * np.exp(unknowns))[:, None])), 0)
+
+    def fit(some: list[MeasuredLap], first: Floats, rounds: int) -> tuple[Floats, Floats]:
+        def errors_at(unknowns: Floats) -> Floats:
+            try:
+                changed = car_at(unknowns)
+            except InputError:
+                return np.full((len(some), _PLACES + 2 * _WORTH), np.nan)
+            return np.array([lap.errors(changed) for lap in some])
+
+        for lap in some:
+            lap.choose_wing(car_at(first))
+        groups = max(len(some), 4 * (len(some) < 4) * len(some))  # few laps are cut into parts
+        return solve(
+            lambda trials: np.array([*map(errors_at, trials)]).reshape(len(trials), groups, -1),
+            first,
+            rounds,
+        )
+
+    best = fit(laps, np.zeros(len(keys)), 6)[0]
+    best, doubts = fit(laps, best, 6)
+    fitted_on = [lap.summary(car_at(best)) for lap in laps]
+    judges = [(lap, car_at(best)) for lap in unseen]
+    if not unseen and len(laps) > 1:
+        judges = [
+            (lap, car_at(fit([one for one in laps if one is not lap], best, 2)[0])) for lap in laps
+        ]
+    for lap, judged in judges:
+        lap.choose_wing(judged)
+    held_out = [lap.summary(judged) for lap, judged in judges]
+    shown = judges or [(lap, car_at(best)) for lap in laps]
+    return Fitted(
+        car=car_at(best),
+        estimates=estimates(keys, start, best, doubts),
+        fitted_on=_pooled(fitted_on),
+        held_out=_pooled(held_out) if held_out else {},
+        held_out_from="the logs of --check"
+        if unseen
+        else "each lap, by a fit that left it out"
+        if judges
+        else "nothing, since there is one lap",
+        offsets={},
+        overlays=[
+            Overlay(
+                f"{lap.name}: speed (km/h)",
+                "Distance (m)",
+                lap.at_m,
+                lap.speeds_mps / KPH,
+                lap.predicted(one)[2] / KPH,
+            )
+            for lap, one in shown
+        ],
+        laps=held_out or fitted_on,
+    )
+
+
+def _pooled(laps: list[dict[str, object]]) -> dict[str, float]:
+    names = "simulated_s", "measured_s", "speed_mps", "top_speed_mps"
+    ours_s, real_s, speed_mps, top_mps = (
+        np.array([lap[name] for lap in laps], float) for name in names
+    )
+    missed = 100 * np.abs(ours_s / real_s - 1)
+    return {
+        "lap_time_mean_percent": float(missed.mean()),
+        "lap_time_worst_percent": float(missed.max()),
+        "speed_mps": float(np.sqrt(np.mean(speed_mps**2))),
+        "top_speed_mps": float(np.sqrt(np.mean(top_mps**2))),
+    }

@@ -1,0 +1,1 @@
+"""Measured logs, from any logger, in our channels and units."""

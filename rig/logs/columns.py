@@ -1,0 +1,34 @@
+"""A log as its file has it, before its names and units are understood."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rig.base.records import Floats
+
+
+class Column(NamedTuple):
+    title: str
+    unit: str
+    values: Floats  # NaN where there is none
+    rate_hz: float = 0.0  # if it has a clock of its own, and not the file's column of times
+
+
+@dataclass
+class RawLog:
+    columns: list[Column]
+    beacons_s: list[float] = field(default_factory=list)  # when the line was crossed
+    start_line_deg: tuple[float, float] | None = None  # longitude and latitude
+    warnings: list[str] = field(default_factory=list)
+
+
+def plain(text: str) -> str:
+    """A name or a unit, as the table of dialects spells it."""
+    text = text.lower().replace("%", "percent").replace("°", "deg").replace("²", "2")
+    return re.sub(r"[\W_]+", "_", text).strip("_")
+
+
+def split_title(title: str) -> tuple[str, str]:
+    """The name and the unit of `Speed (km/h)`, or of `Speed [mph] *OBD`."""
+    found = re.match(r"(.*?)\s*[(\[]([^)\]]*)[)\]]", title)
+    return (plain(found[1]), plain(found[2])) if found else (plain(title), "")

@@ -1,0 +1,105 @@
+"""MoTeC's `.ld`: a header, a linked list of channels, and each one's samples at its own rate."""
+
+import contextlib
+import re
+import struct
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.files import read_text
+from rig.logs.columns import Column, RawLog
+
+_MARK = 64
+# The mark; where the channels, the samples and the event begin; the device; the count of channels
+_HEADER = struct.Struct("<I4xII20xI24xHHHI8sHHI4x16s16x16s16x64s64s64x64s64x1024xI66x64s126x")
+# The links; where its samples are and how many; their type and rate; their scaling; its names
+_CHANNEL = struct.Struct("<IIIIHHHHhhhh32s8s12s40x")
+_EVENT_BYTES = 1154
+_TYPES = {(7, 2): "<f2", (7, 4): "<f4", (8, 8): "<f8"} | {
+    (kind, size): f"<i{size}" for kind in (0, 3, 5) for size in (2, 4)
+}
+
+
+def read_ld(path: Path, data: bytes) -> RawLog:
+    if len(data) < 12 or struct.unpack_from("<I", data)[0] != _MARK:
+        raise InputError(path, "is not a MoTeC log", "Export it again from i2.")
+    log, at, seen, short = RawLog([]), struct.unpack_from("<I", data, 8)[0], set(), 0
+    while at and at not in seen and at + _CHANNEL.size <= len(data):
+        seen.add(at)
+        _, at, start, count, _, kind, size, rate_hz, *rest = _CHANNEL.unpack_from(data, at)
+        shift, times, scale, places, *texts = rest
+        name, short_name, unit = (text.split(b"\0")[0].decode("latin-1").strip() for text in texts)
+        whole = min(count, max(len(data) - start, 0) // max(size, 1))
+        short += whole < count
+        if (kind, size) not in _TYPES or not (rate_hz and scale and abs(places) < 20):
+            log.warnings.append(f"The channel '{name}' is of a kind that we cannot read.")
+        elif whole:
+            with np.errstate(invalid="ignore"):
+                raw = np.frombuffer(data, _TYPES[kind, size], whole, start).astype(float)
+            # Simulators put the unit where loggers put a short name.
+            unit = unit or short_name * (not name.startswith(short_name))
+            log.columns.append(
+                Column(name, unit, (raw / scale * 10.0**-places + shift) * times, rate_hz)
+            )
+    if at or short:
+        log.warnings.append("It is cut short or damaged. What is whole has been read.")
+    with contextlib.suppress(InputError):  # i2 keeps its beacons, in microseconds, beside the log
+        marks = re.findall(
+            r'<Marker [^>]*ClassName="BCN"[^>]*Time="([\d.e+]+)"',
+            read_text(path.with_suffix(".ldx"), 4),
+        )
+        log.beacons_s = sorted(float(mark) / 1e6 for mark in marks)
+    return log
+
+
+def ld_bytes(columns: Sequence[Column], car: str, venue: str) -> bytes:
+    """Each column's rate is a whole number."""
+    first = _HEADER.size + _EVENT_BYTES
+    start = first + len(columns) * _CHANNEL.size
+    names = (text.encode("latin-1", "replace")[:63] for text in ("", car, venue))
+    device = 1, 0x4240, 15, 0x1F44, b"ADL", 420, 0xADB0
+    header = _HEADER.pack(
+        _MARK,
+        first,
+        start,
+        _HEADER.size,
+        *device,
+        len(columns),
+        b"01/01/2000",
+        b"00:00:00",
+        *names,
+        0xC81A4,
+        b"Apex Rig",
+    )
+    parts = [header, bytes(_EVENT_BYTES)]
+    for number, (title, unit, values, rate_hz) in enumerate(columns):
+        here = first + number * _CHANNEL.size
+        links = (
+            (here - _CHANNEL.size) * (number > 0),
+            (here + _CHANNEL.size) * (number + 1 < len(columns)),
+        )
+        texts = title.encode()[:31], title.encode()[:7], unit.encode("latin-1", "replace")[:11]
+        parts.append(
+            _CHANNEL.pack(
+                *links, start, len(values), 0x2EE1 + number, 7, 4, int(rate_hz), 0, 1, 1, 0, *texts
+            )
+        )
+        start += 4 * len(values)
+    return b"".join([*parts, *(column.values.astype("<f4").tobytes() for column in columns)])
+
+
+def ldx_text(beacons_s: Sequence[float]) -> str:
+    marks = "".join(
+        f'<Marker Version="100" ClassName="BCN" Name="Manual.{n}" '
+        f'Flags="77" Time="{s * 1e6:.1f}"/>\n'
+        for n, s in enumerate(beacons_s, 1)
+    )
+    return (
+        '<?xml version="1.0"?>\n<LDXFile Locale="English_United States.1252" '
+        'DefaultLocale="C" Version="1.6">\n'
+        f'<Layers><Layer><MarkerBlock><MarkerGroup Name="Beacons" Index="3">\n{marks}'
+        "</MarkerGroup></MarkerBlock><RangeBlock/></Layer></Layers>\n</LDXFile>\n"
+    )

@@ -1,0 +1,119 @@
+"""Puts a logged lap on a circuit, whatever its origin, its rotation and its start line."""
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.records import Floats
+from rig.logs.log import Log, LogLap
+from track.centre_line import split_long_steps, without_repeats
+from track.circuit import Circuit, build_circuit
+from track.importing import Choices, import_survey, import_track
+from track.importing.draping import fit_loop
+from track.importing.survey import Survey, along_m, points_of
+from track.path import beside, follow_along, resample
+
+_MOST_APART_SHARE, _MOST_LONGER_SHARE = 0.004, 0.05
+
+
+def has_positions(log: Log) -> bool:
+    return {"x_m", "y_m"} <= log.channels.keys()
+
+
+def choose_lap(log: Log, number: int | None, flag: str = "", rather_not: object = None) -> LogLap:
+    if not log.laps:
+        raise InputError(log.path, "holds no whole lap", "`rig log info` shows what it holds.")
+    if number and number > len(log.laps):
+        raise InputError(
+            f"{flag} {number}", f"{log.path} has {len(log.laps)} laps", "Choose one of them."
+        )
+    usual_s = np.median([lap.time_s for lap in log.laps])  # a much quicker one took a short cut
+    return (
+        log.laps[number - 1]
+        if number
+        else min(
+            log.laps, key=lambda lap: (lap == rather_not, lap.time_s < 0.75 * usual_s, lap.time_s)
+        )
+    )
+
+
+def survey_of(log: Log, lap: LogLap | None = None) -> Survey:
+    if not has_positions(log):
+        raise InputError(log.path, "holds no positions", "Give a log with GPS, or with x and y.")
+    channels = log.during(lap) if lap else log.channels
+    plan = np.column_stack([channels["x_m"], channels["y_m"]])
+    survey = Survey(
+        log.path.stem,
+        points_of(plan, heights_m=channels.get("height_m", np.nan)),
+        log.dialect != "Apex Rig",
+    )
+    survey.drs_open = plan[channels["drs"] > 0] if "drs" in channels else None
+    return survey
+
+
+def circuit_of(log: Log, lap: LogLap) -> Circuit:
+    """A road around that lap's own line, with its heights and DRS zones."""
+    choices = Choices(driven_line=True)
+    if log.dialect == "FastF1":  # only the importer knows which of its positions were measured
+        return build_circuit(import_track(log.path, choices).spec, log.path)
+    return build_circuit(import_survey(survey_of(log, lap), log.path, choices).spec, log.path)
+
+
+def distance_driven_m(channels: dict[str, Floats]) -> Floats:
+    speed_mps = channels["speed_mps"]
+    return np.append(
+        0, np.cumsum(np.diff(channels["time_s"]) * (speed_mps[1:] + speed_mps[:-1]) / 2)
+    )
+
+
+def on_circuit(log: Log, lap: LogLap, circuit: Circuit) -> dict[str, Floats]:
+    """Its channels from the circuit's start line on, with its distance and place on that road."""
+    channels, road = log.during(lap), circuit.road
+    if "speed_mps" not in channels or len(channels["time_s"]) < 9:
+        raise InputError(log.path, "has no speeds over that lap", "Map them with --channel.")
+    driven_m = distance_driven_m(channels)
+    apart_m, size = 0.0, driven_m[-1] / circuit.length_m
+    if has_positions(log) and abs(size - 1) < _MOST_LONGER_SHARE:
+        points = np.column_stack([channels["x_m"], channels["y_m"]])
+        sparse = points[np.diff(along_m(points) // 2.0, prepend=-1) > 0]
+        even = resample(split_long_steps(without_repeats(sparse)))
+        apart_m, _, placed = fit_loop(beside(road), even)
+        turn, shift = np.linalg.lstsq(
+            np.column_stack([even @ [1, 1j], np.ones(len(even))]), placed @ [1, 1j]
+        )[0]
+        moved = turn * (points @ [1, 1j]) + shift
+        channels["x_m"], channels["y_m"] = moved.real, moved.imag
+        # Speed says best how far it is from one sample to the next, and position where that is.
+        at_m = np.unwrap(
+            road["distance_m"][follow_along(beside(road), placed)], period=circuit.length_m
+        )
+        channels["distance_m"] = np.interp(
+            driven_m / driven_m[-1], np.arange(len(at_m)) / (len(at_m) - 1), at_m
+        )
+    else:
+        channels["distance_m"] = driven_m / size
+        stations = np.minimum(np.searchsorted(road["distance_m"], driven_m / size), len(road) - 1)
+        channels["x_m"], channels["y_m"] = beside(road[stations]).T
+    if not abs(size - 1) < _MOST_LONGER_SHARE or apart_m > max(
+        _MOST_APART_SHARE * circuit.length_m, 8
+    ):
+        problem = f"is no lap of {circuit.spec.name}: it is {driven_m[-1]:,.0f} m long"
+        problem += f" against {circuit.length_m:,.0f} m"
+        raise InputError(
+            log.path,
+            problem + f", and lies {apart_m:.0f} m from it" * bool(apart_m),
+            "Give laps of one track.",
+        )
+    return _from_the_line(channels, circuit.length_m, lap.time_s)
+
+
+def _from_the_line(channels: dict[str, Floats], length_m: float, lap_s: float) -> dict[str, Floats]:
+    at_m = np.maximum.accumulate(channels["distance_m"])
+    at_m -= length_m * round(at_m[0] / length_m + 0.499)  # so that the line is ahead of its start
+    line_s = np.interp(0, at_m, channels["lap_time_s"])
+    channels |= {
+        "distance_m": at_m % length_m,
+        "lap_time_s": (channels["lap_time_s"] - line_s) % lap_s,
+    }
+    order = np.argsort(channels["lap_time_s"], kind="stable")
+    inside = np.abs(channels["distance_m"] / length_m - channels["lap_time_s"] / lap_s)[order] < 0.5
+    return {name: values[order][inside] for name, values in channels.items()}

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+
+import rig as api
+from tests.support import write
+
+FRONT, REAR = (f"tyres.{axle}.cornering_stiffness_n_per_rad" for axle in ("front", "rear"))
+PLANTED = {FRONT: 85_000, REAR: 140_000, "chassis.yaw_inertia_kgm2": 1400}
+NO_LAG = {f"tyres.{axle}.lateral_relaxation_m": 0.001 for axle in ("front", "rear")}
+
+
+def textbook_bicycle():
+    """Written here, with none of the rig's step: Pacejka's tyres, solved by SciPy."""
+    mass_kg, ahead_m, behind_m, time_s = 1093.295, 1.156196, 1.422717, np.arange(0, 161, 0.02)
+
+    def steer_rad(t):
+        return 0.016 * np.sin(1.1 * t) + 0.01 * np.sin(4.3 * t) + 0.006 * np.sin(9 * t)
+
+    def force_n(slip_tan, stiffness, other_m):
+        most_n = 1.0489 * mass_kg * 9.81 * other_m / (ahead_m + behind_m)
+        return -most_n * np.sin(1.35 * np.arctan(stiffness / (1.35 * most_n) * slip_tan))
+
+    def slopes(t, state):
+        vy_mps, rate_radps = state
+        front_n = force_n(
+            (vy_mps + ahead_m * rate_radps) / 25 - steer_rad(t), PLANTED[FRONT], behind_m
+        )
+        rear_n = force_n((vy_mps - behind_m * rate_radps) / 25, PLANTED[REAR], ahead_m)
+        return (front_n + rear_n) / mass_kg - 25 * rate_radps, (
+            ahead_m * front_n - behind_m * rear_n
+        ) / 1400
+
+    vy_mps, rate_radps = solve_ivp(
+        slopes, (0, 161), [0, 0], t_eval=time_s, max_step=0.05, rtol=1e-5
+    ).y
+    return {
+        "time_s": time_s,
+        "steer_rad": steer_rad(time_s),
+        "vx_mps": 25 + 0 * time_s,
+        "vy_mps": vy_mps,
+        "yaw_rate_radps": rate_radps,
+    }
+
+
+def test_a_log_replays_from_python_as_an_independent_model_drove_it():
+    log = textbook_bicycle()
+    made = api.replay_log(api.load_car("saloon", PLANTED | NO_LAG), log)
+    assert made["yaw_rate_radps"] == pytest.approx(log["yaw_rate_radps"], abs=0.004)
+
+
+def test_planted_figures_come_back_through_noise_spikes_a_gap_and_offsets(rig):
+    log, rng = textbook_bicycle(), np.random.default_rng(1)
+    for name, noise, offset in (
+        ("steer_rad", 2e-4, 0.003),
+        ("vy_mps", 0.05, 0),
+        ("yaw_rate_radps", 0.01, 0.02),
+    ):
+        log[name] = log[name] + offset + rng.normal(0, noise, len(log[name]))
+    log["steer_rad"][rng.integers(8000, size=20)] = 0.5
+    rows = np.delete(np.transpose(list(log.values())), np.s_[3000:3100], axis=0)
+    path = write("log.csv", "\n".join([",".join(log), *(",".join(map(str, row)) for row in rows)]))
+    sets = [word for key, value in NO_LAG.items() for word in ("--set", f"{key}={value}")]
+    free = [word for key in (*PLANTED, "brakes.max_force_n") for word in ("--free", key)]
+    found = rig("fit", path, "--car", "saloon", *sets, *free, "--out", "fit", "--json").json
+    for key, planted in PLANTED.items():
+        assert found["parameters"][key] == pytest.approx(planted, rel=0.05)
+        assert found["intervals"][key][0] < planted < found["intervals"][key][1], key
+    assert found["undetermined"] == ["brakes.max_force_n"]
+    assert found["held_out"]["yaw_rate_radps"] < 0.011
+    assert api.load_car(found["car"])[FRONT] == found["parameters"][FRONT]
+
+
+def test_the_ferrari_is_followed_on_unseen_windows(rig, circuits):
+    known = "mass_kg=982", "cg_to_front_m=1.33", "cg_to_rear_m=1.07", "cg_height_m=0.4"
+    sets = [word for one in known for word in ("--set", f"chassis.{one}")]
+    errors = rig(
+        "fit", circuits.parent / "measured/ferrari-250lm.csv", "--car", "saloon", *sets, "--json"
+    ).json["held_out"]
+    assert np.degrees(errors["yaw_rate_radps"]) < 1.6
+    assert np.degrees(errors["side_slip_rad"]) < 0.55
+
+
+def test_grip_is_found_from_the_speeds_of_a_lap(rig):
+    rig("lap", "--track", "oval", "--set", "tyres.front.friction=1.3", "--laps", 2, "--out", "run")
+    rig("export", "run", "lap.csv", "--rate-hz", 10)
+    found = rig(
+        "fit", "lap.csv", "--channel", "steer_rad=", "--free", "tyres.front.friction", "--json"
+    ).json
+    assert 1.15 < found["parameters"]["tyres.front.friction"] < 1.32  # the autopilot keeps a margin

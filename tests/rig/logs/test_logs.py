@@ -1,0 +1,125 @@
+"""Logs as loggers write them, from a run whose truth is known; and real ones."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import rig as api
+from rig.logs.log import open_log
+from rig.runs.recording import Recording
+from rig.view.lap_board import ghost_from
+from tests.rig.world.driving import circuit
+from tests.support import write
+
+
+@pytest.fixture
+def run(rig):
+    rig("lap", "--track", "highmoor", "--laps", 2, "--out", "run")
+    return Recording("run")
+
+
+def as_logger(run, header, units="", name="log.csv"):
+    """At 20 Hz, turned and moved on the globe, in miles an hour, with right turns positive."""
+    rows = run.rows()[::50]
+    place = (rows["x_m"] + 1j * rows["y_m"]) * np.exp(0.7j)
+    columns = (
+        rows["time_s"] + 500,
+        45 + place.imag / 111_132,
+        9 + place.real / 78_847,
+        rows["vx_mps"] / 0.44704,
+        -rows["ay_mps2"] / 9.80665,
+    )
+    body = "\n".join(",".join(f"{value:.8f}" for value in row) for row in zip(*columns))
+    return write(name, f"# A logger\nDriver,Someone\n\n{header}\n{units}\n{body}\n")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".ld"])
+def test_an_export_reads_back_with_its_laps_and_compares_equal(rig, run, suffix):
+    rig("export", "run", f"out{suffix}", "--rate-hz", 20)
+    laps = rig("log", "info", f"out{suffix}", "--json").json["laps"]
+    assert [lap["time_s"] for lap in laps] == pytest.approx(
+        [lap.time_s for lap in run.laps], abs=0.002
+    )
+    assert api.read_log(f"out{suffix}")["vx_mps"][1000] == pytest.approx(
+        run.channel("vx_mps")[50_000], rel=1e-3
+    )
+    result = rig("compare", "run", f"out{suffix}", "--json").json
+    assert max(abs(corner["lost_s"]) for corner in result["corners"]) < 0.06
+
+
+def test_a_loggers_units_signs_and_laps_are_found_and_its_lap_is_aligned(rig, run):
+    path = as_logger(run, "Time,GPS Latitude,GPS Longitude,GPS Speed,GPS LatAcc", "s,deg,deg,mph,g")
+    log = open_log(path)
+    assert log.channels["ay_mps2"] == pytest.approx(run.channel("ay_mps2")[::50], abs=1e-3)
+    assert "turned round" in log.assumed[0]
+    assert log.laps[-1].time_s == pytest.approx(run.laps[0].time_s, abs=3)
+    result = rig("compare", "run", path, "--first-lap", 1, "--json").json
+    assert max(abs(corner["lost_s"]) for corner in result["corners"][1:-1]) < 0.1
+    ghost, rows = ghost_from(str(path), circuit("highmoor")), run.rows_of(run.laps[0])
+    at = np.searchsorted(ghost[1], 3000)
+    assert ghost[2:4, at] == pytest.approx(
+        [rows[np.searchsorted(rows["distance_m"], ghost[1, at])][n] for n in ("x_m", "y_m")], abs=4
+    )
+
+
+def test_a_unit_is_asked_for_and_a_flag_or_a_file_gives_it(rig, run):
+    path = as_logger(run, "Time,Lat,Lon,Speed,Sideways")
+    assert "--channel 'speed_mps=Speed:UNIT'" in rig("log", "info", path).err
+    told = api.read_log(path, {"speed_mps": "Speed:mph", "ay_mps2": "-Sideways:g"})
+    assert told["speed_mps"] == pytest.approx(run.channel("vx_mps")[::50], abs=1e-3)
+    write("log.channels.toml", '[channels]\nay_mps2 = "-Sideways:g"')
+    assert api.read_log(path)["ay_mps2"] == pytest.approx(told["ay_mps2"])
+    assert "names no column" in rig("log", "info", path, "--channel", "gear=G", status=2).err
+
+
+def test_compare_names_a_change_of_set_up_and_a_filter_stops_aliasing(rig, run):
+    rig("lap", "--laps", 1, "--set", "chassis.mass_kg=650", "--out", "heavy")
+    assert rig("compare", "run", "heavy", "--json").json["differences"] == [
+        "car.chassis.mass_kg is 600.0 in A, and 650.0 in B."
+    ]
+    time_s = np.arange(5000) / 1000
+    write(
+        "hum.csv",
+        "time_s,vx_mps,ay_mps2\n"
+        + "\n".join(f"{t},9,{np.cos(2 * np.pi * 51 * t)}" for t in time_s),
+    )
+    for flags, size in (((), 0.707), (["--filter"], 0)):
+        rig("export", "hum.csv", "slow.csv", "--rate-hz", 50, *flags)
+        assert api.read_log("slow.csv")["ay_mps2"][25:-25].std() == pytest.approx(size, abs=0.01)
+
+
+def test_a_cut_or_damaged_motec_log_gives_what_is_whole_or_one_message(rig):
+    write(
+        "a.csv", "time_s,vx_mps,gear,ay_mps2\n" + "\n".join(f"{n / 10},{n},2,1" for n in range(200))
+    )
+    rig("export", "a.csv", "a.ld")
+    whole, rng = Path("a.ld").read_bytes(), np.random.default_rng(0)
+    Path("b.ld").write_bytes(whole[:-900])
+    assert "cut short" in rig("log", "info", "b.ld").err
+    read = 0
+    for _ in range(300):
+        data = np.frombuffer(whole, np.uint8).copy()
+        data[rng.choice(np.r_[:16, 2900:3600], 3)] = rng.integers(256, size=3)
+        Path("b.ld").write_bytes(data[: rng.choice([len(data), rng.integers(len(data))])].tobytes())
+        try:
+            assert all(np.isfinite(values).all() for values in api.read_log("b.ld").values())
+            read += 1
+        except api.InputError:
+            continue
+    assert 100 < read < 300
+
+
+@pytest.mark.parametrize(
+    ("name", "top_kph", "best_s"),
+    [
+        ("loggers/motec.ld", (180, 270), 63.68),
+        ("loggers/racebox.vbo", (75, 130), 65.73),
+        ("loggers/racechrono.csv", (120, 190), 76.33),
+        ("f1-2023/Monza.csv", (340, 355), 80.294),
+    ],
+)
+def test_real_logs_have_believable_units_and_laps(circuits, name, top_kph, best_s):
+    log = open_log(circuits.parent / "measured" / name)
+    assert top_kph[0] < 3.6 * log.channels["speed_mps"].max() < top_kph[1]
+    assert min(lap.time_s for lap in log.laps) == pytest.approx(best_s, abs=0.02)
