@@ -62,7 +62,9 @@ def _quiet_until_begun() -> Iterator[None]:
 
     def command_line(**handles: Any) -> list[str]:
         quiet = "import sys; sys.excepthook = lambda *_: None; "
-        return [quiet * word.startswith("from multiprocessing") + word for word in usual(**handles)]
+        words = usual(**handles)
+        words[words.index("-c") + 1] = quiet + words[words.index("-c") + 1]
+        return words
 
     spawn.get_command_line = command_line
     try:
