@@ -14,7 +14,7 @@ from vehicle.tyre_pair import pair_force_n, pair_grip
 from vehicle.tyres import Slip, Tyre, TyreForce, relax, tyre_force
 
 
-class Contact(NamedTuple):
+class AxleContact(NamedTuple):
     """An axle on the road, in the frame of its wheels."""
 
     road_mps: float
@@ -49,7 +49,7 @@ def touch_road(
     load: AxleLoad,
     ground: Ground,
     dt_s: float,
-) -> Contact:
+) -> AxleContact:
     (forward_mps, left_mps), (load_n, to_right_n) = velocity_mps, load
     tread_mps = axle.spin_radps * chassis.wheel_radius_m
     kept, slip = relax(tyre, axle.slip, tread_mps, forward_mps, left_mps, dt_s)
@@ -69,14 +69,20 @@ def touch_road(
         force = TyreForce(forward_n, sideways_n, grip.along_n, along * along + across * across)
         peak_ratio, per_peak_tan = grip.peak_slip_ratio, grip.per_peak_tan
     cornering = axle.slip.tan * per_peak_tan
-    return Contact(
+    return AxleContact(
         forward_mps, load_n, to_right_n, rolling_n, kept, slip, force, peak_ratio, cornering
     )
 
 
 @inline
 def brake(
-    car: Model, tyre: Tyre, axle: Axle, road: Contact, pedal_nm: float, spare: float, dt_s: float
+    car: Model,
+    tyre: Tyre,
+    axle: Axle,
+    road: AxleContact,
+    pedal_nm: float,
+    spare: float,
+    dt_s: float,
 ) -> Wheel:
     radius_m = car.chassis.wheel_radius_m
     radps_per_nm = dt_s * tyre.per_kgm2
@@ -92,7 +98,7 @@ def brake(
 
 @inline
 def shaft_of(
-    car: Model, ratio: float, road: Contact, wheel: Wheel, spare: float, traction_level: float
+    car: Model, ratio: float, road: AxleContact, wheel: Wheel, spare: float, traction_level: float
 ) -> Shaft:
     m_per_rad = car.chassis.wheel_radius_m * abs(1 / ratio)
     geared_way_mps = road.road_mps if ratio > 0 else -road.road_mps
@@ -112,7 +118,7 @@ def shaft_of(
 def spin_on(
     brakes: Brakes,
     axle: Axle,
-    road: Contact,
+    road: AxleContact,
     wheel: Wheel,
     driven_radps: float,
     regenerated_w: float,
@@ -125,6 +131,6 @@ def spin_on(
 
 
 @inline
-def axle_readings(road: Contact) -> AxleReadings:
+def axle_readings(road: AxleContact) -> AxleReadings:
     forward_n, left_n, _, squared = road.force
     return AxleReadings(road.load_n, forward_n, left_n, road.slip, squared, road.to_right_n)

@@ -39,16 +39,16 @@ def most_torque_nm(engine: Engine, drivetrain: Drivetrain, speed_radps: float) -
 
 
 @inline
-def through_differential(front: Shaft, rear: Shaft, share: float) -> Shaft:
-    """An open one, which splits torque in fixed shares. The aids stop at the first axle's limit."""
+def through_differential(front: Shaft, rear: Shaft, share: float, most_radps: float) -> Shaft:
+    """An open one, which splits torque in fixed shares. It stops at the first axle's limit."""
     other = 1 - share
     front_radps_per_nm, rear_radps_per_nm = share * front.radps_per_nm, other * rear.radps_per_nm
     radps_per_nm = share * front_radps_per_nm + other * rear_radps_per_nm
     free_radps = share * front.free_radps + other * rear.free_radps
     # Each limit is a quotient. Comparing them crosswise leaves one division, and none by zero.
     front_room, rear_room = (
-        front.ceiling_radps - front.free_radps,
-        rear.ceiling_radps - rear.free_radps,
+        min(front.ceiling_radps, most_radps) - front.free_radps,
+        min(rear.ceiling_radps, most_radps) - rear.free_radps,
     )
     is_front = share > 0 and (
         other <= 0 or front_room * rear_radps_per_nm < rear_room * front_radps_per_nm

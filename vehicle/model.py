@@ -1,7 +1,8 @@
 """A car as the step sees it: constants, in SI units, with every curve already fitted."""
 
+import functools
 import math
-from typing import TYPE_CHECKING, NamedTuple, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
 
 import numpy as np
 
@@ -84,7 +85,7 @@ def load_model_lane(block: Floats, lane: int, detailed: bool | None) -> Model:
     return load_lane(by_none(detailed, PlainModel, Model), block, lane)
 
 
-def _needs_detail(spec: VehicleSpec) -> bool:
+def _needs_detail(spec: VehicleSpec) -> Any:
     axles, engine = (spec.tyres.front, spec.tyres.rear), spec.engine
     optional = [spec.chassis.track_width_m, engine.power_limit_kw, spec.aero.drs]
     optional += [
@@ -94,7 +95,8 @@ def _needs_detail(spec: VehicleSpec) -> bool:
     others += [spec.aids.stability_control, *(len(tyre.magic_formula) for tyre in axles)]
     for tyre in axles:
         others += [tyre.friction_slope, tyre.peak_slip_ratio_slope, tyre.peak_slip_angle_slope]
-    return any(value is not None for value in optional) or any(map(np.any, others))
+    is_set = any(value is not None for value in optional)
+    return 1.0 * functools.reduce(np.logical_or, others, is_set)
 
 
 def needs_detail(models: Records[Model]) -> bool | None:
@@ -137,7 +139,7 @@ def build_model(spec: VehicleSpec) -> Model:
         brakes=build_brakes(spec.brakes, tyres.rolling_radius_m),
         aids=build_aids(spec.aids),
         detail=Detail(
-            is_needed=float(_needs_detail(spec)),
+            is_needed=_needs_detail(spec),
             front=front,
             rear=rear,
             suspension=build_suspension(spec),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rig.base.jit import clamp, inline
 from vehicle.aero import Aero, drag_n
 from vehicle.aids import spare_share
-from vehicle.axle import Contact, Wheel, axle_readings, brake, shaft_of, spin_on, touch_road
+from vehicle.axle import AxleContact, Wheel, axle_readings, brake, shaft_of, spin_on, touch_road
 from vehicle.body_loads import Attitude, AxleLoad, move_body, sprung_load, steady_loads
 from vehicle.drivetrain import drive_motor, through_differential
 from vehicle.engine import EngineOutput, drive
@@ -21,6 +21,7 @@ from vehicle.stability_control import correction
 from vehicle.state import Controls, Readings, State
 from vehicle.tyres import aligning_torque_nm
 
+_MOST_OVERSPEED = 1.2  # of one axle that spins while the other grips
 _TRANSFER_LAG_S = 0.02  # breaks the loop from load to force to acceleration to load
 
 
@@ -185,8 +186,8 @@ def _stability_demand(
     detail: Detail | None,
     state: State,
     steer: float,
-    front: Contact,
-    rear: Contact,
+    front: AxleContact,
+    rear: AxleContact,
 ) -> float:
     if detail is None:
         return 0.0
@@ -200,7 +201,7 @@ def _stability_demand(
 
 @inline
 def _pedals(
-    car: Model, detail: Detail | None, controls: Controls, front: Contact, turning: float
+    car: Model, detail: Detail | None, controls: Controls, front: AxleContact, turning: float
 ) -> tuple[float, float, float]:
     """The torques that the brakes are asked for, and the throttle."""
     front_nm, rear_nm = car.brakes.front_torque_nm, car.brakes.rear_torque_nm
@@ -223,7 +224,7 @@ def _drive(
     state: State,
     controls: Controls,
     throttle: float,
-    axles: tuple[Contact, Wheel, Contact, Wheel],
+    axles: tuple[AxleContact, Wheel, AxleContact, Wheel],
     dt_s: float,
 ) -> _Drive:
     (front, front_wheel, rear, rear_wheel), engine = axles, car.engine
@@ -249,7 +250,10 @@ def _drive(
     train, share = detail.drivetrain, detail.drivetrain.front_share
     # A driven front that slips pushes wide but spins nobody, so it may use more than the rear.
     ahead = shaft_of(car, ratio, front, front_wheel, spare_share(front.cornering / 2), level)
-    both, is_electric = through_differential(ahead, shaft, share), train.is_electric > 0
+    both, is_electric = (
+        through_differential(ahead, shaft, share, _MOST_OVERSPEED * engine.redline_radps),
+        train.is_electric > 0,
+    )
     radps = max(spin_radps * ratio, 0.0) if is_electric else radps
     full_nm = full_torque_nm(engine, detail, radps)
     made = drive(engine, full_nm, radps, throttle, in_gear, both, dt_s)
