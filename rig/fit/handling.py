@@ -55,7 +55,7 @@ def fit_handling(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: lis
             name: _SIZES[name] * column for name, column in zip(sensors, trials[:, len(keys) :].T)
         }
         shifts = {name: np.repeat(values, count) for name, values in offsets.items()}
-        steer_rad, vx_mps, ax_mps2 = (np.tile(one, (len(trials), 1)) for one in on[1:4])  # type: ignore[arg-type]
+        steer_rad, vx_mps, ax_mps2 = (np.tile(one, (len(trials), 1)) for one in on[1:4])
         initial = {
             name: np.tile(values[:, :3].mean(axis=1), len(trials)) - shifts[name]
             for name, values in on.measured.items()
@@ -63,12 +63,12 @@ def fit_handling(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: lis
         is_valid = np.array([not problem for problem in problems])
         models[~is_valid] = models[int(is_valid.argmax())]
         made = replay(
-            np.repeat(models, count),
+            models[np.repeat(np.arange(len(trials)), count)],
             steer_rad - shifts["steer_rad"][:, None],
             vx_mps,
             ax_mps2,
             initial,
-        )  # type: ignore[arg-type,call-overload]
+        )
         blank = np.where(is_valid, 0, np.nan)[:, None, None]
         return {
             name: (made[name] + shifts[name][:, None]).reshape(len(trials), count, -1) + blank

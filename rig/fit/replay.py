@@ -40,9 +40,7 @@ class Windows(NamedTuple):
 
 def joined(parts: list[Windows]) -> Windows:
     names = [name for name in OUTPUTS if all(name in part.measured for part in parts)]
-    time_s, steer_rad, vx_mps, ax_mps2 = (
-        np.vstack([part[at] for part in parts]) for at in range(4)
-    )  # type: ignore[misc]
+    time_s, steer_rad, vx_mps, ax_mps2 = np.concatenate([part[:4] for part in parts], axis=1)
     return Windows(
         time_s,
         steer_rad,

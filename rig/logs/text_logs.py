@@ -95,13 +95,16 @@ def _columns(text: str, delimiter: str, count: int) -> tuple[list[Floats], int]:
         < 2
     ):
         return [np.zeros(0)] * count, 0
+
+    def skip(row: object) -> str:
+        bad.append(row)
+        return "skip"
+
     names = [str(number) for number in range(len(first))]
     table = arrow.read_csv(
         io.BytesIO(text.encode("utf-8", "replace")),
         arrow.ReadOptions(column_names=names),
-        arrow.ParseOptions(
-            delimiter=delimiter, invalid_row_handler=lambda row: bad.append(row) or "skip"
-        ),  # type: ignore[func-returns-value]
+        arrow.ParseOptions(delimiter=delimiter, invalid_row_handler=skip),
         arrow.ConvertOptions(
             column_types=dict.fromkeys(names, pa.string()), strings_can_be_null=True
         ),

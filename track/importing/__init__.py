@@ -14,7 +14,7 @@ from track.importing import maps
 from track.importing.draping import draped_heights_m
 from track.importing.laps import one_lap, starting_at
 from track.importing.scale import query_scale, refuse_degrees
-from track.importing.smoothing import is_too_steep, smoothed_heights_m, smoothed_plan
+from track.importing.smoothing import is_too_steep, smoothed_heights_m, smoothed_plan, straightened
 from track.importing.survey import BANKING_RAD, HEIGHT_M, LEFT_M, RIGHT_M, Survey
 from track.importing.tables import read_csv, read_vbo
 from track.importing.ways import choose_circuit
@@ -23,6 +23,7 @@ from track.path import resample, runs_of, search_tree, steps_m, widen
 from track.spec import TrackSpec
 
 _DRS_GAP_M = 50  # half the longest gap between samples
+_COARSE_M, _EASED_M = 8.0, 1.5
 _DRAPE_STEP_M = 4.0
 _SURVEYED_M, _LOGGED_M = 4.0, 12.0  # the least length over which heights are smoothed
 
@@ -62,6 +63,11 @@ def import_survey(survey: Survey, path: Path, choices: Choices) -> Imported:
     if survey.cones:
         data["scenery"] = {"theme": "airfield", "cones": survey.cones}
     if choices.driven_line:
+        if np.median(steps_m(survey.points)) > _COARSE_M:
+            notice(
+                f"{path}: its points are far apart, so its line was eased by up to {_EASED_M:g} m."
+            )
+            loop = straightened(loop, _EASED_M)
         data["driven_line_m"], loop = loop[:, :2].round(4).tolist(), road_around(loop)
     refuse_overlap(loop, path)
     if choices.heights:

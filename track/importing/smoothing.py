@@ -7,7 +7,9 @@ import numpy as np
 from rig.base.records import Floats
 from track.centre_line import split_long_steps
 from track.importing.survey import HEIGHT_M, along_m
-from track.path import resample, smooth, turns_rad
+from track.path import beside, resample, smooth, stations_along, turns_rad
+from track.racing_line import Corridor
+from track.stations import RoadStation
 
 _LADDER = 1.4 ** np.arange(12)
 _STEEPEST_GRADE = 0.35
@@ -30,6 +32,17 @@ def smoothed_plan(loop: Floats) -> Floats:
         return loop
     even[:, :2] = smooth(even[:, :2], _least_that_calms(turning_rad, lengths_m, 1.08), order=4)
     return even[::2]
+
+
+def straightened(line: Floats, within_m: float) -> Floats:
+    """The least curved line near a coarsely logged one, whose kinks would pass for corners."""
+    even = resample(split_long_steps(line))
+    band = stations_along(even, RoadStation)
+    band["edge_m"] = within_m
+    corridor = Corridor(band, 0.0)
+    even = even[corridor.picked]
+    even[:, :2] = beside(band[corridor.picked], corridor.least_curvature())
+    return even
 
 
 def smoothed_heights_m(loop: Floats, least_m: float) -> Floats:
