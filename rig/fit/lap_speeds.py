@@ -30,7 +30,7 @@ _PLACES = 300
 _SPEED_MPS, _TIME_SHARE, _TOP_MPS, _WORTH = 3.0, 0.012, 1.5, 60
 
 
-class MeasuredLap:
+class LapToMatch:
     def __init__(self, log: Log, car: CarSpec) -> None:
         lap = choose_lap(log, None)
         self.name, self.time_s = log.path.stem, lap.time_s
@@ -77,12 +77,12 @@ class MeasuredLap:
 
 def fit_lap_speeds(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: list[Log]) -> Fitted:
     start = starting_values(car, keys)
-    laps, unseen = ([MeasuredLap(log, car) for log in some] for some in (logs, checks))
+    laps, unseen = ([LapToMatch(log, car) for log in some] for some in (logs, checks))
 
     def car_at(unknowns: Floats) -> CarSpec:
         return variant(car, dict(zip(keys, (start * np.exp(unknowns))[:, None])), 0)
 
-    def fit(some: list[MeasuredLap], first: Floats, rounds: int) -> tuple[Floats, Floats]:
+    def fit(some: list[LapToMatch], first: Floats, rounds: int) -> tuple[Floats, Floats]:
         def errors_at(unknowns: Floats) -> Floats:
             try:
                 changed = car_at(unknowns)

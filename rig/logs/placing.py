@@ -12,6 +12,7 @@ from track.importing.draping import fit_loop
 from track.importing.survey import Survey, along_m, points_of
 from track.path import beside, follow_along, resample
 
+_SLOW_SAMPLE_S = 0.11
 _MOST_APART_SHARE, _MOST_LONGER_SHARE = 0.004, 0.05
 
 
@@ -82,13 +83,14 @@ def on_circuit(log: Log, lap: LogLap, circuit: Circuit) -> dict[str, Floats]:
         )[0]
         moved = turn * (points @ [1, 1j]) + shift
         channels["x_m"], channels["y_m"] = moved.real, moved.imag
-        # Speed says best how far it is from one sample to the next, and position where that is.
-        at_m = np.unwrap(
-            road["distance_m"][follow_along(beside(road), placed)], period=circuit.length_m
-        )
-        channels["distance_m"] = np.interp(
-            driven_m / driven_m[-1], np.arange(len(at_m)) / (len(at_m) - 1), at_m
-        )
+        near = road[follow_along(beside(road), placed)]
+        past = (placed - beside(near)) * np.column_stack([near["cos_heading"], near["sin_heading"]])
+        at_m = np.unwrap(near["distance_m"] + past.sum(axis=1), period=circuit.length_m)
+        # A slow logger's positions are loosely timed, so there its speeds say how far it has come.
+        is_slow = np.median(np.diff(channels["time_s"])) > _SLOW_SAMPLE_S
+        gone_m = driven_m * along_m(points)[-1] / driven_m[-1] if is_slow else along_m(points)
+        loop_m = along_m(np.vstack([points, points[:1]]))[-1]
+        channels["distance_m"] = np.interp(gone_m / loop_m * len(at_m), np.arange(len(at_m)), at_m)
     else:
         channels["distance_m"] = driven_m / size
         stations = np.minimum(np.searchsorted(road["distance_m"], driven_m / size), len(road) - 1)

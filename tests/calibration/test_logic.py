@@ -254,7 +254,7 @@ class Cockpit:
             if self.row and self.speed_mps
             else 0
         )
-        self._controls[0] = Controls(steer_rad, hold if throttle is None else throttle, brake)
+        self._controls[:] = Controls(steer_rad, hold if throttle is None else throttle, brake)
         self._loop.drive(self._controls, self._ring)
         self.row = self._rows[self._loop.tick - 1]
         return self.steering_feel.feel(self.row, steer_rad * self.ratio, self.ratio, False)

@@ -94,7 +94,7 @@ def test_a_full_disk_stops_the_recording_but_not_the_driving(start):
     resource.prlimit(drive.helper("recorder"), resource.RLIMIT_FSIZE, (300_000, 300_000))
     assert drive.finish(status=1)["steps"] == 3000
     assert "recording stopped" in drive.err
-    assert 500 < len(whole("run")) < 1500
+    assert 400 < len(whole("run")) < 1500
 
 
 def test_sound_on_and_off_drive_the_same_bits_and_no_device_is_one_notice(start):

@@ -53,10 +53,10 @@ def test_a_loggers_units_signs_and_laps_are_found_and_its_lap_is_aligned(rig, ru
     log = open_log(path)
     assert log.channels["ay_mps2"] == pytest.approx(run.channel("ay_mps2")[::50], abs=1e-3)
     assert "turned round" in log.assumed[0]
-    assert log.laps[-1].time_s == pytest.approx(run.laps[0].time_s, abs=3)
-    result = rig("compare", "run", path, "--first-lap", 1, "--json").json
+    assert log.laps[-1].time_s == pytest.approx(run.laps[1].time_s, abs=0.05)
+    result = rig("compare", "run", path, "--json").json
     assert max(abs(corner["lost_s"]) for corner in result["corners"][1:-1]) < 0.1
-    ghost, rows = ghost_from(str(path), circuit("highmoor")), run.rows_of(run.laps[0])
+    ghost, rows = ghost_from(str(path), circuit("highmoor")), run.rows_of(run.laps[1])
     at = np.searchsorted(ghost[1], 3000)
     assert ghost[2:4, at] == pytest.approx(
         [rows[np.searchsorted(rows["distance_m"], ghost[1, at])][n] for n in ("x_m", "y_m")], abs=4
