@@ -10,7 +10,7 @@ from track.circuit import Circuit, build_circuit
 from track.importing import Choices, import_survey, import_track
 from track.importing.draping import fit_loop
 from track.importing.survey import Survey, along_m, points_of
-from track.path import beside, follow_along, resample
+from track.path import beside, follow_along, resample, search_tree
 
 _SLOW_SAMPLE_S = 0.11
 _MOST_APART_SHARE, _MOST_LONGER_SHARE = 0.004, 0.05
@@ -77,7 +77,9 @@ def on_circuit(log: Log, lap: LogLap, circuit: Circuit) -> dict[str, Floats]:
         points = np.column_stack([channels["x_m"], channels["y_m"]])
         sparse = points[np.diff(along_m(points) // 2.0, prepend=-1) > 0]
         even = resample(split_long_steps(without_repeats(sparse)))
-        apart_m, _, placed = fit_loop(beside(road), even)
+        apart_m, placed = 0.0, even  # a log in the circuit's own coordinates is left where it is
+        if (search_tree(beside(road)).query(even)[0] > road["kerb_m"].max()).mean() > 0.02:
+            apart_m, _, placed = fit_loop(beside(road), even)
         turn, shift = np.linalg.lstsq(
             np.column_stack([even @ [1, 1j], np.ones(len(even))]), placed @ [1, 1j]
         )[0]
