@@ -42,7 +42,7 @@ class Scene:
         parts = parts_of(scenario.circuit.scenery)
         scenery, heights_m = scenery_triangles(parts, origin, fine)
         surface = road_triangles(road, scenario.line, origin)
-        sight_m = np.select([heights_m > 35, heights_m > 3.5], [8000, 1500], 700)
+        sight_m = np.select([heights_m > 35, heights_m > 3.5], [8000, 1500 if fine else 950], 700)
         self._solid = Chunks(
             np.concatenate([scenery, surface]), np.append(sight_m, [1500] * len(surface))
         )
