@@ -23,7 +23,7 @@ from rig.world.tick import advance
 from track.path import smooth, widen
 from vehicle.units import STEP_S
 
-TRIES = 440  # of each stretch
+TRIES = 540  # of each stretch
 _KNOT_EVERY_S, _MOST_KNOTS = 0.7, 12
 _BEFORE_BRAKING_S, _LEAST_STRETCH_S = 0.7, 2.5
 _SPEED_STEP, _AIM_STEP_M, _LEVEL_STEP = 0.005, 0.06, 0.03  # what 1 is, to the search

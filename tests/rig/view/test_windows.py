@@ -207,3 +207,25 @@ def test_on_azerty_the_keys_keep_their_places(start, screen):
         drive.finish(interrupt=True)
     finally:
         layout("us")
+
+
+def test_the_garage_keeps_a_set_up_and_the_keys_move_the_bias(start, screen, home):
+    write(home / "settings.toml", '[driving]\ntrack = "oval"')
+    menu = start(env=screen.env)
+    menu.wait_for(screen.selected_row)
+    screen.keys("Down Return Up Up Return")  # the garage
+    time.sleep(3)
+    screen.keys("Down Left Left")
+    menu.wait_for(
+        lambda: "= 0.9\n" in "".join(f.read_text() for f in home.glob("setups/*/*/*.toml"))
+    )
+    screen.keys("Escape Down Down Return")  # Start
+    (folder,) = menu.wait_for(lambda: list(home.glob("runs/*")))
+    menu.wait_for_ticks(folder)
+    screen.keys("2 2 3")
+    time.sleep(0.3)
+    menu.finish(interrupt=True)
+    run = Recording(folder)
+    assert run.manifest["car"]["aero"]["wing_scale"] == 0.9
+    shifts = [run.channel(f"{name}_shift")[-1] for name in ("brake_bias", "traction_control")]
+    assert shifts == pytest.approx([0.02, -0.1])
