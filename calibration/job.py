@@ -16,7 +16,7 @@ from calibration.library import (
     unused_profile_path,
 )
 from calibration.profile import PEDALS
-from calibration.wizard import CONTROLS, Wizard
+from calibration.wizard import USUAL_CONTROLS, Wizard
 from rig.base.errors import InputError
 
 
@@ -56,7 +56,7 @@ class CalibrationJob:
             self._before = load_profile(self._before.path)
         unread: list[str] = []
         known, saved = known_bases(), saved_profiles(unread.append)
-        controls = self._only or (("steering", *PEDALS) if self._check else CONTROLS)
+        controls = self._only or (("steering", *PEDALS) if self._check else USUAL_CONTROLS)
         return Wizard(
             controls,
             before,
