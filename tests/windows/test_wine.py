@@ -144,7 +144,8 @@ def test_the_wizard_then_a_drive_with_force_that_is_killed_at_its_peak(wine, hom
         wizard.type()
     wizard.wait_to_say("peak torque")
     wizard.type("3")
-    level = wizard.wait_for(lambda: wheel.force_at(time.monotonic()))
+    # Wine's rounding makes no force a step below zero, so wait for the nudge to grow.
+    level = wizard.wait_for(lambda: round(wheel.force_at(time.monotonic()), 2))
     driver.turn(10 if level > 0 else -10)  # as on Linux, a positive level turns this wheel left
     ended(wizard)
     assert 'system = "win32"' in next(home.glob("profiles/*.toml")).read_text()
@@ -159,7 +160,7 @@ def test_the_wizard_then_a_drive_with_force_that_is_killed_at_its_peak(wine, hom
         os.kill(pid, signal.SIGKILL)
     killed_s = time.monotonic()
     time.sleep(0.5)
-    assert wheel.force_at(killed_s + 0.15) == 0
+    assert abs(wheel.force_at(killed_s + 0.15)) < 1e-3
     assert Recording("run").channel("brake").max() == 1
 
 
