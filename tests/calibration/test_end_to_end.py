@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from calibration.actions import BUTTON_ACTIONS
+from calibration.actions import ACTIONS, BUTTON_ACTIONS
 from calibration.bases import known_bases
 from calibration.library import load_profile, save_profile
 from calibration.profile import Identity
@@ -69,7 +69,7 @@ def calibrate(start, fake_input, driver):
     wheel = driver.steering.device
     answer(wizard, driver.moves())
     driver.steering.at(0.5)
-    for number, _ in enumerate(BUTTON_ACTIONS):
+    for number, _ in enumerate(name for name in BUTTON_ACTIONS if not ACTIONS[name].is_extra):
         wizard.wait_to_say("Press the button", number + 1)
         wheel.tap(number) if number < 5 else wizard.type()
     if driver.rotation_deg:
@@ -138,6 +138,17 @@ def test_a_check_finds_drift_and_one_control_is_redone_alone(start, fake_input, 
     findings = check.finish(status=1)["findings"]
     assert [(f["control"], f["quantity"]) for f in findings if f["drifted"]] == [("brake", "rest")]
     assert json.loads((home / "profiles" / "checks.jsonl").read_text())["profile"] == name
+
+
+def test_an_extra_action_is_put_on_a_button_when_asked_for(start, fake_input):
+    wheel = fake_input.plug(G29)
+    on_logitech(wheel)
+    wizard = start(
+        "calibrate", "--terminal", "--only", "bias_forwards", "--json", env=fake_input.environment()
+    )
+    answer(wizard, [("more braking at the front", lambda: wheel.tap(9))])
+    buttons = load_profile(wizard.finish()["file"]).profile.measured.buttons
+    assert buttons["bias_forwards"].button == 9
 
 
 def test_devices_shows_abilities_values_rate_and_resolution(start, fake_input):
