@@ -66,7 +66,7 @@ def bench(
         cars.append(setup.car_from(against or car, changes))
         names.append(", ".join([cars[1].name, *changes]))
     changed = setup.changed_keys([*(assignments or ()), *(against_set or ())])
-    warnings = _warn(cars[-1], changed)
+    warnings = setup.warn_of_caveats(cars[-1], changed)
     held_to = read_limits(limits)
     wanted = dict.fromkeys([*(tests or MANOEUVRES), *(limit.test for limit in held_to)])
     chosen = {name: find_manoeuvre(name, cars[0]) for name in wanted}
@@ -103,14 +103,6 @@ def bench(
             print_table(pages.LIMIT_HEADINGS, pages.limit_rows(verdicts))
     _finish(data, folder / "bench.json", as_json, f"Report: {page}")
     return fail_if(not all(verdict["ok"] for verdict in verdicts))
-
-
-def _warn(car: Any, changed: list[str]) -> list[str]:
-    from rig.bench.caveats import caveats
-
-    for text in (texts := caveats(car, changed)):
-        notice(text)
-    return texts
 
 
 def _refuse_namesakes(chosen: dict[str, Any]) -> None:
@@ -198,7 +190,7 @@ def sweep(
         out or folders.home() / "sweeps" / f"{folders.slug(manoeuvre.name)}-{plan.fingerprint()}"
     )
     parts = folder / f"unfinished-{plan.fingerprint()}"
-    warnings = _warn(spec, [*plan.values, *setup.changed_keys(assignments)])
+    warnings = setup.warn_of_caveats(spec, [*plan.values, *setup.changed_keys(assignments)])
     with progress_bar() as bar:
         task = bar.add_task("Sweeping", total=plan.cars)
         table, car_steps, wall_s, resumed = run_sweep(

@@ -4,7 +4,6 @@ import dataclasses
 import shutil
 from typing import Annotated, Any
 
-from rig.base.errors import notice
 from rig.cli import flags, setup
 from rig.cli.output import print_table, progress_bar, report
 
@@ -26,7 +25,6 @@ def optimise(
 ) -> None:
     """Find a car's quickest line, driving and set-up, and drive that lap. It resumes."""
     from rig.base import folders
-    from rig.bench.caveats import caveats
     from rig.bench.variants import lay_out, parse_range, variant
     from rig.optimise.lap import optimise_lap
     from rig.optimise.set_up import ROUNDS, quickest_set_up, worths
@@ -39,11 +37,9 @@ def optimise(
     refuse_used_folder(out)
     if ranges:
         lay_out(standard.car, ranges, 1, seed)  # refuses a bad key
-    warnings = caveats(
+    warnings = setup.warn_of_caveats(
         standard.car, [*(one.key for one in ranges), *setup.changed_keys(assignments)]
     )
-    for text in warnings:
-        notice(text)
     best: dict[str, float] = {}
     parts = folders.cache() / "unfinished-set-ups"
     with progress_bar() as bar:

@@ -72,12 +72,11 @@ def export(
 ) -> None:
     """Write a run's or a log's channels for other programs."""
     from rig.logs import export as exports
-    from rig.logs.log import is_log, open_log
-    from rig.runs.recording import Recording
+    from rig.logs.log import open_run_or_log
 
     if file.resolve() == Path(run).resolve():
         raise InputError(file, "is the log itself", "Name another file.")
-    source = open_log(run, setup.channel_map(channels)) if is_log(run) else Recording(run)
+    source = open_run_or_log(run, setup.channel_map(channels))
     rows = exports.export(exports.source_of(source), file, rate_hz, filtered)
     report(as_json, {"file": str(file), "rows": rows}, f"Wrote {rows:,} rows to {file}")
 
@@ -94,14 +93,10 @@ def compare(
     """Show where one lap gained on another, in runs or logs. Give one twice for two of its laps."""
     from rig.base import folders
     from rig.logs.comparison import compare_laps
-    from rig.logs.log import is_log, open_log
+    from rig.logs.log import open_run_or_log
     from rig.report.comparison import write_comparison
-    from rig.runs.recording import Recording
 
-    a, b = (
-        open_log(one, setup.channel_map(channels)) if is_log(one) else Recording(one)
-        for one in (first, second)
-    )
+    a, b = (open_run_or_log(one, setup.channel_map(channels)) for one in (first, second))
     result = compare_laps(a, b, first_lap, second_lap)
     is_page = out and out.suffix.lower() == ".html"
     page = out if out and is_page else (out or folders.dated("reports", "compare")) / "compare.html"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rig.base.errors import InputError
+from rig.base.errors import InputError, notice
 from rig.cli.flag_groups import ControllerFlags, ScenarioFlags, TelemetryFlags
 from rig.cli.flags import check_suffix, parse_size
 
@@ -38,6 +38,14 @@ def channel_map(channels: list[str] | None) -> dict[str, str]:
 
 def changed_keys(assignments: list[str] | None) -> list[str]:
     return [assignment.partition("=")[0].strip() for assignment in assignments or ()]
+
+
+def warn_of_caveats(car: CarSpec, changed: list[str]) -> list[str]:
+    from rig.bench.caveats import caveats
+
+    for text in (texts := caveats(car, changed)):
+        notice(text)
+    return texts
 
 
 def set_up_car(

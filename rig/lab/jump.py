@@ -12,7 +12,7 @@ from rig.lab.jump_spec import Canopy, Diver, JumpSpec
 from vehicle.aero import drag_n
 
 STEP_S = 0.01
-Renderer = Literal["aboard", "free fall", "main", "cut away", "reserve", "landed"]
+Stage = Literal["aboard", "free fall", "main", "cut away", "reserve", "landed"]
 _UP = np.array([0.0, 0.0, 1.0])
 _STATIC_LINE_S = 1.0
 _FAILED_SHARE = 0.03  # of a canopy's drag
@@ -52,7 +52,7 @@ class Jump:
         self._winds = np.array(sorted(spec.drop_zone.wind_mps)).T
         self.place_m = spec.aircraft.altitude_m * _UP
         self.velocity_mps = self.wind_mps() + (spec.aircraft.airspeed_mps, 0, 0)
-        self.stage: Renderer = "aboard"
+        self.stage: Stage = "aboard"
         self.canopy: Canopy | None = None
         self.failed = False
         self.events = list[tuple[float, float, str]]()
@@ -167,6 +167,6 @@ class Jump:
         self.failed = self._dice.random() < canopy.failure_chance
         self._enter(stage, words)
 
-    def _enter(self, stage: Renderer, words: str) -> None:
+    def _enter(self, stage: Stage, words: str) -> None:
         self.stage = stage
         self.events.append((self.time_s, self.altitude_m, words))

@@ -82,6 +82,10 @@ def open_log(name: str | Path, overrides: Mapping[str, str] | None = None) -> Lo
     return log
 
 
+def open_run_or_log(name: str, overrides: Mapping[str, str] | None = None) -> Recording | Log:
+    return open_log(name, overrides) if is_log(name) else Recording(name)
+
+
 def read_log(path: Path, overrides: Mapping[str, str]) -> Log:
     if (beside := path.with_suffix(".channels.toml")).is_file():
         overrides = read_document(beside, ChannelMap).channels | dict(overrides)

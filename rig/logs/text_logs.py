@@ -14,6 +14,7 @@ import numpy as np
 from rig.base.errors import InputError
 from rig.base.records import Floats
 from rig.logs.columns import Column, RawLog, plain, split_title
+from track.importing import vbo
 from track.importing.maps import read_xml
 
 _HEADER_WITHIN_LINES = 200
@@ -60,7 +61,7 @@ def read_csv_log(path: Path, text: str, is_known: Callable[[str], bool]) -> RawL
         )
         body += 1
     rest = "".join(text.split("\n", body)[body:])
-    values, bad_rows = _columns(rest, delimiter, len(titles))
+    values, warnings = _columns(rest, delimiter, len(titles))
     columns = [
         Column(
             title,
@@ -69,9 +70,7 @@ def read_csv_log(path: Path, text: str, is_known: Callable[[str], bool]) -> RawL
         )
         for at, (title, column) in enumerate(zip(titles, values))
     ]
-    log = RawLog(
-        columns, warnings=[f"{bad_rows:,} rows that are not whole were left out."] * bool(bad_rows)
-    )
+    log = RawLog(columns, warnings=warnings)
     for line in lines[:-first]:
         if plain((row := cells(line, delimiter) or [""])[0]) == "beacon_markers":
             log.beacons_s = [
@@ -80,21 +79,16 @@ def read_csv_log(path: Path, text: str, is_known: Callable[[str], bool]) -> RawL
     return log
 
 
-def _columns(text: str, delimiter: str, count: int) -> tuple[list[Floats], int]:
-    """By Arrow's parser, since an hour's log has millions of cells. Also the rows that were bad."""
+def _columns(text: str, delimiter: str, count: int) -> tuple[list[Floats], list[str]]:
+    """By Arrow's parser, since an hour's log has millions of cells. Also any warning."""
     import pyarrow as pa
     from pyarrow import csv as arrow
 
     text, bad = re.sub(r"(?m)^#.*\n?", "", text) if "#" in text else text, list[object]()
-    if (
-        len(
-            first := next(
-                csv.reader([text[:100_000].partition("\n")[0].strip("\r")], delimiter=delimiter), []
-            )
-        )
-        < 2
-    ):
-        return [np.zeros(0)] * count, 0
+    first_line = text[:100_000].partition("\n")[0].strip("\r")
+    first = next(csv.reader([first_line], delimiter=delimiter), [])
+    if len(first) < 2:
+        return [np.zeros(0)] * count, []
 
     def skip(row: object) -> str:
         bad.append(row)
@@ -118,15 +112,15 @@ def _columns(text: str, delimiter: str, count: int) -> tuple[list[Floats], int]:
             coded.indices.to_numpy()
         ]
 
-    return [numbers(column) for column in table.columns[:count]], len(bad)
+    warnings = [f"{len(bad):,} rows that are not whole were left out."] * bool(bad)
+    return [numbers(column) for column in table.columns[:count]], warnings
 
 
 def read_vbo_log(path: Path, text: str) -> RawLog:
-    parts = re.split(r"(?m)^\[(.+)\]\s*$", text)
-    sections = dict(zip(map(str.lower, parts[1::2]), parts[2::2]))
+    sections = vbo.sections_of(text)
     titles = sections.get("column names", "").split()
     rows = re.sub(r"(?m) +\r?$", "", sections.get("data", "").strip())
-    values, bad_rows = _columns(re.sub(" +", " ", rows), " ", len(titles))
+    values, warnings = _columns(re.sub(" +", " ", rows), " ", len(titles))
     header = sections.get("header", "").lower()
     speed = next((unit for unit in ("mph", "knots") if f"velocity {unit}" in header), "km_h")
     units = {"velocity": speed, "lat": "minutes", "long": "minutes_west", "lng": "minutes_west"}
@@ -138,15 +132,10 @@ def read_vbo_log(path: Path, text: str) -> RawLog:
         )
         for title, column in zip(titles, values)
     ]
-    log = RawLog(
-        columns, warnings=[f"{bad_rows:,} rows that are not whole were left out."] * bool(bad_rows)
-    )
+    log = RawLog(columns, warnings=warnings)
     latitudes = [one.values for one in columns if one.title.lower() == "lat" and len(one.values)]
-    line = re.search(r"Start\s+([-+]\d+\.\d+)\s+([-+]\d+\.\d+)", sections.get("laptiming", ""))
-    if line and latitudes:  # loggers differ on which comes first
-        north, west = sorted(
-            map(float, line.groups()), key=lambda one: abs(one - np.nanmedian(latitudes[0]))
-        )
+    if latitudes and (minutes := vbo.start_line_minutes(sections)):
+        north, west = sorted(minutes, key=lambda one: abs(one - np.nanmedian(latitudes[0])))
         log.start_line_deg = -west / 60, north / 60
     return log
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.base.errors import InputError, notice
 from rig.base.records import Floats
-from track.importing.survey import Survey, counted, points_of
+from track.importing.survey import Survey, between_edges, counted, points_of
 from track.path import smooth
 
 Pair = tuple[int, int]  # a blue cone and a yellow one
@@ -31,11 +31,9 @@ def between_cones(kinds: list[str], places: Floats, path: Path) -> Survey:
         notice(f"{path}: the course does not pass {counted(unused, 'cone')}.")
 
     blue, yellow = (edge_cones[pairs] @ [1, 1j]).T
-    middle = (blue + yellow) / 2
-    ahead = np.exp(1j * np.angle(np.roll(middle, -1) - np.roll(middle, 1)))
-    across_m = ((blue - yellow) / ahead).imag
+    middle, across_m = between_edges(blue, yellow)
     half_m = smooth(np.abs(across_m), 1.5) / 2
-    points = points_of(np.column_stack([middle.real, middle.imag]), half_m[:, None])
+    points = points_of(middle, half_m[:, None])
     is_start = np.array(["big" in kind.lower() or "large" in kind.lower() for kind in kinds])
     is_start = is_start if is_start.any() else colours == "orange"
     return Survey(

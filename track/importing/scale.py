@@ -9,7 +9,7 @@ from track.path import steps_m
 
 # Beyond the first a circuit is rare, and beyond the second it is unheard of.
 _LENGTHS_M, _WIDTHS_M = (8_000, 30_000), (25, 35)
-_MEND = "Add --scale 0.3048 for feet, --scale 0.1 for tenths of a metre, or --scale 1 for metres."
+_HINT = "Add --scale 0.3048 for feet, --scale 0.1 for tenths of a metre, or --scale 1 for metres."
 
 
 def refuse_degrees(points: Floats, source: object) -> None:
@@ -23,6 +23,6 @@ def query_scale(loop: Floats, source: object, may_refuse: bool) -> None:
     size = f"{length_m:,.0f} m long" + ("" if np.isnan(width_m) else f" and {width_m:.0f} m wide")
     doubt = f"is {size}, which looks like feet or tenths of a metre"
     if may_refuse and (length_m > _LENGTHS_M[1] or width_m > _WIDTHS_M[1]) and not width_m < 20:
-        raise InputError(source, doubt, _MEND)
+        raise InputError(source, doubt, _HINT)
     if width_m > _WIDTHS_M[0] or (length_m > _LENGTHS_M[0] and np.isnan(width_m)):
-        notice(f"{source}: {doubt}. {_MEND}")
+        notice(f"{source}: {doubt}. {_HINT}")

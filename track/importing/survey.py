@@ -38,6 +38,13 @@ def points_of(
     return points
 
 
+def between_edges(left: Floats, right: Floats) -> tuple[Floats, Floats]:
+    """From pairs of complex points: the centre's x and y, and how far `left` lies to the left."""
+    centre = (left + right) / 2
+    ahead = np.exp(1j * np.angle(np.roll(centre, -1) - np.roll(centre, 1)))
+    return np.column_stack([centre.real, centre.imag]), ((left - right) / ahead).imag
+
+
 def from_globe(name: str, points: Floats, source: object, start: Floats | None = None) -> Survey:
     """`points` begin with longitude and latitude. Fixes that a receiver never had are dropped."""
     is_fix = (np.abs(points[:, :2]) <= [360, 90]).all(axis=1)

@@ -1,7 +1,6 @@
 """Circuits in tables: centre lines, pairs of edges, cones, and the logs of GPS loggers."""
 
 import contextlib
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from rig.base.errors import InputError, notice
 from rig.base.files import read_text
 from rig.base.records import Floats
 from rig.base.tables import LIMIT_MB, MissingColumnError, Table, read_table
+from track.importing import vbo
 from track.importing.cones import between_cones, cone_colour
-from track.importing.survey import Survey, from_globe, points_of
+from track.importing.survey import Survey, between_edges, from_globe, points_of
 from track.spec import MOST_BANKING_RAD
 
 _METRES_IN = {"m": 1.0, "metres": 1.0, "meters": 1.0, "cm": 0.01, "mm": 0.001, "km": 1000.0}
@@ -79,8 +79,7 @@ def read_csv(path: Path) -> Survey:
 
 def read_vbo(path: Path) -> Survey:
     """Racelogic's format counts in minutes of arc, with west positive."""
-    parts = re.split(r"(?m)^\[(.+)\]\s*$", read_text(path, LIMIT_MB))
-    sections = dict(zip(map(str.lower, parts[1::2]), parts[2::2]))
+    sections = vbo.sections_of(read_text(path, LIMIT_MB))
     names = [_ALIASES.get(name, name) for name in sections.get("column names", "").lower().split()]
     rows = [row for line in sections.get("data", "").splitlines() if (row := line.split())]
     if not rows or not {"latitude", "longitude"} <= set(names):
@@ -96,8 +95,8 @@ def read_vbo(path: Path) -> Survey:
 
     degrees = np.column_stack([-column("longitude"), column("latitude")]) / 60
     start = None
-    if line := re.search(r"Start\s+([-+]\d+\.\d+)\s+([-+]\d+\.\d+)", sections.get("laptiming", "")):
-        one, other = float(line[1]) / 60, float(line[2]) / 60  # loggers differ on which is first
+    if minutes := vbo.start_line_minutes(sections):
+        one, other = np.divide(minutes, 60)
         places = np.array([[-one, other], [-other, one]])
         start = next(iter(places[np.abs(places - degrees[-1]).max(axis=1) < 0.1]), None)
     return from_globe(path.stem, points_of(degrees, heights_m=column("z_m")), path, start)
@@ -174,13 +173,11 @@ def _positions(table: Table) -> Survey:
 
 def _edges(table: Table) -> Survey:
     right, left = (_plan(table, f"{side}_x_m", f"{side}_y_m") @ [1, 1j] for side in _SIDES)
-    centre = (right + left) / 2
-    ahead = np.exp(1j * np.angle(np.roll(centre, -1) - np.roll(centre, 1)))
-    across_m = ((left - right) / ahead).imag
+    centre, across_m = between_edges(left, right)
     if is_swapped := np.median(across_m) < 0:
         notice(f"{table.path}: its left edge lies on the right, so the two were swapped.")
     half_m = np.maximum(np.abs(across_m), 0.7 * np.abs(left - right)) / 2
-    points = points_of(np.column_stack([centre.real, centre.imag]), half_m[:, None])
+    points = points_of(centre, half_m[:, None])
     if {"right_z_m", "left_z_m"} <= {*table.cells}:
         right_m, left_m = (_lengths(table, f"{side}_z_m") for side in _SIDES)
         points[:, 4] = (right_m + left_m) / 2
