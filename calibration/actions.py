@@ -27,6 +27,8 @@ ACTIONS = {
         Action("bias_backwards", ("1",), "physics", "more braking at the rear", is_extra=True),
         Action("traction_more", ("4",), "physics", "more traction control", is_extra=True),
         Action("traction_less", ("3",), "physics", "less traction control", is_extra=True),
+        Action("look_left", ("z",), "window", "looking left", is_extra=True),
+        Action("look_right", ("x",), "window", "looking right", is_extra=True),
         Action("restart", ("backspace",), "window"),
         Action("hud", ("h",), "window"),
         Action("timing", ("f3",), "window"),

@@ -43,6 +43,7 @@ class DisplaySettings(Section):
     field_of_view_deg: Annotated[float, Field(ge=15, le=90)] = 50.0  # from top to bottom
     screen_width_cm: Annotated[float, Field(ge=20, le=400)] = 60.0
     eye_distance_cm: Annotated[float, Field(ge=20, le=400)] = 60.0
+    racing_line: Literal["off", "braking", "whole"] = "off"
     three_screens: bool = False
     side_screen_angle_deg: Annotated[float, Field(ge=0, le=90)] = 45.0
 
@@ -71,13 +72,17 @@ class HudSettings(Section):
     position: bool = True
     grip: bool = True
     force: bool = True
+    gaps: bool = True
+    radar: bool = True
+    mirror: bool = True
+    flags: bool = True
     timing_overlay: bool = False
 
 
 class Settings(Document):
-    """Format 2 added `driving.set_up` and `driving.rival_car`."""
+    """Formats 2 and 3 only added keys."""
 
-    UPGRADES = (only_adds_keys,)
+    UPGRADES = (only_adds_keys, only_adds_keys)
 
     driving: DrivingSettings = DrivingSettings()
     display: DisplaySettings = DisplaySettings()

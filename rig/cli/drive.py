@@ -7,7 +7,8 @@ import typer
 import rig
 from rig.base.errors import notice
 from rig.cli import flags, setup
-from rig.cli.flag_groups import ControllerFlags, ScenarioFlags, TelemetryFlags
+from rig.cli.flag_groups import ScenarioFlags
+from rig.cli.links import ControllerFlags, TelemetryFlags, controller_from
 from rig.cli.output import fail_if, report_run
 
 
@@ -75,7 +76,7 @@ def drive(
     refuse_used_folder(out)
     screen = setup.screen_from(size, offscreen, screenshot)
     settings = setup.settings_from(audio, quality, camera, telemetry)
-    external = setup.controller_from(controller, scenario.seed)
+    external = controller_from(controller, scenario.seed)
     laps = scenario.laps or (3 if scenario.mode == "race" else None)
 
     def window_mode() -> Any:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rig.cli import flags, setup
-from rig.cli.flag_groups import ControllerFlags, ScenarioFlags
+from rig.cli.flag_groups import ScenarioFlags
+from rig.cli.links import ControllerFlags, controller_from
 from rig.cli.output import report_run
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def lap(
     from rig.runs.manifest import refuse_used_folder
 
     refuse_used_folder(out)
-    external = setup.controller_from(controller, scenario.seed)
+    external = controller_from(controller, scenario.seed)
     laps = scenario.laps or (None if scenario.seconds else 1)
     plan = setup.driven_scenario(scenario, laps, autopilot=True, controlled=bool(external))
     _run(lambda loop: run_laps(plan, out, loop), external, as_json)
@@ -58,7 +59,7 @@ def simulate(
     from rig.world.open_loop import Script
 
     refuse_used_folder(out)
-    external = setup.controller_from(controller, seed)
+    external = controller_from(controller, seed)
     spec = setup.car_from(car, assignments)
     script = Script.read(inputs, spec)
     _run(lambda loop: run_open_loop(spec, script, speed_mps, out, loop), external, as_json)

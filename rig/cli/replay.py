@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from rig.base.errors import InputError
 from rig.cli import flags, setup
-from rig.cli.flag_groups import TelemetryFlags
+from rig.cli.links import TelemetryFlags
 from rig.cli.output import fail_if, report
 
 if TYPE_CHECKING:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import ipaddress
-import socket
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rig.base.errors import InputError, notice
-from rig.cli.flag_groups import ControllerFlags, ScenarioFlags, TelemetryFlags
+from rig.cli.flag_groups import ScenarioFlags
 from rig.cli.flags import check_suffix, parse_size
+from rig.cli.links import TelemetryFlags
 
 if TYPE_CHECKING:
-    from rig.link.spec import Controller
     from rig.settings import Settings
     from rig.view.launch import Screen
     from rig.world.car import CarSpec
@@ -124,21 +122,3 @@ def settings_from(
         by_flag = telemetry.addresses.get(name)
         resolve_peer(text, f"--{name}" if by_flag else f"settings.toml, telemetry.{name} =")
     return settings
-
-
-def controller_from(given: ControllerFlags, seed: int) -> Controller | None:
-    peer, listen = given.controller, given.controller_listen
-    faults = given.controller_delay_ms, given.controller_loss, given.controller_noise
-    if not peer:
-        if listen or any(faults):
-            raise InputError("--controller", "is missing", "Give the controller's HOST:PORT too.")
-        return None
-    from rig.link.spec import Controller, resolve, resolve_peer
-
-    theirs = resolve_peer(peer, "--controller")
-    if not (listen or ipaddress.ip_address(theirs.place[0]).is_loopback):
-        hint = "Add --controller-listen HOST:PORT, with this machine's address on that network."
-        raise InputError(f"--controller {peer}", "is not on loopback, where we listen", hint)
-    loopback = "127.0.0.1:0" if theirs.family == socket.AF_INET else "[::1]:0"
-    ours = resolve(listen or loopback, "--controller-listen")
-    return Controller(theirs, ours, round(1000 / given.controller_hz), *faults, seed)

@@ -232,6 +232,7 @@ class App:
         self._draw_notices()
         if self.frame and self.settings.hud.timing_overlay:
             renderer.hud.overlay(self._timings())
+        self._mode.draw(self, renderer.canvas)
         renderer.canvas.end()
         self._submit_s += 0.05 * (time.thread_time() - started_s - self._submit_s)
         self._frame_s += 0.05 * (now_s() - self._shown_s - self._frame_s)

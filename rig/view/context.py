@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from rig.live.session import Session
 from rig.settings import Settings
+from rig.view.canvas import Canvas
 from rig.view.frame_state import FrameState
 from rig.view.lap_board import LapBoard
 from rig.view.menu import Menus, Page
@@ -63,5 +64,8 @@ class WindowMode(Protocol):
 
     def update(self, app: Context) -> None:
         """Once a frame."""
+
+    def draw(self, app: Context, canvas: Canvas) -> None:
+        """Once a frame, on top of everything else."""
 
     def pause_page(self, app: Context, reason: str) -> Page: ...

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from rig.base.errors import InputError
 from rig.live.run_state import RunState
 from rig.settings import DrivingSettings
+from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.lap_board import ghost_from
 from rig.view.menu import Page
@@ -34,6 +35,9 @@ class DriveMode:
             app.pop()
         elif not (app.window.offscreen or self._scenario.autopilot):
             self._offer_wizard(app)
+
+    def draw(self, app: Context, canvas: Canvas) -> None:
+        pass
 
     def pause_page(self, app: Context, reason: str) -> Page:
         return home_page(app, reason)
@@ -90,6 +94,9 @@ class PageMode:
             if app.session.device_snapshot:
                 self._opened = True
                 app.hold(self._make_page(app))
+
+    def draw(self, app: Context, canvas: Canvas) -> None:
+        pass
 
     def pause_page(self, app: Context, reason: str) -> Page:
         return self._make_page(app)

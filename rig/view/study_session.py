@@ -13,6 +13,7 @@ from rig.runs.recording import Recording
 from rig.sound.schedule import CUE_S
 from rig.study.folder import Study
 from rig.study.procedure import Ask, Procedure, Stint, next_request
+from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.menu import Item, Page
 from rig.view.menu_items import Editor
@@ -35,6 +36,9 @@ class StudySession:
 
     def update(self, app: Context) -> None:
         next(self._frames, None)
+
+    def draw(self, app: Context, canvas: Canvas) -> None:
+        pass
 
     def pause_page(self, app: Context, reason: str) -> Page:
         return self._page("Paused", reason, {"Go on": app.go})

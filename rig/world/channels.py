@@ -182,6 +182,26 @@ class Row:
     traction_control_shift: Annotated[
         float, "f8", "Input: added to traction control's level", Formerly(0)
     ]
+    grip_loss_front: Annotated[
+        float, "f8", "Input: the share of the front tyres' grip that a study takes", Formerly(0)
+    ]
+    grip_loss_rear: Annotated[
+        float, "f8", "Input: the share of the rear tyres' grip that a study takes", Formerly(0)
+    ]
+    rival_order: Annotated[
+        int,
+        "i1",
+        "Input: the first rival is to 0 race, 1 lead, 2 brake, 3 or 4 draw alongside on the left or"
+        " right, 5 follow",
+        Formerly(0),
+    ]
+    clock_s: Annotated[
+        float, "f8", "The computer's monotonic clock at the tick; 0 in a headless run", Formerly(0)
+    ]
+    resumed: Annotated[int, "i1", "1 on the first tick after any pause", Formerly(0)]
+    stimulus: Annotated[int, "i1", "1 while the detection task's stimulus is on", Formerly(0)]
+    response: Annotated[int, "i1", "1 on the tick of a press of the response button", Formerly(0)]
+    event: Annotated[int, "i4", "The number of a study's timed event, while it lasts", Formerly(0)]
 
 
 def _hints(declaration: type) -> dict[str, Any]:

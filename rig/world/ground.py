@@ -75,6 +75,14 @@ def touch_ground(car: Entrant, chassis: Chassis, is_sprung: bool, terrain: Terra
 
 
 @inline
+def lose_grip(car: Entrant, front_share: float, rear_share: float) -> None:
+    """For this tick alone, since `touch_ground` finds the grip afresh on each."""
+    for ground, share in ((car.road.front, front_share), (car.road.rear, rear_share)):
+        ground.left.grip *= 1 - share  # type: ignore[misc]
+        ground.right.grip *= 1 - share  # type: ignore[misc]
+
+
+@inline
 def _all_on_asphalt(car: Entrant, terrain: Terrain) -> None:
     grip = terrain.surfaces[ASPHALT]
     for ground in (car.road.front, car.road.rear):

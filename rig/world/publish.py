@@ -118,6 +118,9 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, chassis: Chassis) -> N
     row.impact_bearing_rad, row.scrape_mps = car.crash.bearing_rad, car.crash.scrape_mps
     row.audio_on, row.audio_faults = inputs.audio_on, inputs.audio_faults
     row.force_nm, row.late_us = inputs.force_nm, inputs.late_us
+    row.grip_loss_front, row.grip_loss_rear = inputs.grip_loss_front, inputs.grip_loss_rear
+    row.rival_order, row.clock_s, row.resumed = inputs.rival_order, inputs.clock_s, inputs.resumed
+    row.stimulus, row.response, row.event = inputs.stimulus, inputs.response, inputs.event
 
 
 @inline

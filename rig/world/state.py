@@ -28,11 +28,30 @@ class Inputs:
     drs_button: bool
     brake_bias_shift: float
     traction_control_shift: float
+    grip_loss_front: float
+    grip_loss_rear: float
+    rival_order: int
     # Notes for the recording, which change nothing in the world
     audio_on: bool
     audio_faults: int
     force_nm: float
     late_us: float
+    clock_s: float
+    resumed: bool
+    stimulus: bool
+    response: bool
+    event: int
+
+
+class RivalOrder(IntEnum):
+    """What a study tells the first rival. Under any order it keeps station on the driver."""
+
+    NONE = 0  # it races
+    LEAD = 1  # about a second ahead
+    BRAKE = 2  # hard, for as long as the order stands
+    ALONGSIDE_LEFT = 3
+    ALONGSIDE_RIGHT = 4
+    FOLLOW = 5  # about a second behind
 
 
 class Timing:

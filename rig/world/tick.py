@@ -6,7 +6,7 @@ from rig.base.records import Records, zeros
 from rig.world.autopilot import DECIDE_EVERY_TICKS, decide
 from rig.world.channels import TICKS_PER_SAMPLE
 from rig.world.collisions import advance_crash, hit_each_other, hit_scenery
-from rig.world.ground import touch_ground
+from rig.world.ground import lose_grip, touch_ground
 from rig.world.on_track import find_on_line, find_on_road, reset_to_track
 from rig.world.publish import publish
 from rig.world.ring_buffer import RingBuffer, ring_buffer_in
@@ -60,6 +60,8 @@ def _tick(world: World, inputs: Inputs) -> None:
         model, follows_inputs = models[car.model], _follows_inputs(car)
         find_on_road(car, model.chassis, world.terrain.road, line, rules)
         touch_ground(car, model.chassis, model.detail.suspension.is_sprung > 0, world.terrain)
+        if index == 0:
+            lose_grip(car, inputs.grip_loss_front, inputs.grip_loss_rear)
         car.pilot.controls.paddle = 0.0  # type: ignore[misc]
         if (rules.tick + index) % DECIDE_EVERY_TICKS == 0:
             # For the driver too, since an external controller may ask what the autopilot would do
