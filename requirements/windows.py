@@ -20,8 +20,9 @@ def quietly(*command: object) -> None:
 def lock_for(words: list[str]) -> str:
     if words[:1] in (["test"], ["lint"]):
         return "dev"
-    extra = (w.lower().endswith(".mf4") or w.startswith(("--video", "--cluster")) for w in words)
-    return "extras" if words[:1] == ["python"] or any(extra) else "run"
+    flags = "--video", "--cluster", "--can", "--lsl"
+    extra = (word.lower().endswith(".mf4") or word.startswith(flags) for word in words)
+    return "extras" if words[:1] in (["python"], ["can"]) or any(extra) else "run"
 
 
 def need_environment(lock: str) -> None:
