@@ -25,8 +25,7 @@ def flying_lap(
 ) -> tuple[float, Floats, int]:
     """The second lap's time, or NaN if it is not valid; its trace; and the ticks that were made."""
     world, ring, counter = scenario.world(), ring_buffer_in(), LapCounter()
-    planned_s = (scenario.ground.step_m / world.planned_mps[0]).sum()
-    world.rules[0].last_tick = round(10 * planned_s / STEP_S)
+    world.rules[0].last_tick = round(10 * scenario.planned_s / STEP_S)
     reader, trace, ticks = readers(ring)[0], [], 0
     inputs = zeros(Inputs, 1) if inputs is None else inputs
     while made := advance(world, inputs[min(ticks, len(inputs) - 1) :], 10_000, ring, True):
@@ -73,4 +72,4 @@ def lap(trial: Trial) -> None:
             plot = Plot(f"A lap of {circuit.spec.name}", "Distance (m)", "Speed (km/h)")
             trial.plot(plot, "", trace["distance_m"], trace["vx_mps"] / KPH)
     trial.figures["flying_lap_s"], trial.failed = np.array(times_s), np.isnan(times_s)
-    trial.figures["ideal_lap_s"] = np.array(list(_ideal_laps_s(trial, circuit)))
+    ideal_lap(trial)

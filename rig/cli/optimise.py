@@ -1,6 +1,7 @@
 """`rig optimise`."""
 
 import dataclasses
+import hashlib
 import shutil
 from typing import Annotated, Any
 
@@ -41,7 +42,8 @@ def optimise(
         standard.car, [*(one.key for one in ranges), *setup.changed_keys(assignments)]
     )
     best: dict[str, float] = {}
-    parts = folders.cache() / "unfinished-set-ups"
+    job = repr((standard.metadata(), ranges, seed)).encode()
+    parts = folders.cache() / "unfinished-set-ups" / hashlib.sha256(job).hexdigest()[:12]
     with progress_bar() as bar:
         if ranges:
             task = bar.add_task("Set-up", total=ROUNDS)

@@ -23,7 +23,8 @@ from rig.world.tick import advance
 from track.path import smooth, widen
 from vehicle.units import STEP_S
 
-TRIES = 540  # of each stretch
+TRIES = 540  # of each stretch, at least
+_DRIVING_S = 50_000  # a shorter lap gets more tries, up to half as many again, in the same time
 _KNOT_EVERY_S, _MOST_KNOTS = 0.7, 12
 _BEFORE_BRAKING_S, _LEAST_STRETCH_S = 0.7, 2.5
 _SPEED_STEP, _AIM_STEP_M, _LEVEL_STEP = 0.005, 0.06, 0.03  # what 1 is, to the search
@@ -64,6 +65,7 @@ class Learner:
         left_m, right_m = self._world.line["room_m"].T
         self._inwards = smooth(np.exp(-right_m / 0.8) - np.exp(-left_m / 0.8), 5)
         self._base_mps = _plan_for(self._scenario)
+        self._tries = round(TRIES * np.clip(_DRIVING_S / TRIES / scenario.ideal.time_s, 1, 1.5))
         self.stretches = list(_stretches(self._scenario))
 
     def learn(
@@ -122,11 +124,11 @@ class Learner:
             for pace in _PACES
             for inset_m, shift in _FIRST_HABITS
         ]
-        knots = evolve(cost, min(starts, key=cost), TRIES, rng)
+        knots = evolve(cost, min(starts, key=cost), self._tries, rng)
         if not self._is_clean(cost(knots)):
             knots[:count] -= 0.05 / _SPEED_STEP
             knots[-2] += 0.2 / _AIM_STEP_M
-            knots = evolve(cost, knots, TRIES, rng)
+            knots = evolve(cost, knots, self._tries, rng)
         return knots
 
     def _is_clean(self, cost_s: float) -> bool:

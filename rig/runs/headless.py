@@ -43,8 +43,7 @@ def run_laps(
     world = scenario.world()
     inputs = zeros(Inputs, 1)
     ring = ring_buffer_in()
-    planned_s = float((scenario.ground.step_m / world.planned_mps[0]).sum())
-    patience_ticks = (_MOST_PLANNED_LAPS_PER_LAP * planned_s + 600) / STEP_S
+    patience_ticks = (_MOST_PLANNED_LAPS_PER_LAP * scenario.planned_s + 600) / STEP_S
     metadata = {
         "command": "lap",
         **scenario.metadata(),

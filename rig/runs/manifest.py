@@ -13,7 +13,7 @@ import rig
 from rig.base import folders
 from rig.base.errors import InputError
 from rig.base.files import read_text, refuse_reserved, unwritable, write_atomically
-from rig.base.upgrades import newest_format, only_adds_keys, upgraded
+from rig.base.upgrades import newest_format, upgraded
 
 if TYPE_CHECKING:  # listing runs needs no compiler
     from track.circuit import Circuit
@@ -26,7 +26,12 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     return manifest | {"stores_circuit": False, "rival_cars": []}
 
 
-_UPGRADES = (_from_format_1, only_adds_keys)
+def _from_format_2(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Its races had no penalties."""
+    return manifest | {"stewarded": False}
+
+
+_UPGRADES = (_from_format_1, _from_format_2)
 
 
 def this_system() -> str:

@@ -5,8 +5,11 @@ import math
 from rig.base.jit import clamp, inline, subroutine
 from rig.base.packing import load, store
 from rig.base.records import Floats, Records
-from rig.world.racecraft import choose_lane
-from rig.world.state import Damage, Entrant, Rules
+from rig.world.lanes import lane_left_m, lane_of
+from rig.world.mistakes import Mistake, mistake
+from rig.world.racecraft import DECISION_S, Traffic, clear_road, keep_lane, race
+from rig.world.state import Damage, Entrant, Lanes, Rules
+from rig.world.traffic import show_to_others
 from track.path import relative_m, wrap
 from track.racing_line import LineStation
 from track.surfaces import IS_LOOSE
@@ -18,14 +21,14 @@ from vehicle.tyre_capabilities import grip_n, slip_tan_for
 from vehicle.tyre_pair import PairGrip, TyreLaw, pair_grip
 from vehicle.units import GRAVITY_MPS2, STEP_S
 
-DECIDE_EVERY_TICKS = 10
-DECISION_S = DECIDE_EVERY_TICKS * STEP_S
+DECIDE_EVERY_TICKS = round(DECISION_S / STEP_S)
 
 PREVIEW_S = 0.09  # tyres and yaw take this long to answer the wheel
 _LANE_GAIN_PER_S, _COURSE_GAIN_PER_S, SPEED_GAIN_PER_S = 1.6, 5.0, 5.0
 _TRUSTED_LEVEL = 0.85  # it drives as if a lower level of an aid were none
 _RECOVERY_MPS = 7.0
 _LAUNCH_TICKS = 1000  # it keeps to its lane off the grid
+_AWAY_TICKS = 2500  # a car that is still on the grid then is a hazard
 _BACKS_OUT_AFTER_S, _BACKS_OUT_FOR_S, _GIVES_UP_AFTER_S = 4.0, 2.0, 12.0
 
 
@@ -45,8 +48,10 @@ def decide(
     index: int,
     models: Records[Model],
     line: Records[LineStation],
+    lanes: Lanes,
     plan_mps: Floats,
     rules: Rules,
+    order: int,
     detailed: bool | None,
 ) -> None:
     car = cars[index]
@@ -60,35 +65,51 @@ def decide(
     )
     askew_rad -= here.curvature_per_m * relative_m(here, body.x_m, body.y_m)[0]  # between stations
     side_slip_rad = math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
-    launched = rules.tick > rules.green_tick + _LAUNCH_TICKS
-    traffic_mps = choose_lane(cars, index, models, line, DECISION_S * launched)
+    traffic, slip = clear_road(), Mistake(0.0, 1.0)
+    if len(cars) > 1:
+        is_racing = rules.tick > rules.green_tick + _AWAY_TICKS
+        show_to_others(car, model, line, lanes, plan_mps[pilot.line_station], is_racing)
+        traffic = race(cars, index, models, line, lanes, plan_mps, rules, order)
+        slip = mistake(car, lanes, rules) if not order else slip
+    is_launched = rules.tick > rules.green_tick + _LAUNCH_TICKS
+    wish_m = traffic.wish_m + slip.wide_m * (not pilot.side) if is_launched else pilot.lane_m
+    keep_lane(car, line, lanes, Traffic(*traffic[:4], wish_m))
 
     # Aim across the track at a rate set by the error, and turn the car's course towards that aim.
     ahead = wrap(pilot.line_station + int(speed_mps * PREVIEW_S + 1), len(line))
-    bend = line[ahead].curvature_per_m
-    bend /= max(1 - bend * pilot.lane_m, 0.5)
+    after = wrap(ahead + 1, len(line))
+    bend, planned_mps, next_mps = line[ahead].curvature_per_m, plan_mps[ahead], plan_mps[after]
     error_m = pilot.left_of_line_m - pilot.lane_m - here.aim_m
+    if pilot.side:
+        lane, share = lane_of(pilot.side), abs(pilot.side)
+        lane_mps = lanes.planned_mps[car.model, lane]
+        bend += share * (lanes.stations[ahead].curvature_per_m[lane] - bend)
+        planned_mps += min(1.5 * share, 1.0) * min(lane_mps[ahead] - planned_mps, 0.0)
+        next_mps += min(1.5 * share, 1.0) * min(lane_mps[after] - next_mps, 0.0)
+        error_m -= lane_left_m(lanes, pilot.line_station, pilot.side)
+        askew_rad -= share * lanes.stations[pilot.line_station].slope[lane]
+    bend /= max(1 - bend * pilot.lane_m, 0.5)
     most_aim_rad = min(5 / speed_mps, 0.6)
     aim_rad = clamp(-error_m * _LANE_GAIN_PER_S / max(speed_mps, 8.0), -most_aim_rad, most_aim_rad)
     course_gain = min(_COURSE_GAIN_PER_S, speed_mps / 3)
     turn_radps = speed_mps * bend + course_gain * (aim_rad - askew_rad - side_slip_rad)
     steer_rad = _steer(model, car, turn_radps, detailed)
 
-    planned_mps, next_mps = plan_mps[ahead], plan_mps[wrap(ahead + 1, len(line))]
     wide_m = max(-error_m if bend > 0 else error_m, 0.0)
     care = pilot.pace / (1 + 0.018 * abs(pilot.lane_m) + 0.03 * max(wide_m - 0.4, 0.0))
+    if len(cars) > 1:  # being off the line costs nothing where the plan is flat out
+        is_flat_out = planned_mps == next_mps and abs(bend) * speed_mps**2 < 3
+        care = (pilot.pace if is_flat_out else care) * traffic.pace_share
     wanted_mps = planned_mps * care
     slowing_mps2 = min(next_mps**2 - planned_mps**2, 0.0) / (2 * here.step_m) * care**2
     if abs(askew_rad) > 0.7 or IS_LOOSE[car.surface_rear]:
         wanted_mps = min(wanted_mps, _RECOVERY_MPS * (1.0 if abs(askew_rad) > 0.7 else 2.5))
-    pull_mps2 = min(
-        slowing_mps2 + SPEED_GAIN_PER_S * (wanted_mps - body.vx_mps),
-        SPEED_GAIN_PER_S * (traffic_mps - body.vx_mps),
-    )
-    throttle, brake = _pedals(model, car, pull_mps2, detailed)
-    throttle = min(throttle, pilot.pace**3)
+    pull_mps2 = slowing_mps2 + SPEED_GAIN_PER_S * (wanted_mps - body.vx_mps)
+    throttle, brake = _pedals(model, car, min(pull_mps2, traffic.most_mps2), detailed)
+    throttle = min(throttle, (pilot.pace * traffic.pace_share) ** 3) * slip.throttle_share
 
-    _track_progress(car, rules.tick < rules.green_tick or traffic_mps < 1)
+    is_queueing = len(cars) > 1 and pilot.tactics.queueing_s > 2.5
+    _track_progress(car, rules.tick < rules.green_tick or is_queueing or order > 0)
     if 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S:
         backing = car.state.gear < 0 and body.vx_mps > -4
         controls = Controls(

@@ -202,6 +202,17 @@ class Row:
     stimulus: Annotated[int, "i1", "1 while the detection task's stimulus is on", Formerly(0)]
     response: Annotated[int, "i1", "1 on the tick of a press of the response button", Formerly(0)]
     event: Annotated[int, "i4", "The number of a study's timed event, while it lasts", Formerly(0)]
+    behind_s: Annotated[
+        float, "f4", "Estimated time behind the leader, with penalties", EVERY_CAR, Formerly(0)
+    ]
+    penalty_s: Annotated[float, "f4", "Time penalties so far", EVERY_CAR, Formerly(0)]
+    jumped_start: Annotated[int, "i1", "1 if the car moved before the lights went out", Formerly(0)]
+    excursions: Annotated[int, "i4", "Breaches of track limits in a race so far", Formerly(0)]
+    flag: Annotated[int, "i1", "The flag shown: 0 none, 1 yellow, 2 blue, 3 chequered", Formerly(0)]
+    slipstream: Annotated[float, "f4", "The share of drag that cars ahead spare it", Formerly(0)]
+    broken: Annotated[
+        int, "i1", "Parts lost, added up: 1 the front, 2 the rear, 4 wheels", EVERY_CAR, Formerly(0)
+    ]
 
 
 def _hints(declaration: type) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from rig.base.jit import inline, subroutine
 from rig.base.packing import load, store
 from rig.base.records import Records
 from rig.world.contact import Box, Contact, RigidBody, bounce, parting_mps, rigid_body_of, touch
-from rig.world.state import Damage, Entrant
+from rig.world.state import Broken, Damage, Entrant
 from track.scenery.kinds import Material
 from track.scenery.solids import Solid, Solids, candidates
 from vehicle.model import Chassis, Model
@@ -20,6 +20,7 @@ ROLLS_FROM_MPS = 24.0
 _LEAST_IMPACT_MPS = 0.7
 _ONE_IMPACT_TICKS = 150
 _ROLL_RADPS = 5.0
+_CAR_ROUNDING_M = 0.12  # nearly square, so that wheels and wings touch before they overlap
 
 
 @inline
@@ -73,8 +74,8 @@ def _within(body: Body, x_m: float, y_m: float, distance_m: float) -> bool:
 
 
 @inline
-def _box(body: Body, chassis: Chassis) -> Box:
-    ahead_m, rounding_m = (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2, chassis.width_m * 0.3
+def _box(body: Body, chassis: Chassis, rounding_m: float) -> Box:
+    ahead_m = (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2
     x_m, y_m = body.x_m + ahead_m * body.cos_yaw, body.y_m + ahead_m * body.sin_yaw
     core_m = chassis.length_m / 2 - rounding_m, chassis.width_m / 2 - rounding_m
     return Box(x_m, y_m, body.cos_yaw, body.sin_yaw, *core_m, rounding_m)
@@ -89,7 +90,7 @@ def _rigid_body(car: Entrant, chassis: Chassis) -> RigidBody:
 def _hit_solid(car: Entrant, chassis: Chassis, solid: Solid) -> None:
     pose = solid.x_m, solid.y_m, solid.cos_yaw, solid.sin_yaw
     obstacle = Box(*pose, solid.half_length_m, solid.half_width_m, solid.rounding_m)
-    at = touch(_box(car.state.body, chassis), obstacle)
+    at = touch(_box(car.state.body, chassis, 0.3 * chassis.width_m), obstacle)
     if at.depth_m > 0:
         rigid_body = _rigid_body(car, chassis)
         fixed = RigidBody(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -105,7 +106,10 @@ def _hit_car(car: Entrant, other: Entrant, chassis: Chassis, others: Chassis) ->
         for one in (car.crash, other.crash):  # a ghost turns solid only once it is clear
             one.ghost_ticks = max(one.ghost_ticks, 2) if one.ghost_ticks else 0
         return
-    at = touch(_box(car.state.body, chassis), _box(other.state.body, others))
+    rounding_m = min(_CAR_ROUNDING_M, 0.3 * chassis.width_m, 0.3 * others.width_m)
+    at = touch(
+        _box(car.state.body, chassis, rounding_m), _box(other.state.body, others, rounding_m)
+    )
     if at.depth_m > 0:
         first, second = _rigid_body(car, chassis), _rigid_body(other, others)
         facing = Contact(at.depth_m, at.x_m, at.y_m, -at.normal_x, -at.normal_y)
@@ -133,8 +137,12 @@ def _note_impact(
             ahead = -at.normal_x * body.cos_yaw - at.normal_y * body.sin_yaw
             left = at.normal_x * body.sin_yaw - at.normal_y * body.cos_yaw
             crash.bearing_rad = math.atan2(left, ahead)
+    if closing_mps * share >= STOPS_FROM_MPS:
+        is_head_on = at.normal_x * body.cos_yaw + at.normal_y * body.sin_yaw < 0.3
+        crash.broken |= Broken.FRONT.value if is_head_on else Broken.REAR.value
     if closing_mps * share >= ROLLS_FROM_MPS:
         crash.damage = Damage.ROLLED.value
+        crash.broken = Broken.FRONT.value | Broken.REAR.value | Broken.WHEELS.value
     elif closing_mps * share >= STOPS_FROM_MPS:
         crash.damage = max(crash.damage, Damage.STOPPING.value)
 

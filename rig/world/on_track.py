@@ -6,6 +6,7 @@ from rig.base.jit import inline, subroutine
 from rig.base.packing import store
 from rig.base.records import Records
 from rig.world.state import Damage, Entrant, Rules
+from rig.world.stewards import note_off_track
 from rig.world.timing import time_lap
 from track.path import Place, length_m, locate, nearest_station
 from track.racing_line import LineStation
@@ -45,6 +46,7 @@ def find_on_road(
     reach_m = (abs(along) * chassis.width_m + abs(across) * chassis.length_m) / 2
     if beyond_kerb_m(here, middle_m) > reach_m:
         car.timing.valid = False
+        note_off_track(car, rules)
 
 
 @subroutine
@@ -64,7 +66,7 @@ def _search_other_parts(
 @inline
 def find_on_line(car: Entrant, line: Records[LineStation]) -> None:
     place = locate(line, car.pilot.line_station, car.state.body.x_m, car.state.body.y_m)
-    car.pilot.line_station, car.pilot.left_of_line_m = place.station, place.left_m
+    car.pilot.line_station, car.pilot.line_m, car.pilot.left_of_line_m = place
 
 
 @subroutine
@@ -90,6 +92,7 @@ def reset_to_track(
     store(car.state, rolling_state(load_model(model, None), x_m, y_m, yaw_rad, 0.0))
     car.state.front.disc_temp_c, car.state.rear.disc_temp_c = front_c, rear_c  # type: ignore[misc]
     crash.damage, crash.roll_rad, crash.ghost_ticks = Damage.NONE.value, 0.0, _GHOST_TICKS
+    crash.broken, pilot.side = 0, 0.0
     car.jumps += 1
     car.timing.valid = False
     pilot.line_station = _line_station_at(line, car.station)

@@ -67,7 +67,9 @@ def _write_common(
     into.impacts, into.impact_mps = crash.impacts, crash.impact_mps
     into.impact_material = crash.material
     into.laps_done = car.timing.laps_done
-    into.position = _position(cars, index)
+    standing = car.standing
+    into.position, into.behind_s = max(standing.position, 1), standing.behind_s
+    into.penalty_s, into.broken = standing.penalty_s, crash.broken
 
 
 @inline
@@ -120,6 +122,8 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, chassis: Chassis) -> N
     row.force_nm, row.late_us = inputs.force_nm, inputs.late_us
     row.grip_loss_front, row.grip_loss_rear = inputs.grip_loss_front, inputs.grip_loss_rear
     row.rival_order, row.clock_s, row.resumed = inputs.rival_order, inputs.clock_s, inputs.resumed
+    row.flag, row.excursions = car.standing.flag, car.standing.excursions
+    row.jumped_start, row.slipstream = car.standing.jumped_start, car.slipstream
     row.stimulus, row.response, row.event = inputs.stimulus, inputs.response, inputs.event
 
 
@@ -139,20 +143,6 @@ def _at_centre(front: float, rear: float, chassis: Chassis) -> float:
     return front + (rear - front) * chassis.cg_to_front_m / (
         chassis.cg_to_front_m + chassis.cg_to_rear_m
     )
-
-
-@inline
-def _position(cars: Records[Entrant], index: int) -> int:
-    position, mine = 1, _standing(cars[index])
-    for other in range(len(cars)):
-        position += (_standing(cars[other]), -other) > (mine, -index)
-    return position
-
-
-@inline
-def _standing(car: Entrant) -> float:
-    """Finishers rank by when they finished, ahead of all who have not."""
-    return 1e10 - car.timing.finish_s if car.timing.finish_s else car.timing.progress_m
 
 
 @inline

@@ -14,18 +14,22 @@ from rig.base.records import Floats, Records, packed, zeros
 from rig.world.autopilot import planned_shares
 from rig.world.car import CarSpec
 from rig.world.collisions import reach_m
+from rig.world.field import Rival, draw_rivals, grid_places
 from rig.world.ideal_lap import IdealLap, ideal_lap
+from rig.world.lanes import build_lanes
 from rig.world.line_ground import LineGround, line_ground
 from rig.world.modes import Mode
 from rig.world.quick_line import quickest_line
+from rig.world.ring_buffer import ring_buffer_in
 from rig.world.speed_profile import SpeedProfile
-from rig.world.state import Driver, Entrant, Rules, World
+from rig.world.state import Driver, Entrant, Inputs, Lanes, Rules, World, no_lanes
+from rig.world.tick import advance
 from rig.world.timing import wait_for_the_line
 from track.circuit import Circuit
 from track.grid import grid_slot
 from track.path import locate
 from track.racing_line import LineStation, given_line, racing_line
-from track.scenery.solids import build_solids
+from track.scenery.solids import Solids, build_solids
 from track.terrain import Terrain, build_terrain, ground_at
 from vehicle.model import Model, build_model, needs_detail
 from vehicle.road_contact import RoadContact, tilt_on
@@ -33,10 +37,13 @@ from vehicle.state import rolling_state
 from vehicle.units import STEP_S
 
 LIGHTS = 5  # one more comes on each second, and all go out a seeded moment later
-PLAIN_METADATA = ("mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled")
+PLAIN_METADATA = (
+    "mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled", "difficulty", "grid",
+    "stewarded",
+)  # fmt: skip
 _EDGE_GAP_M = 0.1
 _QUICK_ROUNDS, _FULL_ROUNDS = 9, 50
-_RIVAL_PACE = (0.93, 0.99)
+_USUAL_LAP_SCALE = 1.08  # the field's lap over the ideal one, at the usual paces
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +59,9 @@ class Scenario:
     controlled: bool = False  # an external controller stands between the driver and the car
     rival_cars: tuple[CarSpec, ...] = ()  # shared out in turn; with none, all drive `car`
     own_line: Records[LineStation] | None = None  # in place of the one that the road gives
+    difficulty: float | None = None  # the field's pace, as a percentage of `good_lap_s`
+    grid: int | None = None  # the driver's place on it; by default, the last
+    stewarded: bool = True  # races that were recorded before there were penalties are not
 
     @property
     def specs(self) -> tuple[CarSpec, ...]:
@@ -141,7 +151,11 @@ class Scenario:
 
     def check(self) -> None:
         """Refuses a circuit that is too small for the car, or for the grid."""
-        self._grid()
+        self.line  # noqa: B018
+        longest_m, road = max(spec.chassis.length_m for spec in self.specs), self.circuit.road
+        if grid_slot(road, self.opponents, longest_m)[0] < len(road) / 2:
+            problem = f"is too short for a grid of {self.opponents + 1}"
+            raise InputError(self.circuit.source, problem, "Use fewer --opponents.")
 
     @functools.cached_property
     def ideal(self) -> IdealLap:
@@ -165,23 +179,78 @@ class Scenario:
         """On this car's line, which makes it quick, and smooth in the changes."""
         return ideal_lap(self._model_of(changed), self._for_ideal_laps.ground)
 
-    def planned_mps(self, model: Model) -> Floats:
-        """The autopilot's ceiling, at each station of the line."""
-        if model.detail.is_needed:
-            return ideal_lap(model, self.ground, shares=planned_shares(model)).ceiling_mps
-        return SpeedProfile(model, self.ground, *planned_shares(model)).ceiling_mps()
+    @functools.cached_property
+    def _plans_mps(self) -> Floats:
+        return np.array([_planned_mps(model, self.ground) for model in self.models])
+
+    def good_lap_s(self, pace: float = 1.0) -> float:
+        """The autopilot's flying lap in the first rival's car, alone. At full pace it is a very
+        good lap, 3 to 5 % off the ideal."""
+        if pace not in self._good_laps_s:
+            world = self._rival_alone.world()
+            world.cars[0].pilot.pace = pace
+            world.rules[0].last_tick = round(30 * self._rival_alone.planned_s / pace / STEP_S)
+            advance(world, zeros(Inputs, 1), world.rules[0].last_tick + 1, ring_buffer_in(), False)
+            if world.cars[0].timing.laps_done < 2:
+                hint = "Leave out --difficulty, or try the car alone with `rig lap`."
+                raise InputError(self.circuit.source, "cannot be lapped by these rivals", hint)
+            self._good_laps_s[pace] = float(world.cars[0].timing.last_lap_s)
+        return self._good_laps_s[pace]
+
+    @functools.cached_property
+    def _good_laps_s(self) -> dict[float, float]:
+        return {}
+
+    @functools.cached_property
+    def _rival_alone(self) -> "Scenario":
+        car = self.specs[bool(self.rival_cars)]
+        return Scenario(car, self.circuit, laps=2, autopilot=True, own_line=self.line)
+
+    @property
+    def planned_s(self) -> float:
+        """A little under the autopilot's lap."""
+        return float((self.ground.step_m / self._plans_mps[0]).sum())
+
+    @functools.cached_property
+    def rivals(self) -> list[Rival]:
+        return draw_rivals(self.opponents, self.seed, self.difficulty, self.good_lap_s)
+
+    @functools.cached_property
+    def grid_places(self) -> list[int]:
+        return grid_places(self.rivals, self.grid, by_pace=self._has_stewards)
+
+    def qualifying_laps_s(self) -> list[float]:
+        """Each rival's, in the order of their places on the grid."""
+        ends = [min(one.pace for one in self.rivals), max(one.pace for one in self.rivals)]
+        laps_s = [self.good_lap_s(pace) for pace in ends]
+        return sorted(float(np.interp(one.pace, ends, laps_s)) * one.luck for one in self.rivals)
+
+    @property
+    def _has_stewards(self) -> bool:
+        return self.mode == "race" and self.stewarded
+
+    @functools.cached_property
+    def _lanes(self) -> Lanes:
+        if not self.opponents:
+            return no_lanes()
+        speeds_mps = self.ideal.speeds_mps
+        return build_lanes(self.terrain, self.line, speeds_mps, self.models, _planned_mps)
+
+    @functools.cached_property
+    def _solids(self) -> Solids:
+        return build_solids(self.circuit.scenery, max(reach_m(one.chassis) for one in self.models))
 
     def world(self) -> World:
         models = packed(*self.models)
-        most_reach_m = max(reach_m(model.chassis) for model in self.models)
         return World(
             rules=self._rules(),
             models=models,
             cars=self._grid(),
             terrain=self.terrain,
             line=self.line,
-            planned_mps=np.array([self.planned_mps(model) for model in self.models]),
-            solids=build_solids(self.circuit.scenery, most_reach_m),
+            planned_mps=self._plans_mps.copy(),
+            lanes=self._lanes,
+            solids=self._solids,
             detailed=needs_detail(models),
         )
 
@@ -191,13 +260,14 @@ class Scenario:
         rules.last_tick = max(round(self.seconds / STEP_S), 1) - 1 if self.seconds else -1
         rules.green_tick = round(self.green_s / STEP_S)
         rules.laps, rules.stop_progress_m = self.laps or 0, math.inf
-        rules.wait_for_field = self.mode == "race"
+        rules.wait_for_field, rules.has_stewards = self.mode == "race", self._has_stewards
+        rules.lap_scale = 104 / self.difficulty if self.difficulty else _USUAL_LAP_SCALE
         first, second = self.circuit.spec.sector_ends
         rules.sector_ends_m = first * lap_m, second * lap_m
         return table
 
     def _grid(self) -> Records[Entrant]:
-        """The driver starts last."""
+        self.check()
         road = self.circuit.road
         cars = zeros(Entrant, self.opponents + 1)
         cars["driver"] = Driver.AUTOPILOT
@@ -205,12 +275,10 @@ class Scenario:
             cars[0].driver = Driver.INPUTS
         cars["model"] = self.spec_numbers
         longest_m = max(spec.chassis.length_m for spec in self.specs)
-        paces = np.random.default_rng(self.seed).uniform(*_RIVAL_PACE, self.opponents)
-        for car, slot, pace in zip(cars, np.roll(range(len(cars)), 1), [1.0, *paces]):
-            station, x_m, y_m, yaw_rad = grid_slot(road, slot, longest_m)
-            if station < len(road) / 2:
-                problem = f"is too short for a grid of {len(cars)}"
-                raise InputError(self.circuit.source, problem, "Use fewer --opponents.")
+        self._give_habits(cars)
+        for car, place in zip(cars, self.grid_places):
+            station, x_m, y_m, yaw_rad = grid_slot(road, place - 1, longest_m)
+            car.standing.position = place
             car.next_state = rolling_state(self.models[car.model], x_m, y_m, yaw_rad, 0.0)
             car.station, car.distance_m, car.left_m = locate(road, station, x_m, y_m)
             under = ground_at(self.terrain, car.station, 0.0, car.left_m)
@@ -220,7 +288,26 @@ class Scenario:
             wait_for_the_line(car.timing, self.circuit.length_m - car.distance_m)
             hint = int(np.abs(self.line["road_station"] - station).argmin())
             pilot = car.pilot
-            pilot.line_station, _, pilot.left_of_line_m = locate(self.line, hint, x_m, y_m)
-            pilot.pace, pilot.lane_m = pace, pilot.left_of_line_m
+            on_line = locate(self.line, hint, x_m, y_m)
+            pilot.line_station, pilot.line_m, pilot.left_of_line_m = on_line
+            pilot.lane_m = car.seen.soon_left_m = on_line.left_m
             pilot.best_progress_m = car.timing.progress_m
         return cars
+
+    def _give_habits(self, cars: Records[Entrant]) -> None:
+        green_tick, own = round(self.green_s / STEP_S), cars[0]
+        may_jump = self._has_stewards and not (self.autopilot or self.controlled)
+        own.pilot.pace = 1.0
+        own.standing.release_tick = round(LIGHTS / STEP_S) if may_jump else green_tick
+        for car, rival in zip(cars[1:], self.rivals):
+            habits, car.pilot.pace = car.pilot.habits, rival.pace
+            car.standing.release_tick = green_tick + round(rival.reaction_s / STEP_S)
+            habits.seed, habits.error_share = rival.seed, rival.error_share
+            habits.launch_s, habits.defends = rival.launch_s, rival.defends
+
+
+def _planned_mps(model: Model, ground: LineGround) -> Floats:
+    """The autopilot's ceiling, at each station."""
+    if model.detail.is_needed:
+        return ideal_lap(model, ground, shares=planned_shares(model)).ceiling_mps
+    return SpeedProfile(model, ground, *planned_shares(model)).ceiling_mps()

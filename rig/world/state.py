@@ -73,6 +73,14 @@ class Damage(IntEnum):
     ROLLED = 2
 
 
+class Broken(IntEnum):
+    """Only the picture shows these."""
+
+    FRONT = 1
+    REAR = 2
+    WHEELS = 4
+
+
 class Crash:
     damage: int
     roll_rad: float
@@ -82,22 +90,77 @@ class Crash:
     bearing_rad: float
     material: int
     scrape_mps: float
+    broken: int  # the sum of its `Broken` parts
     ghost_ticks: int  # after a reset, other cars pass through it
+
+
+class Habits:
+    """What makes one simulated rival unlike another. The autopilot's are all 0."""
+
+    seed: int
+    error_share: float  # of the corners at which it makes a small mistake
+    launch_s: float  # for which its start is clumsy
+    defends: bool
+
+
+class Tactics:
+    """Sides are +1 for the left and −1 for the right."""
+
+    wanted_side: int
+    wanted_lane_m: float
+    passing_side: int
+    passing_s: float  # how long it has been trying; negative while it waits to try again
+    defending_side: int
+    defended_corner: int
+    is_held_up: bool
+    queueing_s: float  # until it counts as stopped of its own accord
 
 
 class AutopilotState:
     """What a simulated driver remembers between decisions."""
 
     pace: float  # a share of the planned cornering speed
+    habits: Habits
+    tactics: Tactics
     line_station: int
+    line_m: float
     left_of_line_m: float
-    lane_m: float  # where it means to be, to the left of the racing line
-    passing_side: int
+    side: float  # 0 on the racing line, 1 in the left lane and −1 in the right
+    lane_m: float  # how far to the left of that it means to be
     traction_control_shift: float
     best_progress_m: float
     waiting_s: float  # since it last made progress
     wants_reset: bool
     controls: Controls
+
+
+class Seen:
+    """What other drivers see of a car, along and across the racing line."""
+
+    speed_mps: float
+    half_length_m: float
+    half_width_m: float
+    soon_left_m: float  # where it will be in half a second
+    is_hazard: bool  # stopped or spinning, on the road or beside it
+
+
+class Flag(IntEnum):
+    NONE = 0
+    YELLOW = 1
+    BLUE = 2
+    CHEQUERED = 3
+
+
+class Standing:
+    release_tick: int  # it is held on the grid until then
+    jumped_start: bool
+    back_on_track_tick: int  # an excursion that begins before then is part of the last
+    excursions: int
+    penalty_s: float
+    flag: int
+    ahead_s: float  # orders the field: how far it has come, as a time, less its penalties
+    position: int
+    behind_s: float  # the leader
 
 
 class Ride:
@@ -141,18 +204,47 @@ class Entrant:
     energy_j: float
     most_over_edge_m: float  # that its side has been, since this was last set
     pilot: AutopilotState
+    seen: Seen
+    standing: Standing
+    slipstream: float  # the share of its drag that cars ahead spare it
 
 
 class Rules:
     tick: int  # the next to be made
     last_tick: int
-    green_tick: int  # cars are held on the grid until then
+    green_tick: int  # the lights go out
     laps: int  # 0 for no limit
     wait_for_field: bool  # go on until the rivals have finished too
+    has_stewards: bool  # penalties, blue flags and the chequered flag
+    flag_is_out: bool  # the leader has finished
+    lap_scale: float  # the field's lap over the ideal one
     over: bool
     stop_progress_m: float  # `advance` returns once the driver is this far on
     kerbs_are_road: bool
     sector_ends_m: tuple[float, float]
+
+
+class LaneStation:
+    """The two lanes beside a station of the racing line: first the left, then the right."""
+
+    left_m: tuple[float, float]
+    slope: tuple[float, float]
+    curvature_per_m: tuple[float, float]
+    corner: int  # counts up at each apex
+    inside: int  # the side to which the next corner turns
+    to_apex_m: float
+
+
+class Lanes(NamedTuple):
+    """What cars need in order to race. They are empty for a car alone."""
+
+    stations: Records[LaneStation]
+    planned_mps: Floats  # [model, lane, station]
+    ideal_s: Floats  # the ideal lap's time at each station of the road, and at its end
+
+
+def no_lanes() -> Lanes:
+    return Lanes(zeros(LaneStation, 0), np.zeros((0, 2, 0)), np.zeros(0))
 
 
 class World(NamedTuple):
@@ -162,6 +254,7 @@ class World(NamedTuple):
     terrain: Terrain
     line: Records[LineStation]
     planned_mps: Floats  # for each model, at each station of the line
+    lanes: Lanes
     solids: Solids
     detailed: bool | None  # None compiles a tick that is for plain cars alone
 
@@ -176,6 +269,7 @@ def empty_world() -> World:
         terrain=Terrain(zeros(RoadStation, 0), zeros(SurfaceGrip, 0), zeros(Patch, 0), True, True),
         line=zeros(LineStation, 0),
         planned_mps=np.zeros((1, 0)),
+        lanes=no_lanes(),
         solids=Solids(zeros(Solid, 0), none, none),
         detailed=None,
     )

@@ -10,7 +10,9 @@ from rig.world.ground import lose_grip, touch_ground
 from rig.world.on_track import find_on_line, find_on_road, reset_to_track
 from rig.world.publish import publish
 from rig.world.ring_buffer import RingBuffer, ring_buffer_in
-from rig.world.state import Damage, Driver, Entrant, Inputs, Rules, World
+from rig.world.state import Damage, Driver, Entrant, Inputs, RivalOrder, Rules, World
+from rig.world.stewards import is_held_on_grid, rank
+from rig.world.traffic import ride_slipstream
 from track.stations import RoadStation
 from vehicle.model import Model, load_model
 from vehicle.road_contact import RoadContact
@@ -66,7 +68,9 @@ def _tick(world: World, inputs: Inputs) -> None:
         if (rules.tick + index) % DECIDE_EVERY_TICKS == 0:
             # For the driver too, since an external controller may ask what the autopilot would do
             find_on_line(car, line)
-            decide(cars, index, models, line, world.planned_mps[car.model], rules, world.detailed)
+            order = inputs.rival_order if index == 1 else RivalOrder.NONE.value
+            plan_mps = world.planned_mps[car.model]
+            decide(cars, index, models, line, world.lanes, plan_mps, rules, order, world.detailed)
         was_open = car.controls.drs > 0
         store(
             car.controls,
@@ -74,8 +78,12 @@ def _tick(world: World, inputs: Inputs) -> None:
         )
         is_asked = inputs.drs_button or not follows_inputs
         car.controls.drs = _drs(car, model.detail.drs, was_open, is_asked, world.terrain.road)  # type: ignore[misc]
-        on_grid, wrecked = rules.tick < rules.green_tick, car.crash.damage != Damage.NONE.value
+        on_grid, wrecked = is_held_on_grid(car, rules), car.crash.damage != Damage.NONE.value
         step_car(model, car, on_grid or wrecked, on_grid and follows_inputs, world.detailed)
+        if car.slipstream:
+            ride_slipstream(car, model)
+    if len(cars) > 1 and rules.tick % TICKS_PER_SAMPLE == 0:
+        rank(cars, world.terrain.road, world.lanes.ideal_s, rules, rules.tick * STEP_S)
 
 
 @inline
@@ -121,10 +129,10 @@ def step_car(model: Model, car: Entrant, held: bool, may_rev: bool, detailed: bo
 
 @inline
 def _finished(rules: Rules, cars: Records[Entrant]) -> bool:
-    finish_s = cars[0].timing.finish_s
-    if finish_s and rules.wait_for_field and rules.tick * STEP_S < finish_s + _FIELD_WAIT_S:
+    finish_s, waits = cars[0].timing.finish_s, rules.wait_for_field
+    if finish_s and waits and rules.tick * STEP_S < finish_s + _FIELD_WAIT_S:
         for index in range(len(cars)):
             if not cars[index].timing.finish_s:
                 return False
-        return rules.tick % TICKS_PER_SAMPLE == 0  # so that the last finish is sampled
-    return finish_s > 0
+    # A race ends on a sample, so that the last finish is recorded.
+    return finish_s > 0 and (rules.tick % TICKS_PER_SAMPLE == 0 or not waits)

@@ -45,8 +45,8 @@ def _cross_line(timing: Timing, rules: Rules, crossed_s: float, lap_m: float) ->
         timing.last_lap_s = crossed_s - timing.started_s
         if timing.valid and not 0 < timing.best_lap_s < timing.last_lap_s:
             timing.best_lap_s = timing.last_lap_s
-        if timing.laps_done == rules.laps:
-            timing.finish_s = crossed_s
+        if timing.laps_done == rules.laps or rules.flag_is_out:
+            timing.finish_s, rules.flag_is_out = crossed_s, rules.has_stewards
     timing.lap = timing.laps_done + 1
     timing.started_s, timing.covered_m, timing.valid = crossed_s, 0.0, True
     timing.sector_ends_s[0] = timing.sector_ends_s[1] = 0.0  # type: ignore[index]

@@ -1,0 +1,93 @@
+"""Two lanes in which cars can go round a whole circuit side by side.
+
+They lie either side of the racing line of a car twice as wide, so each is smooth and has planned
+speeds of its own. A driver moves by degrees between the racing line and a lane.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rig.base.jit import inline
+from rig.base.records import Floats, Records, zeros
+from rig.world.line_ground import LineGround, line_ground
+from rig.world.state import Lanes, LaneStation
+from track.corners import find_corners
+from track.path import beside, smooth, widen
+from track.racing_line import Corridor, LineStation
+from track.stations import LEFT, RIGHT, RoadStation
+from track.terrain import Terrain
+from vehicle.model import Model
+
+SIDE_GAP_M = 0.9
+_INSIDE_SHARE_OF_RADIUS = 0.6  # of a hairpin, to which the inner lane may go
+
+
+def build_lanes(
+    terrain: Terrain,
+    line: Records[LineStation],
+    ideal_mps: Floats,
+    models: Sequence[Model],
+    plan: Callable[[Model, LineGround], Floats],
+) -> Lanes:
+    road, stations = terrain.road, zeros(LaneStation, len(line))
+    planned_mps = np.zeros((len(models), 2, len(line)))
+    normals = np.column_stack([-line["sin_heading"], line["cos_heading"]])
+    width_m = max(model.chassis.width_m for model in models)
+    for lane, path in enumerate(_lane_paths(road, width_m)):
+
+        def at_line(values: Floats, path: Records[LineStation] = path) -> Floats:
+            return np.interp(line["road_station"], path["road_station"], values, period=len(road))
+
+        places = np.column_stack([at_line(path["x_m"]), at_line(path["y_m"])])
+        left_m = ((places - beside(line)) * normals).sum(axis=1)
+        stations["left_m"][:, lane] = left_m
+        rise_m = np.roll(left_m, -1) - np.roll(left_m, 1)
+        stations["slope"][:, lane] = smooth(rise_m / (2 * line["step_m"]), 2)
+        stations["curvature_per_m"][:, lane] = at_line(path["curvature_per_m"])
+        for index, model in enumerate(models):
+            ground = line_ground(terrain, path, model.chassis.half_track_m)
+            planned_mps[index, lane] = at_line(plan(model, ground))
+    _mark_corners(stations, line)
+    per_mps = np.interp(range(len(road)), line["road_station"], 1 / ideal_mps, period=len(road))
+    ideal_s = np.append(0, np.cumsum(per_mps))
+    return Lanes(stations, planned_mps, ideal_s * (line["step_m"] / ideal_mps).sum() / ideal_s[-1])
+
+
+def _lane_paths(road: Records[RoadStation], width_m: float) -> list[Records[LineStation]]:
+    """Where the road is too narrow for two cars, the lanes come together."""
+    margin_m, narrow = width_m / 2 + 0.2, road.copy()
+    for side, sign in ((LEFT, 1), (RIGHT, -1)):
+        bend = widen(np.maximum(sign * road["curvature_per_m"], 1e-6), 3, 3)
+        edge_m = np.minimum(road["edge_m"][:, side], _INSIDE_SHARE_OF_RADIUS / bend + margin_m)
+        narrow["edge_m"][:, side] = edge_m
+    spare_m = narrow["edge_m"].sum(axis=1) / 2 - margin_m - 0.1
+    half_m = np.clip(spare_m, 0, (width_m + SIDE_GAP_M) / 2 + 0.05)
+    half_m = np.minimum(smooth(-widen(-half_m, 20, 20), 8), half_m)
+    narrow["edge_m"] -= half_m[:, None]  # type: ignore[misc]
+    corridor = Corridor(narrow, margin_m)
+    middle_m = corridor.least_curvature()
+    return [corridor.line(middle_m + sign * half_m[corridor.picked]) for sign in (1, -1)]
+
+
+def _mark_corners(stations: Records[LaneStation], line: Records[LineStation]) -> None:
+    corners = find_corners(line, smoothing_m=4, least_turn_rad=0.35)
+    if not corners:
+        stations["inside"], stations["to_apex_m"] = 1, np.inf
+        return
+    apexes = np.array([corner.apex for corner in corners])
+    ahead = np.searchsorted(apexes, range(len(line))) % len(corners)
+    stations["corner"] = ahead + 1
+    stations["inside"] = np.sign([corner.left_rad for corner in corners])[ahead]
+    stations["to_apex_m"] = (apexes[ahead] - np.arange(len(line))) % len(line) * line["step_m"]
+
+
+@inline
+def lane_of(side: float) -> int:
+    return 0 if side > 0 else 1
+
+
+@inline
+def lane_left_m(lanes: Lanes, station: int, side: float) -> float:
+    """How far to the left of the racing line a driver on that side is."""
+    return abs(side) * lanes.stations[station].left_m[lane_of(side)] if side else 0.0

@@ -1,0 +1,81 @@
+"""A race's rules: the start, track limits, and the order of the field."""
+
+from rig.base.jit import clamp, inline, subroutine
+from rig.base.records import Floats, Records
+from rig.world.state import Entrant, Rules
+from track.stations import RoadStation
+
+PENALTY_S = 5.0
+WARNINGS = 3  # for leaving the track; each further time costs a penalty
+_MOVING_MPS, _RACING_MPS = 0.5, 8.0
+_PUSHED_TICKS, _ONE_EXCURSION_TICKS = 2000, 2000
+
+
+@inline
+def is_held_on_grid(car: Entrant, rules: Rules) -> bool:
+    """Once a driver is free to go, the throttle lets in the clutch, unless the brake is on."""
+    standing, controls = car.standing, car.controls
+    if rules.tick < standing.release_tick:
+        return True
+    if rules.tick >= rules.green_tick or standing.jumped_start:
+        return False
+    if car.state.body.vx_mps > _MOVING_MPS:
+        standing.jumped_start, standing.penalty_s = True, standing.penalty_s + PENALTY_S
+    return controls.throttle < 0.1 or controls.brake > 0.1
+
+
+@inline
+def note_off_track(car: Entrant, rules: Rules) -> None:
+    """A car that was pushed off, or that is crawling back, has gained nothing."""
+    standing, crash = car.standing, car.crash
+    was_pushed = crash.impacts > 0 and crash.since_impact_ticks < _PUSHED_TICKS
+    is_racing = car.state.body.vx_mps > _RACING_MPS and car.timing.finish_s == 0
+    is_new = rules.tick >= standing.back_on_track_tick
+    if rules.has_stewards and is_new and is_racing and not was_pushed:
+        standing.excursions += 1
+        standing.penalty_s += PENALTY_S * (standing.excursions > WARNINGS)
+    standing.back_on_track_tick = rules.tick + _ONE_EXCURSION_TICKS
+
+
+@subroutine
+def rank(
+    cars: Records[Entrant], road: Records[RoadStation], ideal_s: Floats, rules: Rules, now_s: float
+) -> None:
+    """Penalties count at once, so the order that is shown at the flag is the result.
+
+    A distance becomes a time by the ideal lap, slowed to the field's pace.
+    """
+    total_s, timed = 0.0, 0
+    for index in range(len(cars)):
+        best_s = cars[index].timing.best_lap_s
+        total_s, timed = total_s + best_s, timed + (best_s > 0)
+    scale = clamp(total_s / timed / ideal_s[-1], 0.5, 3.0) if timed else rules.lap_scale
+    lap_s, lap_m = scale * ideal_s[-1], road[-1].distance_m + road[-1].step_m
+    for index in range(len(cars)):
+        car = cars[index]
+        timing, here = car.timing, road[car.station]
+        share = (car.distance_m - here.distance_m) / here.step_m
+        at_s = ideal_s[car.station] + share * (ideal_s[car.station + 1] - ideal_s[car.station])
+        # A lap that was cut short is driven again, so only laps that counted are progress.
+        laps = min(round((timing.progress_m - car.distance_m) / lap_m), timing.laps_done)
+        come_s = laps * lap_s + scale * at_s
+        if timing.finish_s:
+            come_s = timing.laps_done * lap_s + now_s - timing.finish_s
+        car.standing.ahead_s = come_s - car.standing.penalty_s
+
+    leader_s = 0.0
+    for index in range(len(cars)):
+        position, mine = 1, _order(cars[index], index, rules)
+        for other in range(len(cars)):
+            position += _order(cars[other], other, rules) > mine
+        cars[index].standing.position = position
+        leader_s = cars[index].standing.ahead_s if position == 1 else leader_s
+    for index in range(len(cars)):
+        cars[index].standing.behind_s = max(leader_s - cars[index].standing.ahead_s, 0.0)
+
+
+@inline
+def _order(car: Entrant, index: int, rules: Rules) -> tuple[int, float, int]:
+    """Once the flag is out, the laps with which a car will finish come first."""
+    laps = car.timing.laps_done + (car.timing.finish_s == 0) if rules.flag_is_out else 0
+    return laps, car.standing.ahead_s, -index
