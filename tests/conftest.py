@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 # The cores are all busy, so threads for BLAS or the software rasteriser would only cost time.
 os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1", "LP_NUM_THREADS": "0"}
+os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"  # no test asks the real RealtimeKit
 for name in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 

@@ -78,6 +78,13 @@ def worths(scenario: Scenario) -> list[Worth]:
     }
     track_m, has_track = 2 * car.chassis.half_track_m, car.chassis.track_width_m is not None
     has_polar = car.aero.front_wing.polar or car.aero.rear_wing.polar
+    higher = worth(
+        "10 mm higher",
+        _with(car, {"chassis.track_width_m": track_m}),
+        more("chassis.cg_height_m", 0.01),
+        "" if has_track else f"With a track width of {track_m:.2f} m, which its file lacks. ",
+    )
+    helps = "So low a car gains more in traction than it loses in the corners."
     return [
         worth("10 kg more", _with(car, held), more("chassis.mass_kg", 10)),
         worth("10 kW more", car, _more_power(car, 10)),
@@ -88,12 +95,7 @@ def worths(scenario: Scenario) -> list[Worth]:
             more("aero.wing_scale", 0.1),
             "" if has_polar else "Its wings have no polar, so they cost no drag.",
         ),
-        worth(
-            "10 mm higher",
-            _with(car, {"chassis.track_width_m": track_m}),
-            more("chassis.cg_height_m", 0.01),
-            "" if has_track else f"With a track width of {track_m:.2f} m, which its file lacks.",
-        ),
+        higher._replace(note=(higher.note + helps * (higher.lap_s < 0)).strip()),
     ]
 
 

@@ -97,7 +97,7 @@ class Window:
         )
         synced = not (offscreen or self.is_software) and sdl2.SDL_GL_SetSwapInterval(1) == 0
         self._period_s = FRAME_S / 4 if synced else FRAME_S
-        self._due_s = now_s()
+        self._due_s = self.shown_s = now_s()  # when the newest frame was handed to the screen
         self._event, self._full_screen = sdl2.SDL_Event(), False
         self._fence = None
         self._held = sdl2.SDL_GetKeyboardState(None)
@@ -153,6 +153,7 @@ class Window:
             self._fence = gl.glFenceSync(gl.GL_SYNC_GPU_COMMANDS_COMPLETE, 0)
             gl.glFlush()
         sdl2.SDL_GL_SwapWindow(self._window)
+        self.shown_s = now_s()
         self._due_s = max(self._due_s + self._period_s, now_s() - 2 * self._period_s)
         sleep_until(self._due_s)
 

@@ -7,7 +7,7 @@ from rig.base.packing import load, store
 from rig.base.records import Floats, Records
 from rig.world.lanes import lane_left_m, lane_of
 from rig.world.mistakes import Mistake, mistake
-from rig.world.racecraft import DECISION_S, Traffic, clear_road, keep_lane, race
+from rig.world.racecraft import DECISION_S, Traffic, clear_road, keep_lane, note_hold_up, race
 from rig.world.state import Damage, Entrant, Lanes, Rules
 from rig.world.traffic import show_to_others
 from track.path import relative_m, wrap
@@ -68,12 +68,12 @@ def decide(
     traffic, slip = clear_road(), Mistake(0.0, 1.0)
     if len(cars) > 1:
         is_racing = rules.tick > rules.green_tick + _AWAY_TICKS
-        show_to_others(car, model, line, lanes, plan_mps[pilot.line_station], is_racing)
+        show_to_others(car, model, line, lanes, plan_mps, is_racing)
         traffic = race(cars, index, models, line, lanes, plan_mps, rules, order)
         slip = mistake(car, lanes, rules) if not order else slip
     is_launched = rules.tick > rules.green_tick + _LAUNCH_TICKS
     wish_m = traffic.wish_m + slip.wide_m * (not pilot.side) if is_launched else pilot.lane_m
-    keep_lane(car, line, lanes, Traffic(*traffic[:4], wish_m))
+    keep_lane(car, line, lanes, Traffic(*traffic[:4], wish_m, traffic.verge_share))
 
     # Aim across the track at a rate set by the error, and turn the car's course towards that aim.
     ahead = wrap(pilot.line_station + int(speed_mps * PREVIEW_S + 1), len(line))
@@ -108,9 +108,10 @@ def decide(
     throttle, brake = _pedals(model, car, min(pull_mps2, traffic.most_mps2), detailed)
     throttle = min(throttle, (pilot.pace * traffic.pace_share) ** 3) * slip.throttle_share
 
-    is_queueing = len(cars) > 1 and pilot.tactics.queueing_s > 2.5
-    _track_progress(car, rules.tick < rules.green_tick or is_queueing or order > 0)
-    if 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S:
+    note_hold_up(car, traffic, pull_mps2)
+    _track_progress(car, rules.tick < rules.green_tick or pilot.tactics.is_held_up)
+    is_stuck = 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S
+    if is_stuck and pilot.tactics.queueing_s <= 0:
         backing = car.state.gear < 0 and body.vx_mps > -4
         controls = Controls(
             -steer_rad, 0.15 * backing, 0.3 * (not backing), 0.0, 1.0, 0.0, 0.0, 0.0, 0.0

@@ -20,6 +20,7 @@ from track.terrain import Terrain
 from vehicle.model import Model
 
 SIDE_GAP_M = 0.9
+_MOST_VERGE_M = 1.5
 _INSIDE_SHARE_OF_RADIUS = 0.6  # of a hairpin, to which the inner lane may go
 
 
@@ -49,6 +50,8 @@ def build_lanes(
             ground = line_ground(terrain, path, model.chassis.half_track_m)
             planned_mps[index, lane] = at_line(plan(model, ground))
     _mark_corners(stations, line)
+    under = road[line["road_station"].astype(int)]
+    stations["verge_m"] = np.clip(under["run_off_m"] - under["edge_m"] - 0.6, 0, _MOST_VERGE_M)
     per_mps = np.interp(range(len(road)), line["road_station"], 1 / ideal_mps, period=len(road))
     ideal_s = np.append(0, np.cumsum(per_mps))
     return Lanes(stations, planned_mps, ideal_s * (line["step_m"] / ideal_mps).sum() / ideal_s[-1])

@@ -10,6 +10,7 @@ from rig.world.lanes import SIDE_GAP_M, lane_left_m
 from rig.world.state import Driver, Entrant, Flag, Lanes, RivalOrder, Rules
 from rig.world.traffic import (
     SLIPSTREAM_M,
+    Course,
     following_mps2,
     intended_left_m,
     slipstream_of,
@@ -22,11 +23,11 @@ from track.surfaces import IS_LOOSE
 from vehicle.model import Model
 
 DECISION_S = 0.01
-_NOSE_GAP_M, _HEADWAY_S = 1.6, 0.1
+_NOSE_GAP_M, _HEADWAY_S = 1.2, 0.22
 _LANE_CHANGE_MPS, _SIDE_CHANGE_PER_S = 2.5, 1.0
 _SIGHT_M, _MIRRORS_M = 450.0, 150.0
-_YELLOW_M, _PAST_HAZARD_MPS, _STAND_OFF_M = 300.0, 20.0, 7.0
-_TRIES_FOR_S, _RESTS_S = 7.0, 3.0
+_YELLOW_M, _PAST_HAZARD_MPS, _STAND_OFF_M, _CREEP_MPS = 300.0, 20.0, 8.0, 3.0
+_TRIES_FOR_S, _RESTS_S, _QUEUES_FOR_S = 7.0, 3.0, 3.0
 _IN_COLUMNS_TICKS = 4000  # after the lights go out
 _CONCEDING, _YIELDING = 0.95, 0.88  # shares of its pace
 
@@ -39,6 +40,7 @@ class Traffic(NamedTuple):
     low_m: float  # the bounds of its `lane_m`
     high_m: float
     wish_m: float
+    verge_share: float  # of the verges, that it may use
 
 
 class _Pair(NamedTuple):
@@ -59,9 +61,8 @@ def keep_lane(car: Entrant, line: Records[LineStation], lanes: Lanes, traffic: T
     speed_mps, left_m, right_m = max(car.state.body.vx_mps, 0.0), math.inf, math.inf
     for look in range(5):
         ahead = wrap(pilot.line_station + int(look * 0.22 * speed_mps), len(line))
-        course_m = lane_left_m(lanes, ahead, pilot.side)
-        left_m = min(left_m, line[ahead].room_m[LEFT] - course_m)
-        right_m = min(right_m, line[ahead].room_m[RIGHT] + course_m)
+        room_m = _room_m(line, lanes, ahead, pilot.side, traffic.verge_share)
+        left_m, right_m = min(left_m, room_m[LEFT]), min(right_m, room_m[RIGHT])
     low_m, high_m = max(traffic.low_m, -right_m), min(traffic.high_m, left_m)
     wish_m = clamp(traffic.wish_m, low_m, high_m) if low_m < high_m else (low_m + high_m) / 2
     tactics.wanted_lane_m = clamp(wish_m, -right_m, left_m)
@@ -70,13 +71,38 @@ def keep_lane(car: Entrant, line: Records[LineStation], lanes: Lanes, traffic: T
     pilot.lane_m += clamp(tactics.wanted_lane_m - pilot.lane_m, -most_m, most_m)
     most = _SIDE_CHANGE_PER_S * DECISION_S * (1 - 0.6 * _cornering(car))
     pilot.side += clamp(tactics.wanted_side - pilot.side, -most, most)
-    here, course_m = line[pilot.line_station], lane_left_m(lanes, pilot.line_station, pilot.side)
-    pilot.lane_m = clamp(pilot.lane_m, -here.room_m[RIGHT] - course_m, here.room_m[LEFT] - course_m)
+    is_on_verge = len(lanes.stations) > 0 and speed_mps < 1.5 * _PAST_HAZARD_MPS
+    room_m = _room_m(line, lanes, pilot.line_station, pilot.side, 1.0 * is_on_verge)
+    pilot.lane_m = clamp(pilot.lane_m, -room_m[RIGHT], room_m[LEFT])
+
+
+@inline
+def _room_m(
+    line: Records[LineStation], lanes: Lanes, station: int, side: float, verge_share: float
+) -> tuple[float, float]:
+    """To the left and to the right of a driver's course."""
+    course_m, room_m = lane_left_m(lanes, station, side), line[station].room_m
+    left_m, right_m = room_m[LEFT] - course_m, room_m[RIGHT] + course_m
+    if not verge_share:
+        return left_m, right_m
+    verge_m = lanes.stations[station].verge_m
+    return left_m + verge_share * verge_m[LEFT], right_m + verge_share * verge_m[RIGHT]
+
+
+@inline
+def note_hold_up(car: Entrant, traffic: Traffic, wanted_mps2: float) -> None:
+    """Those behind then expect less of it, and do not take it for a car that has stopped."""
+    tactics = car.pilot.tactics
+    is_slowed = (
+        traffic.most_mps2 < min(wanted_mps2 - 1, 1.0) and car.driver == Driver.AUTOPILOT.value
+    )
+    tactics.queueing_s = _QUEUES_FOR_S if is_slowed else tactics.queueing_s - DECISION_S
+    tactics.is_held_up = tactics.queueing_s > _QUEUES_FOR_S - 0.5
 
 
 @inline
 def clear_road() -> Traffic:
-    return Traffic(math.inf, 1.0, -math.inf, math.inf, 0.0)
+    return Traffic(math.inf, 1.0, -math.inf, math.inf, 0.0, 0.0)
 
 
 @subroutine
@@ -95,8 +121,9 @@ def race(
     pilot, tactics, model = car.pilot, car.pilot.tactics, models[car.model]
     speed_mps, lap_m = max(car.seen.speed_mps, 0.0), length_m(line)
     most_mps2, pace_share, low_m, high_m = math.inf, 1.0, -math.inf, math.inf
-    beside, slipstream, flag, is_held_up = 0, 0.0, Flag.NONE.value, False
+    beside, slipstream, flag = 0, 0.0, Flag.NONE.value
     ahead, ahead_m, hazard, hazard_m, behind, behind_m = -1, math.inf, -1, math.inf, -1, -math.inf
+    is_yellow = car.standing.flag == Flag.YELLOW.value  # nobody passes, so they get by in file
     for other_index in range(len(cars)):
         other = cars[other_index]
         gap_m = _gap_m(car, other, lap_m)
@@ -114,9 +141,10 @@ def race(
             aside_m = other.pilot.left_of_line_m - pilot.left_of_line_m
             wake = slipstream_of(other, gap_m - pair.long_m, aside_m, speed_mps)
             slipstream = max(slipstream, wake)
-        if gap_m > 0 and _is_in_the_way(car, other, pair):
-            behind_it_mps2 = _keeping_behind_mps2(car, other, model, pair, is_running)
-            is_held_up |= behind_it_mps2 < 2
+        is_moving = other.seen.speed_mps > 2 or other.pilot.tactics.is_held_up
+        goes_first = is_yellow and is_moving and not is_hazard and abs(pair.aside_m) < 8
+        if gap_m > 0 and (goes_first or _is_in_the_way(car, other, pair)):
+            behind_it_mps2 = _keeping_behind_mps2(car, other, model, pair)
             most_mps2 = min(most_mps2, behind_it_mps2)
 
         if is_hazard and -pair.long_m - 2 < gap_m < _YELLOW_M:
@@ -125,8 +153,11 @@ def race(
                 hazard, hazard_m = other_index, gap_m
             past_mps = _PAST_HAZARD_MPS + max(other.seen.speed_mps, 0.0)
             free_m = max(gap_m - 1.5 * _PAST_HAZARD_MPS, 0.0)
-            most_mps2 = min(most_mps2, following_mps2(model, speed_mps, 0.6, free_m, past_mps, 0.0))
-        elif is_hazard:
+            most_mps2 = min(
+                most_mps2,
+                following_mps2(model, speed_mps, 0.6, free_m, Course(past_mps, 0.0, past_mps)),
+            )
+        elif is_hazard or (is_yellow and gap_m < -pair.long_m - 1):
             continue
         elif _is_alongside(car, other, pair):
             beside |= 1 if pair.aside_m > 0 else 2
@@ -144,19 +175,17 @@ def race(
         if gap_m <= 0 and flag == Flag.NONE.value and _is_lapping(other, car, pair, lap_m, rules):
             flag = Flag.BLUE.value
         if gap_m < 0 and _must_wait_to_rejoin(car, pair):
-            most_mps2, is_held_up = min(most_mps2, -8.0), True
+            most_mps2 = min(most_mps2, -8.0)
 
     is_chequered = car.timing.finish_s > 0 and rules.has_stewards
     car.slipstream, car.standing.flag = slipstream, Flag.CHEQUERED.value if is_chequered else flag
-    tactics.is_held_up = is_held_up
-    is_queueing = is_held_up and car.driver == Driver.AUTOPILOT.value
-    tactics.queueing_s = 3.0 if is_queueing else tactics.queueing_s - DECISION_S
     if order != RivalOrder.NONE.value and hazard < 0:
         return _keep_station(car, cars[0], line, lanes, order, most_mps2, low_m, high_m)
 
-    wish_m, inside = 0.0, lanes.stations[pilot.line_station].inside
+    wish_m, verge_share, inside = 0.0, 0.0, lanes.stations[pilot.line_station].inside
     if hazard >= 0:
-        wish_m, tactics.passing_side = _round_hazard_m(car, cars[hazard], line, lanes), 0
+        wish_m, needs_verge = _round_hazard_m(car, model.chassis.width_m, cars[hazard], line, lanes)
+        tactics.passing_side, verge_share = 0, 1.0 * (needs_verge and hazard_m < 30)
     elif ahead >= 0 and flag == Flag.NONE.value:
         other = cars[ahead]
         wish_m = _try_to_pass_m(car, other, _pair(car, other, ahead_m, line, lanes), line, lanes)
@@ -167,9 +196,11 @@ def race(
     if tactics.defended_corner != lanes.stations[pilot.line_station].corner or beside:
         tactics.defending_side = 0
 
-    if beside:
+    if hazard >= 0 and (speed_mps < 1.5 * _PAST_HAZARD_MPS or not beside):
+        tactics.wanted_side = 0
+    elif beside:
         tactics.wanted_side = -1 if beside == 1 else 1 if beside == 2 else tactics.wanted_side
-    elif rules.tick < rules.green_tick + _IN_COLUMNS_TICKS and hazard < 0:
+    elif rules.tick < rules.green_tick + _IN_COLUMNS_TICKS:
         tactics.wanted_side, wish_m = 0, pilot.lane_m
     elif flag == Flag.BLUE.value:
         tactics.wanted_side = tactics.wanted_side if tactics.wanted_side else inside
@@ -177,7 +208,7 @@ def race(
         tactics.wanted_side = tactics.passing_side or tactics.defending_side
     if flag == Flag.BLUE.value and abs(pilot.side) > 0.8:
         pace_share = _YIELDING
-    return Traffic(most_mps2, pace_share, low_m, high_m, wish_m)
+    return Traffic(most_mps2, pace_share, low_m, high_m, wish_m, verge_share)
 
 
 @inline
@@ -217,23 +248,18 @@ def _is_in_the_way(car: Entrant, other: Entrant, pair: _Pair) -> bool:
 
 
 @inline
-def _keeping_behind_mps2(
-    car: Entrant, other: Entrant, model: Model, pair: _Pair, is_running: bool
-) -> float:
+def _keeping_behind_mps2(car: Entrant, other: Entrant, model: Model, pair: _Pair) -> float:
     speed_mps, its_mps = max(car.seen.speed_mps, 0.0), max(other.seen.speed_mps, 0.0)
     free_m = pair.gap_m - pair.long_m - _NOSE_GAP_M - _HEADWAY_S * speed_mps
     if other.seen.is_hazard:
         free_m -= _STAND_OFF_M - 2 * min(other.seen.speed_mps, 0.0)
-        pull_mps2 = following_mps2(model, speed_mps, 0.55, free_m, 0.5 * its_mps, 0.0)
+        pull_mps2 = following_mps2(model, speed_mps, 0.55, free_m, Course(0.5 * its_mps, 0.0, 0.0))
         # It creeps, since a car that stands still cannot steer round anything.
-        can_creep = pair.gap_m > pair.long_m + 0.7 and abs(pair.soon_aside_m) > pair.wide_m
-        return max(pull_mps2, 4 * (2.5 - speed_mps)) if can_creep else pull_mps2
-    share = (1.0 if is_running else 0.85) * (1 - 0.45 * _cornering(car))
-    if free_m < 0 and pair.gap_m < pair.long_m + 1 + 0.3 * speed_mps:
-        # Too near already: it drops back, but no faster than the cars behind can follow.
-        back_mps = min(-0.5 * free_m, 1.5 + 0.02 * speed_mps)
-        return min(other.readings.ax_mps2, 0.0) - 4 * (pair.closing_mps + back_mps)
-    return following_mps2(model, speed_mps, share, free_m, its_mps, other.readings.ax_mps2)
+        can_creep = pair.gap_m > pair.long_m + 0.7 or abs(pair.aside_m) > pair.wide_m - 0.2
+        return max(pull_mps2, 4 * (_CREEP_MPS - speed_mps)) if can_creep else pull_mps2
+    share = (0.85 if other.pilot.tactics.is_held_up else 0.95) * (1 - 0.3 * _cornering(car))
+    course = Course(its_mps, other.readings.ax_mps2, min(other.seen.least_mps, its_mps))
+    return following_mps2(model, speed_mps, share, free_m, course)
 
 
 @inline
@@ -285,16 +311,18 @@ def _must_wait_to_rejoin(car: Entrant, pair: _Pair) -> bool:
 
 @subroutine
 def _round_hazard_m(
-    car: Entrant, hazard: Entrant, line: Records[LineStation], lanes: Lanes
-) -> float:
-    """Every driver picks the same side, the one with more road, so that they go by in file."""
+    car: Entrant, width_m: float, hazard: Entrant, line: Records[LineStation], lanes: Lanes
+) -> tuple[float, bool]:
+    """Every driver picks the same side, the one with more road. It says if that is too little."""
     there, at_m = hazard.pilot.line_station, hazard.pilot.left_of_line_m
     course_m = lane_left_m(lanes, there, car.pilot.side)
-    clear_m = car.seen.half_width_m + hazard.seen.half_width_m + 1.3
+    clear_m = width_m / 2 + hazard.seen.half_width_m + 1.3
     if abs(at_m) > clear_m:
-        return -course_m  # the racing line misses it
-    goes_left = line[there].room_m[LEFT] - at_m > line[there].room_m[RIGHT] + at_m
-    return (at_m + clear_m if goes_left else at_m - clear_m) - course_m
+        return -course_m, False  # the racing line misses it
+    left_m, right_m = _room_m(line, lanes, there, 0.0, 1.0)
+    side = 1 if left_m - at_m > right_m + at_m else -1
+    road_m = line[there].room_m[LEFT] - at_m if side > 0 else line[there].room_m[RIGHT] + at_m
+    return at_m + side * clear_m - course_m, road_m < clear_m - 0.4
 
 
 @subroutine
@@ -372,7 +400,7 @@ def _keep_station(
         wanted_m = apart_m if order == RivalOrder.FOLLOW.value else -apart_m
         if pair.gap_m * math.copysign(1.0, wanted_m) < pair.long_m + 2:
             side = tactics.wanted_side or _side_to_pass(driver, line, lanes)
-    tactics.wanted_side, tactics.passing_side, tactics.queueing_s = side, 0, 3.0
+    tactics.wanted_side, tactics.passing_side = side, 0
     wish_m = 0.0
     if side:
         wish_m = driver.pilot.left_of_line_m + side * (pair.wide_m + SIDE_GAP_M + 0.3)
@@ -381,4 +409,4 @@ def _keep_station(
     pull_mps2 = 3 * (wanted_mps - car.seen.speed_mps) + driver.readings.ax_mps2
     if order == RivalOrder.BRAKE.value:
         pull_mps2 = -7.0 - 0.002 * car.seen.speed_mps**2
-    return Traffic(min(most_mps2, pull_mps2), 1 / car.pilot.pace, low_m, high_m, wish_m)
+    return Traffic(min(most_mps2, pull_mps2), 1 / car.pilot.pace, low_m, high_m, wish_m, 0.0)

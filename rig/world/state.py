@@ -113,6 +113,7 @@ class Tactics:
     defending_side: int
     defended_corner: int
     is_held_up: bool
+
     queueing_s: float  # until it counts as stopped of its own accord
 
 
@@ -138,6 +139,7 @@ class Seen:
     """What other drivers see of a car, along and across the racing line."""
 
     speed_mps: float
+    least_mps: float  # to which it can be expected to slow
     half_length_m: float
     half_width_m: float
     soon_left_m: float  # where it will be in half a second
@@ -230,6 +232,7 @@ class LaneStation:
     left_m: tuple[float, float]
     slope: tuple[float, float]
     curvature_per_m: tuple[float, float]
+    verge_m: tuple[float, float]  # beyond each edge, that a car may use to get by a stopped one
     corner: int  # counts up at each apex
     inside: int  # the side to which the next corner turns
     to_apex_m: float

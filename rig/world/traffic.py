@@ -1,21 +1,31 @@
 """What one car is to another: where it is going, how near it may be followed, and its wake."""
 
-import math
+from typing import NamedTuple
 
 from rig.base.jit import clamp, inline
-from rig.base.records import Records
+from rig.base.records import Floats, Records
 from rig.world.lanes import lane_left_m
 from rig.world.state import Damage, Driver, Entrant, Lanes
 from track.path import wrap
 from track.racing_line import LineStation
 from track.stations import LEFT, RIGHT
-from vehicle.model import Model
-from vehicle.units import GRAVITY_MPS2, STEP_S
+from vehicle.model import Model, axle_loads_n
+from vehicle.units import STEP_S
 
 SOON_S = 0.5
 _STOPPED_MPS, _RUN_OFF_M = 6.0, 4.0
-_BRAKING_SHARE = 0.8  # of its grip, that a driver counts on to keep off another car
+_BRAKING_SHARE = 0.85  # of its grip, that a driver counts on to keep off another car
+_CLOSING_S, _ANSWER_S = 0.2, 0.2
+_UNSURE_SHARE = 0.5  # a person may take a corner much slower than the plan
 _MOST_SLIPSTREAM, _HALVED_AT_M, SLIPSTREAM_M = 0.4, 20.0, 100.0
+
+
+class Course(NamedTuple):
+    """Of something ahead."""
+
+    speed_mps: float
+    gain_mps2: float
+    least_mps: float  # to which it can be expected to slow
 
 
 @inline
@@ -24,7 +34,7 @@ def show_to_others(
     model: Model,
     line: Records[LineStation],
     lanes: Lanes,
-    planned_mps: float,
+    plan_mps: Floats,
     is_racing: bool,
 ) -> None:
     pilot, seen, body, chassis = car.pilot, car.seen, car.state.body, model.chassis
@@ -37,15 +47,24 @@ def show_to_others(
     seen.half_width_m = (abs(along) * chassis.width_m + swung * chassis.length_m) / 2
 
     is_spinning = along < 0.7 or abs(body.vy_mps) > 0.5 * abs(body.vx_mps) + 2
-    is_slow = seen.speed_mps < min(_STOPPED_MPS, 0.3 * planned_mps)
+    is_slow = seen.speed_mps < min(_STOPPED_MPS, 0.3 * plan_mps[pilot.line_station])
     is_stopped = is_slow and pilot.tactics.queueing_s <= 0
     left_m = pilot.left_of_line_m
     is_near = -here.room_m[RIGHT] - _RUN_OFF_M < left_m < here.room_m[LEFT] + _RUN_OFF_M
     is_wrecked = car.crash.damage != Damage.NONE.value
     seen.is_hazard = is_racing and is_near and (is_spinning or is_stopped or is_wrecked)
 
+    speed_mps = max(seen.speed_mps, 0.0)
+    least_mps = speed_mps + 0.5 * min(car.readings.ax_mps2, 0.0)
+    for look in range(1, 7):
+        ahead = wrap(pilot.line_station + int(look * 0.25 * speed_mps), len(line))
+        least_mps = min(least_mps, 0.95 * pilot.pace * plan_mps[ahead])
+    is_simulated = car.driver == Driver.AUTOPILOT.value
+    sure_share = 0.0 if pilot.tactics.is_held_up else 1.0 if is_simulated else _UNSURE_SHARE
+    seen.least_mps = max(least_mps * sure_share, 0.0)
+
     seen.soon_left_m = left_m + SOON_S * (body.vx_mps * across + body.vy_mps * along)
-    if car.driver == Driver.AUTOPILOT.value and not seen.is_hazard:
+    if is_simulated and not seen.is_hazard:
         off_course_m = left_m - lane_left_m(lanes, pilot.line_station, pilot.side) - pilot.lane_m
         seen.soon_left_m = intended_left_m(car, lanes, station_soon(car, line)) + off_course_m / 2
 
@@ -66,28 +85,37 @@ def intended_left_m(car: Entrant, lanes: Lanes, station: int) -> float:
 
 @inline
 def following_mps2(
-    model: Model, speed_mps: float, share: float, free_m: float, ahead_mps: float, ahead_mps2: float
+    model: Model, speed_mps: float, share: float, free_m: float, ahead: Course
 ) -> float:
-    """The most acceleration that leaves it able to stop behind another, however that one brakes.
+    """The most acceleration at which it will never reach what is ahead.
 
-    Its braking is a + k·v², so each stop has a closed form. `share` scales it.
+    That may brake, as hard as this car can, down to its least speed. `share` scales the braking
+    that this car counts on. The room that it has to spare may shrink only at a limited rate.
     """
-    tyre, brakes, chassis, aero = model.front.capabilities, model.brakes, model.chassis, model.aero
-    friction = min(tyre.friction, model.rear.capabilities.friction) * _BRAKING_SHARE * share
-    brakes_mps2 = (brakes.front_torque_nm + brakes.rear_torque_nm) * chassis.per_radius_m
-    brakes_mps2 *= chassis.per_kg * _BRAKING_SHARE * share
-    slow_mps2 = max(min(friction * GRAVITY_MPS2, brakes_mps2), 0.1)
-    downforce = max(aero.front_downforce_kg_per_m + aero.rear_downforce_kg_per_m, 0.0)
-    per_m = min(0.7 * friction * downforce * chassis.per_kg, (brakes_mps2 - slow_mps2) / 70.0**2)
-    per_m = max(per_m, 0.0) + 0.6 * aero.drag_kg_per_m * chassis.per_kg + 1e-6
+    mine_mps, its_mps = max(speed_mps - ahead.least_mps, 0.0), ahead.speed_mps - ahead.least_mps
+    mine_mps2 = share * _braking_mps2(model, speed_mps - mine_mps / 3)
+    its_mps2 = _braking_mps2(model, ahead.speed_mps - its_mps / 3)
+    spare_m = free_m + its_mps**2 / (2 * its_mps2) - mine_mps**2 / (2 * mine_mps2)
+    closing_mps = speed_mps - ahead.speed_mps
+    per_mps2_s = mine_mps / mine_mps2 + _ANSWER_S
+    # Once it is too near, it stops closing, and drops back no faster than those behind can follow.
+    allowed_mps = max(spare_m / _CLOSING_S, -2.0 - 1.2 * per_mps2_s * max(closing_mps, 0.0))
+    slowing_mps = (its_mps / its_mps2 + _ANSWER_S) * min(ahead.gain_mps2, 0.0)
+    return (allowed_mps - closing_mps + slowing_mps) / per_mps2_s
 
-    its_mps2 = slow_mps2 + per_m * ahead_mps**2
-    mine_mps2 = its_mps2 * math.exp(2 * per_m * free_m)
-    safe_mps = math.sqrt(max(mine_mps2 - slow_mps2, 0.0) / per_m)
-    # How fast that safe speed is falling, as the gap closes and the other car slows
-    opening_mps = ahead_mps - speed_mps + ahead_mps * min(ahead_mps2, 0.0) / its_mps2
-    falling_mps2 = max(mine_mps2 * min(opening_mps, 0.0) / max(safe_mps, 3.0), -1.5 * mine_mps2)
-    return falling_mps2 + 4.0 * (safe_mps - speed_mps)
+
+@inline
+def _braking_mps2(model: Model, speed_mps: float) -> float:
+    """In a straight line, as the autopilot brakes."""
+    brakes, chassis, aero = model.brakes, model.chassis, model.aero
+    front_n, rear_n = axle_loads_n(model, speed_mps, 0.0)
+    tyres_n = (
+        model.front.capabilities.friction * front_n + model.rear.capabilities.friction * rear_n
+    )
+    brakes_n = (brakes.front_torque_nm + brakes.rear_torque_nm) * chassis.per_radius_m
+    share = _BRAKING_SHARE if model.aids.abs >= 0.85 else 0.75 * _BRAKING_SHARE
+    total_n = share * min(tyres_n, brakes_n) + aero.drag_kg_per_m * speed_mps**2
+    return max(total_n * chassis.per_kg, 0.1)
 
 
 @inline
