@@ -27,7 +27,9 @@ from rig.base.jit import inline, ramp, subroutine
 from rig.base.records import Floats
 
 _PULSE_SAMPLES = 1.5
-_LIMITER_HZ = 22.0
+_LIMITER_HZ, _LIMITER_SAG = 15.0, 0.03  # the revs fall during each cut, and climb back
+_WOBBLE_HZ, _WOBBLE_S, _WOBBLE = 9.0, 0.2, 0.014  # the driveline rings after a jolt
+_BODY_ORDERS = (0.75, 1.0, 0.8)  # of one, two and three turns of the camshaft
 _SPOOL_S, _MOTOR_ORDER = 0.35, 5
 _SECOND_BANK_DETUNE = 1.06
 
@@ -60,6 +62,7 @@ class EngineVoice:
     noise: Noise
     rpm: float
     load: float
+    throttle: float  # a moment ago
     crank: float  # the share of the time between two firings; the pulse is at a half
     cylinder: int
     strength: float
@@ -74,6 +77,9 @@ class EngineVoice:
     unburnt: float  # fuel left in the pipes, which crackles
     bang: float
     limiter_phase: float
+    sag: float
+    wobble: float
+    wobble_phase: float
     whine_phase: float
     whine: float
     boost: float
@@ -108,7 +114,11 @@ def render_engine(
         voice.blip = 1.0
     elif car.gear > voice.gear > 0:
         voice.bang = 0.8 * sound.crackle * voice.load  # the cut of an upshift
-    voice.gear = car.gear
+    is_jolted = car.gear != voice.gear or abs(car.throttle - voice.throttle) > 0.5
+    if is_jolted and car.gear > 0 and sound.cylinders:
+        voice.wobble_phase *= voice.wobble > 0.001
+        voice.wobble = _WOBBLE
+    voice.gear, voice.throttle = car.gear, follow(voice.throttle, car.throttle, lag(0.1 / BLOCK))
     voice.blip = follow(voice.blip, 0.0, lag(0.09 / BLOCK))
     load = max(0.0 if car.shifting else car.throttle * (0.85 if car.held_back else 1), voice.blip)
     revs = car.rpm / sound.redline_rpm
@@ -128,16 +138,24 @@ def render_engine(
     speed_mps = math.hypot(car.east_mps, car.north_mps)
     whine = 0.012 * sound.whine * ramp(speed_mps, 1, 25) * (not car.shifting)
     rpm_step = (car.rpm - voice.rpm) / BLOCK
-    load_lag = lag(0.004)
+    # An engine that fires slowly has its weight already.
+    body = 0.5 * ramp(sound.redline_rpm / 120 * sound.cylinders, 400, 900) * ramp(revs, 0.1, 0.6)
+    load_lag, wobble_lag = lag(0.004), lag(_WOBBLE_S)
     mean_lag = lag(0.012)
     bang_lag, silencer_lag = lag(0.011), lag(1 / (math.tau * sound.silencer_hz))
 
     for sample in range(BLOCK):
         voice.rpm += rpm_step
         voice.limiter_phase = turn(voice.limiter_phase, _LIMITER_HZ)
-        cut = on_limiter and voice.limiter_phase < 0.3
-        voice.load = follow(voice.load, 0.45 * load if cut else load, load_lag)
-        per_sample = max(voice.rpm, 100.0) / 120 * sound.cylinders * doppler / RATE_HZ
+        cut = on_limiter and voice.limiter_phase < 0.35
+        voice.load = follow(voice.load, 0.0 if cut else load, load_lag)
+        sag = min(voice.limiter_phase / 0.35, (1 - voice.limiter_phase) / 0.65) * on_limiter
+        voice.sag = follow(voice.sag, _LIMITER_SAG * sag, load_lag)
+        voice.wobble = follow(voice.wobble, 0.0, wobble_lag)
+        voice.wobble_phase = turn(voice.wobble_phase, _WOBBLE_HZ)
+        wobble = voice.wobble * math.sin(math.tau * voice.wobble_phase) if voice.wobble else 0.0
+        rpm = max(voice.rpm, 100.0) * (1 - voice.sag + wobble)
+        per_sample = rpm / 120 * sound.cylinders * doppler / RATE_HZ
         pulse = _fire(voice, sound, per_sample) if sound.cylinders else 0.0
 
         # Blowdown lasts a fixed angle of the crank, and is sharper under load.
@@ -148,6 +166,7 @@ def render_engine(
         voice.mean += mean_lag * (exhaust - voice.mean)
         gulp = (voice.left.blowdown + voice.right.blowdown) * (1 + 0.3 * white(voice.noise))
         roar = 0.8 * voice.load * band_pass(voice.intake, intake, gulp)
+        roar += body * (0.6 + 0.4 * voice.load) * _shaking(voice, sound) if body else 0.0
         level = (0.036 + 0.034 * voice.load) * (0.5 + 0.5 * voice.rpm / sound.redline_rpm)
 
         if chance(voice.noise, pops_per_s):
@@ -164,6 +183,15 @@ def render_engine(
         if sound.turbo or sound.motor_whine:
             gears += _whistles(voice, sound, doppler)
         out[sample] += sound.loudness * (voice.silenced + gears)
+
+
+@inline
+def _shaking(voice: EngineVoice, sound: EngineSound) -> float:
+    """The crank's lowest orders, which reach the driver through the car itself."""
+    angle = math.tau * (voice.cylinder + voice.crank) / sound.cylinders
+    sine, twice_cosine = math.sin(angle), 2 * math.cos(angle)
+    overtones = _BODY_ORDERS[1] * twice_cosine + _BODY_ORDERS[2] * (twice_cosine**2 - 1)
+    return sine * (_BODY_ORDERS[0] + overtones)
 
 
 @inline

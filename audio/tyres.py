@@ -13,7 +13,7 @@ from rig.base.records import Floats
 
 FRONT_SQUEAL_HZ, REAR_SQUEAL_HZ = 1150.0, 720.0
 KERB_PITCH_M = 0.9
-_SCRUB_FROM, _SQUEAL_FROM = 0.35, 0.95  # in combined slip, which is 1 at the limit
+_SCRUB_FROM, _SQUEAL_FROM = 0.3, 0.85  # in combined slip, which is 1 at the limit
 
 
 class TyreVoice:
@@ -44,8 +44,8 @@ def render_slip(
     spin = ramp(axle.slip_ratio, 0.08, 0.5)
     lock = ramp(-axle.slip_ratio, 0.12, 0.6)
     gain *= ramp(speed_mps + 4 * max(axle.slip_ratio, 0.0), 1, 9) * (not axle.loose)
-    scrub = gain * 0.45 * _swell(slip - _SCRUB_FROM, 0.6) * (1 + 0.8 * lock)
-    squeal = gain * 0.2 * _swell(slip - _SQUEAL_FROM, 1.0)
+    scrub = gain * 1.25 * _swell(slip - _SCRUB_FROM, 0.35) * (1 + 0.3 * lock)
+    squeal = gain * 0.4 * _swell(slip - _SQUEAL_FROM, 1.2)
     if not (scrub or voice.scrub or voice.squeal):
         return
     pitch = 1 + 0.1 * _swell(slip - _SQUEAL_FROM, 2.0) + 0.4 * lock - 0.4 * spin

@@ -13,9 +13,10 @@ from rig.view.window import Window
 if __name__ == "__main__":
     window = Window((1280, 720), offscreen=True)
     run = Recording(sys.argv[1])
+    from rig.view.renderer import Renderer
     from rig.view.replay import Replay
 
-    replay = Replay(run, scenario_of(run), window, Settings(display={"quality": "high"}))
+    replay = Replay(run, scenario_of(run), Renderer(window), Settings(display={"quality": "high"}))
 
     def submit(frame):
         replay.draw(frame / 60)

@@ -11,11 +11,11 @@ from rig.base import folders
 from rig.base.documents import Document, Section, read_document, write_document
 from rig.base.upgrades import only_adds_keys
 from rig.link.spec import TelemetrySettings
-from rig.world.modes import MOST_OPPONENTS, Mode
+from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
 
 Quality = Literal["auto", "low", "high"]
 FIRST_TRACK = "kestrel"  # the menu's; the commands keep the one that scripts rely on
-CameraName = Literal["cockpit", "chase", "trackside"]
+CameraName = Literal["cockpit", "chase", "trackside", "airbox"]
 
 
 class DrivingSettings(Section):
@@ -26,6 +26,8 @@ class DrivingSettings(Section):
     mode: Mode = "practice"
     opponents: Annotated[int, Field(ge=0, le=MOST_OPPONENTS)] = 0
     race_laps: Annotated[int, Field(ge=1, le=200)] = 3
+    difficulty: Annotated[int, Field(ge=EASIEST, le=HARDEST)] | None = None  # else as suggested
+    grid: Annotated[int, Field(ge=0, le=MOST_OPPONENTS + 1)] = 0  # 0 lets qualifying decide
     abs: bool = True
     traction_control: bool = True
     overrun_control: bool = True
@@ -43,6 +45,9 @@ class DisplaySettings(Section):
     field_of_view_deg: Annotated[float, Field(ge=15, le=90)] = 50.0  # from top to bottom
     screen_width_cm: Annotated[float, Field(ge=20, le=400)] = 60.0
     eye_distance_cm: Annotated[float, Field(ge=20, le=400)] = 60.0
+    seat_forward_cm: Annotated[float, Field(ge=-15, le=15)] = 0.0
+    seat_up_cm: Annotated[float, Field(ge=-10, le=10)] = 0.0
+    steering_wheel: bool = True
     racing_line: Literal["off", "braking", "whole"] = "off"
     three_screens: bool = False
     side_screen_angle_deg: Annotated[float, Field(ge=0, le=90)] = 45.0
@@ -51,6 +56,11 @@ class DisplaySettings(Section):
     def next_camera(self) -> CameraName:
         names = get_args(CameraName)
         return names[(names.index(self.camera) + 1) % len(names)]
+
+    @property
+    def per_mps(self) -> float:
+        """Of its `units`."""
+        return 3.6 if self.units == "km/h" else 3600 / 1609.344
 
     def vertical_view_deg(self, size: tuple[int, int]) -> float:
         if not self.true_to_life:

@@ -28,6 +28,8 @@ class ScenarioFlags(FlagGroup):
     theme: flags.Theme = None
     set_up: flags.SetUp = None
     rival_cars: flags.RivalCars = None
+    difficulty: flags.Difficulty = None
+    grid: flags.Grid = None
 
 
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:

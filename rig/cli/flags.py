@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rig.base.errors import InputError
-from rig.world.modes import MOST_OPPONENTS, Mode
+from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
 
 
 def number(low: float, high: float, text: str, *names: str) -> Any:
@@ -45,6 +45,11 @@ Set = Annotated[
     list[str] | None, option("KEY=VALUE", "Override a key of the car. Repeats.", "--set")
 ]
 Opponents = Annotated[int, number(0, MOST_OPPONENTS, "Simulated rivals.")]
+Difficulty = Annotated[
+    float | None,
+    number(EASIEST, HARDEST, "The rivals' pace, as a percentage of a very good lap's."),
+]
+Grid = Annotated[int | None, number(1, MOST_OPPONENTS + 1, "Your place on it; by default, last.")]
 Laps = Annotated[int | None, number(1, 10_000, "End after this many timed laps.")]
 Seconds = Annotated[float | None, number(0.001, 1_000_000, "End after this much driving.")]
 Seed = Annotated[int, number(0, 2**63 - 1, "Decides whatever is random.")]
@@ -61,7 +66,9 @@ Size = Annotated[str, option("WxH", "Of the picture.")]
 Quality = Annotated[
     Literal["low", "high"] | None, typer.Option(help="By default, low without a GPU.")
 ]
-Camera = Annotated[Literal["cockpit", "chase", "trackside"] | None, typer.Option(help="The view.")]
+Camera = Annotated[
+    Literal["cockpit", "chase", "trackside", "airbox"] | None, typer.Option(help="The view.")
+]
 Screenshot = Annotated[Path | None, option("FILE", "Save the last frame, as .png or .jpg.")]
 
 

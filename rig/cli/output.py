@@ -70,8 +70,8 @@ def fail_if(failed: object) -> None:
 
 def report_run(as_json: bool, summary: dict[str, Any]) -> None:
     """Adds the standings, where the run had rivals."""
-    from rig.runs.laps import lap_clock
     from rig.runs.recording import Recording
+    from rig.runs.results import HEADINGS
 
     table = Recording(summary["run"]).final_standings() if summary["run"] else []
     if as_json:
@@ -80,11 +80,8 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
         headings = ">Lap", ">Time", ">Sector 1", ">Sector 2", ">Sector 3", ""
         print_table(headings, map(_lap_row, laps))
     if table:
-        rows = (
-            (s.position, s.name, s.gap(table[0]), s.best_lap_s and lap_clock(s.best_lap_s))
-            for s in table
-        )
-        print_table((">", "Driver", ">Gap", ">Best lap"), rows)
+        rows = ((one.position, one.name, *one.cells(table[0])) for one in table)
+        print_table((">", "Driver", *(f">{heading}" for heading in HEADINGS)), rows)
     if counts := summary.get("controller"):
         tallies = (f"{count} {name.replace('_', ' ')}" for name, count in counts.items() if count)
         say(f"Controller: {', '.join(tallies)}")

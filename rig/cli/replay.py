@@ -67,9 +67,10 @@ def replay(
         settings = setup.settings_from(audio, still_quality, camera, telemetry)
         scenario = scenario_of(recording)
         with open_window(screen, "Use --screenshot, --video or --wav.") as window:
+            from rig.view.renderer import Renderer
             from rig.view.replay import Replay
 
-            shown = Replay(recording, scenario, window, settings)
+            shown = Replay(recording, scenario, Renderer(window), settings)
             if screenshot:
                 shown.save_still(screenshot, at)
             if video:
@@ -129,4 +130,4 @@ def _play(shown: Any, start_s: float, end_s: float, speed: float) -> int:
         telemetry.car = car_info_of(shown.scenario)
         playback = Playback(shown, start_s, end_s, speed, telemetry)
         with on_interrupt(playback.end):
-            return playback.run()
+            return playback.run(shown.renderer.window.events)

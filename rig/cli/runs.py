@@ -92,6 +92,7 @@ def compare(
 ) -> None:
     """Show where one lap gained on another, in runs or logs. Give one twice for two of its laps."""
     from rig.base import folders
+    from rig.logs.coaching import advise
     from rig.logs.comparison import compare_laps
     from rig.logs.log import open_run_or_log
     from rig.report.comparison import write_comparison
@@ -101,8 +102,10 @@ def compare(
     is_page = out and out.suffix.lower() == ".html"
     page = out if out and is_page else (out or folders.dated("reports", "compare")) / "compare.html"
     write_comparison(result, page)
+    advice = advise(result)
+    hints = [f"Corner {one.corner}, {one.lost_s:.2f} s: {one.sentence()}" for one in advice]
     report(
         as_json,
-        result.as_json() | {"report": str(page)},
-        "\n".join([result.verdict, *result.differences, f"Report: {page}"]),
+        result.as_json() | {"coaching": [one.as_json() for one in advice], "report": str(page)},
+        "\n".join([result.verdict, *hints, *result.differences, f"Report: {page}"]),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -74,8 +75,6 @@ def scenario_from(
         load_circuit(track, theme),
         tuple(car_from(one, None) for one in rival_cars or ()),
     )
-    if rivals and not rules.get("opponents"):
-        raise InputError("--rival-car", "has nobody to drive it", "Add --opponents.")
     scenario = Scenario(
         set_up_car(car, assignments, set_up, circuit.spec.name), circuit, rival_cars=rivals, **rules
     )
@@ -86,6 +85,16 @@ def scenario_from(
 def driven_scenario(
     given: ScenarioFlags, laps: int | None, autopilot: bool, controlled: bool
 ) -> Scenario:
+    cars = given.opponents + 1
+    if given.opponents and given.mode == "time-trial":
+        raise InputError("--opponents", "a time trial has none", "Use --mode practice or race.")
+    if given.rival_cars and not given.opponents:
+        raise InputError("--rival-car", "has nobody to drive it", "Add --opponents.")
+    if given.difficulty is not None and not (given.opponents and math.isfinite(given.difficulty)):
+        raise InputError("--difficulty", "needs rivals, and a number", "Add --opponents.")
+    if given.grid and given.grid > cars:
+        problem = f"is beyond a grid of {cars}"
+        raise InputError(f"--grid {given.grid}", problem, "Lower it, or raise --opponents.")
     return scenario_from(
         **vars(replace(given, laps=laps)), autopilot=autopilot, controlled=controlled
     )

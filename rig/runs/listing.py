@@ -10,6 +10,8 @@ from rig.base import folders
 from rig.base.errors import InputError
 from rig.runs.manifest import LAPS, MANIFEST, read_manifest
 
+_DAMAGED, _OPEN_LOOP = "(damaged)", "(open loop)"
+
 
 class RunSummary(NamedTuple):
     run: str
@@ -19,6 +21,10 @@ class RunSummary(NamedTuple):
     laps: int
     best_lap_s: float | None
     size_bytes: int
+
+    @property
+    def has_track(self) -> bool:
+        return self.track not in (_DAMAGED, _OPEN_LOOP)
 
 
 def list_runs() -> list[RunSummary]:
@@ -37,10 +43,11 @@ def _age(run: RunSummary) -> tuple[float, float]:
 
 def _summarise(folder: Path) -> RunSummary:
     size_bytes = sum(path.stat().st_size for path in folder.iterdir())
-    summary = RunSummary(str(folder), "", "(damaged)", "", 0, None, size_bytes)
+    summary = RunSummary(str(folder), "", _DAMAGED, "", 0, None, size_bytes)
     with contextlib.suppress(InputError, OSError, ValueError, KeyError, TypeError):
         metadata = read_manifest(folder)
-        track = metadata["track"]["name"] if "track" in metadata else "(open loop)"
+        track = metadata["track"]["name"] if "track" in metadata else _OPEN_LOOP
+        datetime.fromisoformat(metadata["started"])
         summary = summary._replace(
             started=metadata["started"], track=track, car=metadata["car"]["name"]
         )

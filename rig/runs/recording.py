@@ -73,7 +73,9 @@ class Recording:
         if not (self.manifest.get("opponents") and len(self)):
             return []
         last_tick = int(self._ticks[-1])
-        return standings(self.field(last_tick, last_tick + 1))
+        return standings(
+            self.field(last_tick, last_tick + 1), self.field(0, 1)["position"].tolist()
+        )
 
     def field(self, start_tick: int, stop_tick: int) -> Records[CarSample]:
         """Every car's samples, from the last that is not after `start_tick`."""

@@ -1,33 +1,50 @@
 """A race's standings."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rig.base.records import Records
+from rig.runs.laps import lap_clock
 from rig.world.channels import CarSample
+from rig.world.field import NAMES
+
+HEADINGS = "Gap", "Best lap", "Places", "Penalty"
 
 
 class Standing(NamedTuple):
     position: int
     car: int  # 0 is the driver's
     laps: int
-    finish_s: float | None
+    finish_s: float | None  # when it took the flag, without its penalties
     best_lap_s: float | None
+    grid: int
+    contacts: int  # with cars and with scenery
+    penalty_s: float
 
     @property
     def name(self) -> str:
-        return car_name(self.car)
+        return NAMES[self.car]
 
-    def gap(self, winner: "Standing") -> str:
+    def cells(self, winner: "Standing") -> tuple[str, str, str, str]:
+        """Under `HEADINGS`."""
+        gained = self.grid - self.position
+        return (
+            self._gap(winner),
+            lap_clock(self.best_lap_s) if self.best_lap_s else "–",
+            f"{gained:+d}".replace("-", "−") if gained else "",
+            f"{self.penalty_s:g} s" if self.penalty_s else "",
+        )
+
+    def _gap(self, winner: "Standing") -> str:
         if self.finish_s is None or winner.finish_s is None:
             return f"on lap {self.laps + 1}"
-        return "winner" if self is winner else f"+{self.finish_s - winner.finish_s:.3f}"
+        if down := winner.laps - self.laps:
+            return f"+{down} lap{'s' * (down > 1)}"
+        gap_s = self.finish_s + self.penalty_s - winner.finish_s - winner.penalty_s
+        return "winner" if self is winner else f"+{gap_s:z.3f}"
 
 
-def car_name(index: int) -> str:
-    return f"Car {index + 1}" if index else "You"
-
-
-def standings(field: Records[CarSample]) -> list[Standing]:
+def standings(field: Records[CarSample], grid_places: Sequence[int]) -> list[Standing]:
     """From one sample of every car."""
     return sorted(
         Standing(
@@ -36,6 +53,9 @@ def standings(field: Records[CarSample]) -> list[Standing]:
             int(seen.laps_done),
             round(float(seen.finish_s), 4) or None,
             round(float(seen.best_lap_s), 4) or None,
+            grid_places[seen.car],
+            int(seen.impacts),
+            float(seen.penalty_s),
         )
         for seen in field
     )

@@ -1,5 +1,6 @@
 """The window's loop at the live rig. It is the `Context` of a stack of modes."""
 
+import contextlib
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,19 +8,26 @@ from typing import Any
 
 from calibration.actions import ACTIONS, KEY_ACTIONS
 from rig.base.dotted import value_at, with_value
-from rig.base.errors import InputError, notice
+from rig.base.errors import InputError, RigError, notice
+from rig.link.spec import TelemetrySettings
+from rig.link.telemetry import Telemetry
 from rig.live.clock import now_s, settle_memory
 from rig.live.run_state import PAUSE_REASONS, RunState
 from rig.live.session import Session
 from rig.live.shared_status import late_p99_us
+from rig.runs.rebuild import scenario_of
+from rig.runs.recording import Recording
 from rig.settings import Settings, load_settings, save_settings
 from rig.view.canvas import AMBER
 from rig.view.context import WindowMode
 from rig.view.frame_state import FrameState, between, on_the_grid
+from rig.view.head import Head
 from rig.view.lap_board import LapBoard
 from rig.view.menu import Menus, Page
 from rig.view.menus.wheel import WheelCommands
+from rig.view.playback import Playback
 from rig.view.renderer import Renderer
+from rig.view.replay import Replay
 from rig.view.watchdog import Watchdog
 from rig.view.window import Events, Window
 from rig.world.ring_buffer import copy_range, newest_field, readers
@@ -31,6 +39,9 @@ _SWITCHES = {
     "timing": "hud.timing_overlay",
     "full_screen": "display.full_screen",
 }
+_REPLAY_KEYS = {
+    "left": "left", "right": "right", "up": "q", "down": "e", "choose": "c", "back": "escape"
+}  # fmt: skip
 _BEHIND_TICKS = 2  # so that there is a tick on each side of the frame's time
 
 
@@ -53,6 +64,7 @@ class App:
         self.frame: FrameState | None = None
         self.frames = 0
         self._wheel = WheelCommands(session.shared)
+        self._head = Head()
         self._watchdog = Watchdog(session)
         self._rows = readers(session.ring)[0]
         self._going, self._drawn, self._hud_shown = False, False, True
@@ -81,6 +93,7 @@ class App:
             self.window.save_screenshot(screenshot)
 
     def show_waiting(self, words: str) -> None:
+        self.window.keep_responsive()
         self.renderer.draw_blank(words)
         self.renderer.canvas.end()
         self.window.show_frame()
@@ -105,6 +118,35 @@ class App:
         assert self.session.scenario
         self.load(self.session.scenario)
         self.go()
+
+    def watch(self, run: Recording, start_s: float = 0.0) -> None:
+        live, is_this_run = self.session.scenario, run.folder == self.session.folders.current
+        self.show_waiting("Loading the replay…")
+        try:
+            run.refuse_empty()
+            replay = Replay(
+                run,
+                live if live and is_this_run else scenario_of(run),
+                self.renderer,
+                self.settings,
+            )
+            with contextlib.closing(Telemetry(TelemetrySettings())) as silent:
+                end_s = float(run.channel("time_s")[-1]) + STEP_S
+                Playback(replay, start_s, end_s, 1.0, silent).run(self._replay_events)
+        except (InputError, RigError) as error:
+            self.session.notices.add(str(error))
+        if live:
+            self.renderer.set_scenario(live, self.board)
+
+    def _replay_events(self) -> Events:
+        self.session.poll()
+        events = self.window.events()
+        commands = self._wheel.from_buttons(self._wheel.pressed()) + self._wheel.from_axes(True)
+        events.keys += [_REPLAY_KEYS[command] for command in commands]
+        if events.closed:
+            self.session.ask_to_end()
+        events.closed = self.session.ending
+        return events
 
     def change(self, key: str, value: Any) -> None:
         """Only that key is saved, since flags may have set others for this session alone."""
@@ -161,6 +203,8 @@ class App:
         else:  # the physics has already acted on its own buttons
             pressed = (ACTIONS[name] for name in from_wheel if name in ACTIONS)
             actions += [action for action in pressed if action.handled_by == "window"]
+        held = () if in_menu else self.window.held_keys
+        self._head.turn([action.name for action in actions], held)
         for action in actions:
             if action.handled_by == "physics":
                 session.act(action.name)
@@ -219,17 +263,17 @@ class App:
     def _draw(self) -> None:
         renderer = self.renderer
         shared = self.session.shared
-        started_s = time.thread_time()
+        started_s, free_y = time.thread_time(), 110.0
         if self.frame:
-            renderer.draw_scene(self.frame, self.settings)
+            renderer.draw_scene(self.frame._replace(look_rad=self._head.look_rad), self.settings)
             shared.post[:], shared.trackside = renderer.post or (0, 0, 0), renderer.post is not None
             if self._hud_shown and not self.menus.page:
-                renderer.hud.draw(self.frame, self.settings, shared.clipping)
+                free_y = max(renderer.hud.draw(self.frame, self.settings, shared.clipping), free_y)
             self._drawn = True
         else:
             renderer.draw_blank()
         self.menus.draw(renderer.canvas)
-        self._draw_notices()
+        self._draw_notices(free_y)
         if self.frame and self.settings.hud.timing_overlay:
             renderer.hud.overlay(self._timings())
         self._mode.draw(self, renderer.canvas)
@@ -238,11 +282,14 @@ class App:
         self._frame_s += 0.05 * (now_s() - self._shown_s - self._frame_s)
         self._shown_s = now_s()
 
-    def _draw_notices(self) -> None:
+    def _draw_notices(self, free_y: float) -> None:
         canvas = self.renderer.canvas
         fresh = self.session.notices.fresh()
         lines = len(fresh) + bool(self._watchdog.waiting)
-        y = canvas.height - 90 - 44 * lines if self.menus.page else 110.0  # above a menu's help
+        scenario = self.session.scenario
+        is_starting = scenario and self.frame and self.frame.row.time_s < scenario.green_s
+        # Low down, they cover neither a menu nor the lights on the gantry.
+        y = canvas.height - 90 - 44 * lines if self.menus.page or is_starting else free_y
         rolled = (
             self.frame and self.frame.row.roll_rad and self.session.run_state == RunState.RUNNING
         )

@@ -77,6 +77,17 @@ class Canvas:
             placed.astype(np.float32), ink, imgui.DrawFlags.NONE, thickness * self._scale
         )
 
+    def polygon(self, points: Floats, fill: int) -> None:
+        """A convex one."""
+        placed = points * self._scale + (self._left, 0)
+        self._list.add_convex_poly_filled(placed.astype(np.float32), fill)
+
+    def reflection(self, x: float, y: float, width: float, height: float, texture: int) -> None:
+        """A picture that OpenGL has drawn, as a mirror shows it."""
+        self._list.add_image(
+            texture, self._at(x, y), self._at(x + width, y + height), (1, 1), (0, 0)
+        )
+
     def text(
         self,
         x: float,

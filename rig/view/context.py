@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from rig.live.session import Session
+from rig.runs.recording import Recording
 from rig.settings import Settings
 from rig.view.canvas import Canvas
 from rig.view.frame_state import FrameState
@@ -39,6 +40,9 @@ class Context(Protocol):
         """Shows this page alone, and starts nothing until `go`."""
 
     def restart(self) -> None: ...
+
+    def watch(self, run: Recording, start_s: float = 0.0) -> None:
+        """Plays a replay, and returns when the driver ends it."""
 
     def show_waiting(self, words: str) -> None:
         """One frame, before work that holds the loop up."""

@@ -8,6 +8,7 @@ from rig.base.records import Records, overlay, zeros
 from rig.world.attitude import ground_slope, lying_on
 from rig.world.channels import BLENDED, EVERY_CAR, CarSample, Row, marked
 from rig.world.state import World
+from track.stations import RoadStation
 from vehicle.units import RADPS_PER_RPM, STEP_S
 
 _BLENDED, _OF_EVERY_CAR = marked(BLENDED), marked(EVERY_CAR)
@@ -17,6 +18,8 @@ class FrameState(NamedTuple):
     row: Row
     cars: Records[CarSample]  # the driver's first, all brought to the row's time
     ghost: tuple[float, ...] | None = None
+    followed: int = 0  # the car that the row is of
+    look_rad: float = 0.0  # how far the driver's head is turned to the left
 
 
 def between(pair: Records[Row], share: float, field: Records[CarSample]) -> FrameState:
@@ -43,6 +46,24 @@ def between(pair: Records[Row], share: float, field: Records[CarSample]) -> Fram
     return FrameState(row, cars)
 
 
+def row_of(sample: CarSample, time_s: float) -> Records[Row]:
+    """A row with the few channels that a rival records."""
+    rows = zeros(Row, 1)
+    rows["time_s"] = time_s
+    for name in _OF_EVERY_CAR:
+        rows[name] = getattr(sample, name)
+    return rows
+
+
+def following(frame: FrameState, car: int, road: Records[RoadStation]) -> FrameState:
+    row = overlay(Row, row_of(frame.cars[car], frame.row.time_s))[0]
+    apart_m = np.abs(road["x_m"] - row.x_m) + np.abs(road["y_m"] - row.y_m)
+    row.distance_m = road["distance_m"][
+        (apart_m + np.abs(road["height_m"] - row.height_m)).argmin()
+    ]
+    return frame._replace(row=row, followed=car)
+
+
 def on_the_grid(world: World) -> FrameState:
     """Before the first tick."""
     rows, cars = zeros(Row, 1), zeros(CarSample, len(world.cars))
@@ -53,10 +74,10 @@ def on_the_grid(world: World) -> FrameState:
     tilt_rad = lying_on(world.terrain.road[world.cars["station"]], cars["yaw_rad"])
     cars["pitch_rad"], cars["body_roll_rad"] = tilt_rad
     rows["pitch_rad"], rows["body_roll_rad"] = np.transpose(tilt_rad)[0]
-    cars["position"] = np.roll(range(1, len(cars) + 1), 1)
+    cars["position"] = world.cars["standing"]["position"]
     row, driver = rows[0], world.cars[0]
     row.height_m = driver.height_m
     row.distance_m = driver.distance_m
-    row.position = len(cars)
+    row.position = driver.standing.position
     row.gear, row.engine_rpm, row.lap_valid = 1, driver.next_state.engine_radps / RADPS_PER_RPM, 1
     return between(rows, 0.0, cars)

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from rig.runs.laps import lap_clock
-from rig.runs.results import car_name
-from rig.settings import Settings
+from rig.settings import DisplaySettings, Settings
 from rig.view.canvas import (
     AMBER,
     BLUE,
@@ -18,19 +17,15 @@ from rig.view.canvas import (
     RED,
     WHITE,
     Canvas,
-    colour,
 )
 from rig.view.frame_state import FrameState
 from rig.view.lap_board import LapBoard
-from rig.view.scene.liveries import LIVERIES
+from rig.view.race_hud import CAR_COLOURS, MARGIN, ROUND, RaceHud
 from rig.view.track_map import TrackMap
 from rig.world.channels import Row
-from rig.world.scenario import LIGHTS, Scenario
+from rig.world.scenario import Scenario
 from vehicle.units import GRAVITY_MPS2
 
-CAR_COLOURS = [colour(*paint) for paint, _ in LIVERIES]
-_MARGIN, _ROUND = 18, 8
-_PER_MPS = {"km/h": 3.6, "mph": 3600 / 1609.344}
 _SHIFT_LIGHTS = (GREEN,) * 4 + (RED,) * 4 + (BLUE,) * 4
 _LAST_LAP_SHOWN_S = 5.0
 
@@ -38,47 +33,67 @@ _LAST_LAP_SHOWN_S = 5.0
 class Hud:
     def __init__(self, canvas: Canvas, scenario: Scenario, board: LapBoard) -> None:
         self._canvas, self._scenario, self._board = canvas, scenario, board
-        self._map = TrackMap(scenario.circuit.road)
+        self._map, self._race = TrackMap(scenario.circuit.road), RaceHud(canvas, scenario)
+        self._car = scenario.car
+        self.mirror: int | None = None  # the texture of the view behind
 
-    def draw(self, frame: FrameState, settings: Settings, clipping: float = 0.0) -> None:
-        row, shown = frame.row, settings.hud
-        if shown.lap_times:
+    def draw(self, frame: FrameState, settings: Settings, clipping: float = 0.0) -> float:
+        """Returns the height from which the middle of the screen is free."""
+        row, shown, is_own = frame.row, settings.hud, frame.followed == 0
+        self._car = self._scenario.specs[self._scenario.spec_numbers[frame.followed]]
+        left_y = middle_y = float(MARGIN)
+        if shown.lap_times and is_own:
             self._lap_times(row)
-        if shown.sectors:
-            self._sectors(row, _MARGIN + 136 * shown.lap_times)
+            left_y += 136
+        if shown.sectors and is_own:
+            self._sectors(row, left_y)
+            left_y += 40
         if shown.position and len(frame.cars) > 1:
-            self._positions(frame, _MARGIN + 136 * shown.lap_times + 40 * shown.sectors)
+            self._race.positions(frame, left_y, shown.gaps)
+        if self.mirror is not None:
+            middle_y = self._race.mirror(self.mirror, middle_y)
         if shown.shift_lights:
-            self._shift_lights(row)
-        if shown.delta:
-            self._delta(row)
+            self._shift_lights(row, middle_y)
+            middle_y += 32
+        if row.time_s < self._scenario.green_s:
+            self._race.start_lights(row, middle_y)
+            middle_y += 82
+        elif shown.delta and (delta_s := self._board.delta_s(row)) is not None:
+            self._delta(delta_s, middle_y)
+            middle_y += 48
+        if shown.flags:
+            middle_y = self._race.flags(row, middle_y)
         if shown.map:
             self._track(frame)
         if shown.speed_and_gear:
-            self._speed_and_gear(row, settings.display.units)
+            self._speed_and_gear(row, settings.display)
         if shown.pedals:
             self._pedals(row)
-        if shown.grip:
+        if shown.grip and is_own:
             self._grip(row)
+        if shown.radar and len(frame.cars) > 1:
+            self._race.radar(frame, MARGIN + 186 * (shown.grip and is_own))
         if shown.force and row.force_nm:
             self._force(row, clipping)
-        self._start_lights(row)
+        return middle_y
 
     def overlay(self, lines: list[tuple[str, str]]) -> None:
-        canvas, x = self._canvas, self._canvas.width - _MARGIN - 250
-        canvas.box(x, 210, 250, 16 + 22 * len(lines), PANEL, _ROUND)
+        canvas, x = self._canvas, self._canvas.width - MARGIN - 250
+        canvas.box(x, 210, 250, 16 + 22 * len(lines), PANEL, ROUND)
         for number, (label, value) in enumerate(lines):
             canvas.text(x + 12, 218 + 22 * number, label, 18, GREY)
             canvas.text(x + 238, 218 + 22 * number, value, 18, align=1)
 
     def _lap_times(self, row: Row) -> None:
-        canvas, board, x, y = self._canvas, self._board, _MARGIN + 14, _MARGIN + 8
-        canvas.box(_MARGIN, _MARGIN, 228, 130, PANEL, _ROUND)
+        canvas, board, x, y = self._canvas, self._board, MARGIN + 14, MARGIN + 8
+        canvas.box(MARGIN, MARGIN, 228, 130, PANEL, ROUND)
         laps = self._scenario.laps
         lap = f"LAP {min(row.lap, laps)} / {laps}" if laps else f"LAP {row.lap}"
         canvas.text(x, y, lap if row.lap else "TO THE LINE", 18, GREY)
         if not row.lap_valid and row.lap:
             canvas.text(x + 200, y, "INVALID", 18, RED, align=1)
+        elif board.has_stalled(row):
+            canvas.text(x + 200, y, "STALLED", 18, AMBER, align=1)
         canvas.text(
             x, y + 20, lap_clock(row.lap_time_s), 46, WHITE if row.lap_valid else GREY, heavy=True
         )
@@ -96,7 +111,7 @@ class Hud:
             times_s = self._board.laps[row.laps_done - 1].sectors_s
             best = self._board.best_before_last
         for sector, time_s in enumerate(times_s):
-            x = _MARGIN + 77.5 * sector
+            x = MARGIN + 77.5 * sector
             self._canvas.box(x, y, 73, 32, PANEL, 5)
             ink = (
                 GREY
@@ -109,68 +124,52 @@ class Hud:
                 x + 36, y + 6, f"{time_s:.2f}" if time_s else f"S{sector + 1}", 19, ink, 0.5
             )
 
-    def _positions(self, frame: FrameState, y: float) -> None:
-        canvas = self._canvas
-        order = np.argsort(frame.cars["position"]).tolist()
-        mine = order.index(0)
-        first = max(min(mine - 2, len(order) - 5), 0)
-        near = order[first : first + 5]
-        canvas.box(_MARGIN, y, 150, 52 + 23 * len(near), PANEL, _ROUND)
-        canvas.text(_MARGIN + 14, y + 4, f"P{mine + 1}", 38, heavy=True)
-        canvas.text(_MARGIN + 136, y + 16, f"of {len(order)}", 19, GREY, align=1)
-        for number, car in enumerate(near):
-            down, ink = y + 45 + 23 * number, GREY if car else WHITE
-            canvas.text(_MARGIN + 34, down, str(first + number + 1), 18, ink, align=1)
-            canvas.box(_MARGIN + 42, down + 2, 5, 15, CAR_COLOURS[car])
-            canvas.text(_MARGIN + 56, down, car_name(car), 18, ink)
-
-    def _shift_lights(self, row: Row) -> None:
+    def _shift_lights(self, row: Row, y: float) -> None:
         canvas, count = self._canvas, len(_SHIFT_LIGHTS)
-        lit = (row.engine_rpm / self._scenario.car.engine.redline_rpm - 0.7) / 0.28 * count
+        lit = (row.engine_rpm / self._car.engine.redline_rpm - 0.7) / 0.28 * count
         x = canvas.width / 2 - 13 * count
-        canvas.box(x - 6, _MARGIN, 26 * count + 12, 26, PANEL, _ROUND)
+        canvas.box(x - 6, y, 26 * count + 12, 26, PANEL, ROUND)
         for number, ink in enumerate(_SHIFT_LIGHTS):
-            canvas.box(x + 26 * number + 3, _MARGIN + 7, 20, 12, ink if number < lit else FAINT)
+            canvas.box(x + 26 * number + 3, y + 7, 20, 12, ink if number < lit else FAINT)
 
-    def _delta(self, row: Row) -> None:
-        if (delta_s := self._board.delta_s(row)) is not None:
-            canvas = self._canvas
-            middle = self._canvas.width / 2
-            ink = RED if delta_s > 0 else GREEN
-            canvas.box(middle - 60, _MARGIN + 32, 120, 42, PANEL, _ROUND)
-            canvas.text(middle, _MARGIN + 34, f"{delta_s:+.2f}", 30, ink, 0.5, heavy=True)
-            reach = 52 * min(abs(delta_s), 1.0)
-            canvas.box(middle - reach * (delta_s > 0), _MARGIN + 66, reach, 4, ink)
+    def _delta(self, delta_s: float, y: float) -> None:
+        canvas, middle = self._canvas, self._canvas.width / 2
+        ink = RED if delta_s > 0 else GREEN
+        canvas.box(middle - 60, y, 120, 42, PANEL, ROUND)
+        canvas.text(middle, y + 2, f"{delta_s:+z.2f}", 30, ink, 0.5, heavy=True)
+        reach = 52 * min(abs(delta_s), 1.0)
+        canvas.box(middle - reach * (delta_s > 0), y + 34, reach, 4, ink)
 
     def _track(self, frame: FrameState) -> None:
-        canvas, x = self._canvas, self._canvas.width - _MARGIN - 180
-        canvas.box(x, _MARGIN, 180, 180, PANEL, _ROUND)
-        square = x + 14, _MARGIN + 14, 152
+        canvas, x = self._canvas, self._canvas.width - MARGIN - 180
+        canvas.box(x, MARGIN, 180, 180, PANEL, ROUND)
+        square = x + 14, MARGIN + 14, 152
         self._map.draw(canvas, *square)
         places = np.column_stack([frame.cars["x_m"], frame.cars["y_m"]])
-        own, *rivals = np.clip(
-            self._map.fit(places, *square), (x, _MARGIN), (x + 180, _MARGIN + 180)
+        dots = np.clip(
+            self._map.fit(places, *square), (x, MARGIN), (x + 180, MARGIN + 180)
         ).tolist()
-        for (across, down), ink in zip(rivals, CAR_COLOURS[1:]):
+        for (across, down), ink in zip(dots, CAR_COLOURS):
             canvas.box(across - 3.5, down - 3.5, 7, 7, ink)
-        canvas.dot(own[0], own[1], 7, WHITE)
-        canvas.dot(own[0], own[1], 5, RED)
+        across, down = dots[frame.followed]
+        canvas.dot(across, down, 7, WHITE)
+        canvas.dot(across, down, 5, CAR_COLOURS[frame.followed])
 
-    def _speed_and_gear(self, row: Row, units: str) -> None:
+    def _speed_and_gear(self, row: Row, display: DisplaySettings) -> None:
         canvas = self._canvas
-        x = self._canvas.width - _MARGIN - 228
-        y = self._canvas.height - _MARGIN - 116
-        canvas.box(x, y, 228, 116, PANEL, _ROUND)
+        x = self._canvas.width - MARGIN - 228
+        y = self._canvas.height - MARGIN - 116
+        canvas.box(x, y, 228, 116, PANEL, ROUND)
         canvas.text(
             x + 38, y - 2, "R" if row.gear < 0 else str(row.gear), 84, AMBER, 0.5, heavy=True
         )
-        speed = math.hypot(row.vx_mps, row.vy_mps) * _PER_MPS[units]
+        speed = math.hypot(row.vx_mps, row.vy_mps) * display.per_mps
         canvas.text(x + 212, y + 2, f"{speed:.0f}", 62, align=1, heavy=True)
-        canvas.text(x + 212, y + 58, units, 18, GREY, align=1)
-        revs = row.engine_rpm / self._scenario.car.engine.redline_rpm
+        canvas.text(x + 212, y + 58, display.units, 18, GREY, align=1)
+        revs = row.engine_rpm / self._car.engine.redline_rpm
         canvas.bar(x + 14, y + 81, 200, 7, revs, RED if revs > 0.96 else WHITE)
         canvas.text(x + 214, y + 91, f"{round(row.engine_rpm, -2):,.0f} rpm", 18, GREY, align=1)
-        aids = self._scenario.car.aids
+        aids = self._car.aids
         for across, name, fitted, acting in (
             (14, "ABS", aids.abs, row.abs_active),
             (56, "TC", aids.traction_control, row.power_held_back and revs < 0.99),
@@ -178,14 +177,14 @@ class Hud:
             if fitted:
                 canvas.text(x + across, y + 91, name, 18, AMBER if acting else FAINT)
         if notes := self._car_notes(row):
-            canvas.box(x - 62, y - 34, 290, 28, PANEL, _ROUND)
+            canvas.box(x - 62, y - 34, 290, 28, PANEL, ROUND)
             canvas.text(
                 x + 214, y - 31, "   ".join(notes), 18, GREEN if row.drs else WHITE, align=1
             )
 
     def _car_notes(self, row: Row) -> list[str]:
         """What the driver has changed from the wheel, and what acts only now and then."""
-        car = self._scenario.car
+        car = self._car
         level = car.aids.traction_control * car.aids.traction_control_level
         notes = (
             (row.stability_active, "ESC"),
@@ -201,16 +200,16 @@ class Hud:
 
     def _pedals(self, row: Row) -> None:
         canvas = self._canvas
-        x = self._canvas.width - _MARGIN - 290
-        y = self._canvas.height - _MARGIN - 116
-        canvas.box(x, y, 56, 116, PANEL, _ROUND)
+        x = self._canvas.width - MARGIN - 290
+        y = self._canvas.height - MARGIN - 116
+        canvas.box(x, y, 56, 116, PANEL, ROUND)
         canvas.bar(x + 11, y + 12, 14, 92, row.brake, RED)
         canvas.bar(x + 31, y + 12, 14, 92, row.throttle, GREEN)
 
     def _grip(self, row: Row) -> None:
         """The acceleration, in rings 2 g apart, and how near each axle is to its limit."""
-        canvas, x, y = self._canvas, _MARGIN, self._canvas.height - _MARGIN - 116
-        canvas.box(x, y, 180, 116, PANEL, _ROUND)
+        canvas, x, y = self._canvas, MARGIN, self._canvas.height - MARGIN - 116
+        canvas.box(x, y, 180, 116, PANEL, ROUND)
         for radius in (23, 46):
             canvas.ring(x + 60, y + 58, radius, FAINT)
         pull = complex(-row.ay_mps2, -row.ax_mps2) / GRAVITY_MPS2 * 11.5
@@ -232,18 +231,10 @@ class Hud:
             canvas.text(x + across + 8, y + 90, name, 18, GREY, 0.5)
 
     def _force(self, row: Row, clipping: float) -> None:
-        canvas, x, y = self._canvas, _MARGIN, self._canvas.height - _MARGIN - 168
-        canvas.box(x, y, 180, 46, PANEL, _ROUND)
+        canvas, x, y = self._canvas, MARGIN, self._canvas.height - MARGIN - 168
+        canvas.box(x, y, 180, 46, PANEL, ROUND)
         canvas.text(x + 12, y + 6, f"{abs(row.force_nm):.1f} N·m", 18)
         canvas.text(
             x + 168, y + 6, f"clip {clipping:.0%}", 18, RED if clipping > 0.05 else GREY, align=1
         )
         canvas.bar(x + 12, y + 31, 156, 6, clipping, RED)
-
-    def _start_lights(self, row: Row) -> None:
-        if row.time_s < self._scenario.green_s:
-            canvas, x = self._canvas, self._canvas.width / 2 - 32 * LIGHTS
-            canvas.box(x - 8, 110, 64 * LIGHTS + 16, 76, PANEL, 12)
-            for number in range(LIGHTS):
-                lit = number < self._scenario.lights_lit(row.time_s)
-                canvas.dot(x + 32 + 64 * number, 148, 25, RED if lit else FAINT)

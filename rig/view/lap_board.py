@@ -55,6 +55,7 @@ class LapBoard:
         self._path = best_path(scenario) if notify else None
         self._counter = LapCounter()
         self._trace = list[tuple[int, list[float]]]()
+        self._stalls_s = list[float]()
         self._columns: Floats = np.zeros((len(TRACED), 0))
         self.chased: Floats | None = None  # another run's lap, which is the ghost in any mode
         self.best: BestLap | None = None
@@ -69,7 +70,12 @@ class LapBoard:
     def laps(self) -> list[Lap]:
         return self._counter.laps
 
+    def has_stalled(self, row: Row) -> bool:
+        """Whether the rig has paused by itself during the lap so far."""
+        return any(0 <= row.time_s - at_s <= row.lap_time_s for at_s in self._stalls_s)
+
     def add(self, rows: Records[Row]) -> None:
+        self._stalls_s += rows["time_s"][rows["stalled"] > 0].tolist()
         for index in np.flatnonzero(rows["tick"] % TRACE_EVERY_TICKS == 0).tolist():
             row = rows[index]
             self._trace.append((int(row.tick), [float(getattr(row, name)) for name in TRACED]))

@@ -9,7 +9,8 @@ from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.lap_board import ghost_from
 from rig.view.menu import Page
-from rig.view.menus.home import home_page, results_page
+from rig.view.menus.home import home_page
+from rig.view.menus.results import results_page
 from rig.view.menus.scenarios import scenario_from
 from rig.view.menus.wizard import offer_page
 from rig.world.scenario import Scenario
@@ -40,7 +41,7 @@ class DriveMode:
         pass
 
     def pause_page(self, app: Context, reason: str) -> Page:
-        return home_page(app, reason)
+        return home_page(app, reason, from_menu=False)
 
     def _offer_wizard(self, app: Context) -> None:
         status = app.session.status
@@ -73,6 +74,9 @@ class MenuMode(DriveMode):
             app.hold(self.pause_page(app, ""))
             app.menus.open(results_page(app))
         self._offer_wizard(app)
+
+    def pause_page(self, app: Context, reason: str) -> Page:
+        return home_page(app, reason, from_menu=True)
 
 
 class PageMode:

@@ -1,6 +1,9 @@
 """Watching a replay in real time, with its sound and telemetry."""
 
 import functools
+from collections.abc import Callable
+
+import numpy as np
 
 from audio.mixer import Mixer
 from audio.player import playing
@@ -10,13 +13,16 @@ from rig.live.clock import now_s
 from rig.runs.laps import lap_clock
 from rig.runs.playhead import Playhead
 from rig.sound.offline import soundscape_of
+from rig.sound.soundscape import Soundscape
 from rig.view.canvas import GREY, PANEL, RED
+from rig.view.frame_state import row_of
 from rig.view.replay import Replay
 from rig.view.window import Events
 from vehicle.units import STEP_S
 
 _SEEKS_S = {"left": -5, "right": 5, "pageup": -60, "pagedown": 60, ",": -1 / 60, ".": 1 / 60}
-_HELP = "Space pauses · arrows seek and change speed · C camera · M sound · Esc ends"
+_FOLLOWS = {"e": 1, "q": -1}
+_HELP = "Space pauses · arrows seek and set the speed · Q, E car · C camera · H HUD · M sound · Esc"
 _BAR_INSET = 330
 
 
@@ -27,16 +33,16 @@ class Playback:
         self._replay, self._end_s, self._telemetry = replay, end_s, telemetry
         self._speed, self._paused, self.ending, self._seeks = speed, False, False, 0
         self._anchor = start_s, now_s()  # a time in the run, and when it was shown
-        self._soundscape = soundscape_of(replay.run)
+        self._sound = soundscape_of(replay.run), 0  # one value, since another thread reads it
         self._playhead = Playhead(replay.run)
-        self._soundscape.mixer.configure(replay.settings.audio)
+        self._sound[0].mixer.configure(replay.settings.audio)
 
     @property
     def time_s(self) -> float:
         run_s, wall_s = self._anchor
         return min(run_s + (0 if self._paused else self._speed * (now_s() - wall_s)), self._end_s)
 
-    def run(self) -> int:
+    def run(self, events: Callable[[], Events]) -> int:
         """Returns the number of frames. Nobody can end an offscreen one, so it ends itself."""
         renderer, frames, start_s = self._replay.renderer, 0, self._anchor[0]
         self._next_block()  # compiles
@@ -44,9 +50,10 @@ class Playback:
         self._seek(start_s)
         with playing(lambda: self._replay.settings.audio, self._next_block, self._broadcast):
             while not (self.ending or (renderer.window.offscreen and self.time_s >= self._end_s)):
-                self._handle(renderer.window.events())
+                self._handle(events())
                 self._replay.draw(self.time_s)
-                self._draw_bar()
+                if self._replay.shows_hud:
+                    self._draw_bar()
                 renderer.canvas.end()
                 renderer.window.show_frame()
                 frames += 1
@@ -71,6 +78,10 @@ class Playback:
             elif key == "c":
                 camera = replay.settings.display.next_camera
                 replay.settings = with_value(replay.settings, "display.camera", camera)
+            elif key in _FOLLOWS:
+                self._follow_next(_FOLLOWS[key])
+            elif key == "h":
+                replay.shows_hud = not replay.shows_hud
             elif key == "m":
                 replay.settings = with_value(
                     replay.settings, "audio.on", not replay.settings.audio.on
@@ -79,6 +90,25 @@ class Playback:
             x, y = canvas.from_pixels(events.pointer)
             if y > canvas.height - 90:
                 self._seek(self._end_s * (x - _BAR_INSET) / (canvas.width - 2 * _BAR_INSET))
+
+    def _follow_next(self, way: int) -> None:
+        """Up or down the order of the race."""
+        replay = self._replay
+        order = np.argsort(replay.frame(self.time_s).cars["position"]).tolist()
+        replay.followed = order[(order.index(replay.followed) - way) % len(order)]
+        specs = [replay.scenario.specs[number] for number in replay.scenario.spec_numbers]
+        own, *others = (
+            (specs[car].sound, specs[car].engine.redline_rpm)
+            for car in self._heard(replay.followed)
+        )
+        solids = replay.scenario.solids.all
+        self._sound = Soundscape(*own, solids, replay.settings.audio, others), replay.followed
+
+    def _heard(self, followed: int) -> list[int]:
+        """The cars, in the order in which the soundscape takes them."""
+        cars = list(range(self._replay.scenario.opponents + 1))
+        cars[0], cars[followed] = followed, 0
+        return cars
 
     def _draw_bar(self) -> None:
         canvas = self._replay.renderer.canvas
@@ -102,7 +132,13 @@ class Playback:
     def _next_block(self) -> Mixer:
         pair, field = self._playhead.at(self.time_s)
         audible = self._moving and self._replay.settings.audio.on
-        return self._soundscape.render(pair[:1], field, self._replay.renderer.post, audible)
+        soundscape, followed = self._sound
+        if followed:
+            pair, field = (
+                row_of(field[followed], pair[0].time_s),
+                field[np.array(self._heard(followed))],
+            )
+        return soundscape.render(pair[:1], field, self._replay.renderer.post, audible)
 
     def _broadcast(self) -> None:
         if self._telemetry.is_due(now_s()):

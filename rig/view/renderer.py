@@ -1,5 +1,6 @@
 """A scenario's scene and HUD in a window, for live driving and replays alike."""
 
+from rig.base.errors import InputError, RigError, notice
 from rig.settings import Settings
 from rig.view.frame_state import FrameState
 from rig.view.gl_canvas import GlCanvas
@@ -14,10 +15,12 @@ class Renderer:
     def __init__(self, window: Window) -> None:
         self.window, self.canvas = window, GlCanvas()
         self._scene: Scene | None = None
+        self._guided: tuple[Scene | None, str] = None, "off"
         self.post: tuple[float, float, float] | None = None  # a trackside camera's x, y and yaw
 
     def set_scenario(self, scenario: Scenario, board: LapBoard) -> None:
-        self._scenario, self.hud = scenario, Hud(self.canvas, scenario, board)
+        self._scenario, self._board = scenario, board
+        self.hud = Hud(self.canvas, scenario, board)
 
     def draw_blank(self, words: str = "") -> None:
         canvas = self.canvas
@@ -33,7 +36,11 @@ class Renderer:
         """Leaves the canvas open for whatever goes on top."""
         display, size = settings.display, self.window.size
         scene = self.scene(display.quality)
-        camera = scene.draw(frame, display, size)
+        self._show_guide(scene, display.racing_line)
+        has_mirror = settings.hud.mirror and len(frame.cars) > 1 and display.camera != "trackside"
+        delta_s = self._board.delta_s(frame.row) if settings.hud.delta else None
+        camera = scene.draw(frame, display, size, has_mirror, delta_s)
+        self.hud.mirror = int(scene.mirror.texture) if has_mirror else None
         x_m, y_m = scene.origin + camera.eye[:2]
         self.post = (x_m, y_m, camera.yaw_rad) if display.camera == "trackside" else None
         self.canvas.begin(size, 3 if display.three_screens else 1)
@@ -54,3 +61,16 @@ class Renderer:
             scene = self._scene = Scene(scenario, fine, software)
         scene.scenario = scenario
         return scene
+
+    def _show_guide(self, scene: Scene, extent: str) -> None:
+        if (scene, extent) == self._guided:
+            return
+        self._guided, lap = (scene, extent), None
+        if extent != "off":
+            from rig.optimise.references import References  # slow to import, and seldom wanted
+
+            try:
+                lap = References(self._scenario).quickest_rows()
+            except (InputError, RigError) as error:
+                notice(f"There is no racing line. {error}")
+        scene.show_guide(lap, whole=extent == "whole")

@@ -10,10 +10,9 @@ from rig.runs.playhead import Playhead
 from rig.runs.recording import Recording
 from rig.settings import Settings
 from rig.sound.offline import SoundRenderer
-from rig.view.frame_state import FrameState, between
+from rig.view.frame_state import FrameState, between, following
 from rig.view.lap_board import TRACE_EVERY_TICKS, LapBoard
 from rig.view.renderer import Renderer
-from rig.view.window import Window
 from rig.world.scenario import Scenario
 from vehicle.units import STEP_S
 
@@ -23,32 +22,33 @@ _LEAD_IN_S = 3.0  # so that a still has its smoke and skid marks
 
 class Replay:
     def __init__(
-        self, run: Recording, scenario: Scenario, window: Window, settings: Settings
+        self, run: Recording, scenario: Scenario, renderer: Renderer, settings: Settings
     ) -> None:
         self.run = run
         self.scenario = scenario
         self.settings = settings
-        self.renderer = Renderer(window)
+        self.renderer, self.followed, self.shows_hud = renderer, 0, True
         self.playhead, board = Playhead(run), LapBoard(scenario)
         board.add(run.outline(TRACE_EVERY_TICKS))
         self.renderer.set_scenario(scenario, board)
 
     def frame(self, time_s: float) -> FrameState:
         pair, field = self.playhead.at(time_s)
-        return between(pair, min(max((time_s - pair[0].time_s) / STEP_S, 0), 1), field)
+        frame = between(pair, min(max((time_s - pair[0].time_s) / STEP_S, 0), 1), field)
+        is_rival = 0 < self.followed < len(frame.cars)
+        return following(frame, self.followed, self.scenario.circuit.road) if is_rival else frame
 
     def draw(self, time_s: float) -> None:
         """Leaves the canvas open."""
         frame = self.frame(time_s)
         self.renderer.draw_scene(frame, self.settings)
-        self.renderer.hud.draw(frame, self.settings)
+        if self.shows_hud:
+            self.renderer.hud.draw(frame, self.settings)
 
     def save_still(self, path: Path, time_s: float) -> None:
         display = self.settings.display
         for frame in range(-round(min(_LEAD_IN_S, time_s) * 60), 0):
-            self.renderer.scene(display.quality).follow(
-                self.frame(time_s + frame / 60), display.camera
-            )
+            self.renderer.scene(display.quality).follow(self.frame(time_s + frame / 60), display)
         self.draw(time_s)
         self.renderer.canvas.end()
         self.renderer.window.save_screenshot(path)

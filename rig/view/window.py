@@ -99,7 +99,7 @@ class Window:
         self._period_s = FRAME_S / 4 if synced else FRAME_S
         self._due_s = self.shown_s = now_s()  # when the newest frame was handed to the screen
         self._event, self._full_screen = sdl2.SDL_Event(), False
-        self._fence = None
+        self._fence, self.held_keys = None, set[str]()
         self._held = sdl2.SDL_GetKeyboardState(None)
 
     @property
@@ -115,6 +115,9 @@ class Window:
             elif event.type == sdl2.SDL_KEYDOWN:
                 name = _key_name(event.key.keysym)
                 (events.repeats if event.key.repeat else events.keys).append(name)
+                self.held_keys.add(name)
+            elif event.type == sdl2.SDL_KEYUP:
+                self.held_keys.discard(_key_name(event.key.keysym))
             elif event.type == sdl2.SDL_TEXTINPUT:
                 events.text += event.text.text.decode(errors="ignore")
             elif event.type == sdl2.SDL_MOUSEWHEEL:
@@ -127,6 +130,10 @@ class Window:
                     event.type == sdl2.SDL_MOUSEBUTTONDOWN and event.button.button == 1
                 )
         return events
+
+    def keep_responsive(self) -> None:
+        """During long work, or the desktop would offer to kill it. The events stay queued."""
+        sdl2.SDL_PumpEvents()
 
     def driving_keys(self) -> list[bool]:
         """Left, right, throttle and brake, by their place on the keyboard."""

@@ -109,7 +109,8 @@ def decide(
     throttle = min(throttle, (pilot.pace * traffic.pace_share) ** 3) * slip.throttle_share
 
     note_hold_up(car, traffic, pull_mps2)
-    _track_progress(car, rules.tick < rules.green_tick or pilot.tactics.is_held_up)
+    is_queueing = pilot.tactics.is_held_up and not traffic.verge_share
+    _track_progress(car, rules.tick < rules.green_tick or is_queueing)
     is_stuck = 0 < pilot.waiting_s - _BACKS_OUT_AFTER_S < _BACKS_OUT_FOR_S
     if is_stuck and pilot.tactics.queueing_s <= 0:
         backing = car.state.gear < 0 and body.vx_mps > -4

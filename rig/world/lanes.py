@@ -67,7 +67,7 @@ def _lane_paths(road: Records[RoadStation], width_m: float) -> list[Records[Line
     spare_m = narrow["edge_m"].sum(axis=1) / 2 - margin_m - 0.1
     half_m = np.clip(spare_m, 0, (width_m + SIDE_GAP_M) / 2 + 0.05)
     half_m = np.minimum(smooth(-widen(-half_m, 20, 20), 8), half_m)
-    narrow["edge_m"] -= half_m[:, None]  # type: ignore[misc]
+    narrow["edge_m"] -= half_m[:, None]
     corridor = Corridor(narrow, margin_m)
     middle_m = corridor.least_curvature()
     return [corridor.line(middle_m + sign * half_m[corridor.picked]) for sign in (1, -1)]

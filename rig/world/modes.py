@@ -4,3 +4,4 @@ from typing import Literal
 
 Mode = Literal["practice", "time-trial", "race"]
 MOST_OPPONENTS = 19
+EASIEST, HARDEST = 70, 100  # difficulties

@@ -143,7 +143,8 @@ def race(
             slipstream = max(slipstream, wake)
         is_moving = other.seen.speed_mps > 2 or other.pilot.tactics.is_held_up
         goes_first = is_yellow and is_moving and not is_hazard and abs(pair.aside_m) < 8
-        if gap_m > 0 and (goes_first or _is_in_the_way(car, other, pair)):
+        can_touch = not (is_hazard and car.crash.ghost_ticks)
+        if gap_m > 0 and can_touch and (goes_first or _is_in_the_way(car, other, pair)):
             behind_it_mps2 = _keeping_behind_mps2(car, other, model, pair)
             most_mps2 = min(most_mps2, behind_it_mps2)
 
@@ -185,7 +186,10 @@ def race(
     wish_m, verge_share, inside = 0.0, 0.0, lanes.stations[pilot.line_station].inside
     if hazard >= 0:
         wish_m, needs_verge = _round_hazard_m(car, model.chassis.width_m, cars[hazard], line, lanes)
-        tactics.passing_side, verge_share = 0, 1.0 * (needs_verge and hazard_m < 30)
+        tactics.passing_side, verge_share = (
+            0,
+            1.0 * (hazard_m < 30 and (needs_verge or speed_mps < 12)),
+        )
     elif ahead >= 0 and flag == Flag.NONE.value:
         other = cars[ahead]
         wish_m = _try_to_pass_m(car, other, _pair(car, other, ahead_m, line, lanes), line, lanes)

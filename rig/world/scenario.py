@@ -237,7 +237,7 @@ class Scenario:
         return build_lanes(self.terrain, self.line, speeds_mps, self.models, _planned_mps)
 
     @functools.cached_property
-    def _solids(self) -> Solids:
+    def solids(self) -> Solids:
         return build_solids(self.circuit.scenery, max(reach_m(one.chassis) for one in self.models))
 
     def world(self) -> World:
@@ -250,7 +250,7 @@ class Scenario:
             line=self.line,
             planned_mps=self._plans_mps.copy(),
             lanes=self._lanes,
-            solids=self._solids,
+            solids=self.solids,
             detailed=needs_detail(models),
         )
 

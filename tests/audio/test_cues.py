@@ -3,6 +3,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy import signal
 
 from audio.dsp import RATE_HZ
 from audio.heard import CAR, CONCRETE, METAL, WOOD
@@ -178,3 +179,43 @@ def test_surround_puts_the_engine_behind():
 
     front_left, _, back_left, _ = map(level_db, listen(0.4, ["engine"], direct, speakers=4).T)
     assert back_left > front_left + 6
+
+
+def share_below(sound, limit_hz):
+    hz, power = spectrum(sound)
+    return power[hz < limit_hz].sum() / power.sum()
+
+
+@pytest.mark.parametrize("rpm", [12_000, 17_000])
+def test_the_v10_has_weight_below_500_hz(rpm):
+    assert 0.12 < share_below(steady(["engine"], rpm=rpm, throttle=1), 500) < 0.5
+
+
+def pitch_and_level(sound, near_hz):
+    band = signal.butter(3, (0.92 * near_hz, 1.05 * near_hz), "band", fs=RATE_HZ, output="sos")
+    note = signal.hilbert(signal.sosfiltfilt(band, sound))[2400:-2400]
+    return np.diff(np.unwrap(np.angle(note))[::96]) / 96 * RATE_HZ / math.tau, np.abs(note)
+
+
+def test_the_limiter_stutters_and_a_shift_makes_the_driveline_ring():
+    free, limited = (
+        pitch_and_level(steady(["engine"], rpm=18_000, throttle=1, held_back=held), 1500)
+        for held in (False, True)
+    )
+    assert np.ptp(limited[0]) > 30 > 3 * np.ptp(free[0])
+    assert limited[1].max() > 1.8 * limited[1].min()
+
+    def shift(cars, _, time_s):
+        cars[0].rpm, cars[0].throttle, cars[0].gear = 15_000, 1, 3 + (time_s > 1.2)
+
+    pitch_hz, _ = pitch_and_level(listen(2.4, ["engine"], shift).mean(axis=1), 1250)
+    assert np.ptp(pitch_hz[600:680]) > 12 > 2 * np.ptp(pitch_hz[-100:])
+
+
+def test_tyres_at_the_limit_are_heard_beside_the_engine_at_full_load():
+    hz, engine = spectrum(steady(["engine"], rpm=15_500, throttle=1))
+    slips = {"front__combined_slip": 1, "rear__combined_slip": 0.8}
+    _, tyres = spectrum(steady(["tyres"], east_mps=40, **slips))
+    assert 10 * math.log10(tyres.sum() / engine.sum()) > -4
+    band = (hz > 630) & (hz < 800)  # a third of an octave, between the engine's orders
+    assert tyres[band].sum() > 2 * engine[band].sum()

@@ -1,4 +1,4 @@
-"""The first page, choosing what to drive, and a race's results."""
+"""The first page, and choosing what to drive."""
 
 import functools
 from typing import get_args
@@ -8,31 +8,41 @@ from rig.base.errors import InputError
 from rig.live.run_state import RunState
 from rig.runs.bests import best_path, read_best
 from rig.runs.laps import lap_clock
-from rig.runs.results import standings
 from rig.settings import FIRST_TRACK, DrivingSettings
-from rig.view.canvas import AMBER, GREY, PURPLE, RED, WHITE, Canvas
+from rig.view.canvas import GREY, PURPLE, RED, Canvas
 from rig.view.context import Context
-from rig.view.hud import CAR_COLOURS
 from rig.view.menu import ASIDE, Item, Page
 from rig.view.menu_items import Editor
+from rig.view.menus.coaching import coaching_item
 from rig.view.menus.controls import controls_page
 from rig.view.menus.garage import garage_page
 from rig.view.menus.options import audio_page, display_page, hud_page
-from rig.view.menus.scenarios import scenario_from
+from rig.view.menus.results import replays_page
+from rig.view.menus.scenarios import scenario_from, suggested_difficulty
+from rig.view.qualifying import Qualifying
 from rig.view.study_session import begin_own_study
 from rig.view.track_map import TrackMap
-from rig.world.modes import MOST_OPPONENTS, Mode
+from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
 from rig.world.scenario import Scenario
 
 _KEYS = """Arrows or WASD drive; E and Q shift; B reverses; R puts the car back; \
-C camera; M sound; H hides the HUD; Backspace restarts; Esc pauses."""
+C camera; Z and X look aside; M sound; H hides the HUD; Backspace restarts; Esc pauses."""
 
 
-def home_page(app: Context, reason: str) -> Page:
+def home_page(app: Context, reason: str, from_menu: bool) -> Page:
+    """What is loaded may have been set up by flags instead, and then it starts as it is."""
     session, open_page = app.session, app.menus.open
 
     def drive() -> None:
-        (app.restart if session.run_state == RunState.OVER else app.go)()
+        if (
+            session.scenario
+            and _needs_qualifying(session.scenario)
+            and not session.ticks
+            and from_menu
+        ):
+            app.push(Qualifying(session.scenario))
+        else:
+            (app.restart if session.run_state == RunState.OVER else app.go)()
 
     def items() -> list[Item]:
         under_way = _under_way(app)
@@ -44,11 +54,17 @@ def home_page(app: Context, reason: str) -> Page:
             Item("Sound", lambda: open_page(audio_page(app))),
             Item("Display", lambda: open_page(display_page(app))),
             Item("HUD", lambda: open_page(hud_page(app))),
+            *coaching_item(app),
+            Item("Replays", lambda: open_page(replays_page(app))),
             Item("Does sound help you?", lambda: begin_own_study(app), hint=_STUDY_HINT),
             Item("Quit", session.ask_to_end),
         ]
 
     return Page("Apex Rig", items, reason, back=lambda: drive() if session.ticks else None)
+
+
+def _needs_qualifying(scenario: Scenario) -> bool:
+    return scenario.mode == "race" and scenario.opponents > 0 and scenario.grid is None
 
 
 def _under_way(app: Context) -> bool:
@@ -79,8 +95,11 @@ def scenario_page(app: Context) -> Page:
     def start() -> None:
         if not isinstance(ready := preview(app.settings.driving), str):
             app.show_waiting("Building the circuit…")
-            app.load(ready[0])
-            app.go()
+            if _needs_qualifying(ready[0]):
+                app.push(Qualifying(ready[0]))
+            else:
+                app.load(ready[0])
+                app.go()
 
     def open_garage() -> None:
         nonlocal at_first
@@ -96,6 +115,17 @@ def scenario_page(app: Context) -> Page:
             app.load(ready[0])
         app.menus.back()
 
+    def race_items(edit: Editor) -> list[Item]:
+        driving, ready = app.settings.driving, preview(app.settings.driving)
+        suggested = EASIEST if isinstance(ready, str) else suggested_difficulty(ready[0])
+        hint = f"Their pace, as a percentage of a very good lap's. We suggest {suggested} for you."
+        places = {0: "by qualifying"} | {n: str(n) for n in range(1, driving.opponents + 2)}
+        span = EASIEST, HARDEST, 1
+        return [
+            edit.number("Difficulty", "driving.difficulty", span, "{}", hint, suggested),
+            *[edit.choice("Grid", "driving.grid", places)] * (driving.mode == "race"),
+        ]
+
     def items() -> list[Item]:
         edit = Editor(app.settings, app.change)
         mode = app.settings.driving.mode
@@ -109,6 +139,7 @@ def scenario_page(app: Context) -> Page:
             ),
             *[rivals] * (mode != "time-trial"),
             *[edit.number("Laps", "driving.race_laps", (1, 200, 1), "{}")] * (mode == "race"),
+            *(race_items(edit) if app.settings.driving.opponents and mode != "time-trial" else ()),
             edit.switch("ABS", "driving.abs"),
             edit.switch("Traction control", "driving.traction_control"),
             edit.switch(
@@ -142,30 +173,3 @@ def scenario_page(app: Context) -> Page:
     tracks.sort(key=lambda name: name != FIRST_TRACK)
     rival_cars = {"": "the same"} | {name: name for name in cars}
     return Page("Track and car", items, aside=aside, back=leave)
-
-
-def results_page(app: Context) -> Page:
-    assert app.frame
-    table = standings(app.frame.cars) if len(app.frame.cars) > 1 else []
-
-    def aside(canvas: Canvas) -> None:
-        if table:
-            rows = [(one.position, one.car, one.gap(table[0]), one.best_lap_s) for one in table]
-        else:
-            rows = [
-                (lap.lap, 0, "" if lap.valid else "invalid", lap.time_s) for lap in app.board.laps
-            ]
-        for x, heading in ((330, "GAP" if table else ""), (460, "BEST LAP" if table else "TIME")):
-            canvas.text(ASIDE + x, 40, heading, 18, GREY, 1)
-        for line, (number, car, gap, time_s) in enumerate(rows[-20:]):
-            y, ink = 70 + 30 * line, WHITE if car else AMBER
-            canvas.text(ASIDE + 30, y, str(number), 22, ink, 1)
-            canvas.box(ASIDE + 44, y + 3, 6, 18, CAR_COLOURS[car])
-            canvas.text(ASIDE + 62, y, table[line].name if table else "Lap", 22, ink)
-            canvas.text(ASIDE + 330, y, gap, 22, ink, 1)
-            canvas.text(ASIDE + 460, y, lap_clock(time_s) if time_s else "–", 22, ink, 1)
-
-    note = f"You finished {app.frame.row.position} of {len(table)}." if table else ""
-    return Page(
-        "Results", lambda: [Item("Again", app.restart), Item("Menu", app.menus.back)], note, aside
-    )

@@ -77,6 +77,15 @@ def display_page(app: Context) -> Page:
         angle = edit.number("Side screens", "display.side_screen_angle_deg", (0, 90, 5), "{:.0f}°")
         return [
             edit.choice("Camera", "display.camera", get_args(CameraName)),
+            edit.choice(
+                "Racing line",
+                "display.racing_line",
+                {"off": "off", "braking": "into corners", "whole": "all round"},
+                "From the best lap that is known for this car. A bar marks where it brakes.",
+            ),
+            edit.number("Seat forwards", "display.seat_forward_cm", (-15, 15, 1), "{:+z.0f} cm"),
+            edit.number("Seat up", "display.seat_up_cm", (-10, 10, 1), "{:+z.0f} cm"),
+            edit.switch("Steering wheel", "display.steering_wheel", "Hide it if you see your own."),
             edit.switch("Full screen", "display.full_screen"),
             edit.choice("Quality", "display.quality", get_args(Quality)),
             edit.choice("Speed in", "display.units", ("km/h", "mph")),

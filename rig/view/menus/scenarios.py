@@ -2,13 +2,19 @@
 
 import functools
 import random
+from dataclasses import replace
 from typing import Any
 
+from rig.base.errors import InputError
+from rig.runs.bests import best_path, read_best
 from rig.settings import DrivingSettings
 from rig.world.car import CarSpec, load_car
+from rig.world.modes import EASIEST, HARDEST
 from rig.world.scenario import Scenario
 from rig.world.set_ups import read_set_up, set_ups_of
 from track.circuit import load_circuit
+
+_NEWCOMERS_SHARE = 0.75
 
 circuit_named = functools.lru_cache(maxsize=4)(load_circuit)
 
@@ -35,4 +41,19 @@ def scenario_from(driving: DrivingSettings) -> Scenario:
         seed=random.randrange(1_000_000),
     )
     scenario.check()
-    return scenario
+    if not scenario.opponents:
+        return scenario
+    difficulty = driving.difficulty or suggested_difficulty(scenario)
+    grid = min(driving.grid, scenario.opponents + 1) if driving.mode == "race" else 0
+    return replace(scenario, difficulty=difficulty, grid=grid or None)
+
+
+@functools.lru_cache(maxsize=2)
+def suggested_difficulty(scenario: Scenario) -> int:
+    """The one at which the driver's best lap would be in the middle of the field."""
+    try:
+        best = read_best(best_path(scenario))
+    except InputError:
+        best = None
+    share = scenario.good_lap_s() / best.time_s if best else _NEWCOMERS_SHARE
+    return min(max(round(100 * share), EASIEST), HARDEST)

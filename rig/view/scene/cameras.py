@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Floats, Records
-from rig.settings import CameraName, DisplaySettings
+from rig.settings import DisplaySettings
 from rig.world.attitude import to_world
 from rig.world.channels import Row
 from track.path import beside, smooth
@@ -26,6 +26,13 @@ class Camera(NamedTuple):
     roll_rad: float = 0.0  # its left side up
 
 
+class Mounts(NamedTuple):
+    """Where a car carries its cameras, from its centre on the ground."""
+
+    eye_m: tuple[float, ...]
+    airbox_m: tuple[float, ...]
+
+
 class View(NamedTuple):
     viewport: tuple[int, int, int, int]
     eye: tuple[float, float, float]
@@ -37,10 +44,8 @@ class View(NamedTuple):
 class Cameras:
     """Coordinates are from the scene's origin."""
 
-    def __init__(
-        self, road: Records[RoadStation], origin: Floats, eye_m: tuple[float, ...]
-    ) -> None:
-        self._origin, self._eye_m = origin, eye_m
+    def __init__(self, road: Records[RoadStation], origin: Floats) -> None:
+        self._origin = origin
         self._post_ends = _stretches_in_sight(road)
         picked = (np.array([0, *self._post_ends[:-1]]) + self._post_ends) // 2
         posts = road[picked]
@@ -53,7 +58,8 @@ class Cameras:
         self._chase_rad = np.zeros(3)  # its yaw, pitch and roll, which lag the car's
         self._time_s, self._jumps = 0.0, -1
 
-    def aim(self, name: CameraName, car: Row) -> Camera:
+    def aim(self, display: DisplaySettings, car: Row, mounts: Mounts, look_rad: float) -> Camera:
+        name = display.camera
         x_m, y_m, z_m = car.x_m - self._origin[0], car.y_m - self._origin[1], car.height_m
         self._swing_chase(car)
         if name == "trackside":
@@ -65,16 +71,19 @@ class Cameras:
             return Camera(tuple(eye), yaw_rad, pitch_rad, zoom=max(away_m / 17, 1.0))
         if name == "chase" or car.roll_rad:  # nobody wants to see a rollover from inside
             yaw_rad, pitch_rad, roll_rad = self._chase_rad.tolist()
+            yaw_rad += look_rad
             behind_m = 6.4 + abs(car.vx_mps) / 90
             eye = x_m - behind_m * math.cos(yaw_rad), y_m - behind_m * math.sin(yaw_rad)
-            z_m += 1.1 + 1.2 * self._eye_m[2] + behind_m * math.tan(pitch_rad)
+            z_m += 1.1 + 1.2 * mounts.eye_m[2] + behind_m * math.tan(pitch_rad)
             return Camera((*eye, z_m), yaw_rad, -0.1 - pitch_rad, roll_rad=roll_rad / 2)
-        offset_m = to_world(car.yaw_rad, car.pitch_rad, car.body_roll_rad) @ self._eye_m
-        head = tuple((offset_m + np.array([x_m, y_m, z_m])).tolist())
-        # The head nods down within the car, and so about the car's own sideways axis.
-        yaw_rad = car.yaw_rad + _NOD_RAD * math.sin(car.body_roll_rad)
-        pitch_rad = -car.pitch_rad - _NOD_RAD * math.cos(car.body_roll_rad)
-        return Camera(head, yaw_rad, pitch_rad, roll_rad=car.body_roll_rad)
+        seat_m = np.add(mounts.eye_m, (display.seat_forward_cm / 100, 0, display.seat_up_cm / 100))
+        at_m, nod_rad = (mounts.airbox_m, 2 * _NOD_RAD) if name == "airbox" else (seat_m, _NOD_RAD)
+        body = to_world(car.yaw_rad, car.pitch_rad, car.body_roll_rad)
+        head = tuple((body @ at_m + np.array([x_m, y_m, z_m])).tolist())
+        # The head turns and nods within the car, and so about the car's own axes.
+        axes = body @ to_world(look_rad, nod_rad, 0.0)
+        yaw_rad, pitch_rad = math.atan2(axes[1, 0], axes[0, 0]), math.asin(axes[2, 0])
+        return Camera(head, yaw_rad, pitch_rad, roll_rad=math.atan2(axes[2, 1], axes[2, 2]))
 
     def _swing_chase(self, car: Row) -> None:
         elapsed_s, self._time_s = car.time_s - self._time_s, car.time_s

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Floats
+from rig.view.scene.cameras import Mounts
 from rig.view.scene.car_parts import (
     CARBON,
     GLASS,
@@ -25,6 +26,7 @@ from rig.view.scene.car_parts import (
     wing,
 )
 from rig.world.car import CarSpec
+from vehicle.spec import ChassisSpec
 
 
 class _Body(NamedTuple):
@@ -33,6 +35,7 @@ class _Body(NamedTuple):
     width_m: float
     tyre_widths_m: tuple[float, float]
     eye_m: Point
+    airbox_m: Point  # a camera's place above it, or else above the roof
 
 
 def _formula(near: bool, sides: int) -> list[Floats]:
@@ -83,7 +86,7 @@ def _formula(near: bool, sides: int) -> list[Floats]:
         loft([(0.575, 0.24, 0.4, 0.645), (0.56, 0.24, 0.4, 0.645)], CARBON, sides),
         jointed(loft(helmet, TRIM, 10, squareness=2), Role.OUTSIDE_ONLY),
         jointed(box((0.05, 0.132), (-0.085, 0.085), (0.755, 0.8), GLASS), Role.OUTSIDE_ONLY),
-        steering_wheel((0.47, 0, 0.635), 0.13, 0.09),
+        steering_wheel((0.47, 0, 0.645), 0.13, 0.09),
         mirror((0.8, 0.43, 0.715), 0.075, 0.031, (1.0, 0.45)),
         mirror((0.8, -0.43, 0.715), 0.075, 0.031, (0.55, 0.0)),
     ]
@@ -138,7 +141,7 @@ def _saloon(near: bool, sides: int, has_boot: bool = True) -> list[Floats]:
             sides,
             squareness=8,
         ),
-        steering_wheel((0.22, 0.33, 0.86), 0.17, 0.17),
+        steering_wheel((0.22, 0.33, 0.9), 0.17, 0.17),
         mirror((0.62, 0.88, 0.99), 0.085, 0.045, (1.0, 0.55)),
         mirror((0.62, -0.88, 0.99), 0.085, 0.045, (0.45, 0.0)),
         mirror((0.3, 0.0, 1.3), 0.1, 0.025, (0.95, 0.05)),
@@ -182,7 +185,7 @@ def _student(near: bool, sides: int) -> list[Floats]:
         box((-0.5, 0.5), (-0.6, 0.6), (0.03, 0.06), CARBON),
         mirrored(tube(hoop, 0.018, CARBON)),
         *_driver(-0.15, 0.76, sides),
-        *[mirrored(np.concatenate(arms)), steering_wheel((0.36, 0, 0.54), 0.12, 0.09)] * near,
+        *[mirrored(np.concatenate(arms)), steering_wheel((0.36, 0, 0.56), 0.12, 0.09)] * near,
     ]
 
 
@@ -202,13 +205,24 @@ def _kart(near: bool, sides: int) -> list[Floats]:
 
 
 _BODIES = {
-    "formula": _Body(_formula, (1.75, -1.32), 1.8, (0.32, 0.38), (0.0, 0.0, 0.87)),
-    "saloon": _Body(_saloon, (1.16, -1.42), 1.61, (0.21, 0.21), (-0.35, 0.33, 1.17)),
-    "hatch": _Body(
-        partial(_saloon, has_boot=False), (1.16, -1.42), 1.61, (0.22, 0.22), (-0.35, 0.33, 1.17)
+    "formula": _Body(
+        _formula, (1.75, -1.32), 1.8, (0.32, 0.38), (0.0, 0.0, 0.86), (-0.62, 0.0, 1.24)
     ),
-    "student": _Body(_student, (0.79, -0.75), 1.42, (0.2, 0.2), (-0.15, 0.0, 0.8)),
-    "kart": _Body(_kart, (0.6, -0.45), 1.38, (0.13, 0.21), (-0.25, 0.0, 0.78)),
+    "saloon": _Body(
+        _saloon, (1.16, -1.42), 1.61, (0.21, 0.21), (-0.35, 0.33, 1.17), (-0.2, 0.0, 1.7)
+    ),
+    "hatch": _Body(
+        partial(_saloon, has_boot=False),
+        (1.16, -1.42),
+        1.61,
+        (0.22, 0.22),
+        (-0.35, 0.33, 1.17),
+        (-0.2, 0.0, 1.7),
+    ),
+    "student": _Body(
+        _student, (0.79, -0.75), 1.42, (0.2, 0.2), (-0.15, 0.0, 0.8), (-0.6, 0.0, 1.25)
+    ),
+    "kart": _Body(_kart, (0.6, -0.45), 1.38, (0.13, 0.21), (-0.25, 0.0, 0.78), (-0.7, 0.0, 1.15)),
 }
 
 
@@ -220,9 +234,30 @@ def _fit(car: CarSpec) -> tuple[Floats, Floats]:
     return np.array([lengthwise, chassis.width_m / body.width_m, 1]), np.array([shift_m, 0, 0])
 
 
-def eye_m(car: CarSpec) -> tuple[float, ...]:
-    stretch, shift_m = _fit(car)
-    return tuple((_BODIES[car.body].eye_m * stretch + shift_m).tolist())
+def camera_mounts(car: CarSpec) -> Mounts:
+    body, (stretch, shift_m) = _BODIES[car.body], _fit(car)
+    return Mounts(*(tuple((at * stretch + shift_m).tolist()) for at in (body.eye_m, body.airbox_m)))
+
+
+def _fit_overhangs(vertices: Floats, chassis: ChassisSpec) -> None:
+    """To the box with which the car collides, so that cars touch just as they are seen to."""
+    front_m, rear_m = chassis.cg_to_front_m, -chassis.cg_to_rear_m
+    overhang_m = max((chassis.length_m - chassis.wheelbase_m) / 2, 0.01)
+    x_m = vertices[:, 0]
+    drawn_m = min(x_m.min(), rear_m - 0.01), rear_m, front_m, max(x_m.max(), front_m + 0.01)
+    x_m[:] = np.interp(x_m, drawn_m, (rear_m - overhang_m, rear_m, front_m, front_m + overhang_m))
+
+
+def _breakable(part: Floats, axles_m: tuple[float, float]) -> Floats:
+    """What lies wholly beyond an axle comes off in a crash, and what reaches there crumples."""
+    x_m, is_body = part[:, 0], part[:, 13] == Role.BODY
+    if is_body.all() and (x_m.min() > axles_m[0] + 0.1 or x_m.max() < axles_m[1] - 0.1):
+        return jointed(part, Role.FRONT_PART if x_m.min() > 0 else Role.REAR_PART)
+    beyond_m = np.maximum(x_m - axles_m[0] - 0.2, 0) + np.minimum(x_m - axles_m[1] + 0.2, 0)
+    creases = np.sin(part[:, :3] @ [[23, 31], [17, 29], [41, 13]]) * 0.16
+    moved_m = np.column_stack([-0.55 * beyond_m, creases * np.abs(beyond_m)[:, None]])
+    part[is_body, 10:13] = moved_m[is_body]
+    return part
 
 
 def car_vertices(car: CarSpec, near: bool, fine: bool) -> Floats:
@@ -230,10 +265,11 @@ def car_vertices(car: CarSpec, near: bool, fine: bool) -> Floats:
     sides, wheel_sides = (
         (16, 24) if near and fine else (10, 14) if near else (8, 10) if fine else (6, 7)
     )
-    vertices = np.concatenate(body.parts(near, sides))
+    vertices = np.concatenate([_breakable(part, body.axles_m) for part in body.parts(near, sides)])
     stretch, shift_m = _fit(car)
     vertices[:, :3] = vertices[:, :3] * stretch + shift_m
-    turning = vertices[:, 13] == Role.STEERING_WHEEL
+    _fit_overhangs(vertices, chassis)
+    turning = np.isin(vertices[:, 13], (Role.STEERING_WHEEL, Role.DISPLAY))
     vertices[turning, 10:13] = vertices[turning, 10:13] * stretch + shift_m
     axles = (chassis.cg_to_front_m, Role.FRONT_WHEEL), (-chassis.cg_to_rear_m, Role.REAR_WHEEL)
     wheels = [

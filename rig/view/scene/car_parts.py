@@ -1,7 +1,7 @@
 """Shapes for building a car. A vertex is a position, a normal, a finish and a joint."""
 
 from collections.abc import Sequence
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,12 +22,24 @@ GLASS: Finish = (0.05, 0.08, 0.12, 1.6)
 
 
 class Role(IntEnum):
-    BODY = 0
+    BODY = 0  # its joint is how far a crash moves it
     FRONT_WHEEL = 1
     REAR_WHEEL = 2
     STEERING_WHEEL = 3
     OUTSIDE_ONLY = 4
     MIRROR = 5
+    FRONT_PART = 6  # which a crash tears off
+    REAR_PART = 7
+    DISPLAY = 8  # on the steering wheel; its finish holds its u and v
+
+
+class Shown(IntFlag):
+    """For each car. From `LOST_PARTS` up, it is that many times the car's `broken`."""
+
+    ABOARD = 1
+    NO_STEERING_WHEEL = 2
+    LIVE = 4  # its mirrors and its display
+    LOST_PARTS = 8
 
 
 def surface(grid: Floats, finish: ArrayLike, smooth: bool = True) -> Floats:
@@ -161,19 +173,18 @@ def steering_wheel(centre: Point, half_width_m: float, half_height_m: float) -> 
         box(
             (x_m - 0.01, x_m + 0.02),
             (y_m - half_width_m, y_m + half_width_m),
-            (z_m - 0.04, z_m + 0.05),
+            (z_m - 0.04, z_m + 0.07),
             CARBON,
         ),
         box(
             near_m, (y_m - 0.007, y_m + 0.007), (top_m - 0.016, top_m + 0.016), (0.95, 0.8, 0.1, 0)
         ),
-        box(near_m, (y_m - 0.04, y_m + 0.04), (z_m + 0.005, z_m + 0.042), (0.1, 0.3, 0.28, 0.5)),
     ]
     for aside_m, colour in (
-        (-0.09, (0.9, 0.1, 0.1)),
-        (-0.063, (0.9, 0.8, 0.1)),
-        (0.063, (0.1, 0.7, 0.3)),
-        (0.09, (0.1, 0.4, 0.9)),
+        (-0.1, (0.9, 0.1, 0.1)),
+        (-0.078, (0.9, 0.8, 0.1)),
+        (0.078, (0.1, 0.7, 0.3)),
+        (0.1, (0.1, 0.4, 0.9)),
     ):
         parts.append(
             box(
@@ -183,4 +194,8 @@ def steering_wheel(centre: Point, half_width_m: float, half_height_m: float) -> 
                 (*colour, 0.3),
             )
         )
-    return jointed(np.concatenate(parts), Role.STEERING_WHEEL, centre)
+    corners = [[(x_m - 0.012, y_m + y, z_m + z) for y in (0.062, -0.062)] for z in (0.012, 0.066)]
+    display = surface(np.array(corners), GLASS, smooth=False)
+    display[:, 7], display[:, 8] = display[:, 1] < y_m, display[:, 2] > z_m + 0.04
+    rest = jointed(np.concatenate(parts), Role.STEERING_WHEEL, centre)
+    return np.concatenate([rest, jointed(display, Role.DISPLAY, centre)])

@@ -5,7 +5,7 @@ import numpy as np
 from rig.base.records import Floats, Records
 from rig.view.scene.cameras import View
 from rig.view.scene.car_bodies import car_vertices
-from rig.view.scene.car_parts import INSTANCE_WIDTHS, WIDTHS
+from rig.view.scene.car_parts import INSTANCE_WIDTHS, WIDTHS, Shown
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
 from rig.view.scene.gl import InstancedMesh, Mesh
 from rig.view.scene.liveries import LIVERIES
@@ -19,7 +19,6 @@ from track.path import beside, search_tree
 from track.stations import RoadStation
 
 _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
-_SHADOW_COLOUR = (0, 0, 0.02, 0.62)
 _MOST_WHEEL_TURN_RAD = 0.27  # in a frame; any faster and the spokes seem to go backwards
 _SEEN_WITHIN_M = 700.0
 
@@ -38,6 +37,8 @@ class Cars:
         self._car, self._road, self._numbers = car, road, np.array(numbers)
         self._stations = search_tree(np.column_stack([beside(road), road["height_m"]]))
         self._origin = origin
+        self._shadow_colour = 0, 0, 0.02, 0.4 if fine else 0.62  # a fine one has real shadows too
+        self._shadow_shift = np.zeros(2) if fine else -0.3 * SUN[:2]
         self._near_m = 90.0 if fine else 12.0
         self._near, self._far = (
             InstancedMesh(car_vertices(car, near, fine), WIDTHS, INSTANCE_WIDTHS)
@@ -62,6 +63,7 @@ class Cars:
         instances[:, 2], instances[:, 3] = cars["height_m"], cars["yaw_rad"]
         instances[:, 4], instances[:, 5] = cars["roll_rad"], cars["steer_rad"]
         instances[:, 16], instances[:, 17] = cars["pitch_rad"], cars["body_roll_rad"]
+        instances[:, 15] = int(Shown.LOST_PARTS) * cars["broken"]
         turned_rad = cars["vx_mps"] * ((time_s - self._time_s) / self._car.tyres.rolling_radius_m)
         instances[:, 6] += np.minimum(
             np.maximum(turned_rad, -_MOST_WHEEL_TURN_RAD), _MOST_WHEEL_TURN_RAD
@@ -75,26 +77,32 @@ class Cars:
             self._ghost = np.array([(*pose, *_GHOST_LOOK, *tilt_rad)], np.float32)
 
         shadows = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32)
-        shadows[:, :3] = instances[:, :3] + (*(-0.3 * SUN[:2]), 2 * MARK_HEIGHT_M)
+        shadows[:, :3] = instances[:, :3] + (*self._shadow_shift, 2 * MARK_HEIGHT_M)
         half_size_m = chassis.length_m * 0.6, chassis.width_m * 0.66
-        shadows[:, 3:11] = *half_size_m, 0, LAYERS["slab"], *_SHADOW_COLOUR
+        shadows[:, 3:11] = *half_size_m, 0, LAYERS["slab"], *self._shadow_colour
         shadows[:, 5] = instances[:, 3]
         slope = ground_slope(cars["yaw_rad"], cars["pitch_rad"], cars["body_roll_rad"])
         shadows[:, 11], shadows[:, 13] = slope.real, slope.imag
-        shadows[:, 2] -= 0.3 * (SUN[0] * slope.real + SUN[1] * slope.imag)
+        shadows[:, 2] += self._shadow_shift @ (slope.real, slope.imag)
         self._shadows.vertices.replace(sprite_vertices(shadows))
 
-    def draw(self, view: View, aboard: bool, own: bool = True) -> None:
-        instances = self._instances
-        if self._numbers[0] == 0:
-            instances[0, 15] = aboard
-            instances = instances[0 if own else 1 :]
+    def draw(self, view: View, viewer: int, shown: Shown | None) -> None:
+        """The viewer's own car is drawn as `shown` says, or not at all."""
+        instances, is_own = self._instances.copy(), self._numbers[: len(self._instances)] == viewer
+        if shown is None:
+            instances = instances[~is_own]
+        else:
+            instances[is_own, 15] += int(shown)
         left_m, right_m, ahead_m = view.planes[:, :3] @ instances[:, :3].T + view.planes[:, 3:]
         seen = np.minimum(np.minimum(left_m, right_m), ahead_m) > -self._car.chassis.length_m
         seen &= ahead_m < _SEEN_WITHIN_M * view.sight
-        near = ahead_m < self._near_m * view.matrix[1, :3].dot(view.matrix[1, :3]) ** 0.5 / 2 * own
+        zoom = view.matrix[1, :3].dot(view.matrix[1, :3]) ** 0.5 / 2
+        near = (ahead_m < self._near_m * zoom) & (shown is not None)
         self._near.draw_instances(instances[seen & near])
         self._far.draw_instances(instances[seen & ~near])
+
+    def cast_shadows(self) -> None:
+        self._near.draw_instances(self._instances)
 
     def draw_ghost(self, view: View) -> None:
         """Not while the camera is inside it."""

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rig.base.records import Floats, Records
+from rig.view.scene.debris import SHEDS_FROM_MPS
 from rig.view.scene.gl import Mesh
 from rig.view.scene.road_marks import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
@@ -57,6 +58,7 @@ class Effects:
         self.marks, self.smoke = _Ring(6000 if fine else 800), _Ring(400 if fine else 60)
         self._tyres: dict[tuple[int, str, int], complex] = {}
         self._time_s = self._puffed_s = 0.0
+        self._impacts: Floats = np.zeros(0)
 
     def update(self, cars: Records[CarSample], time_s: float) -> None:
         if time_s < self._time_s:
@@ -86,8 +88,26 @@ class Effects:
                     marks.append(_mark(at, moved, height_m, slope, surface, strength))
                 if puffing and (abs(moved) > 3 * elapsed_s or slips[index] > 4):
                     smoke.append(_puff(at, height_m, surface, strength, time_s))
+        if puffing:
+            smoke += self._crash_smoke(cars, time_s)
         self.marks.add(marks)
         self.smoke.add(smoke)
+
+    def _crash_smoke(self, cars: Records[CarSample], time_s: float) -> list[Sprite]:
+        """A cloud at each heavy impact, and then a wisp from a car that has rolled."""
+        before, self._impacts = self._impacts, cars["impacts"].copy()
+        if len(before) != len(cars):
+            return []
+        is_hit = (self._impacts > before) & (cars["impact_mps"] > SHEDS_FROM_MPS)
+        puffs = list[Sprite]()
+        for index in np.flatnonzero(is_hit | (cars["roll_rad"] != 0)).tolist():
+            car, rng = cars[index], np.random.default_rng([index, round(time_s * 1000)])
+            centre_m = car.x_m - self._origin.real, car.y_m - self._origin.imag, car.height_m + 0.7
+            count, spread_m, alpha = (9, 1.1, 0.4) if is_hit[index] else (1, 0.2, 0.1)
+            look = 0.4, 0.4, 0, LAYERS["puff"], 0.45, 0.44, 0.43, alpha, time_s, 2.5, 1.8, 1
+            places_m = rng.normal(centre_m, (spread_m, spread_m, 0.2), (count, 3))
+            puffs += [(*at_m, *look) for at_m in places_m.tolist()]
+        return puffs
 
     def delete(self) -> None:
         self.marks.mesh.delete()

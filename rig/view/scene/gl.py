@@ -13,14 +13,14 @@ _SHADERS = Path(__file__).with_name("shaders")
 _MOST_ANISOTROPY = 0x84FE  # of an extension that every real graphics card has
 
 
-def program(name: str, fine: bool) -> int:
+def program(name: str, fine: bool, depth_only: bool = False) -> int:
     """One file holds both stages. All share the block `Frame`, at binding 0."""
     head, body = ((_SHADERS / f"{part}.glsl").read_text() for part in ("frame", name))
-    stages = (("VERTEX", GL.GL_VERTEX_SHADER), ("FRAGMENT", GL.GL_FRAGMENT_SHADER))
-    quality = "#define FINE\n" * fine
+    version = "#version 330 core\n" + "#define FINE\n" * fine
+    fragment = "void main() {}" if depth_only else f"#define FRAGMENT\n{head}{body}"
     compiled = [
-        shaders.compileShader(f"{head}#define {word}\n{quality}{body}", kind)
-        for word, kind in stages
+        shaders.compileShader(f"{version}#define VERTEX\n{head}{body}", GL.GL_VERTEX_SHADER),
+        shaders.compileShader(version + fragment, GL.GL_FRAGMENT_SHADER),
     ]
     linked = shaders.compileProgram(*compiled, validate=False)
     GL.glUniformBlockBinding(linked, GL.glGetUniformBlockIndex(linked, "Frame"), 0)

@@ -1,15 +1,27 @@
-"""Each car's paint and trim."""
+"""Each car's paint and trim. No two share a paint, and red is the driver's alone."""
 
 _WHITE, _BLACK, _YELLOW = (0.93, 0.93, 0.9), (0.09, 0.09, 0.1), (0.98, 0.8, 0.1)
-_PAINTS = (
-    (0.86, 0.07, 0.06), (0.08, 0.3, 0.85), (0.98, 0.75, 0.05), (0.05, 0.55, 0.3), (0.72, 0.75, 0.8),
-    (0.98, 0.42, 0.05), (0.1, 0.7, 0.85), (0.5, 0.2, 0.75), (0.95, 0.4, 0.65), (0.14, 0.15, 0.18),
-)  # fmt: skip
-_TRIMS = (_WHITE, _WHITE, _BLACK, _WHITE, _BLACK, _BLACK, _WHITE, _YELLOW, _WHITE, _YELLOW)
+_NAVY, _ORANGE, _SKY = (0.05, 0.1, 0.38), (0.98, 0.42, 0.05), (0.55, 0.78, 0.98)
 
-# The second ten swap their trim between light and dark.
 LIVERIES = (
-    *zip(_PAINTS, _TRIMS),
-    *((paint, _WHITE if trim == _BLACK else _BLACK) for paint, trim in zip(_PAINTS, _TRIMS)),
+    ((0.86, 0.07, 0.06), _WHITE),
+    ((0.08, 0.3, 0.85), _WHITE),
+    ((0.98, 0.75, 0.05), _BLACK),
+    ((0.05, 0.55, 0.3), _WHITE),
+    ((0.62, 0.65, 0.7), _BLACK),
+    (_ORANGE, _BLACK),
+    ((0.1, 0.7, 0.85), _WHITE),
+    ((0.5, 0.2, 0.75), _YELLOW),
+    ((0.95, 0.4, 0.65), _WHITE),
+    ((0.14, 0.15, 0.18), _YELLOW),
+    (_WHITE, _NAVY),
+    (_NAVY, _ORANGE),
+    ((0.6, 0.88, 0.1), _BLACK),
+    ((0.02, 0.27, 0.16), _YELLOW),
+    (_SKY, _ORANGE),
+    ((0.42, 0.24, 0.12), _WHITE),
+    ((0.02, 0.42, 0.48), _ORANGE),
+    ((0.78, 0.05, 0.55), _BLACK),
+    ((0.8, 0.68, 0.42), _NAVY),
+    ((0.55, 0.95, 0.75), _NAVY),
 )
-LIVERIES = (*LIVERIES[:10], (_WHITE, _PAINTS[1]), *LIVERIES[11:])  # red is the driver's alone

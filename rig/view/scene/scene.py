@@ -6,25 +6,34 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
-from rig.settings import CameraName, DisplaySettings
+from rig.base.records import Records
+from rig.settings import DisplaySettings
 from rig.view.frame_state import FrameState
 from rig.view.scene import gl
 from rig.view.scene.cameras import Camera, Cameras, View, screens, view_from
-from rig.view.scene.car_bodies import eye_m
+from rig.view.scene.car_bodies import camera_mounts
+from rig.view.scene.car_parts import Shown
 from rig.view.scene.cars import Cars
 from rig.view.scene.chunks import Chunks
+from rig.view.scene.debris import Debris
 from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
+from rig.view.scene.guide_line import guide_triangles
 from rig.view.scene.land_mesh import Land
 from rig.view.scene.liveries import LIVERIES
 from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.road_marks import painted_marks, patch_triangles
 from rig.view.scene.road_mesh import road_triangles
-from rig.view.scene.scenery_mesh import scenery_triangles, shadow_triangles
+from rig.view.scene.scenery_mesh import scenery_triangles
+from rig.view.scene.shadows import Shadows
 from rig.view.scene.textures import LAYERS
+from rig.view.scene.triangles import NONE
+from rig.world.channels import Row
 from rig.world.scenario import LIGHTS, Scenario
 from track.scenery.objects import parts_of
 
 _FOG_PER_M = 1 / 1700
+_SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
+_MIRROR_HEIGHT_M, _MIRROR_DOWN_RAD = 1.0, 0.06  # so that most of it is road
 
 
 class Scene:
@@ -33,10 +42,13 @@ class Scene:
         road = scenario.circuit.road
         # Coordinates may be millions of metres, and the card has only single precision.
         self.origin = origin = np.array([road[0].x_m, road[0].y_m])
-        self._cameras = Cameras(road, origin, eye_m(scenario.car))
+        self._cameras = Cameras(road, origin)
+        self._mounts = [camera_mounts(spec) for spec in scenario.specs]
         # Anisotropic filtering takes seconds a frame in software.
         self._outdoors = Outdoors(fine, fine and not software, _FOG_PER_M)
-        self._mirror = gl.Target((640, 150) if fine else (200, 48))
+        self._shadows = [Shadows(self._outdoors)] if fine else []
+        self.mirror = gl.Target((960, 200) if fine else (288, 60))
+        self._guide: list[Chunks] = []
         self._smoothed: list[gl.Target] = []
 
         parts = parts_of(scenario.circuit.scenery)
@@ -49,7 +61,6 @@ class Scene:
         circuit = scenario.circuit
         marks = [patch_triangles(road, circuit.spec.patches, origin)]
         marks += [painted_marks(road, scenario.car.chassis.length_m, origin)]
-        marks += [shadow_triangles(parts, circuit.landscape, origin)] if fine else []
         self._marks = Chunks(np.concatenate(marks), 450)
         self._land = Land(circuit, origin, self._outdoors.programs["ground"])
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
@@ -63,58 +74,96 @@ class Scene:
             if numbers
         ]
         self._effects = Effects(scenario.car.chassis, origin, fine)
+        self._debris = Debris(origin)
 
-    def follow(self, frame: FrameState, camera: CameraName) -> Camera:
+    def show_guide(self, lap: Records[Row] | None, whole: bool) -> None:
+        for chunks in self._guide:
+            chunks.delete()
+        triangles = NONE if lap is None else guide_triangles(lap, self.origin, whole)
+        self._guide = [Chunks(triangles, 900)] if len(triangles) else []
+
+    def follow(self, frame: FrameState, display: DisplaySettings) -> Camera:
         """Moves everything on, without drawing it."""
         for cars in self._cars:
             cars.place(frame.cars, frame.ghost, frame.row.time_s)
         self._effects.update(frame.cars, frame.row.time_s)
-        return self._cameras.aim(camera, frame.row)
+        self._debris.update(frame.cars, frame.row.time_s)
+        mounts = self._mounts[self.scenario.spec_numbers[frame.followed]]
+        return self._cameras.aim(display, frame.row, mounts, frame.look_rad)
 
-    def draw(self, frame: FrameState, display: DisplaySettings, size: tuple[int, int]) -> Camera:
-        camera = self.follow(frame, display.camera)
-        aboard = display.camera == "cockpit" and not frame.row.roll_rad
-        self._outdoors.begin(frame.row.time_s)
-        if aboard:
+    def draw(
+        self,
+        frame: FrameState,
+        display: DisplaySettings,
+        size: tuple[int, int],
+        needs_mirror: bool,
+        delta_s: float | None,
+    ) -> Camera:
+        camera, row = self.follow(frame, display), frame.row
+        shown = Shown(0) if row.roll_rad else _SHOWN_FROM.get(display.camera, Shown(0))
+        if Shown.ABOARD in shown and not display.steering_wheel:
+            shown |= Shown.NO_STEERING_WHEEL
+        car = self.scenario.specs[self.scenario.spec_numbers[frame.followed]]
+        speed = math.hypot(row.vx_mps, row.vy_mps) * display.per_mps
+        revs = row.engine_rpm / car.engine.redline_rpm
+        self._outdoors.begin(row.time_s)
+        self._outdoors.set_display(row.gear, round(speed), revs, delta_s)
+        car_m = np.array([row.x_m - self.origin[0], row.y_m - self.origin[1], row.height_m])
+        for shadows in self._shadows:
+            heading = np.array([math.cos(camera.yaw_rad), math.sin(camera.yaw_rad), 0])
+            shadows.cast(car_m, heading, self._solid.draw, self._cast_cars_shadows)
+        if Shown.LIVE in shown or needs_mirror:
             GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
-            _clear(self._mirror.name)
-            behind = Camera(
-                camera.eye, camera.yaw_rad + math.pi, frame.row.pitch_rad, roll_rad=-camera.roll_rad
-            )
-            sight = 0.3 if self.fine else 0.08
-            self._draw_view(
-                view_from(behind, (0, 0, *self._mirror.size), (-0.6, 0.6), 0.14, sight), None
-            )
+            _clear(self.mirror.name)
+            eye = tuple((car_m + (0, 0, _MIRROR_HEIGHT_M)).tolist())
+            pitch_rad = row.pitch_rad - _MIRROR_DOWN_RAD
+            behind = Camera(eye, row.yaw_rad + math.pi, pitch_rad, roll_rad=-row.body_roll_rad)
+            sight = 0.4 if self.fine else 0.13
+            view = view_from(behind, (0, 0, *self.mirror.size), (-0.72, 0.72), 0.15, sight)
+            self._draw_view(view, frame.followed, None)
         targets = self._targets(size)
         _clear(targets[0].name if targets else 0)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, self._mirror.texture)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.mirror.texture)
         for view in screens(camera, display, size, 1.0 if self.fine else 0.36):
-            self._draw_view(view, aboard)
+            self._draw_view(view, frame.followed, shown)
         if targets:  # by way of a plain buffer, since the window's format may not match
             targets[0].copy_to(targets[1].name)
             targets[1].copy_to(0)
         return camera
 
     def delete(self) -> None:
-        meshes = self._solid, self._marks, self._land, self._lamps
-        owners = *self._cars, self._effects, self._outdoors, self._mirror
+        meshes = self._solid, self._marks, self._land, self._lamps, *self._guide
+        owners = (
+            *self._cars,
+            self._effects,
+            self._debris,
+            *self._shadows,
+            self._outdoors,
+            self.mirror,
+        )
         everything: list[Any] = [*meshes, *owners, *self._smoothed]
         for owner in everything:
             owner.delete()
 
-    def _draw_view(self, view: View, aboard: bool | None) -> None:
-        """`aboard` is None in the mirror. Each pass fills only what the ones before have left."""
+    def _cast_cars_shadows(self) -> None:
+        for cars in self._cars:
+            cars.cast_shadows()
+        self._debris.draw()
+
+    def _draw_view(self, view: View, viewer: int, shown: Shown | None) -> None:
+        """`shown` is None in the mirror. Each pass fills only what the ones before have left."""
         self._outdoors.look(view)
         self._outdoors.use("car")
         for cars in self._cars:
-            cars.draw(view, bool(aboard), own=aboard is not None)
+            cars.draw(view, viewer, shown)
+        self._debris.draw()
         GL.glEnable(GL.GL_CULL_FACE)
         self._outdoors.use("ground")
         self._solid.draw(view)
         self._land.draw(view)
         GL.glDisable(GL.GL_CULL_FACE)
         self._outdoors.draw_sky()
-        if aboard is not None:
+        if shown is not None:
             self._draw_see_through(view)
 
     def _draw_see_through(self, view: View) -> None:
@@ -123,7 +172,8 @@ class Scene:
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # marks are flat, and the ground under them is not
         GL.glPolygonOffset(-2, -2)
         self._outdoors.use("ground")
-        self._marks.draw(view)
+        for chunks in (self._marks, *self._guide):
+            chunks.draw(view)
         self._outdoors.use("sprite")
         self._effects.marks.draw()
         for cars in self._cars:

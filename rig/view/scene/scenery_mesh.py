@@ -3,27 +3,20 @@
 import numpy as np
 
 from rig.base.records import Floats
-from rig.view.scene.road_marks import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS, TEXTURES
 from rig.view.scene.triangles import (
     NONE,
-    SUN,
-    UP,
     Triangles,
-    grid_quads,
-    quads,
     rings,
     sunlight,
     vertices,
 )
-from track.landscape import Landscape
 from track.scenery.objects import Parts
 
 _STUCCO = np.array(
     [(1, 0.9, 0.72), (1, 0.8, 0.7), (1, 1, 0.97), (0.98, 0.82, 0.55), (0.85, 0.9, 0.95)]
 )
 _NARROWEST_PICTURE_M = 0.9
-_SHADOW = (0.02, 0.04, 0.08, 0.4)
 _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
@@ -133,25 +126,3 @@ def _wrap_texture(texture: str, local: Floats, faces: Floats, size_m: Floats) ->
         repeats = np.maximum(np.round(2 * face_m / width_m), 1) / 2
     across = ((local * right).sum(axis=-1) / face_m + 0.5) * repeats
     return np.stack([across, local[..., 2] / (height_m or size_m[..., 2])], axis=-1)
-
-
-def shadow_triangles(parts: Parts, land: Landscape, origin: Floats) -> Triangles:
-    """Of crowns, roofs and bridges: each one's footprint, moved along the sun's rays."""
-    made = [NONE]
-    raised = (parts.above_base_m > 2) & (parts.above_base_m < 30)
-    for texture, shapes in (("disc", ("ball", "cone", "fronds")), ("slab", ("box",))):
-        chosen = np.flatnonzero(raised & np.isin(parts.shape, shapes))
-        size_m = parts.size_m[chosen]
-        fall_m = (parts.above_base_m[chosen] + size_m[:, 2] * 0.3)[:, None] * SUN[:2] / SUN[2]
-        outline = np.pad(_SQUARE * (1.15 * size_m[:, None, :2]), ((0, 0), (0, 0), (0, 1)))
-        corners = _turned(outline, parts.yaw_rad[chosen, None])
-        corners[..., :2] += (parts.centre_m[chosen] - origin - fall_m)[:, None]
-        # A long shadow is cut into tiles, which can each lie on the ground.
-        cuts = np.linspace(0, 1, 7 if texture == "slab" and len(land.triangles) else 2)
-        uv = grid_quads(np.dstack(np.meshgrid(cuts, cuts)))
-        first, sides = corners[:, None, None, 0], corners[:, [1, 3]] - corners[:, :1]
-        tiles = (first + uv @ sides[:, None]).reshape(-1, 4, 3)
-        ground_m = land.heights_m(tiles[..., :2].reshape(-1, 2) + origin)
-        tiles[..., 2] = ground_m.reshape(-1, 4) + MARK_HEIGHT_M
-        made.append(quads(tiles, np.tile(uv, (len(chosen), 1, 1)), texture, _SHADOW, UP))
-    return np.concatenate(made)

@@ -12,8 +12,10 @@ from tests.rig.world.driving import held, record, scenario
 
 def main():
     window = Window((480, 270), offscreen=True)
+    from rig.view.renderer import Renderer
     from rig.view.replay import Replay
 
+    renderer = Renderer(window)
     race = record(scenario("highmoor", opponents=3, mode="race", autopilot=True), held(12))
     slide = record(
         scenario("highmoor", changes={"aids.abs": False}),
@@ -47,7 +49,7 @@ def main():
         replay = (
             replay
             if replay and replay.run is run
-            else Replay(run, scenario_of(run), window, Settings())
+            else Replay(run, scenario_of(run), renderer, Settings())
         )
         replay.settings = Settings(display=display, hud=hud)
         if name in ("no map", "mph", "flat three", "angled three"):  # the same moment once more
@@ -57,7 +59,7 @@ def main():
             replay.save_still(Path(f"{name}.png"), time_s)
         frames[name] = window.pixels()
     replay = Replay(
-        slide, scenario_of(slide), window, Settings(display={"camera": "trackside"}, hud=bare)
+        slide, scenario_of(slide), renderer, Settings(display={"camera": "trackside"}, hud=bare)
     )
     replay.draw(4.2)
     replay.renderer.canvas.end()

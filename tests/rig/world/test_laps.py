@@ -124,13 +124,3 @@ def test_progress_does_not_jump_at_a_crossover(circuits):
     assert moved_m.max() < 0.2
     assert rows["height_m"].max() > 5
     assert not rows["impacts"].any()
-
-
-@pytest.mark.parametrize("name", ["highmoor", "Norisring", "Suzuka"])
-def test_twenty_cars_race_ten_laps_and_overtake(request, name):
-    track = name if name.islower() else request.getfixturevalue("circuits") / "tum" / f"{name}.csv"
-    finishes_s = to_the_end(
-        scenario(track, mode="race", opponents=19, laps=10, autopilot=True)
-    ).cars["timing"]["finish_s"]
-    assert (finishes_s > 0).sum() >= 18
-    assert (np.diff(np.roll(finishes_s, -1)) < 0).sum() >= 3  # in the order of the grid

@@ -1,0 +1,78 @@
+"""Laps for a driver to learn from: their own best, the optimised one, the autopilot's, a log."""
+
+import contextlib
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from rig.base import folders
+from rig.base.errors import InputError
+from rig.base.records import Records
+from rig.logs.log import Log, open_log
+from rig.optimise.lap import optimise_lap
+from rig.runs.bests import best_path
+from rig.runs.headless import run_laps
+from rig.runs.laps import Lap
+from rig.runs.listing import list_runs
+from rig.runs.rebuild import scenario_of
+from rig.runs.recording import Recording
+from rig.world.channels import Row
+from rig.world.scenario import Scenario
+
+OWN_BEST, OPTIMISED, AUTOPILOT = "your best", "the optimised lap", "the autopilot"
+
+
+def best_lap(run: Recording) -> Lap:
+    return min(run.laps, key=lambda lap: (not lap.valid, lap.time_s))
+
+
+class References:
+    """For one car, as it is set up, on one track."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._alone = Scenario(scenario.car, scenario.circuit)
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._logs = {path.name: path for path in sorted((folders.home() / "logs").glob("*.*"))}
+
+    @property
+    def names(self) -> list[str]:
+        return [*[OWN_BEST] * (OWN_BEST in self.recorded), OPTIMISED, AUTOPILOT, *self._logs]
+
+    @cached_property
+    def recorded(self) -> dict[str, Recording]:
+        """The runs that hold the driver's best lap and the best optimised one, where they exist."""
+        found, names = {}, (self._alone.circuit.spec.name, self._alone.car.name)
+        timed = [one for one in list_runs() if one.best_lap_s and (one.track, one.car) == names]
+        for summary in sorted(timed, key=lambda one: one.best_lap_s or 0):
+            with contextlib.suppress(InputError):
+                run = Recording(summary.run)
+                is_optimised = run.manifest.get("command") == "optimise"
+                is_own = not (run.manifest.get("autopilot") or run.manifest.get("controlled"))
+                name = OPTIMISED if is_optimised else OWN_BEST if is_own else ""
+                is_wanted = name and name not in found and run.laps
+                if is_wanted and best_path(scenario_of(run)) == best_path(self._alone):
+                    found[name] = run
+        return found
+
+    @cached_property
+    def _autopilot(self) -> Recording:
+        plan = replace(self._alone, laps=2, autopilot=True)
+        return Recording(run_laps(plan, Path(self._scratch.name)).folder)
+
+    def optimise(self, progress: Callable[[int, int], object]) -> None:
+        self.recorded[OPTIMISED] = Recording(
+            optimise_lap(self._alone, False, 0, None, progress).run
+        )
+
+    def open(self, name: str) -> Recording | Log:
+        if name in self._logs:
+            return open_log(self._logs[name])
+        return self._autopilot if name == AUTOPILOT else self.recorded[name]
+
+    def quickest_rows(self) -> Records[Row]:
+        """Of the best lap that is known."""
+        runs = *self.recorded.values(), self._autopilot
+        run = min(runs, key=lambda one: best_lap(one).time_s)
+        return run.rows_of(best_lap(run))

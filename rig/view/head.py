@@ -1,0 +1,27 @@
+"""Looking left and right: for as long as a key is held, or for a moment after a button's press."""
+
+import math
+from collections.abc import Collection
+
+from calibration.actions import ACTIONS
+from rig.live.clock import now_s
+
+_LOOKS_RAD = {"look_left": 1.25, "look_right": -1.25}
+_GLANCE_S, _TURN_S = 0.7, 0.06
+
+
+class Head:
+    def __init__(self) -> None:
+        self.look_rad = self._glance_rad = self._until_s = 0.0
+        self._turned_s = now_s()
+
+    def turn(self, actions: Collection[str], held_keys: Collection[str]) -> None:
+        time_s = now_s()
+        for name, look_rad in _LOOKS_RAD.items():
+            is_held = any(key in held_keys for key in ACTIONS[name].keys)
+            if is_held or name in actions:
+                self._glance_rad, self._until_s = look_rad, time_s + (0 if is_held else _GLANCE_S)
+        wanted_rad = self._glance_rad if time_s <= self._until_s else 0.0
+        share = 1 - math.exp((self._turned_s - time_s) / _TURN_S)
+        self.look_rad += share * (wanted_rad - self.look_rad)
+        self._turned_s = time_s

@@ -1,0 +1,156 @@
+"""The page that says where the session's best lap lost most time, and why."""
+
+import functools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rig.base import folders
+from rig.base.errors import InputError, RigError
+from rig.live.clock import now_s
+from rig.runs.laps import lap_clock
+from rig.runs.recording import Recording
+from rig.view.canvas import AMBER, FAINT, GREEN, GREY, RED, WHITE, Canvas
+from rig.view.context import Context
+from rig.view.menu import ASIDE, Item, Page
+
+if TYPE_CHECKING:  # they are slow to import, and the window must open without them
+    from rig.logs.coaching import Advice
+    from rig.logs.comparison import Comparison
+
+_RECORDED_WITHIN_S, _LEAD_IN_S = 3.0, 2.0
+_CARD = 196
+
+
+def present_run(app: Context) -> Recording:
+    """Once the recorder has caught up."""
+    folder, until_s = app.session.folders.current, now_s() + _RECORDED_WITHIN_S
+    assert folder
+    while len(run := Recording(folder)) < app.session.ticks and now_s() < until_s:
+        app.session.poll(0.05)
+    return run
+
+
+def coaching_item(app: Context) -> list[Item]:
+    """There is none until a lap has been driven."""
+
+    def open_page() -> None:
+        app.show_waiting("Looking at your laps…")
+        app.menus.open(_Coach(app).page())
+
+    hint = "The three corners that cost you most, and why."
+    return [Item("Coaching", open_page, hint=hint)] if app.board.laps else []
+
+
+class _Coach:
+    def __init__(self, app: Context) -> None:
+        from rig.optimise.references import AUTOPILOT, OPTIMISED, OWN_BEST, References
+
+        assert app.session.scenario
+        self._app, self._run = app, present_run(app)
+        self._references = References(app.session.scenario)
+        recorded, self._unmade = self._references.recorded, OPTIMISED
+        is_past_best = OWN_BEST in recorded and recorded[OWN_BEST].folder != self._run.folder
+        self._compare(
+            OWN_BEST if is_past_best else OPTIMISED if OPTIMISED in recorded else AUTOPILOT
+        )
+
+    def page(self) -> Page:
+        return Page("Coaching", self._items, aside=self._aside)
+
+    def _compare(self, name: str) -> None:
+        from rig.logs.coaching import advise_on
+        from rig.logs.comparison import compare_laps
+
+        self._name, self._problem = name, ""
+        self._comparison: Comparison | None = None
+        self._advice: list[Advice] = []
+        if self._needs_optimising:
+            self._problem = "There is no optimised lap yet for this car here."
+            return
+        try:
+            self._comparison = compare_laps(self._references.open(name), self._run, None, None)
+        except (InputError, RigError) as error:
+            self._problem = str(error)
+            return
+        good, own = (lap.traces for lap in self._comparison.laps)
+        self._advice = advise_on(own, good, self._comparison)
+
+    @property
+    def _needs_optimising(self) -> bool:
+        return self._name == self._unmade and self._name not in self._references.recorded
+
+    def _items(self) -> list[Item]:
+        names = self._references.names
+
+        def change(way: int) -> None:
+            self._compare(names[(names.index(self._name) + way) % len(names)])
+
+        hint = f"A logger's file can be chosen too, once it is in {folders.home() / 'logs'}."
+        return [
+            Item("Against", None, self._name, change, hint),
+            *[Item("Work it out", self._optimise, hint="It takes about half a minute.")]
+            * self._needs_optimising,
+            *(
+                Item(f"Watch corner {one.corner}", functools.partial(self._watch, one))
+                for one in self._advice
+            ),
+            Item("Back", self._app.menus.back),
+        ]
+
+    def _optimise(self) -> None:
+        def progress(done: int, total: int) -> None:
+            self._app.session.poll()
+            self._app.show_waiting(f"Learning the circuit: {done / total:.0%}")
+
+        progress(0, 1)
+        try:
+            self._references.optimise(progress)
+        except (InputError, RigError) as error:
+            self._problem = str(error)
+        else:
+            self._compare(self._name)
+
+    def _watch(self, advice: "Advice") -> None:
+        assert self._comparison
+        own = self._comparison.laps[1]
+        from_m = advice.from_m if advice.from_m < advice.to_m or advice.corner > 1 else 0
+        into_s = np.interp(from_m, self._comparison.distance_m, own.traces["lap_time_s"])
+        start_s = own.lap.end_tick / 1000 - own.lap.time_s + float(into_s) - _LEAD_IN_S
+        self._app.watch(self._run, max(start_s, 0.0))
+
+    def _aside(self, canvas: Canvas) -> None:
+        width = canvas.width - ASIDE - 40
+        if not self._comparison:
+            canvas.text(ASIDE, 120, self._problem, 22, AMBER, wrap=width)
+            return
+        good, own = (lap.lap for lap in self._comparison.laps)
+        canvas.text(ASIDE, 30, f"Your lap {own.lap}: {lap_clock(own.time_s)}", 26, AMBER)
+        theirs = f"{self._name[:1].upper()}{self._name[1:28]}: {lap_clock(good.time_s)}"
+        canvas.text(ASIDE + width, 30, theirs, 26, GREEN, 1)
+        if not self._advice:
+            canvas.text(ASIDE, 120, "No corner cost you time against that lap.", 22, wrap=width)
+        for number, advice in enumerate(self._advice):
+            self._card(canvas, advice, 84 + _CARD * number, width)
+
+    def _card(self, canvas: Canvas, advice: "Advice", y: float, width: float) -> None:
+        assert self._comparison
+        display, along_m = self._app.settings.display, self._comparison.distance_m
+        canvas.box(ASIDE, y, width, 1, FAINT)
+        canvas.text(ASIDE, y + 14, f"Corner {advice.corner}, {advice.side}", 28, heavy=True)
+        canvas.text(ASIDE, y + 50, f"{advice.lost_s:.2f} s lost", 24, RED)
+        sentence = advice.sentence(display.per_mps, display.units)
+        canvas.text(ASIDE, y + 86, sentence, 21, WHITE, wrap=0.46 * width)
+
+        start, stop = np.searchsorted(along_m, (advice.from_m, advice.to_m)).tolist()
+        count = len(along_m) - 1
+        zone = np.arange(start, start + max((stop - start) % count, 2)) % count
+        speeds = np.array([lap.traces["speed_mps"][zone] for lap in self._comparison.laps])
+        low, high, x = speeds.min(), speeds.max(), ASIDE + 0.58 * width
+        for speed, down in ((high, 18), (low, 150)):
+            canvas.text(x - 8, y + down, f"{speed * display.per_mps:.0f}", 16, GREY, 1)
+        canvas.text(x - 8, y + 84, display.units, 16, GREY, 1)
+        across = np.linspace(x, ASIDE + width, len(zone))
+        for trace, ink in zip(speeds, (GREEN, AMBER)):
+            down = y + 160 - 134 * (trace - low) / max(high - low, 1)
+            canvas.line(np.column_stack([across, down]), ink, 2.5)

@@ -1,0 +1,62 @@
+"""What a session came to, and the recordings that can be watched."""
+
+from datetime import datetime
+
+from rig.runs.laps import lap_clock
+from rig.runs.listing import RunSummary, list_runs
+from rig.runs.recording import Recording
+from rig.runs.results import HEADINGS, standings
+from rig.view.canvas import Canvas
+from rig.view.context import Context
+from rig.view.menu import Item, Page
+from rig.view.menus.coaching import coaching_item, present_run
+from rig.view.menus.tables import TableRow, draw_table
+
+_REPLAY_HINT = (
+    "Paddles change the car, steering seeks, the throttle changes camera, the brake ends."
+)
+_MOST_REPLAYS = 100
+
+
+def results_page(app: Context) -> Page:
+    scenario, frame = app.session.scenario, app.frame
+    assert scenario
+    assert frame
+    table = standings(frame.cars, scenario.grid_places) if scenario.opponents else []
+
+    def aside(canvas: Canvas) -> None:
+        if table:
+            rows = [TableRow(one.position, one.car, one.name, one.cells(table[0])) for one in table]
+            return draw_table(canvas, HEADINGS, rows)
+        rows = [
+            TableRow(lap.lap, 0, "Lap", (lap_clock(lap.time_s), "" if lap.valid else "invalid"))
+            for lap in app.board.laps
+        ]
+        return draw_table(canvas, ("Time", ""), rows)
+
+    def items() -> list[Item]:
+        return [
+            Item("Again", app.restart),
+            *coaching_item(app),
+            Item("Replay", lambda: app.watch(present_run(app)), hint=_REPLAY_HINT),
+            Item("Menu", app.menus.back),
+        ]
+
+    notes = [
+        f"You finished {one.position} of {len(table)}, from {one.grid} on the grid."
+        for one in table
+        if one.car == 0
+    ]
+    return Page("Results", items, "".join(notes), aside)
+
+
+def replays_page(app: Context) -> Page:
+    def item(run: RunSummary) -> Item:
+        best = f", the best in {lap_clock(run.best_lap_s)}" if run.best_lap_s else ""
+        hint = f"{run.car}, {run.laps} lap{'s' * (run.laps != 1)}{best}. {_REPLAY_HINT}"
+        when = f"{datetime.fromisoformat(run.started):%d %b %H:%M}"
+        return Item(run.track[:20], lambda: app.watch(Recording(run.run)), when, hint=hint)
+
+    runs = [run for run in list_runs() if run.has_track][: -_MOST_REPLAYS - 1 : -1]
+    items = [*map(item, runs), Item("Back", app.menus.back)]
+    return Page("Replays", lambda: items, "" if runs else "Every drive is recorded, and kept here.")

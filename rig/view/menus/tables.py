@@ -1,0 +1,30 @@
+"""A table of cars or laps, beside a page's items."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rig.view.canvas import AMBER, GREY, WHITE, Canvas
+from rig.view.menu import ASIDE
+from rig.view.race_hud import CAR_COLOURS
+
+
+class TableRow(NamedTuple):
+    number: int
+    car: int
+    name: str
+    cells: Sequence[str]
+
+
+def draw_table(canvas: Canvas, headings: Sequence[str], rows: Sequence[TableRow]) -> None:
+    """It has room for twenty rows."""
+    each = min((canvas.width - ASIDE - 200) / len(headings), 125)
+    columns = [ASIDE + 165 + each * (number + 1) for number in range(len(headings))]
+    for x, heading in zip(columns, headings):
+        canvas.text(x, 30, heading.upper(), 18, GREY, 1)
+    for line, row in enumerate(rows[-20:]):
+        y, ink = 58 + 28 * line, WHITE if row.car else AMBER
+        canvas.text(ASIDE + 30, y, str(row.number), 22, ink, 1)
+        canvas.box(ASIDE + 44, y + 3, 6, 18, CAR_COLOURS[row.car])
+        canvas.text(ASIDE + 62, y, row.name, 22, ink)
+        for x, cell in zip(columns, row.cells):
+            canvas.text(x, y, cell, 22, ink, 1)
