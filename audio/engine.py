@@ -139,7 +139,7 @@ def render_engine(
     whine = 0.012 * sound.whine * ramp(speed_mps, 1, 25) * (not car.shifting)
     rpm_step = (car.rpm - voice.rpm) / BLOCK
     # An engine that fires slowly has its weight already.
-    body = 0.5 * ramp(sound.redline_rpm / 120 * sound.cylinders, 400, 900) * ramp(revs, 0.1, 0.6)
+    body = 1.2 * ramp(sound.redline_rpm / 120 * sound.cylinders, 400, 900) * ramp(revs, 0.1, 0.6)
     load_lag, wobble_lag = lag(0.004), lag(_WOBBLE_S)
     mean_lag = lag(0.012)
     bang_lag, silencer_lag = lag(0.011), lag(1 / (math.tau * sound.silencer_hz))

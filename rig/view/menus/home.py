@@ -17,9 +17,9 @@ from rig.view.menus.coaching import coaching_item
 from rig.view.menus.controls import controls_page
 from rig.view.menus.garage import garage_page
 from rig.view.menus.options import audio_page, display_page, hud_page
+from rig.view.menus.qualifying import Qualifying
 from rig.view.menus.results import replays_page
 from rig.view.menus.scenarios import scenario_from, suggested_difficulty
-from rig.view.qualifying import Qualifying
 from rig.view.study_session import begin_own_study
 from rig.view.track_map import TrackMap
 from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode

@@ -16,7 +16,7 @@ width_m = 26
 scenery.automatic = false
 segments = [{ radius_m = 24, left_deg = 360 }]
 """
-LOCK_DEG = 90
+LOCK_DEG = 72
 SETTINGS = """[driving]
 track = "pan"
 mode = "race"
