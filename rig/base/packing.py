@@ -13,16 +13,35 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from rig.base.records import Floats, layout
+from rig.base.records import Floats, Records, layout
 
 T = TypeVar("T")
 LANES = 64
+_PAGE = 4096
 
 
 def lanes(value: Any, blocks: int = 1) -> Floats:
     """Copies of a value as `[block, field, lane]`."""
     fields = np.array([value], layout(type(value))).view(np.float64)
     return np.tile(fields[:, None], (blocks, 1, LANES))
+
+
+def empty_lanes(declaration: Any, count: int) -> Floats:
+    """On a page, so that no vector straddles cache lines, and loads do not alias stores."""
+    blocks = -(-count // LANES)
+    size = blocks * layout(declaration).itemsize * LANES
+    memory = np.zeros(size + _PAGE, np.uint8)
+    start = -memory.ctypes.data % _PAGE
+    return memory[start : start + size].view(np.float64).reshape(blocks, -1, LANES)
+
+
+def into_lanes(declaration: type[T], records: Records[T]) -> Floats:
+    """A lane for each record. The last one fills what is left of its block."""
+    blocks = empty_lanes(declaration, len(records))
+    table = np.asarray(records).view(np.float64).reshape(len(records), -1)
+    table = table.take(np.arange(len(blocks) * LANES), axis=0, mode="clip")
+    blocks[:] = table.reshape(len(blocks), LANES, -1).transpose(0, 2, 1)
+    return blocks
 
 
 def _numba_type(declaration: Any) -> Any:
@@ -43,6 +62,9 @@ def _slots(builder: Any, start: Any, stride: int) -> Iterator[Any]:
 
 
 def _lane_slots(context: Any, builder: Any, block_type: Any, block: Any, lane: Any) -> Any:
+    # On Intel's processors LLVM would else keep to half of AVX-512's width. llvmlite's own `add`
+    # knows only the attributes that have no value.
+    set.add(builder.function.attributes, '"prefer-vector-width"="512"')
     data = context.make_array(block_type)(context, builder, block).data
     return _slots(builder, builder.gep(data, [lane], inbounds=True), LANES)
 
@@ -104,7 +126,24 @@ def _store_lane(_: Any, block: Any, lane: Any, value: Any) -> Any:
     return types.void(block, types.int64, value), generate
 
 
+@intrinsic(prefer_literal=True)
+def _store_part(_: Any, declaration: Any, name: Any, block: Any, lane: Any, value: Any) -> Any:
+    """As `store_lane`, for the one member of the declaration that is named."""
+    if not isinstance(name, types.StringLiteral):
+        return None
+    offset = layout(declaration.instance_class).fields[name.literal_value][1]  # type: ignore[index]
+    hint = typing.get_type_hints(declaration.instance_class)[name.literal_value]
+    kind = _numba_type(hint)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        slots = _lane_slots(context, builder, block, *arguments[2:4])
+        _write(context, builder, kind, arguments[4], itertools.islice(slots, offset // 8, None))
+
+    return types.void(declaration, name, block, types.int64, kind), generate
+
+
 load: Callable[[type[T], T], T] = _load
 store: Callable[[T, T], None] = _store
 load_lane: Callable[[type[T], Floats, int], T] = _load_lane
 store_lane: Callable[[Floats, int, Any], None] = _store_lane
+store_part: Callable[[type, str, Floats, int, Any], None] = _store_part

@@ -1,14 +1,13 @@
 """Many cars on endless asphalt, stepped in vector lanes by the live car's own step."""
 
 import functools
-import threading
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rig.base.jit import clamp, inline, jit, two_vectors_at_a_time
-from rig.base.packing import LANES, load_lane, store_lane
+from rig.base.packing import LANES, empty_lanes, into_lanes, load_lane, store_lane
 from rig.base.records import Floats, Records, layout
 from vehicle.engine import throttle_for
 from vehicle.gearbox import overall_ratio
@@ -19,8 +18,6 @@ from vehicle.step import step
 from vehicle.units import STEP_S
 
 _SPEED_GAIN_PER_S, _TRIM_GAIN_PER_S2 = 8.0, 16.0
-_PAGE = 4096
-_COMPILING, _COMPILED = threading.Lock(), set[bool | None]()
 
 
 class FleetReadings(NamedTuple):
@@ -54,11 +51,12 @@ class Fleet:
     def __init__(self, cars: Records[Model], speed_mps: ArrayLike, step_s: float = STEP_S) -> None:
         self.count, self.ticks, self._step_s = len(cars), 0, step_s
         self._blocks = -(-self.count // LANES)
-        self._models = self._allocate(Model)
-        self._parts = self._allocate(State), self._allocate(FleetReadings), self._allocate(Robot)
-        table = np.asarray(cars).view(np.float64).reshape(self.count, -1)
-        table = table.take(np.arange(self._blocks * LANES), axis=0, mode="clip")
-        self._models[:] = table.reshape(self._blocks, LANES, -1).transpose(0, 2, 1)
+        self._models = into_lanes(Model, cars)
+        self._parts = (
+            empty_lanes(State, self.count),
+            empty_lanes(FleetReadings, self.count),
+            empty_lanes(Robot, self.count),
+        )
         self._fields = {
             name: part[:, row]
             for kind, part in zip((State, FleetReadings, Robot), self._parts)
@@ -67,11 +65,8 @@ class Fleet:
         self["vx_mps"] = speed_mps
         _start(self._models, self._parts[0])
         self._detailed = needs_detail(cars)
-        with _COMPILING:
-            if self._detailed not in _COMPILED:
-                with two_vectors_at_a_time():
-                    _advance(self._models[:0], *self._parts, 0, step_s, self._detailed)
-                _COMPILED.add(self._detailed)
+        with two_vectors_at_a_time():
+            _advance(self._models[:0], *self._parts, 0, step_s, self._detailed)
 
     @property
     def time_s(self) -> float:
@@ -97,13 +92,6 @@ class Fleet:
         ticks = round(seconds / self._step_s)
         _advance(self._models, *self._parts, ticks, self._step_s, self._detailed)
         self.ticks += ticks
-
-    def _allocate(self, kind: Any) -> Floats:
-        """On a page, so that no vector straddles cache lines, and loads do not alias stores."""
-        size = self._blocks * layout(kind).itemsize * LANES
-        memory = np.zeros(size + _PAGE, np.uint8)
-        start = -memory.ctypes.data % _PAGE
-        return memory[start : start + size].view(np.float64).reshape(self._blocks, -1, LANES)
 
 
 @functools.cache

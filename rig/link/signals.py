@@ -10,6 +10,7 @@ from rig.world.channels import Row
 from track.path import widen
 from track.stations import RoadStation
 
+LANE_SIGNALS = ("heading_error_rad", "curvature_per_m", "sharpest_ahead_per_m")
 _AHEAD_STATIONS = 150
 
 
@@ -50,19 +51,23 @@ class Sensors:
     """Without a road, the lane is the x axis."""
 
     def __init__(self, road: Records[RoadStation] | None) -> None:
-        self._lane, self._start_m, self._step_m = [(0.0, 0.0, 0.0)], (0.0, 0.0), math.inf
+        self._lane, self.start_m, self._step_m = [(0.0, 0.0, 0.0)], (0.0, 0.0), math.inf
         if road is not None:
             headings = np.arctan2(road["sin_heading"], road["cos_heading"])
             bends = road["curvature_per_m"]
             sharpest = widen(abs(bends), _AHEAD_STATIONS, 0)
             self._lane = np.column_stack([headings, bends, sharpest]).tolist()
-            self._start_m = float(road[0].x_m), float(road[0].y_m)
+            self.start_m = float(road[0].x_m), float(road[0].y_m)
             self._step_m = float(road["step_m"].mean())
 
+    def lane(self, distance_m: float, yaw_rad: float) -> tuple[float, float, float]:
+        """The `LANE_SIGNALS`."""
+        heading_rad, bend, sharpest = self._lane[int(distance_m / self._step_m) % len(self._lane)]
+        return math.remainder(yaw_rad - heading_rad, math.tau), bend, sharpest
+
     def read(self, row: Row, driver: tuple[float, float, float]) -> Signals:
-        station = int(row.distance_m / self._step_m) % len(self._lane)
-        heading_rad, bend, sharpest = self._lane[station]
-        x_m, y_m = row.x_m - self._start_m[0], row.y_m - self._start_m[1]
+        heading_error_rad, bend, sharpest = self.lane(row.distance_m, row.yaw_rad)
+        x_m, y_m = row.x_m - self.start_m[0], row.y_m - self.start_m[1]
         distance_m, left_m = (row.distance_m, row.left_m) if len(self._lane) > 1 else (x_m, y_m)
         return Signals(
             driver_steer_rad=driver[0],
@@ -82,7 +87,7 @@ class Sensors:
             yaw_rad=row.yaw_rad,
             distance_m=distance_m,
             left_m=left_m,
-            heading_error_rad=math.remainder(row.yaw_rad - heading_rad, math.tau),
+            heading_error_rad=heading_error_rad,
             curvature_per_m=bend,
             sharpest_ahead_per_m=sharpest,
         )

@@ -5,18 +5,19 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from rig.base.errors import InputError, notice
 from rig.base.jit import jit
 from rig.base.packing import load, store
-from rig.base.records import Records, packed, zeros
+from rig.base.records import Floats, Records, packed, zeros
 from rig.base.tables import Table, read_table
 from rig.world.car import CarSpec
 from rig.world.publish import publish
 from rig.world.ring_buffer import RingBuffer
-from rig.world.state import Entrant, Inputs
+from rig.world.state import Entrant, Inputs, Rules
 from rig.world.tick import step_car
 from vehicle.model import Model, build_model, needs_detail
 from vehicle.road_contact import RoadContact
@@ -24,32 +25,40 @@ from vehicle.state import Controls, State, rolling_state
 from vehicle.units import STEP_S
 
 _CLOCK_FROM_S = 30.0  # a later first row is a clock's time, and no wish to coast until then
+_DOUBTFUL_FROM_S, _UNLIKELY_FROM_S = 1000, 3600  # for a table whose times are all whole numbers
 _LONGEST_S = 24 * 3600
 COLUMNS, OPTIONAL_COLUMNS = ("time_s", "steer_rad", "throttle", "brake"), ("paddle", "reverse")
 
 
+class Asphalt(NamedTuple):
+    """What stands in for a `World`."""
+
+    rules: Records[Rules]  # only for its tick
+    models: Records[Model]
+    cars: Records[Entrant]
+    notes: Records[Inputs]  # empty
+    detailed: bool | None
+
+
+def endless_asphalt(car: CarSpec, speed_mps: float) -> Asphalt:
+    model = build_model(car)
+    models, cars = packed(model), zeros(Entrant, 1)
+    cars[0].next_state = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
+    cars[0].road, cars[0].ride.weight_share = RoadContact(), 1.0
+    return Asphalt(zeros(Rules, 1), models, cars, zeros(Inputs, 1), needs_detail(models))
+
+
 class OpenLoop:
     def __init__(self, car: CarSpec, speed_mps: float) -> None:
-        model = build_model(car)
-        self._models, self._cars = packed(model), zeros(Entrant, 1)
-        self._cars[0].next_state = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
-        self._cars[0].road, self._cars[0].ride.weight_share = RoadContact(), 1.0
-        self._no_notes = zeros(Inputs, 1)
-        self.tick = 0
+        self.asphalt = endless_asphalt(car, speed_mps)
+
+    @property
+    def tick(self) -> int:
+        return int(self.asphalt.rules[0].tick)
 
     def drive(self, controls: Records[Controls], ring: RingBuffer) -> int:
         """A tick for each of `controls`."""
-        _drive(
-            self._models,
-            self._cars,
-            controls,
-            self.tick,
-            self._no_notes,
-            ring,
-            needs_detail(self._models),
-        )
-        self.tick += len(controls)
-        return len(controls)
+        return drive_open_loop(self.asphalt, controls, len(controls), ring, True)
 
 
 class Script:
@@ -58,16 +67,7 @@ class Script:
     def __init__(self, table: Table, car: CarSpec) -> None:
         self.name = table.path.stem
         self.lock_rad = math.radians(car.chassis.steering_lock_deg)
-        time_s = table.numbers("time_s", 0, _LONGEST_S)
-        for row in np.flatnonzero(np.diff(time_s) < 0)[:1] + 1:
-            problem = f"{time_s[row]:g} comes after {time_s[row - 1]:g}"
-            raise InputError(table.place(row, "time_s"), problem, "Sort the rows by time.")
-        if time_s[0] >= _CLOCK_FROM_S:
-            notice(f"{table.path}: its times begin at {time_s[0]:g} s, so the run begins there.")
-            time_s = time_s - time_s[0]
-        if time_s[-1] < STEP_S:
-            hint = "Add a row at the time when it should end."
-            raise InputError(table.place(-1, "time_s"), "the last row ends the run at once", hint)
+        time_s = _times_s(table)
         controls = self._held = zeros(Controls, len(time_s) + 1)  # at first, nothing is touched
         for name in (name for name in table.cells if name != "time_s"):
             low, high = {"steer_rad": (-1.6, 1.6), "paddle": (-1, 1)}.get(name, (0, 1))
@@ -103,19 +103,41 @@ class Script:
         return controls
 
 
+def _times_s(table: Table) -> Floats:
+    time_s, end = table.numbers("time_s", 0, 1e13), table.place(-1, "time_s")
+    for row in np.flatnonzero(np.diff(time_s) < 0)[:1] + 1:
+        problem = f"{time_s[row]:g} comes after {time_s[row - 1]:g}"
+        raise InputError(table.place(row, "time_s"), problem, "Sort the rows by time.")
+    if time_s[0] >= _CLOCK_FROM_S:
+        notice(f"{table.path}: its times begin at {time_s[0]:g} s, so the run begins there.")
+        time_s = np.round(time_s - time_s[0], 6)
+    if time_s[-1] < STEP_S:
+        hint = "Add a row at the time when it should end."
+        raise InputError(end, "the last row ends the run at once", hint)
+    lasts, divide = f"would last {time_s[-1] / 60:,.0f} minutes", "divide them by 1000"
+    if time_s[-1] > _LONGEST_S:
+        hint = f"Keep it within a day. If the times are in milliseconds, {divide}."
+        raise InputError(end, f"the run {lasts}", hint)
+    if time_s[-1] >= _DOUBTFUL_FROM_S and not (time_s % 1).any():
+        has_decimals = any(mark in cell for cell in table.cells["time_s"] for mark in ".,")
+        if time_s[-1] > _UNLIKELY_FROM_S and len(time_s) > 2 and not has_decimals:
+            hint = f"If so, {divide}. If they are seconds, write the last with '.0' after it."
+            raise InputError(end, f"the run {lasts}, so the times look like milliseconds", hint)
+        notice(f"{table.path}: the run {lasts}. If its times are in milliseconds, {divide}.")
+    return time_s
+
+
 @jit
-def _drive(
-    models: Records[Model],
-    cars: Records[Entrant],
-    controls: Records[Controls],
-    first_tick: int,
-    no_notes: Records[Inputs],
-    ring: RingBuffer,
-    detailed: bool | None,
-) -> None:
-    car = cars[0]
-    for index in range(len(controls)):
+def drive_open_loop(
+    asphalt: Asphalt, controls: Records[Controls], ticks: int, ring: RingBuffer, record: bool
+) -> int:
+    """As `advance` does for a world. The last of `controls` is held."""
+    rules, car = asphalt.rules[0], asphalt.cars[0]
+    for made in range(ticks):
         store(car.state, load(State, car.next_state))
-        store(car.controls, load(Controls, controls[index]))
-        step_car(models[0], car, False, False, detailed)
-        publish(ring, cars, models, no_notes[0], first_tick + index)
+        store(car.controls, load(Controls, controls[min(made, len(controls) - 1)]))
+        step_car(asphalt.models[0], car, False, False, asphalt.detailed)
+        if record:
+            publish(ring, asphalt.cars, asphalt.models, asphalt.notes[0], rules.tick)
+        rules.tick += 1
+    return ticks

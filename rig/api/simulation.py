@@ -1,0 +1,222 @@
+"""One car, stepped from Python."""
+
+import hashlib
+import math
+import struct
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rig.api.checks import START_LIMITS, number, whole_number
+from rig.api.loading import Car, Track, circuit_of, spec_of
+from rig.base.errors import InputError
+from rig.base.jit import entry_point
+from rig.base.records import layout, overlay, zeros
+from rig.link.signals import LANE_SIGNALS, Sensors
+from rig.world.channels import CarSample, Row, meanings
+from rig.world.open_loop import drive_open_loop, endless_asphalt
+from rig.world.ring_buffer import RingBuffer
+from rig.world.scenario import Scenario
+from rig.world.start import Start, place_car, roll_car
+from rig.world.state import Inputs
+from rig.world.tick import advance
+from vehicle.state import Controls
+
+Channels = dict[str, NDArray[Any]]
+_CHANNELS = tuple(meanings(Row))
+_NAMES = _CHANNELS + LANE_SIGNALS
+_BLANK = dict.fromkeys(_NAMES, 0.0)
+_BATCH_TICKS = 100_000  # Ctrl-C is heard between batches
+_NEVER_CHANGED = ("line", "planned_mps")  # of a world's own arrays
+
+
+def _row_format() -> struct.Struct:
+    """`struct` unpacks a row in half the time that NumPy does."""
+    codes, end, row = "=", 0, layout(Row)
+    for name in _CHANNELS:
+        kind, offset = row.fields[name][:2]  # type: ignore[index]
+        code = {1: "b", 2: "h", 4: "i", 8: "q"}[kind.itemsize]
+        code = {"i": code, "u": code.upper()}.get(kind.kind, kind.char)
+        codes, end = f"{codes}{offset - end}x{code}", offset + kind.itemsize
+    return struct.Struct(codes)
+
+
+_UNPACK_ROW = _row_format().unpack_from
+_YAW, _DISTANCE = _CHANNELS.index("yaw_rad"), _CHANNELS.index("distance_m")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """From `Simulation.snapshot`."""
+
+    _of: str = field(repr=False)
+    _memory: tuple[bytes, ...] = field(repr=False)
+
+
+class Simulation:
+    """One car on a track, or else on endless asphalt, where the centre line is the x axis.
+
+    On a track it starts from the grid, unless it is given a `distance_m`.
+    """
+
+    def __init__(
+        self,
+        car: Car,
+        track: Track | None = None,
+        *,
+        speed_mps: float = 0.0,
+        distance_m: float | None = None,
+        left_m: float = 0.0,
+        heading_error_rad: float = 0.0,
+    ) -> None:
+        spec, circuit = spec_of(car), None if track is None else circuit_of(track)
+        self._car, self._track, self._road = car, track, circuit.road if circuit else None
+        self._world: Any = Scenario(spec, circuit).world() if circuit else endless_asphalt(spec, 0)
+        self._sensors = Sensors(self._road)
+        self._lock_rad = math.radians(spec.chassis.steering_lock_deg)
+        specs = spec.model_dump_json() + (circuit.spec.model_dump_json() if circuit else "")
+        layouts = [array.dtype for array in _changing(self._world).values()]
+        self._identity = hashlib.sha256(f"{specs}{layouts}".encode()).hexdigest()
+        self._attach()
+        self._on_grid = self.snapshot()
+        self._start = dict(zip(Start._fields, (distance_m, left_m, heading_error_rad, speed_mps)))
+        self.reset()
+
+    def reset(
+        self,
+        *,
+        speed_mps: float | None = None,
+        distance_m: float | None = None,
+        left_m: float | None = None,
+        heading_error_rad: float | None = None,
+    ) -> None:
+        """Starts again at time 0. What is left out is as it was when the simulation was made."""
+        given, start = (distance_m, left_m, heading_error_rad, speed_mps), dict(self._start)
+        start |= {name: value for name, value in zip(Start._fields, given) if value is not None}
+        is_on_grid = start["distance_m"] is None
+        start["distance_m"] = 0.0 if is_on_grid else start["distance_m"]
+        at = Start(*(number(name, start[name], -most, most) for name, most in START_LIMITS.items()))
+        if self._road is not None and is_on_grid and (at.left_m or at.heading_error_rad):
+            hint = "Give it with left_m and heading_error_rad; without it the car is on the grid."
+            raise InputError("distance_m", "is missing", hint)
+        self.restore(self._on_grid)
+        cars, models = self._world.cars, self._world.models
+        if self._road is None:
+            roll_car(cars, models, (*at,))
+        elif is_on_grid:
+            body = cars[0].next_state.body
+            roll_car(cars, models, (body.x_m, body.y_m, body.yaw_rad, at.speed_mps))
+        else:
+            place_car(cars, models, self._road, at)
+
+    def step(
+        self, steer_rad: float = 0.0, throttle: float = 0.0, brake: float = 0.0, *, ticks: int = 1
+    ) -> dict[str, float]:
+        """Holds the controls for some ticks of 1 ms, and returns the channels of the last."""
+        held, lock_rad = self._held, self._lock_rad
+        try:
+            is_usual = 0 <= throttle <= 1 and 0 <= brake <= 1 and abs(steer_rad) <= lock_rad
+            held.steer_rad, held.throttle, held.brake = steer_rad, throttle, brake
+        except (TypeError, ValueError):
+            is_usual = False
+        if not is_usual:
+            self._controls[:] = self._checked(steer_rad, throttle, brake, most_ticks=1)
+        if type(ticks) is not int or ticks != 1:
+            for left in range(whole_number("ticks", ticks, 1, 10**12) - 1, 0, -_BATCH_TICKS):
+                self._advance(
+                    self._world, self._controls, min(left, _BATCH_TICKS), self._ring, False
+                )
+        self._advance(self._world, self._controls, 1, self._ring, True)
+        row, channels = _UNPACK_ROW(self._row), _BLANK.copy()
+        channels.update(zip(_NAMES, row + self._sensors.lane(row[_DISTANCE], row[_YAW])))
+        return channels
+
+    def snapshot(self) -> Snapshot:
+        """All that a step changes. It can be pickled, and restored any number of times."""
+        return Snapshot(self._identity, tuple(map(bytes, self._memory)))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        if not isinstance(snapshot, Snapshot) or snapshot._of != self._identity:
+            hint = "Take one from a simulation of the same car and track, in the same release."
+            raise InputError("snapshot", "is not of this simulation", hint)
+        for memory, kept in zip(self._memory, snapshot._memory):
+            memory[:] = kept
+
+    def __copy__(self) -> "Simulation":
+        """An independent one, which shares only what no step changes."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        own = {name: array.copy() for name, array in _changing(self._world).items()}
+        twin._world = self._world._replace(**own)
+        twin._attach()
+        return twin
+
+    def __deepcopy__(self, _: object) -> "Simulation":
+        return self.__copy__()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._car, self._track, self._start, self.snapshot()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        car, track, start, snapshot = state
+        Simulation.__init__(self, car, track, **start)
+        self.restore(snapshot)
+
+    def _attach(self) -> None:
+        """Makes the buffers that belong to this simulation alone."""
+        self._memory = [array.view(np.uint8).data for array in _changing(self._world).values()]
+        self._kind: Any = Controls if self._road is None else Inputs
+        self._controls, self._ring = zeros(self._kind, 1), _ring_of(1)
+        self._held: Any = overlay(self._kind, self._controls)[0]
+        self._row = np.asarray(self._ring.rows).view(np.uint8).data
+        advancing = drive_open_loop if self._road is None else advance
+        self._advance = entry_point(advancing, self._world, self._controls, 1, self._ring, True)
+
+    def _checked(
+        self, steer_rad: ArrayLike, throttle: ArrayLike, brake: ArrayLike, most_ticks: float
+    ) -> Any:
+        try:
+            controls = (np.array(one, float, ndmin=1) for one in (steer_rad, throttle, brake))
+            steer, *pedals = np.broadcast_arrays(*controls)
+        except (TypeError, ValueError):
+            hint = "Give numbers, or arrays of one length."
+            raise InputError("the controls", "do not go together", hint) from None
+        in_range = np.isfinite(steer).all() and all(((p >= 0) & (p <= 1)).all() for p in pedals)
+        if steer.ndim > 1 or not (0 < len(steer) <= most_ticks and in_range):
+            hint = "Give finite steering, and pedals from 0 to 1, for each tick."
+            raise InputError("the controls", "are out of range", hint)
+        given = zeros(self._kind, len(steer))
+        given["steer_rad"] = steer.clip(-self._lock_rad, self._lock_rad)
+        given["throttle"], given["brake"] = pedals
+        return given
+
+
+def simulate(
+    car: Car,
+    steer_rad: ArrayLike = 0.0,
+    throttle: ArrayLike = 0.0,
+    brake: ArrayLike = 0.0,
+    *,
+    speed_mps: float = 0.0,
+    track: Track | None = None,
+) -> Channels:
+    """Each control is an array with a value for each tick of 1 ms, or a number to hold."""
+    simulation = Simulation(car, track, speed_mps=speed_mps)
+    controls = simulation._checked(steer_rad, throttle, brake, math.inf)
+    ring = _ring_of(len(controls))
+    simulation._advance(simulation._world, controls, len(controls), ring, True)
+    return {name: ring.rows[name].copy() for name in _CHANNELS}
+
+
+def _changing(world: Any) -> dict[str, NDArray[Any]]:
+    return {
+        name: value
+        for name, value in world._asdict().items()
+        if isinstance(value, np.ndarray) and name not in _NEVER_CHANGED
+    }
+
+
+def _ring_of(ticks: int) -> RingBuffer:
+    return RingBuffer(zeros(Row, ticks), zeros(CarSample, 1), np.zeros(2, np.int64))
