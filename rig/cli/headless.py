@@ -34,7 +34,8 @@ def lap(
     refuse_used_folder(out)
     external = controller_from(controller, scenario.seed)
     laps = scenario.laps or (None if scenario.seconds else 1)
-    plan = setup.driven_scenario(scenario, laps, autopilot=True, controlled=bool(external))
+    controlled = bool(external and external.gives_commands)
+    plan = setup.driven_scenario(scenario, laps, autopilot=True, controlled=controlled)
     _run(lambda loop: run_laps(plan, out, loop), external, as_json)
 
 
@@ -73,4 +74,5 @@ def _run(
     if not external:
         return report_run(as_json, make(None).as_json())
     with contextlib.closing(ControlLoop(external, lock_step=True)) as loop:
-        return report_run(as_json, make(loop).as_json() | {"controller": loop.counts})
+        outcome = make(loop)
+    return report_run(as_json, outcome.as_json() | {"controller": loop.counts})

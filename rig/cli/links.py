@@ -8,13 +8,13 @@ import socket
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-from rig.base.errors import InputError
+from rig.base.errors import InputError, needs_extra, suggest
 from rig.cli import flags
 from rig.cli.flag_groups import FlagGroup
 from rig.link.outputs import OUTPUTS
 
 if TYPE_CHECKING:
-    from rig.link.spec import Controller
+    from rig.link.spec import Address, CanBus, Controller
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,15 @@ class ControllerFlags(FlagGroup):
     controller_noise: Annotated[
         float, flags.number(0, 1000, "Add this many times each sensor's nominal noise.")
     ] = 0
+    can: Annotated[
+        str | None, flags.option("INTERFACE:CHANNEL", "Send the state on this CAN bus.")
+    ] = None
+    can_bitrate: Annotated[
+        int | None, flags.number(50_000, 4_000_000, "Its bits a second; 500000 by default.")
+    ] = None
+    can_commands: Annotated[
+        bool, flags.switch("--can-commands", "Put a control unit on that bus in the loop.")
+    ] = False
 
 
 class TelemetryFlags(FlagGroup):
@@ -59,18 +68,52 @@ class TelemetryFlags(FlagGroup):
 
 
 def controller_from(given: ControllerFlags, seed: int) -> Controller | None:
-    peer, listen = given.controller, given.controller_listen
+    peer, bus = given.controller, _bus_from(given)
     faults = given.controller_delay_ms, given.controller_loss, given.controller_noise
-    if not peer:
-        if listen or any(faults):
-            raise InputError("--controller", "is missing", "Give the controller's HOST:PORT too.")
+    if not peer and (given.controller_listen or (any(faults) and not bus)):
+        raise InputError("--controller", "is missing", "Give the controller's HOST:PORT too.")
+    if not (peer or bus):
         return None
-    from rig.link.spec import Controller, resolve, resolve_peer
+    from rig.link.can_frames import least_ticks
+    from rig.link.spec import Controller
+
+    theirs, ours = _udp_ends(peer, given.controller_listen) if peer else (None, None)
+    every_ticks = round(1000 / given.controller_hz)
+    if bus and not peer:
+        every_ticks = max(every_ticks, least_ticks(bus))
+    delay_ticks, loss, noise = faults
+    return Controller(theirs, ours, every_ticks, delay_ticks, loss, noise, seed, bus)
+
+
+def _udp_ends(peer: str, listen: str | None) -> tuple[Address, Address]:
+    from rig.link.spec import resolve, resolve_peer
 
     theirs = resolve_peer(peer, "--controller")
     if not (listen or ipaddress.ip_address(theirs.place[0]).is_loopback):
         hint = "Add --controller-listen HOST:PORT, with this machine's address on that network."
         raise InputError(f"--controller {peer}", "is not on loopback, where we listen", hint)
     loopback = "127.0.0.1:0" if theirs.family == socket.AF_INET else "[::1]:0"
-    ours = resolve(listen or loopback, "--controller-listen")
-    return Controller(theirs, ours, round(1000 / given.controller_hz), *faults, seed)
+    return theirs, resolve(listen or loopback, "--controller-listen")
+
+
+def _bus_from(given: ControllerFlags) -> CanBus | None:
+    if given.can is None:
+        if given.can_bitrate or given.can_commands:
+            raise InputError("--can", "is missing", "Give the bus's INTERFACE:CHANNEL too.")
+        return None
+    if given.can_commands and given.controller:
+        hint = "Leave one out. Plain --can sends the state beside any controller."
+        raise InputError("--can-commands", "cannot share the car with --controller", hint)
+    with needs_extra("can", "--can"):
+        from can import VALID_INTERFACES
+    from rig.link.spec import CanBus
+
+    interface, _, channel = (part.strip() for part in given.can.partition(":"))
+    place = f"--can {given.can}"
+    if not channel:
+        hint = "Write it like socketcan:can0, pcan:PCAN_USBBUS1 or slcan:/dev/ttyACM0."
+        raise InputError(place, "is not INTERFACE:CHANNEL", hint)
+    if interface.lower() not in VALID_INTERFACES:
+        raise InputError(place, "names no interface", suggest(interface, VALID_INTERFACES))
+    bus = CanBus(interface.lower(), channel, takes_commands=given.can_commands)
+    return bus._replace(bitrate=given.can_bitrate or bus.bitrate)

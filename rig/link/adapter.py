@@ -4,17 +4,25 @@ from rig.base.records import overlay
 from rig.link.controller import ControlLoop
 from rig.link.transport import DriverControls
 from rig.world.channels import Row
-from rig.world.state import Entrant, Inputs, World
+from rig.world.state import Driver, Entrant, Inputs, World
 
 
 class ControllerAdapter:
     def __init__(self, loop: ControlLoop, world: World, autopilot: bool) -> None:
         self._loop, self._driver = loop, (0.0, 0.0, 0.0)
-        self._pilot = overlay(Entrant, world.cars)[0].pilot if autopilot else None
-        loop.begin(world.terrain.road, float(world.models[world.cars[0].model].chassis.lock_rad))
+        self._inputs, self._bias_shift = Inputs(), 0.0
+        car = overlay(Entrant, world.cars)[0]
+        self._pilot = car.pilot if autopilot else None
+        self._only_watches = car.driver != Driver.INPUTS
+        model = world.models[car.model]
+        front_nm, rear_nm = float(model.brakes.front_torque_nm), float(model.brakes.rear_torque_nm)
+        bias = front_nm / ((front_nm + rear_nm) or 1.0)
+        loop.begin(world.terrain.road, float(model.chassis.lock_rad), bias)
 
     def before_tick(self, tick: int, inputs: Inputs) -> None:
         """Takes the driver's controls from `inputs`, and leaves the car's in their place."""
+        if self._only_watches:
+            return
         driver: DriverControls = inputs.steer_rad, inputs.throttle, inputs.brake
         if self._pilot:
             wish = self._pilot.controls
@@ -22,8 +30,12 @@ class ControllerAdapter:
             inputs.paddle = int(wish.paddle)
             inputs.reverse = wish.reverse > 0
             inputs.reset = self._pilot.wants_reset
-        self._driver = driver
-        inputs.steer_rad, inputs.throttle, inputs.brake = self._loop.controls(tick, driver)
+        self._driver, self._inputs, self._bias_shift = driver, inputs, inputs.brake_bias_shift
+        controls = self._loop.controls_and_bias(tick, driver, self._bias_shift)
+        inputs.steer_rad, inputs.throttle, inputs.brake, inputs.brake_bias_shift = controls
 
     def after_tick(self, row: Row) -> None:
+        if self._only_watches:
+            self._driver = row.steer_rad, row.throttle, row.brake
+        self._inputs.brake_bias_shift = self._bias_shift  # the driver's own setting lasts
         self._loop.report(row, self._driver)

@@ -18,54 +18,83 @@ _COUNTS = ("sent", "answered", "on_time", "lost", *DROPPED, "silent_ticks")
 
 
 class ControlLoop:
-    """Call `controls` before each tick, and `report` after it."""
+    """Call `controls_and_bias` before each tick, and `report` after it."""
 
     def __init__(
         self, spec: Controller, lock_step: bool, transport: Transport | None = None
     ) -> None:
         self._spec, self._lock_step = spec, lock_step
-        self._transport = transport or UdpTransport(spec.peer, spec.listen)
         self.metadata = spec.metadata()
-        self.counts = dict.fromkeys(_COUNTS, 0)
+        self.counts = dict.fromkeys(_COUNTS if spec.gives_commands else (), 0)
+        if spec.peer and spec.listen:
+            transport = transport or UdpTransport(spec.peer, spec.listen)
+        self._can = None
+        if spec.can:
+            from rig.link.can_bus import CanTransport
+
+            self._can = CanTransport(spec.can, spec.every_ticks, self.counts)
+        either = transport or self._can
+        assert either
+        self._transport = either
+        self._to_dashboards = self._can if spec.peer else None  # with no faults put in
         self.begin(None, 0.0)
 
-    def begin(self, road: Records[RoadStation] | None, lock_rad: float) -> None:
+    def begin(
+        self, road: Records[RoadStation] | None, lock_rad: float, front_bias: float = 0.5
+    ) -> None:
         self._sensors, self._faults = Sensors(road), FaultInjector(self._spec)
-        self._failsafe = Failsafe(self._spec, lock_rad)
+        self._failsafe, self._front_bias = Failsafe(self._spec, lock_rad), front_bias
         self._sent_tick = self._heard_tick = -1
+        if self._can:
+            self._can.begin(self._sensors.start_m)
 
     def controls(self, tick: int, driver: DriverControls) -> DriverControls:
+        """For a caller that has one brake to set."""
+        return self.controls_and_bias(tick, driver, 0.0)[:3]
+
+    def controls_and_bias(
+        self, tick: int, driver: DriverControls, bias_shift: float
+    ) -> tuple[float, float, float, float]:
+        """Takes the driver's controls and `brake_bias_shift`, and returns the car's."""
+        if not self._spec.gives_commands:
+            return *driver, bias_shift
         self._receive(tick)
         if command := self._faults.due(tick):
             self._failsafe.accept(tick, command)
         self.counts["silent_ticks"] += self._failsafe.is_tripped(tick)
-        return self._failsafe.controls(tick, driver)
+        steer_rad, throttle, front, rear = self._failsafe.controls(tick, driver)
+        return steer_rad, throttle, *_brake_and_shift(front, rear, self._front_bias, bias_shift)
 
     def report(self, row: Row, driver: DriverControls) -> None:
+        if self._to_dashboards and row.tick % self._to_dashboards.every_ticks == 0:
+            self._to_dashboards.send(row, self._sensors.read(row, driver), False)
         if row.tick % self._spec.every_ticks:
             return
-        if not (signals := self._faults.outgoing(self._sensors.read(row, driver))):
-            self.counts["lost"] += 1
-            return
-        self._sent_tick = row.tick
-        self.counts["sent"] += 1
-        self._transport.send(row.tick, signals, self._lock_step)
-        if self._lock_step:
-            self._await_answer(signals)
+        signals = self._faults.outgoing(self._sensors.read(row, driver))
+        if self._spec.gives_commands:
+            self.counts["sent" if signals else "lost"] += 1
+        if signals:
+            waits, self._sent_tick = self._lock_step and self._spec.gives_commands, row.tick
+            self._transport.send(row, signals, waits)
+            if waits:
+                self._await_answer(row, signals)
 
     def close(self) -> None:
-        self._transport.close(self._sent_tick if self.counts["sent"] else None)
+        if self._to_dashboards:
+            self._to_dashboards.close(None)
+        self._transport.close(self._sent_tick if self.counts.get("sent") else None)
 
-    def _await_answer(self, signals: Signals) -> None:
+    def _await_answer(self, row: Row, signals: Signals) -> None:
         started_s = resent_s = time.monotonic()
+        resend_s = _RESEND_S + self._spec.every_ticks / 1000  # a slow bus is given its time
         while self._heard_tick < self._sent_tick:
             self._transport.wait(_RESEND_S)
             self._receive(self._sent_tick + 1)
             if (now_s := time.monotonic()) > started_s + _PATIENCE_S:
                 raise RigError(self._why_unanswered())
-            if now_s > resent_s + _RESEND_S and self._heard_tick < self._sent_tick:
+            if now_s > resent_s + resend_s and self._heard_tick < self._sent_tick:
                 resent_s = now_s
-                self._transport.send(self._sent_tick, signals, True)
+                self._transport.send(row, signals, True)
 
     def _why_unanswered(self) -> str:
         problem = f"gave no answer to tick {self._sent_tick} in {_PATIENCE_S:.0f} s"
@@ -86,3 +115,12 @@ class ControlLoop:
                 self.counts["answered"] += 1
                 self.counts["on_time"] += command.tick == tick - 1
                 self._faults.delay(tick, command)
+
+
+def _brake_and_shift(front: float, rear: float, bias: float, shift: float) -> tuple[float, float]:
+    """The one pedal and the shift of bias that give each axle what its own pedal would."""
+    if front == rear:
+        return front, shift
+    drivers_bias = min(max(bias + shift, 0.0), 1.0)
+    brake = front * drivers_bias + rear * (1 - drivers_bias)
+    return brake, front * drivers_bias / brake - bias if brake else shift

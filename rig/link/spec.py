@@ -25,18 +25,38 @@ class Address(NamedTuple):
     place: Any  # as `socket` takes it
 
 
+class CanBus(NamedTuple):
+    interface: str  # these two as python-can names them
+    channel: str
+    bitrate: int = 500_000
+    takes_commands: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.interface}:{self.channel}"
+
+
 class Controller(NamedTuple):
-    peer: Address
-    listen: Address
+    """A controller over UDP, a CAN bus, or both. At most one of them gives commands."""
+
+    peer: Address | None
+    listen: Address | None
     every_ticks: int = 1
     delay_ticks: int = 0
     loss: float = 0.0
     noise: float = 0.0  # in multiples of each sensor's nominal noise
     seed: int = 0
+    can: CanBus | None = None
+
+    @property
+    def gives_commands(self) -> bool:
+        return bool(self.peer or (self.can and self.can.takes_commands))
 
     def metadata(self) -> dict[str, Any]:
         """For a run's manifest."""
-        return {"controller": {name: getattr(self, name) for name in self._fields[2:]}}
+        names = "every_ticks", "delay_ticks", "loss", "noise", "seed"
+        described = {name: getattr(self, name) for name in names} if self.gives_commands else None
+        parts = {"controller": described, "can": self.can and self.can._asdict()}
+        return {name: part for name, part in parts.items() if part}
 
 
 def resolve(text: str, flag: str) -> Address:

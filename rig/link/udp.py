@@ -1,4 +1,4 @@
-"""The external controller over UDP, in version 1 of the protocol. `docs/links.md` describes it."""
+"""The external controller over UDP. `docs/links.md` describes the protocol."""
 
 import contextlib
 import math
@@ -11,11 +11,14 @@ from rig.base.errors import InputError
 from rig.link.signals import Signals
 from rig.link.spec import Address
 from rig.link.transport import Command
+from rig.world.channels import Row
 
-VERSION = 1
+_STATE_VERSION = 1  # version 2 changed only the command
 _LOCK_STEP, _LAST = 1, 2  # a state's flags
 _SIGNALS = 20  # version 1 carries the first twenty, so later ones must follow them
-_STATE, _COMMAND = struct.Struct(f"<4sHHI{_SIGNALS}f"), struct.Struct("<4sHHI3f")
+_STATE = struct.Struct(f"<4sHHI{_SIGNALS}f")
+_COMMANDS = {b"APXC\x01\x00": struct.Struct("<6xHI3f"), b"APXC\x02\x00": struct.Struct("<6xHI4f")}
+_SHORTEST_COMMAND = min(layout.size for layout in _COMMANDS.values())
 _MOST_PACKETS_A_TICK = 16  # so that a flood cannot hold a tick up
 
 
@@ -32,8 +35,8 @@ class UdpTransport:
             raise InputError("--controller-listen", problem, hint) from None
         self._socket.setblocking(False)
 
-    def send(self, tick: int, signals: Signals, lock_step: bool) -> None:
-        self._send(_LOCK_STEP * lock_step, tick, signals[:_SIGNALS])
+    def send(self, row: Row, signals: Signals, lock_step: bool) -> None:
+        self._send(_LOCK_STEP * lock_step, row.tick, signals[:_SIGNALS])
 
     def receive(self) -> Iterator[Command | str]:
         for _ in range(_MOST_PACKETS_A_TICK):
@@ -53,16 +56,18 @@ class UdpTransport:
 
     def _send(self, flags: int, tick: int, values: tuple[float, ...]) -> None:
         with contextlib.suppress(OSError):
-            self._socket.sendto(_STATE.pack(b"APXS", VERSION, flags, tick, *values), self._place)
+            packet = _STATE.pack(b"APXS", _STATE_VERSION, flags, tick, *values)
+            self._socket.sendto(packet, self._place)
 
 
 def parse_command(packet: bytes) -> Command | str:
     """Or else the name of what is wrong with it."""
-    if len(packet) < _COMMAND.size:
+    layout = _COMMANDS.get(packet[:6])
+    if len(packet) < (layout.size if layout else _SHORTEST_COMMAND):
         return "short"
-    magic, version, adds, tick, steer_rad, throttle, brake = _COMMAND.unpack_from(packet)
-    if (magic, version, len(packet)) != (b"APXC", VERSION, _COMMAND.size):
+    if not layout or len(packet) > layout.size:
         return "foreign"
-    if not math.isfinite(steer_rad + throttle + brake):
+    adds, tick, steer_rad, throttle, *brakes = layout.unpack(packet)
+    if not math.isfinite(steer_rad + throttle + sum(brakes)):
         return "non_finite"
-    return Command(tick, adds, (steer_rad, throttle, brake))
+    return Command(tick, adds, (steer_rad, throttle, brakes[0], brakes[-1]))

@@ -1,8 +1,12 @@
 """Our own peers, on loopback."""
 
+import contextlib
+import os
+import select
 import socket
 import subprocess
 import sys
+import threading
 
 from tests.support import ROOT, Process
 
@@ -32,3 +36,35 @@ def example(name, start=Process):
         command = ["./example"]
     process = start(0, command=command)
     return f"127.0.0.1:{int(process.wait_for(lambda: process.out))}"
+
+
+class Wire:
+    """Two pseudo-terminals, joined as by a null-modem cable."""
+
+    def __init__(self):
+        import tty
+
+        pairs = [os.openpty() for _ in range(2)]
+        self._masters, self._slaves = zip(*pairs)
+        for slave in self._slaves:
+            tty.setraw(slave)
+        self.ours, self.theirs = map(os.ttyname, self._slaves)
+        self.is_carrying, self._is_cut = True, False
+        self._thread = threading.Thread(target=self._carry, daemon=True)
+        self._thread.start()
+
+    def _carry(self):
+        while not self._is_cut:
+            for master in select.select(self._masters if self.is_carrying else [], [], [], 0.02)[0]:
+                other = self._masters[master == self._masters[0]]
+                os.set_blocking(other, False)
+                with contextlib.suppress(BlockingIOError):
+                    os.write(other, os.read(master, 4096))
+
+    def close(self):
+        """As pulling the adapter out does."""
+        if not self._is_cut:
+            self._is_cut = True
+            self._thread.join()
+            for descriptor in (*self._masters, *self._slaves):
+                os.close(descriptor)

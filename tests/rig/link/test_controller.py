@@ -8,13 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rig.base.records import overlay, zeros
+from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
 from rig.link.spec import Controller, resolve
 from rig.link.udp import parse_command
 from rig.runs.recording import Recording
+from rig.world.car import load_car
 from rig.world.channels import Row
+from rig.world.ring_buffer import ring_buffer_in
+from rig.world.scenario import Scenario
+from rig.world.start import Start, place_car
+from rig.world.state import Inputs
+from rig.world.tick import advance
 from tests.rig.link.peers import example, listener
 from tests.support import KART_TRACK, ROOT, SMALL_VIEW, write
+from track.circuit import load_circuit
 
 STOP = (
     "simulate",
@@ -139,6 +147,7 @@ def test_bad_packets_are_counted_and_dropped():
 @given(
     st.binary(max_size=40)
     | st.binary(min_size=18, max_size=18).map(lambda tail: b"APXC\x01\x00" + tail)
+    | st.binary(min_size=22, max_size=22).map(lambda tail: b"APXC\x02\x00" + tail)
 )
 def test_any_bytes_are_a_finite_command_or_a_named_fault(packet):
     parsed = parse_command(packet)
@@ -150,3 +159,34 @@ def test_lock_step_with_nobody_there_says_so(rig, monkeypatch):
     link, address = listener()
     with link:
         assert "gave no answer to tick 0" in rig(*STOP, "--controller", address, status=1).err
+
+
+@pytest.mark.parametrize("drivers_shift", [0.0, 0.1])
+@pytest.mark.parametrize(("front", "rear"), [(0.2, 0.0), (0.0, 0.2), (0.1, 0.3)])
+def test_version_2_brakes_each_axle_as_its_own_pedal_would(front, rear, drivers_shift):
+    """A disc's heat is its torque times its turning, so it shows what each axle was given."""
+    car, circuit = load_car("f2000", {"aids.abs": False}), load_circuit("oval")
+
+    def heat_after_a_tick(packet):
+        world, inputs = Scenario(car, circuit).world(), zeros(Inputs, 1)
+        place_car(world.cars, world.models, circuit.road, Start(10.0, 0.0, 0.0, 40.0))
+        peer, address = listener()
+        spec = Controller(resolve(address, ""), resolve("127.0.0.1:0", ""))
+        with peer, contextlib.closing(ControlLoop(spec, False)) as loop:
+            adapter, row = ControllerAdapter(loop, world, False), overlay(Row, zeros(Row, 1))[0]
+            adapter.after_tick(row)
+            peer.settimeout(5)
+            peer.sendto(packet, peer.recvfrom(256)[1])
+            loop._transport.wait(5)
+            inputs[0].brake_bias_shift = drivers_shift
+            adapter.before_tick(1, inputs[0])
+            advance(world, inputs, 1, ring_buffer_in(), False)
+            adapter.after_tick(row)
+        assert inputs[0].brake_bias_shift == drivers_shift
+        state = world.cars[0].next_state
+        return state.front.disc_temp_c, state.rear.disc_temp_c
+
+    separate = heat_after_a_tick(struct.pack("<4sHHI4f", b"APXC", 2, 0, 0, 0, 0, front, rear))
+    as_front, as_rear = (heat_after_a_tick(command(0, brake=pedal)) for pedal in (front, rear))
+    assert separate == pytest.approx((as_front[0], as_rear[1]), abs=1e-9)
+    assert abs(separate[0] - as_rear[0]) > 1e-3

@@ -1,0 +1,163 @@
+"""Our CAN frames, which the DBC and the bus both take from here. Never change a released one.
+
+All are classic frames of eight bytes, with 11-bit identifiers and little-endian signals.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from rig.link.spec import CanBus
+
+VERSION = 1
+COUNTER_STEPS = 256
+_MOST_LOAD = 0.6  # the rest of the bus is left to others
+_FRAME_BITS = 135  # at the worst of bit stuffing, with the gap after it
+_SERIAL_FRAME_BITS = 190  # python-can's serial interface sends 19 bytes
+
+
+class Signal(NamedTuple):
+    name: str
+    bits: int
+    step: float = 1
+    is_signed: bool = False
+
+    @property
+    def counts(self) -> range:
+        least = -(1 << self.bits - 1) if self.is_signed else 0
+        return range(least, least + (1 << self.bits))
+
+
+def _signed(name: str, bits: int, step: float = 1) -> Signal:
+    return Signal(name, bits, step, True)
+
+
+class Frame:
+    def __init__(self, identifier: int, name: str, *signals: Signal) -> None:
+        self.identifier, self.name = identifier, name
+        self.starts = {one: sum(s.bits for s in signals[:at]) for at, one in enumerate(signals)}
+        self._packing = [
+            (one.name, 1 / one.step, one.counts[0], one.counts[-1], (1 << one.bits) - 1, start)
+            for one, start in self.starts.items()
+        ]
+
+    def encode(self, values: Mapping[str, float]) -> bytes:
+        """A value beyond its signal's range is held at the end of it."""
+        word = 0
+        for name, per_step, least, most, mask, start in self._packing:
+            word |= (round(max(least, min(values[name] * per_step, most))) & mask) << start
+        return word.to_bytes(8, "little")
+
+    def decode(self, data: bytes) -> Iterator[float]:
+        word = int.from_bytes(data, "little")
+        for one, start in self.starts.items():
+            least = one.counts[0]
+            yield (((word >> start) - least) % (1 << one.bits) + least) * one.step
+
+
+COMMAND = Frame(
+    0x100,
+    "Command",
+    _signed("command_steer_rad", 14, 0.0001),
+    _signed("command_throttle", 10, 0.002),
+    _signed("command_brake_front", 10, 0.002),
+    _signed("command_brake_rear", 10, 0.002),
+    Signal("adds_steering", 1),
+    Signal("adds_throttle", 1),
+    Signal("adds_brakes", 1),
+    Signal("reserved", 1),
+    Signal("command_counter", 8),
+    Signal("command_checksum", 8),
+)
+# A state is all of these, in this order.
+STATE = (
+    Frame(
+        0x110,
+        "Motion",
+        _signed("vx_mps", 16, 0.005),
+        _signed("vy_mps", 16, 0.005),
+        _signed("ax_mps2", 16, 0.005),
+        _signed("ay_mps2", 16, 0.005),
+    ),
+    Frame(
+        0x111,
+        "Wheels",
+        _signed("wheel_speed_front_mps", 16, 0.005),
+        _signed("wheel_speed_rear_mps", 16, 0.005),
+        _signed("yaw_rate_radps", 16, 0.0005),
+        Signal("engine_rpm", 16),
+    ),
+    Frame(
+        0x112,
+        "Driver",
+        _signed("driver_steer_rad", 16, 0.00005),
+        Signal("driver_throttle", 12, 0.00025),
+        Signal("driver_brake", 12, 0.00025),
+        _signed("gear", 8),
+        Signal("abs_active", 1),
+        Signal("power_held_back", 1),
+        Signal("drs", 1),
+        Signal("lap_valid", 1),
+    ),
+    Frame(
+        0x113,
+        "Applied",
+        _signed("steer_rad", 16, 0.00005),
+        Signal("throttle", 12, 0.00025),
+        Signal("brake", 12, 0.00025),
+        Signal("brake_temp_front_c", 12),
+        Signal("brake_temp_rear_c", 12),
+    ),
+    Frame(0x114, "Position", _signed("x_m", 32, 0.005), _signed("y_m", 32, 0.005)),
+    Frame(
+        0x115,
+        "Lane",
+        _signed("distance_m", 28, 0.005),
+        _signed("left_m", 20, 0.002),
+        _signed("heading_error_rad", 16, 0.0001),
+    ),
+    Frame(
+        0x116,
+        "Road",
+        _signed("yaw_rad", 32, 0.0001),
+        _signed("curvature_per_m", 16, 0.00002),
+        Signal("sharpest_ahead_per_m", 16, 0.00002),
+    ),
+    Frame(
+        0x117,
+        "Timing",
+        Signal("lap_time_s", 22, 0.001),
+        Signal("last_lap_s", 22, 0.001),
+        Signal("lap", 12),
+        Signal("position", 8),
+    ),
+    Frame(
+        0x118,
+        "Clock",
+        Signal("time_s", 32, 0.001),
+        Signal("state_counter", 8),
+        Signal("lock_step", 1),
+        Signal("last_state", 1),
+    ),
+)
+
+
+def state_s(bus: CanBus) -> float:
+    """How long a state and its command keep the bus busy."""
+    frame_bits = _SERIAL_FRAME_BITS if bus.interface == "serial" else _FRAME_BITS
+    return (len(STATE) + 1) * frame_bits / bus.bitrate
+
+
+def least_ticks(bus: CanBus) -> int:
+    """Between states."""
+    return math.ceil(1000 * state_s(bus) / _MOST_LOAD)
+
+
+def checksum(data: bytes) -> int:
+    """SAE J1850's CRC-8."""
+    remainder = 0xFF
+    for byte in data:
+        remainder ^= byte
+        for _ in range(8):
+            remainder = (remainder << 1) ^ (0x11D if remainder & 0x80 else 0)
+    return remainder ^ 0xFF
