@@ -8,11 +8,12 @@ os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def main():
-    from benchmarks import endurance, headless, live, sound, stepping
+    from benchmarks import endurance, headless, learning, live, sound, stepping
     from tests.support import warm_up
 
-    usual = {f.__name__: f for module in (stepping, headless, live, sound) for f in module.ALL}
-    known = usual | {f.__name__: f for f in endurance.ALL}
+    modules = stepping, learning, headless, live, sound
+    usual = {f.__name__: f for module in modules for f in module.ALL}
+    known = usual | {f.__name__: f for f in (*endurance.ALL, *learning.SLOW)}
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"There is no {unknown.pop()}. Choose from: {', '.join(known)}.")
     warm_up()

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from functools import partial
 
 import numba
@@ -33,7 +34,7 @@ def commonroad_ns(steps=3000):
             slopes = vehicle_dynamics_std(state, [0, 0.5], THEIR_CAR)
             state = [value + 0.001 * slope for value, slope in zip(state, slopes)]
 
-    return timed(drive) / steps * 1e9
+    return timed(drive, time.process_time) / steps * 1e9
 
 
 @numba.njit(error_model="numpy")
@@ -67,7 +68,7 @@ def single():
             needs_detail(packed(car)),
         )
         ours, theirs, ratio = in_pairs(
-            lambda drive=drive: timed(drive) / steps * 1e9, commonroad_ns
+            lambda drive=drive: timed(drive, time.process_time) / steps * 1e9, commonroad_ns
         )
         yield Figure(f"A step of one car: {name}", ours, "ns")
         yield Figure("A step of CommonRoad's STD, by Euler", theirs, "ns")
@@ -98,7 +99,11 @@ def _fleet(name, car, least):
     )
     yield Figure("Width of the step's vector instructions", bits, "bits")
     ours, _, ratio = in_pairs(
-        lambda: timed(lambda: [many.advance(0.04) for _ in range(25)]) / len(cars) * 1e6,
+        lambda: (
+            timed(lambda: [many.advance(0.04) for _ in range(25)], time.process_time)
+            / len(cars)
+            * 1e6
+        ),
         commonroad_ns,
     )
     yield Figure(f"A car's step in the fleet, on one core: {name}", ours, "ns")

@@ -1,0 +1,16 @@
+"""A Gymnasium environment, single and vectorised. `docs/learning.md` describes it."""
+
+from rig.base.errors import needs_extra
+
+with needs_extra("gym", "rig.env"):
+    import gymnasium
+
+from rig.env.environments import ApexRigEnv, ApexRigVectorEnv
+from rig.env.lanes.observation import UNITS as OBSERVATIONS
+from rig.env.policy import record_run
+
+__all__ = ["OBSERVATIONS", "ApexRigEnv", "ApexRigVectorEnv", "record_run"]
+
+gymnasium.register(
+    "ApexRig-v0", entry_point="rig.env:ApexRigEnv", vector_entry_point="rig.env:ApexRigVectorEnv"
+)

@@ -1,0 +1,177 @@
+"""Independent cars on one track, each in an episode of its own."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rig.api.checks import START_LIMITS, number, ranges_of, whole_number
+from rig.base.dotted import value_at, with_value
+from rig.base.errors import InputError, suggest
+from rig.base.jit import two_vectors_at_a_time
+from rig.base.packing import empty_lanes, into_lanes
+from rig.base.records import Floats, Records, packed, zeros
+from rig.bench.variants import build_variants, lay_out
+from rig.env.arguments import CarGiven, TrackGiven, scenario_from
+from rig.env.lanes.episodes import INFOS, Cars, Course, Episode, Outcomes, step_blocks
+from rig.env.lanes.lane import Lane
+from rig.env.lanes.observation import UNITS, Sensed, road_ahead
+from rig.link.signals import NOISE
+from rig.world.car import DEFAULT_CAR
+from rig.world.collisions import reach_m
+from rig.world.scenario import Scenario
+from rig.world.state import Entrant
+from track.circuit import DEFAULT_TRACK
+from track.scenery.solids import build_solids
+from vehicle.model import Model, needs_detail
+from vehicle.units import RADPS_PER_RPM, STEP_S
+
+TICKS_PER_STEP, MOST_CARS = 20, 100_000
+_START_SHARE_OF_PLANNED_SPEED = 0.8
+_DENSITY = "aero.air_density_kgpm3"
+_NO_ACTIONS = np.zeros((0, 2))
+
+
+class Batch:
+    def __init__(
+        self,
+        count: int,
+        *,
+        track: TrackGiven = DEFAULT_TRACK,
+        car: CarGiven = DEFAULT_CAR,
+        ticks_per_step: int = TICKS_PER_STEP,
+        episode_s: float = 60.0,
+        vary: Mapping[str, tuple[float, float]] | None = None,
+        action_delay_ms: int = 0,
+        sensor_noise: float = 0.0,
+        threads: int = 1,
+    ) -> None:
+        self.count = whole_number("num_envs", count, 1, MOST_CARS)
+        ticks_per_step = whole_number("ticks_per_step", ticks_per_step, 1, 1000)
+        delay_ticks = whole_number("action_delay_ms", action_delay_ms, 0, 1000)
+        limit_ticks = round(number("episode_s", episode_s, STEP_S, 1e9) / STEP_S)
+        noise = _noise(number("sensor_noise", sensor_noise, 0, 1000))
+        self._threads = whole_number("threads", threads, 1, 1024)
+        self.scenario = scenario = scenario_from(track, car)
+        self.step_s, self.drawn = ticks_per_step * STEP_S, dict[str, Floats]()
+        self._ranges = ranges_of(vary or {})
+        self._draw(1, 0)  # checks the keys
+        # Trying the ends of the ranges refuses most bad ones now, and not during training.
+        ends = self._models({key: np.array(span) for key, *span, _ in self._ranges}, 2)
+        self._course = Course(
+            scenario.terrain,
+            road_ahead(scenario.circuit.road),
+            build_solids(scenario.circuit.scenery, max(reach_m(end.chassis) for end in ends)),
+            _fastest_start_mps(scenario),
+            noise,
+            ticks_per_step,
+            delay_ticks,
+            limit_ticks,
+            needs_detail(ends),
+        )
+        lanes = empty_lanes(Lane, self.count)
+        self._cars = Cars(
+            into_lanes(Model, self._models({}, self.count)),
+            lanes,
+            zeros(Episode, self.count),
+            np.zeros((self.count, delay_ticks // ticks_per_step + 2, 2)),
+            zeros(Entrant, len(lanes)),
+        )
+        ends_of_shares = np.linspace(0, len(lanes), min(self._threads, len(lanes)) + 1)
+        self._shares = list(pairwise(ends_of_shares.astype(int).tolist()))
+        self._pool: ThreadPoolExecutor | None = None
+        self.latest: Outcomes | None = None
+        with two_vectors_at_a_time():
+            step_blocks(self._course, self._cars, _NO_ACTIONS, self._empty_outcomes(), 0, 0)
+
+    def reset(self, random: np.random.Generator, start: Mapping[str, Any] | None) -> Outcomes:
+        """What `start` leaves out is drawn at random, as are the cars."""
+        given = self._checked_start(start or {})
+        keys = random.integers(2**64, size=self.count, dtype=np.uint64)
+        if self._ranges:
+            drawn = self._draw(self.count, int(random.integers(2**63)))
+            self._cars.models[:] = into_lanes(Model, self._models(drawn, self.count))
+            self.drawn = drawn
+        episodes = self._cars.episodes
+        episodes["stream"]["count"], episodes["must_start"] = keys, True
+        for name in START_LIMITS:
+            episodes["start"][name] = given.get(name, np.nan)
+        return self._run(_NO_ACTIONS)
+
+    def step(self, actions: Floats) -> Outcomes:
+        if self.latest is None:
+            raise InputError("step", "was called before reset", "Call reset first.")
+        return self._run(actions)
+
+    def keep_going(self) -> None:
+        """A single environment starts again only when it is told to."""
+        self._cars.episodes["must_start"] = False
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+        self._pool = None
+
+    def _run(self, actions: Floats) -> Outcomes:
+        self.latest = self._empty_outcomes()
+        arguments = self._course, self._cars, actions, self.latest
+        ours, *others = self._shares
+        helpers = []
+        if others:
+            self._pool = self._pool or ThreadPoolExecutor(len(others))
+            helpers = [self._pool.submit(step_blocks, *arguments, *share) for share in others]
+        step_blocks(*arguments, *ours)
+        for helper in helpers:
+            helper.result()
+        return self.latest
+
+    def _empty_outcomes(self) -> Outcomes:
+        """New each time, since a caller may keep them."""
+        count = self.count
+        ends = np.empty(count, bool), np.empty(count, bool)
+        observations = np.empty((count, len(UNITS)), np.float32)
+        return Outcomes(observations, np.empty(count), *ends, np.empty((len(INFOS), count)))
+
+    def _draw(self, count: int, seed: int) -> dict[str, Floats]:
+        return lay_out(self.scenario.car, self._ranges, count, seed) if self._ranges else {}
+
+    def _models(self, values: dict[str, Floats], count: int) -> Records[Model]:
+        if not values:
+            return packed(self.scenario.model)[np.zeros(count, int)]
+        spec, share = self.scenario.car, self.scenario.circuit.spec.air_density_share
+        spec = with_value(spec, _DENSITY, share * value_at(spec, _DENSITY))
+        thinned = {
+            key: column * (share if key == _DENSITY else 1) for key, column in values.items()
+        }
+        models, problems = build_variants(spec, thinned)
+        for problem in filter(None, problems):
+            raise InputError("vary", f"makes a car that will not do ({problem})", "Narrow it.")
+        return models
+
+    def _checked_start(self, start: Mapping[str, Any]) -> dict[str, Floats]:
+        checked = {}
+        for name, value in start.items():
+            if name not in START_LIMITS:
+                raise InputError(f"options, {name}", "is unknown", suggest(name, START_LIMITS))
+            try:
+                checked[name] = np.broadcast_to(np.asarray(value, float), self.count)
+            except (TypeError, ValueError):
+                hint = "Give a number, or one for each car."
+                raise InputError(f"options, {name}", "does not fit", hint) from None
+            most = START_LIMITS[name]
+            number(f"options, {name}", checked[name][np.abs(checked[name]).argmax()], -most, most)
+        return checked
+
+
+def _noise(level: float) -> Records[Sensed]:
+    nominal = NOISE._asdict() | {"engine_radps": NOISE.engine_rpm * RADPS_PER_RPM}
+    return packed(Sensed(*(level * nominal[name] for name in Sensed._fields)))[: int(level > 0)]
+
+
+def _fastest_start_mps(scenario: Scenario) -> Floats:
+    stations = len(scenario.circuit.road)
+    planned_mps = scenario.planned_mps(scenario.model)
+    at = np.interp(np.arange(stations), scenario.line["road_station"], planned_mps, period=stations)
+    return _START_SHARE_OF_PLANNED_SPEED * at

@@ -1,0 +1,125 @@
+"""Gymnasium's two interfaces to a batch of cars."""
+
+import functools
+import inspect
+from typing import Any
+
+import numpy as np
+from gymnasium import Env, spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from rig.api.checks import whole_number
+from rig.base.errors import InputError, suggest
+from rig.base.records import Floats
+from rig.env.arguments import checked_actions
+from rig.env.batch import TICKS_PER_STEP, Batch
+from rig.env.lanes.episodes import INFOS, Outcomes
+from rig.env.lanes.observation import LIMIT, UNITS
+from rig.env.picture import Picture
+
+Info = dict[str, Any]
+_METADATA = {"render_modes": ["rgb_array"], "render_fps": 1000 / TICKS_PER_STEP}
+
+
+class _OfBatch:
+    """What the two share."""
+
+    metadata: dict[str, Any]
+    render_mode: str | None
+
+    def _open(self, count: int, render_mode: str | None, settings: dict[str, Any]) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise InputError("render_mode", f"{render_mode!r} will not do", "Use 'rgb_array'.")
+        known = list(inspect.signature(Batch).parameters)[1:]
+        for name in settings.keys() - known:
+            raise InputError(name, "is no setting of the environment", suggest(name, known))
+        self._batch, self.render_mode = Batch(count, **settings), render_mode
+        self.metadata = self.metadata | {"render_fps": 1 / self._batch.step_s}
+
+    @functools.cached_property
+    def _picture(self) -> Picture:
+        return Picture(self._batch.scenario)
+
+    def _frames(self) -> tuple[Floats, ...] | None:
+        if not (self.render_mode and self._batch.latest):
+            return None
+        return tuple(self._picture.of(dict(zip(INFOS, car))) for car in self._batch.latest.infos.T)
+
+
+def _spaces() -> tuple[spaces.Box, spaces.Box]:
+    return spaces.Box(-LIMIT, LIMIT, (len(UNITS),)), spaces.Box(-1.0, 1.0, (2,))
+
+
+class ApexRigEnv(_OfBatch, Env[Floats, Floats]):
+    """One car. It takes the settings in `docs/learning.md`."""
+
+    metadata = _METADATA
+
+    def __init__(self, *, render_mode: str | None = None, **settings: Any) -> None:
+        self._open(1, render_mode, settings)
+        self.observation_space, self.action_space = _spaces()
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
+        super().reset(seed=seed)
+        out = self._batch.reset(self.np_random, options)
+        drawn = {key: float(values[0]) for key, values in self._batch.drawn.items()}
+        return out.observations[0], self._info(out) | drawn
+
+    def step(self, action: Floats) -> tuple[Floats, float, bool, bool, Info]:
+        self._batch.keep_going()
+        out = self._batch.step(checked_actions(action, (2,))[None])
+        ends = bool(out.terminated[0]), bool(out.truncated[0])
+        return out.observations[0], float(out.rewards[0]), *ends, self._info(out)
+
+    def render(self) -> Any:
+        frames = self._frames()
+        return frames[0] if frames else None
+
+    def _info(self, out: Outcomes) -> Info:
+        return dict(zip(INFOS, out.infos[:, 0].tolist()))
+
+
+class ApexRigVectorEnv(_OfBatch, VectorEnv[Floats, Floats, Floats]):
+    """Many cars, which never meet. Each starts again on the step after its episode ends."""
+
+    metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        **settings: Any,
+    ) -> None:
+        if max_episode_steps is not None:  # Gymnasium's own way to limit an episode
+            steps = whole_number("max_episode_steps", max_episode_steps, 1, 10**9)
+            ticks = settings.get("ticks_per_step", TICKS_PER_STEP)
+            settings["episode_s"] = steps * whole_number("ticks_per_step", ticks, 1, 1000) / 1000
+        self._open(num_envs, render_mode, settings)
+        self.num_envs = self._batch.count
+        self.single_observation_space, self.single_action_space = _spaces()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Floats, Info]:
+        if seed is not None:
+            super().reset(seed=whole_number("seed", seed, 0, 2**128))
+        out = self._batch.reset(self.np_random, options)
+        return out.observations, self._infos(dict(zip(INFOS, out.infos)) | self._batch.drawn)
+
+    def step(self, actions: Floats) -> tuple[Floats, Floats, Floats, Floats, Info]:
+        out = self._batch.step(checked_actions(actions, (self.num_envs, 2)))
+        infos = self._infos(dict(zip(INFOS, out.infos)))
+        return out.observations, out.rewards, out.terminated, out.truncated, infos
+
+    def render(self) -> Any:
+        return self._frames()
+
+    def close_extras(self, **_: Any) -> None:
+        self._batch.close()
+
+    def _infos(self, columns: Info) -> Info:
+        """Gymnasium pairs each key with a mask of the cars that have it."""
+        return columns | {f"_{name}": np.ones(self.num_envs, bool) for name in columns}

@@ -1,0 +1,100 @@
+"""What one lane holds. Every field is a float, stored as `[block, field, lane]`."""
+
+from typing import NamedTuple
+
+from rig.world.ride import Corner, Shape
+from vehicle.road_contact import Bumps, Tilt, WheelSurface
+from vehicle.state import State
+
+
+class NearStation(NamedTuple):
+    """The lane's own copy of a `RoadStation`, since vector code cannot index the road."""
+
+    x_m: float
+    y_m: float
+    cos_heading: float
+    sin_heading: float
+    curvature_per_m: float
+    distance_m: float
+    step_m: float
+    height_m: float
+    grade: float
+    bank_tan: float
+    edge_m: tuple[float, float]
+    kerb_m: tuple[float, float]
+    allows_drs: float
+
+
+class CentreRoad(NamedTuple):
+    """The stations on either side of the car's centre."""
+
+    station: float
+    here: NearStation
+    after: NearStation
+
+
+class AxleStation(NamedTuple):
+    """As much of a `RoadStation` as a wheel on asphalt needs."""
+
+    edge_m: tuple[float, float]
+    bump_m: tuple[float, float]
+
+
+class AxleRoad(NamedTuple):
+    station: float  # counted on from the centre's, so it may lie outside the lap
+    has_patch: float
+    here: AxleStation
+    after: AxleStation
+
+
+class Position(NamedTuple):
+    past_m: float  # the centre's station
+    left_m: float
+
+
+class Wheels(NamedTuple):
+    """What is under an axle's two wheels now."""
+
+    left: WheelSurface
+    right: WheelSurface
+    left_bump_m: float
+    right_bump_m: float
+
+
+class AxleRide(NamedTuple):
+    bumps: Bumps
+    left: Corner
+    right: Corner
+    more_weight_share: float  # that the bumps add
+
+
+class Pedals(NamedTuple):
+    steer_rad: float
+    throttle: float
+    brake: float
+
+
+class Felt(NamedTuple):
+    """In the last tick."""
+
+    ax_mps2: float
+    ay_mps2: float
+    drs: float
+
+
+class Lane(NamedTuple):
+    state: State
+    pedals: Pedals
+    felt: Felt
+    position: Position
+    centre_road: CentreRoad
+    front_road: AxleRoad
+    rear_road: AxleRoad
+    shape: Shape
+    tilt: Tilt
+    front_wheels: Wheels
+    rear_wheels: Wheels
+    front_ride: AxleRide
+    rear_ride: AxleRide
+    needs_lookup: float  # a vector pass asks the pass after it to index the road for this lane
+    has_left_track: float
