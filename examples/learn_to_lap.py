@@ -8,6 +8,7 @@ It then records a lap of that circuit, and of one that it has never seen.
 import argparse
 import json
 import os
+import re
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to share out
@@ -22,11 +23,19 @@ DISCOUNT, TRACE, CLIP = 0.985, 0.9, 0.2
 EPOCHS, BATCH, LEARNING_RATE = 3, 2048, 2e-3
 FIRST_SPREAD, LAST_SPREAD = 0.5, 0.12  # of the random part of each action
 REWARD_PER_M, CRASH_REWARD = 0.01, -1.0
+CRAWL_MPS, CRAWL_REWARD = 5, -0.03  # or it first learns that a parked car never crashes
 
 NAMES = list(OBSERVATIONS)
 SPEED = NAMES.index("vx_mps")
-# Hills are left out: a flat circuit teaches nothing about them.
-SEEN = [at for at, name in enumerate(NAMES) if not name.startswith(("slope", "grade", "bank"))]
+# One flat circuit teaches nothing about hills or widths, and its far corners are only landmarks.
+IGNORED = re.compile(r"slope|grade|bank|width|.*_at_(190|250)|aside_at_1\d\d")
+SEEN = [at for at, name in enumerate(NAMES) if not IGNORED.match(name)]
+# Half of the cars see the circuit in a mirror, which makes it a second one.
+SIDES = np.resize(np.float32([1, -1]), CARS)
+SIDEWAYS = "vy", "yaw", "ay", "steering", "heading", "aside", "turn"
+OTHER_EDGE = {"to_left_edge_m": "to_right_edge_m", "to_right_edge_m": "to_left_edge_m"}
+MIRRORED = [NAMES.index(OTHER_EDGE.get(NAMES[at], NAMES[at])) for at in SEEN]
+MIRROR_SIGNS = np.float32([-1 if NAMES[at].startswith(SIDEWAYS) else 1 for at in SEEN])
 
 
 class Network:
@@ -62,9 +71,14 @@ class Network:
             values += rate * mean / (np.sqrt(square) + 1e-8)
 
 
-def action_of(output, observation):
+def inputs_of(observations):
+    mirrored = observations[:, MIRRORED] * MIRROR_SIGNS
+    return np.where(SIDES[:, None] > 0, observations[:, SEEN], mirrored)
+
+
+def action_of(output, observation, side=1):
     """As a driver does, it turns the wheel less at speed."""
-    gearing = 1 / (1 + 5 * observation[..., SPEED] ** 2)
+    gearing = side / (1 + 5 * observation[..., SPEED] ** 2)
     return np.stack([output[..., 0] * gearing, output[..., 1]], axis=-1)
 
 
@@ -72,11 +86,13 @@ def collect(cars, observations, actor, spread, random):
     """Drives every car for the horizon. Returns what happened, and the last observations."""
     steps = []
     for _ in range(HORIZON):
-        inputs = observations[:, SEEN]
+        inputs = inputs_of(observations)
         mean = actor(inputs)
         tried = mean + spread * random.standard_normal(mean.shape, np.float32)
-        observations, metres, crashed, timed_out, _ = cars.step(action_of(tried, observations))
+        actions = action_of(tried, observations, SIDES)
+        observations, metres, crashed, timed_out, _ = cars.step(actions)
         rewards = REWARD_PER_M * metres + CRASH_REWARD * crashed
+        rewards += CRAWL_REWARD * (metres < CRAWL_MPS * TICKS_PER_STEP / 1000)
         steps.append((inputs, mean, tried, rewards, crashed, crashed | timed_out))
     return [np.array(column) for column in zip(*steps)], observations
 
@@ -111,6 +127,7 @@ def learn(track, car, rounds, seed):
         car=car,
         ticks_per_step=TICKS_PER_STEP,
         episode_s=30,
+        sensor_noise=2,
         threads=2,
     )
     random, began_s = np.random.default_rng(seed), time.perf_counter()
@@ -122,7 +139,7 @@ def learn(track, car, rounds, seed):
         spread = LAST_SPREAD + (FIRST_SPREAD - LAST_SPREAD) * left
         happened, observations = collect(cars, observations, actor, spread, random)
         inputs, means, tried, rewards, crashed, ended = happened
-        values = critic(np.concatenate([inputs, observations[None][..., SEEN]]))[..., 0]
+        values = critic(np.concatenate([inputs, inputs_of(observations)[None]]))[..., 0]
         advantages = advantages_of(rewards, values, crashed, ended)
         # The step after an episode's end only starts the next, so it teaches nothing.
         real, had_ended = ~np.vstack([had_ended, ended[:-1]]), ended[-1]
@@ -145,7 +162,7 @@ def main():
     parser.add_argument("--track", default="highmoor")
     parser.add_argument("--unseen", nargs="*", default=["kestrel"], help="circuits to try it on")
     parser.add_argument("--car", default="f2000")
-    parser.add_argument("--rounds", type=int, default=400)
+    parser.add_argument("--rounds", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     policy = learn(given.track, given.car, given.rounds, given.seed)
