@@ -263,8 +263,10 @@ def test_bad_calls_are_named(kart):
             call()
 
 
-def test_the_learning_example_learns_a_short_lap(start, kart):
+def test_the_learning_example_soon_gets_round_a_short_lap(start, kart):
+    """The `learning` benchmark runs it in full."""
     script = [sys.executable, ROOT / "examples" / "learn_to_lap.py"]
     learner = start("--track", kart, "--rounds", 20, "--unseen", command=script)
     learner.finish()
-    assert [lap["valid"] for lap in json.loads(learner.out.splitlines()[-1])["laps"]] == [True]
+    (lap,) = json.loads(learner.out.splitlines()[-1])["laps"]
+    assert lap["time_s"] < 20
