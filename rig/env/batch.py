@@ -172,6 +172,6 @@ def _noise(level: float) -> Records[Sensed]:
 
 def _fastest_start_mps(scenario: Scenario) -> Floats:
     stations = len(scenario.circuit.road)
-    planned_mps = scenario.planned_mps(scenario.model)
+    planned_mps = scenario.world().planned_mps[0]
     at = np.interp(np.arange(stations), scenario.line["road_station"], planned_mps, period=stations)
     return _START_SHARE_OF_PLANNED_SPEED * at
