@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from rig.base.errors import InputError
 from rig.base.files import read_text, write_atomically
+from rig.base.numerals import decimal_mark, is_doubtful, number_in
 
 LIMIT_MB = 256
 _HEADER_WITHIN_ROWS = 50
@@ -21,7 +22,6 @@ _DELIMITERS = ("\t", ";", ",", "|", " ")
 _BLANKS = ("", "na", "n/a", "nan", "dnf")
 
 _MOST_UNIT_ROWS = 3
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,]\d{3})*")
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -35,8 +35,8 @@ class Table:
     path: Path
     lines: list[int]  # the file's line number for each row
     cells: dict[str, list[str]]
-    decimal_comma: bool
-    delimiter: str
+    decimal_mark: str
+    is_mark_sure: bool  # some cell can be read in only one way, or commas part the cells
     units: dict[str, str]  # the last word of a column's title, or what a row of units says
     ignored: list[str]  # the titles of the other columns
 
@@ -47,7 +47,7 @@ class Table:
         self, column: str, low: float = -math.inf, high: float = math.inf, blanks: bool = False
     ) -> NDArray[np.float64]:
         self.refuse_doubtful_thousands(column)
-        values = np.array([_number(cell, self.decimal_comma) for cell in self.cells[column]])
+        values = np.array([number_in(cell, self.decimal_mark) for cell in self.cells[column]])
         good = np.isfinite(values) & (values >= low) & (values <= high)
         if blanks:  # they read as NaN
             good |= np.array([cell.lower() in _BLANKS for cell in self.cells[column]])
@@ -56,16 +56,14 @@ class Table:
             if math.isfinite(values[row]):
                 raise InputError(place, f"{cell} is out of range", f"Use {low:g} to {high:g}.")
             problem = f"'{cell:.40}' is not a number" if cell else "the cell is empty"
-            example = "1234,5" if self.decimal_comma else "1234.5"
-            raise InputError(place, problem, f"Write a plain number, such as {example}.")
+            hint = f"Write a plain number, such as 1234{self.decimal_mark}5."
+            raise InputError(place, problem, hint)
         return values
 
     def refuse_doubtful_thousands(self, *columns: str) -> None:
         """Among whole numbers under a thousand, 1,500 may be one and a half, or may not."""
         cells = [cell for name in columns for cell in self.cells[name] if cell not in ("", "0")]
-        if self.delimiter == "," or not all(map(_GROUPED.fullmatch, cells)):
-            return
-        marked = [cell for cell in cells if not cell.lstrip("-").isdigit()]
+        marked = [] if self.is_mark_sure else [*filter(is_doubtful, cells)]
         if marked and len(cells) - len(marked) >= max(3, len(cells) / 20):
             name = next(name for name in columns if marked[0] in self.cells[name])
             problem = f"{marked[0]} may have a decimal mark or a thousands separator"
@@ -93,7 +91,9 @@ def read_table(
     header = [(aliases or {}).get(title, title) for title in titles]
     units = [title.rpartition("_")[2] * ("_" in title) for title in titles]
     for number in range(_MOST_UNIT_ROWS * has_units):
-        if not body or any(math.isfinite(_number(cell, True)) for cell in body[0][1]):
+        if not body or any(
+            math.isfinite(number_in(cell, mark)) for cell in body[0][1] for mark in ".,"
+        ):
             break
         row = body.pop(0)[1]
         if number == 0:
@@ -116,8 +116,19 @@ def read_table(
         units_of[name], titles[at] = units[at], ""
         columns[name] = [cells[at] if at < len(cells) else "" for _, cells in body]
     lines = [line for line, _ in body]
-    commas, ignored = _has_decimal_commas(columns, delimiter), [one for one in titles if one]
-    return Table(path, lines, columns, commas, delimiter, units_of, ignored)
+    read = list(chain(*columns.values()))
+    # Between commas, a quoted "1,234" is more likely to be over a thousand than a decimal.
+    sure = decimal_mark(read) or "." * (delimiter == ",")
+    doubtful = {cell[-4] for cell in read if not sure and is_doubtful(cell)}
+    if len(doubtful) > 1:
+        problem = "has numbers such as 1,500 and such as 1.500, and none says which is a decimal"
+        raise InputError(path, problem, "Save it without thousands separators.")
+    mark = sure or min(doubtful, default=".")
+    return Table(path, lines, columns, mark, bool(sure), units_of, [*filter(None, titles)])
+
+
+def column_name(title: str) -> str:
+    return re.sub(r"[\W_]+", "_", title.lower()).strip("_")
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -142,17 +153,6 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("#") and (cells[0][1:2] in "# " or not any(cells[1:]))
 
 
-def _has_decimal_commas(columns: dict[str, list[str]], delimiter: str) -> bool:
-    def numbers_with(mark: str) -> Iterator[str]:
-        marked = (cell for cell in chain(*columns.values()) if mark in cell)
-        return (cell for cell in marked if not math.isnan(_number(cell, decimal_comma=True)))
-
-    commas = list(numbers_with(","))
-    # Between commas, a quoted "1,234" is more likely to be over a thousand than a decimal.
-    grouped = delimiter == "," and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", c) for c in commas)
-    return bool(commas) and not (grouped or any(numbers_with(".")))
-
-
 def _find_header(
     path: Path, text: str, required: Sequence[str], aliases: Mapping[str, str]
 ) -> tuple[str, list[str], Rows]:
@@ -162,7 +162,7 @@ def _find_header(
         for _, cells in islice(rows, _HEADER_WITHIN_ROWS):
             if cells[0] == "#" and delimiter == " ":
                 cells = cells[1:]
-            names = [re.sub(r"[\W_]+", "_", cell.lower()).strip("_") for cell in cells]
+            names = [column_name(cell) for cell in cells]
             header = [aliases.get(name, name) for name in names]
             found = [name for name in required if name in header]
             if len(found) == len(required):
@@ -178,10 +178,3 @@ def _rows(text: str, delimiter: str) -> Rows:
     for row in reader:
         if any(cells := [cell.strip() for cell in row]):
             yield reader.line_num, cells
-
-
-def _number(cell: str, decimal_comma: bool) -> float:
-    try:
-        return float((cell.replace(",", ".") if decimal_comma else cell).replace("−", "-"))
-    except ValueError:
-        return math.nan

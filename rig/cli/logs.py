@@ -28,7 +28,7 @@ def info(
         return print_json(
             {
                 "duration_s": log.duration_s,
-                "dialect": log.dialect,
+                "dialect": log.dialect.name,
                 "channels": list(log.channels),
                 "columns": {
                     name: {"column": title, "unit": unit} for name, (title, unit) in sources.items()

@@ -102,7 +102,7 @@ def import_file(
     file: Annotated[
         Path,
         typer.Argument(
-            help="A table, a logger's file or a map: CSV, VBO, GPX, KML, GeoJSON or OSM."
+            help="A table, a log, a run or a map: CSV, VBO, .ld, GPX, KML, GeoJSON or OSM."
         ),
     ],
     name: Annotated[str | None, flags.option("TEXT", "By default, the file's own.")] = None,
@@ -120,6 +120,7 @@ def import_file(
         bool, flags.switch("--driven-line", "The points are a car's path. Lay a road around it.")
     ] = False,
     heights: Annotated[Path | None, flags.option("LOG", "Take the heights from this lap.")] = None,
+    channels: flags.Channels = None,
     theme: flags.Theme = None,
     picture: Annotated[
         Path | None,
@@ -134,12 +135,13 @@ def import_file(
     from track.importing import Choices, import_survey, import_track
 
     flags.check_suffix(picture, ".png")
-    choices = Choices(circuit, width, scale, reverse, driven_line, heights, may_refuse_scale=True)
-    if file.suffix.lower() in (".ld", ".parquet") or file.is_dir():
+    overrides = setup.channel_map(channels)
+    choices = Choices(circuit, width, scale, reverse, driven_line, heights, True, overrides)
+    if file.is_dir():
         from rig.logs.log import open_log
-        from rig.logs.placing import survey_of
+        from track.importing.logged import survey_of
 
-        spec, raw = import_survey(survey_of(open_log(file)), file, choices)
+        spec, raw = import_survey(survey_of(open_log(file), file), file, choices)
     else:
         spec, raw = import_track(file, choices)
     spec = spec.model_copy(update={"name": name or spec.name + " reversed" * reverse})

@@ -1,5 +1,6 @@
 """Robust least squares over a car's keys, with intervals that allow for correlated errors."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from rig.base.errors import InputError, suggest
 from rig.base.records import Floats
-from rig.bench.variants import numeric_keys
+from rig.bench.variants import numeric_keys, variant
 from rig.world.car import CarSpec
 
-_NUDGE = 0.004
+_NUDGE, _MOST_LOG = 0.004, 5.0
 _PRIOR_SPREAD = 1.5  # in the logarithm: it only keeps an undetermined key from running away
+_DAMPINGS = (0, 0.01, 0.3, 5)
 _MOST_DOUBT = 0.5  # of an interval's half-width, in the logarithm
 
 # Given `[trial, unknown]`, returns `[trial, group, error]`. Errors of one group may be correlated.
@@ -27,25 +29,72 @@ class Estimate(NamedTuple):
     is_determined: bool
 
 
-def starting_values(car: CarSpec, keys: Sequence[str]) -> Floats:
-    """Each key is fitted as a multiple of this, so that it keeps its sign."""
-    known = numeric_keys(car)
-    for key in keys:
-        if key not in known:
-            raise InputError(
-                f"--free {key}", "is not a numeric key of the car", suggest(key, known)
+class FreeKeys:
+    """Each unknown is the logarithm of a factor on a key, which therefore keeps its sign.
+
+    Keys that are joined by commas share one factor.
+    """
+
+    def __init__(self, car: CarSpec, names: Sequence[str]) -> None:
+        self.count, self._car, self._starts = len(names), car, numeric_keys(car)
+        self._unknown_of = dict[str, int]()
+        for number, name in enumerate(names):
+            for key in map(str.strip, name.split(",")):
+                place = f"--free {key}"
+                if key not in self._starts:
+                    hint = suggest(key, self._starts)
+                    raise InputError(place, "is not a numeric key of the car", hint)
+                if not self._starts[key]:
+                    hint = "Give a first guess with --set."
+                    raise InputError(place, "is 0, which cannot be scaled", hint)
+                if self._unknown_of.setdefault(key, number) != number:
+                    raise InputError(place, "is given twice", "Give it once.")
+
+    def values(self, trials: Floats) -> dict[str, Floats]:
+        return {k: self._starts[k] * np.exp(trials[:, at]) for k, at in self._unknown_of.items()}
+
+    def car(self, unknowns: Floats) -> CarSpec:
+        return variant(self._car, self.values(unknowns[None]), 0)
+
+    @functools.cached_property
+    def limits(self) -> Floats:
+        """The least and the most of each unknown that the car's file allows, a nudge inside."""
+
+        def furthest(way: Floats) -> float:
+            good, bad = 0.0, 2 * _MOST_LOG
+            while bad - good > _NUDGE and good < _MOST_LOG:
+                try:
+                    self.car(way * (middle := (good + bad) / 2))
+                    good = middle
+                except InputError:
+                    bad = middle
+            return good
+
+        ways = np.eye(self.count)
+        return np.array([[-furthest(-way), furthest(way) - _NUDGE] for way in ways]).T
+
+    def estimates(self, best: Floats, doubts: Floats) -> list[Estimate]:
+        best, doubts = best[: self.count], doubts[: self.count]
+        found = self.values((best + np.outer([0, -1, 1], doubts)).clip(*self.limits))
+        is_inside = (self.limits[0] < best) & (best < self.limits[1])
+        return [
+            Estimate(
+                key,
+                self._starts[key],
+                float(found[key][0]),
+                float(found[key].min()),
+                float(found[key].max()),
+                bool(doubts[at] < _MOST_DOUBT and is_inside[at]),
             )
-        if not known[key]:
-            raise InputError(
-                f"--free {key}", "is 0, which cannot be scaled", "Give a first guess with --set."
-            )
-    return np.array([known[key] for key in keys])
+            for key, at in self._unknown_of.items()
+        ]
 
 
-def solve(errors: Errors, start: Floats, rounds: int) -> tuple[Floats, Floats]:
+def solve(errors: Errors, start: Floats, limits: Floats, rounds: int) -> tuple[Floats, Floats]:
     """Levenberg-Marquardt with Huber's weights. Returns the unknowns and half their intervals.
 
     Errors should be scaled to about 1. Each round's trials are asked for together, as one fleet.
+    `limits` are the least and the most of the first unknowns.
     """
     from scipy.stats import t
 
@@ -55,7 +104,8 @@ def solve(errors: Errors, start: Floats, rounds: int) -> tuple[Floats, Floats]:
             huber.mean(axis=-1).sum(axis=-1) + (at**2).sum(axis=-1) * prior, nan=np.inf
         )
 
-    best, unit, prior = start, np.eye(len(start)), 0.01 / _PRIOR_SPREAD**2
+    low, high = np.pad(limits, ((0, 0), (0, len(start) - limits.shape[1])), constant_values=np.nan)
+    best, unit, prior = np.fmin(start, high), np.eye(len(start)), 0.01 / _PRIOR_SPREAD**2
     for number in range(rounds + 1):
         here, *nudged = errors(best + _NUDGE * np.vstack([0 * best, unit]))
         slopes = np.nan_to_num((np.array(nudged) - here) / _NUDGE)
@@ -64,14 +114,12 @@ def solve(errors: Errors, start: Floats, rounds: int) -> tuple[Floats, Floats]:
         pulls = np.einsum("ige,ge->gi", weighted, here)
         if number == rounds:
             break
-        dampings = (np.diag(np.diag(curvature)) * share for share in (0, 0.01, 0.3, 5))
-        steps = np.array(
-            [
-                np.linalg.solve(curvature + more, -pulls.sum(axis=0) - prior * best)
-                for more in dampings
-            ]
-        )
+        downhill = -pulls.sum(axis=0) - prior * best
+        is_held = np.where(downhill > 0, best >= high, best <= low)
+        dampings = (np.diag(np.diag(curvature) * (share + 1e9 * is_held)) for share in _DAMPINGS)
+        steps = np.array([np.linalg.solve(curvature + more, downhill) for more in dampings])
         trials = best + steps / np.maximum(np.abs(steps).max(axis=1, keepdims=True) / 0.5, 1)
+        trials = np.fmax(np.fmin(trials, high), low)
         costs = cost(errors(trials), trials)
         if costs.min() > cost(here, best) * (1 - 1e-4):
             break
@@ -82,11 +130,3 @@ def solve(errors: Errors, start: Floats, rounds: int) -> tuple[Floats, Floats]:
         pulls.T @ pulls * groups / max(groups - len(best), 1) + (prior * _PRIOR_SPREAD) ** 2 * unit
     )
     return best, t.ppf(0.975, max(groups - 1, 1)) * np.sqrt(np.diag(inverse @ filling @ inverse))
-
-
-def estimates(keys: Sequence[str], start: Floats, logs: Floats, doubts: Floats) -> list[Estimate]:
-    made = []
-    for key, first, log, doubt in zip(keys, start.tolist(), logs, np.minimum(doubts, 20)):
-        value, *ends = (float(first * np.exp(log + way * doubt)) for way in (0, -1, 1))
-        made.append(Estimate(key, first, value, min(ends), max(ends), bool(doubt < _MOST_DOUBT)))
-    return made

@@ -6,8 +6,8 @@ import numpy as np
 
 from rig.base.errors import InputError
 from rig.base.records import Floats
-from rig.bench.variants import build_variants, variant
-from rig.fit.estimation import estimates, solve, starting_values
+from rig.bench.variants import build_variants
+from rig.fit.estimation import FreeKeys, solve
 from rig.fit.fitted import Fitted, Overlay
 from rig.fit.replay import Windows, joined, replay, windows_of
 from rig.logs.log import Log
@@ -31,7 +31,7 @@ _MOST_WINDOWS, _HELD_OUT_EVERY = 120, 4
 
 
 def fit_handling(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: list[Log]) -> Fitted:
-    start, ratio = starting_values(car, keys), car.chassis.steering_ratio
+    free, ratio = FreeKeys(car, keys), car.chassis.steering_ratio
     windows = joined([windows_of(log, ratio) for log in logs])
     if checks:
         unseen, origin = joined([windows_of(log, ratio) for log in checks]), "the logs of --check"
@@ -47,9 +47,7 @@ def fit_handling(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: lis
 
     def simulated(trials: Floats, on: Windows) -> dict[str, Floats]:
         """What each sensor would read, as `[trial, window, sample]`."""
-        models, problems = build_variants(
-            car, dict(zip(keys, (start * np.exp(trials[:, : len(keys)])).T))
-        )
+        models, problems = build_variants(car, free.values(trials))
         count, offsets = len(on.time_s), dict.fromkeys(_SIZES, np.zeros(len(trials)))
         offsets |= {
             name: _SIZES[name] * column for name, column in zip(sensors, trials[:, len(keys) :].T)
@@ -90,16 +88,16 @@ def fit_handling(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: lis
                 [(made[n] - windows.measured[n]) / scales[n] for n in made], axis=2
             )
 
-        best, doubts = solve(errors, best, rounds=10)
+        best, doubts = solve(errors, best, free.limits, rounds=10)
         scales |= {
             name: max(error, 0.02 * _SIZES[name]) for name, error in rms(best, windows).items()
         }
 
-    found, made = estimates(keys, start, best, doubts), simulated(best[None], unseen)
+    made = simulated(best[None], unseen)
     since_s = np.arange(unseen.time_s.size) * (unseen.time_s[0, 1] - unseen.time_s[0, 0])
     return Fitted(
-        car=variant(car, {one.key: [one.value] for one in found}, 0),
-        estimates=found,
+        car=free.car(best),
+        estimates=free.estimates(best, doubts),
         fitted_on=rms(best, windows),
         held_out=rms(best, unseen),
         held_out_from=origin,

@@ -1,6 +1,7 @@
 """Fits a car's ideal lap to the speeds of measured laps, each on its own line."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,26 +9,29 @@ from rig.base.dotted import with_value
 from rig.base.errors import InputError
 from rig.base.records import Floats
 from rig.bench.trial import KPH
-from rig.bench.variants import variant
-from rig.fit.estimation import estimates, solve, starting_values
+from rig.fit.estimation import FreeKeys, solve
 from rig.fit.fitted import Fitted, Overlay
 from rig.logs.log import Log
 from rig.logs.placing import choose_lap, circuit_of, on_circuit
 from rig.world.car import CarSpec
-from rig.world.ideal_lap import IdealLap
 from rig.world.scenario import Scenario
 
 USUAL_KEYS = (
-    "tyres.front.friction",
-    "tyres.rear.friction",
+    "tyres.front.friction,tyres.rear.friction",  # a lap's speeds hardly show the balance
     "aero.drag_coefficient",
     "aero.underbody.lift_coefficient",
     "gearbox.efficiency",
 )
 WING_SCALES = (0.6, 0.8, 1.0, 1.2, 1.4)
-_PLACES = 300
+_PLACES, _ROUNDS, _WING_ROUNDS = 300, 8, 3
 # What counts as an error of 1, and how many places the lap's time and its top speed are each worth
 _SPEED_MPS, _TIME_SHARE, _TOP_MPS, _WORTH = 3.0, 0.012, 1.5, 60
+
+
+class Prediction(NamedTuple):
+    time_s: float
+    top_mps: float
+    speeds_mps: Floats  # at each place
 
 
 class LapToMatch:
@@ -43,20 +47,25 @@ class LapToMatch:
             self._scenario.line["road_station"][self._stations].astype(int)
         ]
         self.speeds_mps = np.interp(self.at_m, channels["distance_m"], channels["speed_mps"])
+        self._ideals = dict[tuple[str, float], Prediction]()
         self.top_mps, self.wing_scale = float(channels["speed_mps"].max()), car.aero.wing_scale
 
-    def choose_wing(self, car: CarSpec) -> None:
+    def choose_wing(self, car: CarSpec) -> float:
         """As a team would, if the car's wings have a cost."""
         if car.aero.rear_wing.polar:
-            self.wing_scale = min(WING_SCALES, key=lambda scale: self._ideal(car, scale).time_s)
+            self.wing_scale = min(WING_SCALES, key=lambda scale: self._with(car, scale).time_s)
+        return self.wing_scale
 
-    def _ideal(self, car: CarSpec, wing_scale: float) -> IdealLap:
-        return self._scenario.ideal_lap_of(with_value(car, "aero.wing_scale", wing_scale))
+    def predicted(self, car: CarSpec) -> Prediction:
+        return self._with(car, self.wing_scale)
 
-    def predicted(self, car: CarSpec) -> tuple[float, float, Floats]:
-        """The time, the top speed, and the speed at each place."""
-        ideal = self._ideal(car, self.wing_scale)
-        return ideal.time_s, float(ideal.speeds_mps.max()), ideal.speeds_mps[self._stations]
+    def _with(self, car: CarSpec, wing_scale: float) -> Prediction:
+        """Remembered, since the fits that each leave out a lap all begin with the same trials."""
+        if (key := (car.model_dump_json(), wing_scale)) not in self._ideals:
+            ideal = self._scenario.ideal_lap_of(with_value(car, "aero.wing_scale", wing_scale))
+            top_mps, speeds_mps = float(ideal.speeds_mps.max()), ideal.speeds_mps[self._stations]
+            self._ideals[key] = Prediction(ideal.time_s, top_mps, speeds_mps)
+        return self._ideals[key]
 
     def errors(self, car: CarSpec) -> Floats:
         time_s, top_mps, speeds_mps = self.predicted(car)
@@ -64,6 +73,7 @@ class LapToMatch:
         return np.append((speeds_mps - self.speeds_mps) / _SPEED_MPS, np.repeat(whole, _WORTH))
 
     def summary(self, car: CarSpec) -> dict[str, object]:
+        self.choose_wing(car)
         time_s, top_mps, speeds_mps = self.predicted(car)
         return {
             "log": self.name,
@@ -76,44 +86,41 @@ class LapToMatch:
 
 
 def fit_lap_speeds(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: list[Log]) -> Fitted:
-    start = starting_values(car, keys)
+    free = FreeKeys(car, keys)
     laps, unseen = ([LapToMatch(log, car) for log in some] for some in (logs, checks))
 
-    def car_at(unknowns: Floats) -> CarSpec:
-        return variant(car, dict(zip(keys, (start * np.exp(unknowns))[:, None])), 0)
-
-    def fit(some: list[LapToMatch], first: Floats, rounds: int) -> tuple[Floats, Floats]:
+    def fit(some: list[LapToMatch], best: Floats) -> tuple[Floats, Floats]:
         def errors_at(unknowns: Floats) -> Floats:
             try:
-                changed = car_at(unknowns)
+                changed = free.car(unknowns)
             except InputError:
                 return np.full((len(some), _PLACES + 2 * _WORTH), np.nan)
             return np.array([lap.errors(changed) for lap in some])
 
-        for lap in some:
-            lap.choose_wing(car_at(first))
-        groups = max(len(some), 4 * (len(some) < 4) * len(some))  # few laps are cut into parts
-        return solve(
-            lambda trials: np.array([*map(errors_at, trials)]).reshape(len(trials), groups, -1),
-            first,
-            rounds,
-        )
+        groups = len(some) * (4 if len(some) < 4 else 1)  # few laps are cut into parts
 
-    best = fit(laps, np.zeros(len(keys)), 6)[0]
-    best, doubts = fit(laps, best, 6)
-    fitted_on = [lap.summary(car_at(best)) for lap in laps]
-    judges = [(lap, car_at(best)) for lap in unseen]
-    if not unseen and len(laps) > 1:
-        judges = [
-            (lap, car_at(fit([one for one in laps if one is not lap], best, 2)[0])) for lap in laps
-        ]
-    for lap, judged in judges:
-        lap.choose_wing(judged)
+        def errors(trials: Floats) -> Floats:
+            return np.array([*map(errors_at, trials)]).reshape(len(trials), groups, -1)
+
+        wings = None
+        for _ in range(_WING_ROUNDS):  # until the car that is found wants the wings that it had
+            if wings == (wings := [lap.choose_wing(free.car(best)) for lap in some]):
+                break
+            best, doubts = solve(errors, best, free.limits, _ROUNDS)
+        return best, doubts
+
+    start = np.zeros(free.count)
+    best, doubts = fit(laps, start)
+    fitted_on = [lap.summary(free.car(best)) for lap in laps]
+    judges = [(lap, free.car(best)) for lap in unseen]
+    if not unseen and len(laps) > 1:  # each begins afresh, so that it owes nothing to that lap
+        others = ([one for one in laps if one is not lap] for lap in laps)
+        judges = [(lap, free.car(fit(some, start)[0])) for lap, some in zip(laps, others)]
     held_out = [lap.summary(judged) for lap, judged in judges]
-    shown = judges or [(lap, car_at(best)) for lap in laps]
+    shown = judges or [(lap, free.car(best)) for lap in laps]
     return Fitted(
-        car=car_at(best),
-        estimates=estimates(keys, start, best, doubts),
+        car=free.car(best),
+        estimates=free.estimates(best, doubts),
         fitted_on=_pooled(fitted_on),
         held_out=_pooled(held_out) if held_out else {},
         held_out_from="the logs of --check"

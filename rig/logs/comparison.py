@@ -18,7 +18,12 @@ from track.corners import find_corners
 from track.path import beside
 
 _STEP_M = 2.0
-_BRAKING, _ON_THROTTLE = 0.05, 0.5
+_BRAKING, _ON_THROTTLE, _LEAST_LIFT = 0.05, 0.5, 0.2
+_LIFT_WITHIN_STEPS = 15
+_OF_SOUND = (
+    "The sound differed, but two laps prove nothing about it, since laps vary far more for other "
+    "reasons. `rig study` can measure its effect."
+)
 _TRACED = (
     "x_m",
     "y_m",
@@ -46,6 +51,7 @@ class Taken(NamedTuple):
     braking_m: float | None
     least_speed_mps: float
     throttle_m: float | None
+    lift_m: float | None  # where the throttle was last eased before the corner
 
 
 class CornerLoss(NamedTuple):
@@ -63,7 +69,7 @@ class Comparison(NamedTuple):
     distance_m: Floats
     delta_s: Floats  # B's time less A's
     corners: list[CornerLoss]
-    differences: list[str]  # of car, set-up or track
+    differences: list[str]  # of car, set-up, track or sound
 
     @property
     def verdict(self) -> str:
@@ -138,7 +144,8 @@ def compare_laps(
         lost_s = float(delta_s[stop] - delta_s[start])
         losses.append(CornerLoss(corner.number, corner.side, corner.apex_m, by_a, by_b, lost_s))
     name = circuit.spec.name if circuit else paths[0].stem
-    return Comparison(name, (a, b), along_m, delta_s, losses, _differences(runs))
+    differences = _differences(runs) + [_OF_SOUND] * (len(runs) == 2 and a.audio != b.audio)
+    return Comparison(name, (a, b), along_m, delta_s, losses, differences)
 
 
 def _refuse_other_layout(runs: list[Recording]) -> None:
@@ -289,4 +296,15 @@ def _taken(traces: dict[str, Floats], along_m: Floats, start: int, stop: int) ->
     braking_m, throttle_m = (
         round(float(at_m[found[0]]), 1) if len(found) else None for found in (braking, back_on)
     )
-    return Taken(braking_m, round(float(speeds_mps[slowest]), 2), throttle_m)
+    lift_m = _lift_m(traces["throttle"], along_m, zone.start, zone.start + slowest)
+    return Taken(braking_m, round(float(speeds_mps[slowest]), 2), throttle_m, lift_m)
+
+
+def _lift_m(throttle: Floats, along_m: Floats, start: int, slowest: int) -> float | None:
+    """Where it fell from its height to its least. That may be well before the speed peaks."""
+    least = start + int(throttle[start : slowest + 1].argmin())
+    before = throttle[(first := max(start - _LIFT_WITHIN_STEPS, 0)) : least + 1]
+    if before.max() - throttle[least] < _LEAST_LIFT:
+        return None
+    held = np.flatnonzero(before >= before.max() - _LEAST_LIFT / 2)[-1]
+    return round(float(along_m[first + held + 1]), 1)

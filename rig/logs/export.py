@@ -1,6 +1,6 @@
-"""A run's or a log's channels, for other programs."""
+"""A run's or a log's channels for other programs, written a piece at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,24 +8,15 @@ import numpy as np
 
 from rig.base.errors import InputError, needs_extra
 from rig.base.files import atomic_path, write_atomically
-from rig.base.records import Floats
-from rig.logs import motec
-from rig.logs.columns import Column
-from rig.logs.log import STEPPED, Log
+from rig.loggers import motec
+from rig.logs import rates
+from rig.logs.log import Log
 from rig.runs.recording import Recording
-from rig.runs.streams import as_array
+from rig.runs.streams import DRIVER, as_array
 from rig.world.channels import Row, meanings, unit_of
 
 TICK_RATE_HZ = 1000
-_UNFILTERED = (
-    *STEPPED,
-    "time_s",
-    "distance_m",
-    "sector_1_s",
-    "sector_2_s",
-    "impact_mps",
-    "impact_bearing_rad",
-)
+_PIECE_ROWS = 20_000
 # The names and units that i2's own workbooks look for
 _IN_MOTEC = {
     "vx_mps": ("Ground Speed", "km/h", 3.6),
@@ -43,27 +34,51 @@ _IN_MOTEC = {
 
 
 class Source(NamedTuple):
-    table: Any  # Arrow's
+    schema: Any  # Arrow's
+    pieces: Iterable[Any]  # tables, in order
+    rate_hz: float
+    end_s: float
     crossings_s: list[float]
-    car: str
-    track: str
+    car: str = ""
+    track: str = ""
 
 
 def source_of(what: Recording | Log) -> Source:
     import pyarrow as pa
 
     if isinstance(what, Log):
-        ends_s = [(lap.start_s, lap.start_s + lap.time_s) for lap in what.laps]
-        laps = (
-            {"lap": np.searchsorted(_crossings(ends_s), what.channels["time_s"], "right")}
-            if ends_s
-            else {}
-        )
-        return Source(pa.table(laps | what.channels), _crossings(ends_s), "", "")
-    table = what.table.select([name for name in meanings(Row) if name in what.table.column_names])
-    ends_s = [(lap.end_tick / 1000 - lap.time_s, lap.end_tick / 1000) for lap in what.laps]
-    names = (what.manifest.get(key, {}).get("name", "") for key in ("car", "track"))
-    return Source(table, _crossings(ends_s), *names)
+        time_s = what.channels["time_s"]
+        marks_s = _crossings([(lap.start_s, lap.start_s + lap.time_s) for lap in what.laps])
+        laps = {"lap": np.searchsorted(marks_s, time_s, "right")} if marks_s else {}
+        table = pa.table(what.channels | laps)
+        rate_hz = round(1 / float(np.median(np.diff(time_s))), 3)
+        return Source(table.schema, [table], rate_hz, what.duration_s, marks_s)
+    names = [name for name in meanings(Row) if name in what.table.column_names]
+    return Source(
+        what.table.select(names).schema,
+        _pieces_of(what, names),
+        TICK_RATE_HZ,
+        what.table["time_s"][-1].as_py() if len(what) else -1.0,
+        _crossings([(lap.end_tick / 1000 - lap.time_s, lap.end_tick / 1000) for lap in what.laps]),
+        *(what.manifest.get(key, {}).get("name", "") for key in ("car", "track")),
+    )
+
+
+def _pieces_of(run: Recording, names: list[str]) -> Iterator[Any]:
+    """Read afresh, since every page of the run's mapped table would stay in memory once touched."""
+    import pyarrow as pa
+
+    left, held = len(run), []
+    if not left:
+        return
+    with pa.OSFile(str(run.folder / DRIVER)) as file:
+        batches = pa.ipc.open_stream(file)
+        while left > 0:
+            held.append(batches.read_next_batch().select(names))
+            left -= len(held[-1])
+            if left <= 0 or sum(map(len, held)) >= _PIECE_ROWS:
+                yield pa.Table.from_batches(held).combine_chunks()
+                held = []
 
 
 def _crossings(laps_s: list[tuple[float, float]]) -> list[float]:
@@ -79,88 +94,85 @@ def export(
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise InputError(path, "is not a format that we write", f"End it in {', '.join(_WRITERS)}.")
-    table, time_s = source.table, as_array(source.table["time_s"])
-    own_hz = round(1 / np.median(np.diff(time_s)), 3) if len(time_s) > 1 else TICK_RATE_HZ
-    if filtered and rate_hz < own_hz:
-        table = _filtered(table, rate_hz / own_hz)
+    pieces, rows = source.pieces, 0
+    if filtered and rate_hz < source.rate_hz:
+        pieces = rates.low_passed(pieces, rate_hz / source.rate_hz)
     if write is _write_ld:  # it has no times, so its samples must be even
-        rate_hz = max(round(min(rate_hz, own_hz)), 1)
-        even_s = (
-            np.arange(np.ceil(time_s[-1] * rate_hz - 1e-6) + 1) / rate_hz if len(time_s) else time_s
-        )
-        table = table.take(np.minimum(np.searchsorted(time_s, even_s - 1e-7), len(time_s) - 1))
-    elif rate_hz < own_hz:
-        kept = np.diff(np.floor(time_s * rate_hz + 1e-6), prepend=-1) > 0
-        if "laps_done" in table.column_names and len(kept):
-            done = as_array(table["laps_done"])
-            kept[-1] |= done[-1] > done[kept][-1]
-        table = table.take(np.flatnonzero(kept))
+        rate_hz = max(round(min(rate_hz, source.rate_hz)), 1)
+        pieces = rates.evenly_timed(pieces, rate_hz, _even_count(source.end_s, rate_hz))
+    elif rate_hz < source.rate_hz:
+        pieces = rates.thinned(pieces, rate_hz)
+
+    def counted() -> Iterator[Any]:
+        nonlocal rows
+        for piece in filter(len, pieces):
+            rows += len(piece)
+            yield piece
+
     with atomic_path(path) as draft:
-        write(source._replace(table=table), draft, rate_hz)
+        write(source._replace(pieces=counted(), rate_hz=rate_hz), draft)
     if write is _write_ld:
         write_atomically(path.with_suffix(".ldx"), motec.ldx_text(source.crossings_s))
-    return table.num_rows
+    return rows
 
 
-def _filtered(table: Any, share: float) -> Any:
-    """Below 0.4 of the new rate, forwards and backwards so that nothing is delayed."""
-    from scipy.signal import butter, sosfiltfilt
-
-    sections = butter(4, 0.8 * share, output="sos")
-    for at, name in enumerate(table.column_names):
-        values: Floats = as_array(table[name])
-        if values.dtype.kind == "f" and name not in _UNFILTERED and len(values) > 1:
-            smooth = sosfiltfilt(sections, values, padlen=min(int(5 / share), len(values) - 1))
-            table = table.set_column(
-                at, name, [smooth.clip(values.min(), values.max()).astype(values.dtype)]
-            )
-    return table
+def _even_count(end_s: float, rate_hz: float) -> int:
+    return max(int(np.ceil(end_s * rate_hz - 1e-6)) + 1, 0)
 
 
-def _write_csv(source: Source, path: Path, _: float) -> None:
+def _write_csv(source: Source, path: Path) -> None:
     from pyarrow import csv
 
     with path.open("wb") as file:
-        file.write(",".join(source.table.column_names).encode() + b"\n")
-        csv.write_csv(source.table, file, csv.WriteOptions(include_header=False))
+        file.write(",".join(source.schema.names).encode() + b"\n")
+        for piece in source.pieces:
+            csv.write_csv(piece, file, csv.WriteOptions(include_header=False))
 
 
-def _write_parquet(source: Source, path: Path, _: float) -> None:
+def _write_parquet(source: Source, path: Path) -> None:
     from pyarrow import parquet
 
-    parquet.write_table(source.table, path)
+    with parquet.ParquetWriter(path, source.schema) as file:
+        for piece in source.pieces:
+            file.write_table(piece)
 
 
-def _write_mdf(source: Source, path: Path, _: float) -> None:
+def _write_mdf(source: Source, path: Path) -> None:
     with needs_extra("mdf", "an .mf4 file"):
         import asammdf
 
-    table, notes = source.table, meanings(Row)
-    time_s = as_array(table["time_s"])
-    signals = [
-        asammdf.Signal(
-            as_array(table[name]), time_s, unit_of(name), name, comment=notes.get(name, "")
-        )
-        for name in table.column_names
-    ]
+    names, notes = source.schema.names, meanings(Row)
     with asammdf.MDF(version="4.10") as file:
-        file.append(signals, common_timebase=True)
+        for number, piece in enumerate(source.pieces):
+            time_s, columns = as_array(piece["time_s"]), [*map(as_array, piece.columns)]
+            if number:
+                file.extend(0, [(values, None) for values in (time_s, *columns)])
+                continue
+            signals = [
+                asammdf.Signal(values, time_s, unit_of(name), name, comment=notes.get(name, ""))
+                for name, values in zip(names, columns)
+            ]
+            file.append(signals, common_timebase=True)
         file.save(path, overwrite=True)
 
 
-def _write_ld(source: Source, path: Path, rate_hz: float) -> None:
-    columns = []
-    for name in (
-        name for name in source.table.column_names if name not in ("time_s", "state_hash")
-    ):
-        title, unit, factor = _IN_MOTEC.get(name, (name, unit_of(name), 1))
-        columns.append(
-            Column(title, unit, as_array(source.table[name]).astype(float) * factor, rate_hz)
-        )
-    path.write_bytes(motec.ld_bytes(columns, source.car, source.track))
+def _write_ld(source: Source, path: Path) -> None:
+    channels = {
+        name: _IN_MOTEC.get(name, (name, unit_of(name), 1))
+        for name in source.schema.names
+        if name not in ("time_s", "state_hash")
+    }
+    pieces = (
+        [as_array(piece[name]).astype(float) * factor for name, (*_, factor) in channels.items()]
+        for piece in source.pieces
+    )
+    size = _even_count(source.end_s, source.rate_hz), int(source.rate_hz)
+    with path.open("wb") as file:
+        titles = [(title, unit) for title, unit, _ in channels.values()]
+        motec.write_ld(file, titles, pieces, size, (source.car, source.track))
 
 
-_WRITERS: dict[str, Callable[[Source, Path, float], None]] = {
+_WRITERS: dict[str, Callable[[Source, Path], None]] = {
     ".csv": _write_csv,
     ".parquet": _write_parquet,
     ".mf4": _write_mdf,

@@ -7,12 +7,13 @@ from rig.base.records import Floats
 from rig.logs.log import Log, LogLap
 from track.centre_line import split_long_steps, without_repeats
 from track.circuit import Circuit, build_circuit
-from track.importing import Choices, import_survey, import_track
+from track.importing import Choices, import_survey
 from track.importing.draping import fit_loop
-from track.importing.survey import Survey, along_m, points_of
-from track.path import beside, follow_along, resample, search_tree
+from track.importing.logged import survey_of
+from track.importing.survey import along_m
+from track.path import beside, follow_along, resample, search_tree, steps_m
 
-_SLOW_SAMPLE_S = 0.11
+_SLOW_SAMPLE_S, _DRIFT_S = 0.11, 4.0
 _MOST_APART_SHARE, _MOST_LONGER_SHARE = 0.004, 0.05
 
 
@@ -37,26 +38,10 @@ def choose_lap(log: Log, number: int | None, flag: str = "", rather_not: object 
     )
 
 
-def survey_of(log: Log, lap: LogLap | None = None) -> Survey:
-    if not has_positions(log):
-        raise InputError(log.path, "holds no positions", "Give a log with GPS, or with x and y.")
-    channels = log.during(lap) if lap else log.channels
-    plan = np.column_stack([channels["x_m"], channels["y_m"]])
-    survey = Survey(
-        log.path.stem,
-        points_of(plan, heights_m=channels.get("height_m", np.nan)),
-        log.dialect != "Apex Rig",
-    )
-    survey.drs_open = plan[channels["drs"] > 0] if "drs" in channels else None
-    return survey
-
-
 def circuit_of(log: Log, lap: LogLap) -> Circuit:
     """A road around that lap's own line, with its heights and DRS zones."""
-    choices = Choices(driven_line=True)
-    if log.dialect == "FastF1":  # only the importer knows which of its positions were measured
-        return build_circuit(import_track(log.path, choices).spec, log.path)
-    return build_circuit(import_survey(survey_of(log, lap), log.path, choices).spec, log.path)
+    survey = survey_of(log, log.path, (lap.start_s, lap.start_s + lap.time_s))
+    return build_circuit(import_survey(survey, log.path, Choices(driven_line=True)).spec, log.path)
 
 
 def distance_driven_m(channels: dict[str, Floats]) -> Floats:
@@ -88,11 +73,11 @@ def on_circuit(log: Log, lap: LogLap, circuit: Circuit) -> dict[str, Floats]:
         near = road[follow_along(beside(road), placed)]
         past = (placed - beside(near)) * np.column_stack([near["cos_heading"], near["sin_heading"]])
         at_m = np.unwrap(near["distance_m"] + past.sum(axis=1), period=circuit.length_m)
-        # A slow logger's positions are loosely timed, so there its speeds say how far it has come.
-        is_slow = np.median(np.diff(channels["time_s"])) > _SLOW_SAMPLE_S
-        gone_m = driven_m * along_m(points)[-1] / driven_m[-1] if is_slow else along_m(points)
-        loop_m = along_m(np.vstack([points, points[:1]]))[-1]
-        channels["distance_m"] = np.interp(gone_m / loop_m * len(at_m), np.arange(len(at_m)), at_m)
+        if log.fixes_s is not None and np.median(np.diff(log.fixes_s)) > _SLOW_SAMPLE_S:
+            steps = _steps_by_speed(even, points, channels["time_s"], driven_m)
+        else:
+            steps = along_m(points) / steps_m(points).sum() * len(even)
+        channels["distance_m"] = np.interp(steps, np.arange(len(even)), at_m)
     else:
         channels["distance_m"] = driven_m / size
         stations = np.minimum(np.searchsorted(road["distance_m"], driven_m / size), len(road) - 1)
@@ -108,6 +93,18 @@ def on_circuit(log: Log, lap: LogLap, circuit: Circuit) -> dict[str, Floats]:
             "Give laps of one track.",
         )
     return _from_the_line(channels, circuit.length_m, lap.time_s)
+
+
+def _steps_by_speed(even: Floats, points: Floats, time_s: Floats, driven_m: Floats) -> Floats:
+    """Along `even`. A slow logger's positions are loosely timed, so they only correct the drift."""
+    from scipy.ndimage import gaussian_filter1d
+
+    count = len(even)
+    by_speed = driven_m / driven_m[-1] * count
+    drift = (follow_along(even, points) - by_speed + count / 2) % count - count / 2
+    ticks_s = np.arange(time_s[0], time_s[-1], _SLOW_SAMPLE_S)
+    drift = gaussian_filter1d(np.interp(ticks_s, time_s, drift), _DRIFT_S / _SLOW_SAMPLE_S)
+    return by_speed + np.interp(time_s, ticks_s, drift)
 
 
 def _from_the_line(channels: dict[str, Floats], length_m: float, lap_s: float) -> dict[str, Floats]:

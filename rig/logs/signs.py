@@ -33,16 +33,27 @@ def to_iso_signs(channels: dict[str, Floats], given: Collection[str]) -> Iterato
     if leftwards is None and lateral:
         leftwards = channels[lateral[0]]
         yield f"Nothing shows which way is left, so {lateral[0]} is taken as positive to the left."
-    references = dict.fromkeys(lateral, leftwards) | {"ax_mps2": rate_of(speed_mps, time_s)}
+    gaining = rate_of(speed_mps, time_s, 1.0)
+    references = dict.fromkeys(lateral, leftwards) | {"ax_mps2": gaining}
     moving = speed_mps > 5
+
+    def agreement(name: str, reference: Floats) -> float:
+        with np.errstate(all="ignore"):
+            return float(np.corrcoef(channels[name][moving], reference[moving])[0, 1])
+
+    if moving.sum() < 10:
+        return
+    if {"ax_mps2", "ay_mps2"} <= channels.keys() - {*given}:
+        along, across = (abs(agreement(name, gaining)) for name in ("ax_mps2", "ay_mps2"))
+        if across > max(2 * along, 2 * _SURE):  # a phone may be mounted either way
+            channels["ax_mps2"], channels["ay_mps2"] = channels["ay_mps2"], channels["ax_mps2"]
+            yield "ax_mps2 and ay_mps2 were exchanged, since only the other follows the speed."
     for name, reference in references.items():
-        if name in channels and name not in given and reference is not None and moving.sum() > 9:
-            with np.errstate(all="ignore"):
-                agreement = np.corrcoef(channels[name][moving], reference[moving])[0, 1]
-            if agreement < -_SURE:
+        if name in channels and name not in given and reference is not None:
+            if (found := agreement(name, reference)) < -_SURE:
                 channels[name] = -channels[name]
                 yield f"{name} is positive the other way in the file, and was turned round."
-            elif not agreement > _SURE:
+            elif not found > _SURE:
                 yield f"{name} does not follow the car's motion, so its sign is left as it is."
 
 

@@ -19,6 +19,12 @@ _PANELS = (
     ("Front slip", "combined_slip_front", 1),
     ("Rear slip", "combined_slip_rear", 1),
 )
+_MEASURES = (
+    ("Lift-off (m)", "lift_m", 1),
+    ("Braking point (m)", "braking_m", 1),
+    ("Least speed (km/h)", "least_speed_mps", 3.6),
+    ("Throttle point (m)", "throttle_m", 1),
+)
 _GAIN_OVER_M = 40
 
 
@@ -50,17 +56,14 @@ def write_comparison(result: Comparison, path: Path) -> None:
         page.charts(_map(result))
     rows = []
     for corner in result.corners:
-        pairs = zip(corner.a, corner.b, (1, 3.6, 1))
         cells = [
-            None if value is None else f"{value * scale:.0f}"
-            for *both, scale in pairs
-            for value in both
+            None if (value := getattr(one, key)) is None else f"{value * scale:.0f}"
+            for _, key, scale in _MEASURES
+            for one in (corner.a, corner.b)
         ]
         rows.append((f"{corner.number} {corner.side}", *cells, f"{corner.lost_s:+.3f}"))
-    measures = ("Braking point (m)", "Least speed (km/h)", "Throttle point (m)")
-    page.table(
-        ("Corner", *(f">{name}: {side}" for name in measures for side in "AB"), ">B lost (s)"), rows
-    )
+    headings = (f">{name}: {side}" for name, *_ in _MEASURES for side in "AB")
+    page.table(("Corner", *headings, ">B lost (s)"), rows)
     page.text(
         "A corner runs from the fastest point before it to the fastest "
         "after, so the losses add up to the lap's.",

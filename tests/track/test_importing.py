@@ -13,6 +13,7 @@ from tests.rig.world.driving import scenario, to_the_end
 from tests.support import write
 from track.circuit import build_circuit, load_circuit
 from track.importing import Choices, import_track
+from track.importing.easing import LEAST_ROOM_M, room_beside_m
 from track.path import beside, resample, search_tree, steps_m, turns_rad
 
 ANGLES = np.linspace(0, math.tau, 400, endpoint=False)
@@ -215,6 +216,38 @@ def test_a_driven_line_is_kept_and_a_road_is_laid_around_it(rig):
     assert search_tree(resample(line, 0.1)).query(beside(plan.line))[0].max() < 0.2
     assert search_tree(line).query(beside(circuit.road))[0].max() > 2
     assert to_the_end(plan).cars[0].timing.best_lap_s < 1.15 * plan.ideal_lap_s()
+
+
+def test_a_centre_line_is_given_more_room_than_a_racing_line(circuits):
+    for name in ("Spa", "Spielberg", "Suzuka"):
+        centre, racing = (
+            room_beside_m(np.loadtxt(circuits / folder / f"{name}.csv", delimiter=",")[::3, :2])
+            for folder in ("tum", "tum-racelines")
+        )
+        assert racing == LEAST_ROOM_M < centre
+
+
+@pytest.mark.parametrize(
+    ("name", "width_m", "words"),
+    [
+        *((name, 12, "") for name in ("control.gpx", "repeated-segments.gpx", "ring.kml")),
+        *((name, 12, "") for name in ("ways.geojson", "ways-unordered.geojson", "latlon.csv")),
+        *((f"{name}.gpx", 12, "dropped 1") for name in ("zero-fix", "empty-fix", "spike")),
+        ("pit-start.gpx", 12, "left out"),
+        ("cones.csv", 5.2, ""),
+    ],
+)
+def test_faults_that_users_of_other_programs_report(rig, circuits, name, width_m, words):
+    circuit, said = imported(rig, circuits.parent / "cases" / name, length_m=977)
+    assert np.median(circuit.road["edge_m"].sum(axis=1)) == pytest.approx(width_m, abs=0.15)
+    assert words in said
+
+
+def test_reported_faults_of_tables(rig, circuits):
+    cases = circuits.parent / "cases"
+    imported(rig, cases / "jitter.csv", length_m=math.tau * 200, rel=0.01)
+    assert load_circuit(cases / "side-widths.csv").road["edge_m"].sum(axis=1) == pytest.approx(4)
+    assert "thousands" in rig("track", "import", cases / "thousands-tab.csv", status=2).err
 
 
 @pytest.mark.parametrize(("way", "scale"), [(1, 1), (-1, 10)])

@@ -1,6 +1,7 @@
 """A track from whatever form a circuit comes in. What is guessed or dropped gets a notice."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,18 +13,19 @@ from rig.base.records import Floats
 from track.centre_line import check_size, split_long_steps
 from track.importing import maps
 from track.importing.draping import draped_heights_m
+from track.importing.easing import LEAST_ROOM_M, eased, room_beside_m
 from track.importing.laps import one_lap, starting_at
+from track.importing.logged import read_log_or_table
 from track.importing.scale import query_scale, refuse_degrees
-from track.importing.smoothing import is_too_steep, smoothed_heights_m, smoothed_plan, straightened
+from track.importing.smoothing import is_too_steep, smoothed_heights_m, smoothed_plan, splined
 from track.importing.survey import BANKING_RAD, HEIGHT_M, LEFT_M, RIGHT_M, Survey
-from track.importing.tables import read_csv, read_vbo
 from track.importing.ways import choose_circuit
 from track.importing.widths import refuse_overlap, road_around, usual_width_m
 from track.path import resample, runs_of, search_tree, steps_m, widen
 from track.spec import TrackSpec
 
 _DRS_GAP_M = 50  # half the longest gap between samples
-_COARSE_M, _EASED_M = 8.0, 1.5
+_COARSE_M = 8.0
 _DRAPE_STEP_M = 4.0
 _SURVEYED_M, _LOGGED_M = 4.0, 12.0  # the least length over which heights are smoothed
 
@@ -37,6 +39,7 @@ class Choices:
     driven_line: bool = False
     heights: Path | None = None
     may_refuse_scale: bool = False  # only where there is a --scale to answer with
+    channels: Mapping[str, str] = field(default_factory=dict)  # of a log, as --channel gives them
 
 
 class Imported(NamedTuple):
@@ -45,7 +48,7 @@ class Imported(NamedTuple):
 
 
 def import_track(path: Path, choices: Choices = Choices()) -> Imported:
-    return import_survey(_read(path, choices.circuit), path, choices)
+    return import_survey(_read(path, choices.circuit, choices.channels), path, choices)
 
 
 def import_survey(survey: Survey, path: Path, choices: Choices) -> Imported:
@@ -56,22 +59,23 @@ def import_survey(survey: Survey, path: Path, choices: Choices) -> Imported:
         query_scale(loop, path, choices.may_refuse_scale)
     if choices.reverse:
         loop = np.roll(loop[::-1, [0, 1, 3, 2, 4, 5]] * [1, 1, 1, 1, 1, -1], 1, axis=0)
+    is_coarse = np.median(steps_m(survey.points)) > _COARSE_M
+    if choices.driven_line and (is_coarse or survey.is_map_matched):
+        room_m = room_beside_m(loop) if survey.is_map_matched else LEAST_ROOM_M
+        notice(f"{path}: is only near the car's path, so it was eased by up to {room_m:g} m.")
+        loop = eased(loop, room_m)
     if choices.width_m or not survey.gives(RIGHT_M):
-        loop[:, [RIGHT_M, LEFT_M]] = (choices.width_m or usual_width_m(loop, path)) / 2
+        width_m = choices.width_m or usual_width_m(loop, choices.driven_line, path)
+        loop[:, [RIGHT_M, LEFT_M]] = width_m / 2
 
     data: dict[str, Any] = {"name": survey.name, "scenery": {"theme": "parkland"}}
     if survey.cones:
         data["scenery"] = {"theme": "airfield", "cones": survey.cones}
     if choices.driven_line:
-        if np.median(steps_m(survey.points)) > _COARSE_M:
-            notice(
-                f"{path}: its points are far apart, so its line was eased by up to {_EASED_M:g} m."
-            )
-            loop = straightened(loop, _EASED_M)
         data["driven_line_m"], loop = loop[:, :2].round(4).tolist(), road_around(loop)
     refuse_overlap(loop, path)
     if choices.heights:
-        survey_of_heights = _read(choices.heights, None)
+        survey_of_heights = _read(choices.heights, None, {})
         loop = _draped(loop, survey_of_heights, choices.heights)
         is_above_sea = survey_of_heights.is_above_sea
     else:
@@ -86,7 +90,7 @@ def import_survey(survey: Survey, path: Path, choices: Choices) -> Imported:
     return Imported(check_document(data, TrackSpec, path), np.array(raw))
 
 
-def _read(path: Path, circuit: str | None) -> Survey:
+def _read(path: Path, circuit: str | None, channels: Mapping[str, str]) -> Survey:
     suffix = path.suffix.lower()
     if suffix == ".toml":
         raise InputError(path, "needs no import", "Give it to --track, or put it in your tracks/.")
@@ -94,7 +98,7 @@ def _read(path: Path, circuit: str | None) -> Survey:
         raise InputError(path, "is an archive", "Unzip it, and give the file inside.")
     if suffix in maps.SUFFIXES:
         return choose_circuit(maps.read_ways(path), circuit, path)
-    survey = read_vbo(path) if suffix == ".vbo" else read_csv(path)
+    survey = read_log_or_table(path, channels)
     refuse_degrees(survey.points, path)
     return survey
 
@@ -115,7 +119,8 @@ def _lap_of(survey: Survey, path: Path) -> Floats:
         points[:, HEIGHT_M] = np.interp(index, index[known], heights_m[known]) if known.any() else 0
     loop = one_lap(points, path)
     check_size(loop, path)
-    loop = loop if survey.cones else smoothed_plan(loop)
+    if not survey.cones:
+        loop = splined(loop) if survey.is_map_matched else smoothed_plan(loop)
     return loop if survey.start is None else starting_at(loop, survey.start)
 
 

@@ -9,13 +9,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from rig.base.errors import InputError
+from rig.base.errors import InputError, notice
 from rig.base.files import read_text
 from rig.base.records import Floats
+from rig.base.xml_files import LIMIT_MB, read_xml
 from track.importing.ways import Way
 
 SUFFIXES = (".geojson", ".json", ".gpx", ".kml", ".osm")
-_LIMIT_MB = 128
 
 
 def read_ways(path: Path) -> list[Way]:
@@ -23,12 +23,15 @@ def read_ways(path: Path) -> list[Way]:
     suffix = path.suffix.lower()
     try:
         if suffix in (".geojson", ".json"):
-            data = json.loads(read_text(path, _LIMIT_MB))
+            data = json.loads(read_text(path, LIMIT_MB))
             if "elements" in data:
                 return list(_overpass(data["elements"], path.stem))
             return list(_geojson(data, [path.stem], {}))
         read = {".gpx": _gpx, ".kml": _kml, ".osm": _osm}[suffix]
-        return list(read(read_xml(path), path.stem))
+        root = read_xml(path, warnings := list[str]())
+        for text in warnings:
+            notice(f"{path}: {text}")
+        return list(read(root, path.stem))
     except json.JSONDecodeError as error:
         problem = f"is not valid JSON ({error.msg.lower()})"
         raise InputError(f"{path}, line {error.lineno}", problem, "Export it again.") from None
@@ -90,16 +93,6 @@ def _overpass(elements: list[Any], stem: str) -> Iterator[Way]:
         if one["type"] == "way" and ("way", one.get("id")) not in members:
             tags = one.get("tags", {})
             yield Way([tags.get("name", stem)], [places(one)], tags)
-
-
-def read_xml(path: Path) -> ElementTree.Element:
-    text = read_text(path, _LIMIT_MB)
-    if "<!ENTITY" in text:
-        raise InputError(path, "declares XML entities, which a map never needs", "Export it again.")
-    try:
-        return ElementTree.fromstring(re.sub(r"^\s*<\?xml.*?\?>", "", text))
-    except ElementTree.ParseError as error:
-        raise InputError(path, f"is not valid XML ({error})", "Export it again.") from None
 
 
 def _name(element: ElementTree.Element, stem: str) -> list[str]:

@@ -7,12 +7,11 @@ import numpy as np
 from rig.base.records import Floats
 from track.centre_line import split_long_steps
 from track.importing.survey import HEIGHT_M, along_m
-from track.path import beside, resample, smooth, stations_along, turns_rad
-from track.racing_line import Corridor
-from track.stations import RoadStation
+from track.path import resample, smooth, turns_rad
 
 _LADDER = 1.4 ** np.arange(12)
 _STEEPEST_GRADE = 0.35
+_CLOSE_M = 3.0
 
 
 def smoothed_plan(loop: Floats) -> Floats:
@@ -34,15 +33,14 @@ def smoothed_plan(loop: Floats) -> Floats:
     return even[::2]
 
 
-def straightened(line: Floats, within_m: float) -> Floats:
-    """The least curved line near a coarsely logged one, whose kinks would pass for corners."""
-    even = resample(split_long_steps(line))
-    band = stations_along(even, RoadStation)
-    band["edge_m"] = within_m
-    corridor = Corridor(band, 0.0)
-    even = even[corridor.picked]
-    even[:, :2] = beside(band[corridor.picked], corridor.least_curvature())
-    return even
+def splined(loop: Floats) -> Floats:
+    """For points that lie on a smooth line, however unevenly. Their rounding would bend a spline
+    through two that are close."""
+    at_m, kept = along_m(np.vstack([loop, loop[:1]])), [0]
+    for index, here_m in enumerate(at_m[:-1].tolist()):
+        if min(here_m - at_m[kept[-1]], at_m[-1] - here_m) > _CLOSE_M:
+            kept.append(index)
+    return resample(loop[kept], _CLOSE_M)
 
 
 def smoothed_heights_m(loop: Floats, least_m: float) -> Floats:

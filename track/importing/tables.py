@@ -1,16 +1,14 @@
-"""Circuits in tables: centre lines, pairs of edges, cones, and the logs of GPS loggers."""
+"""Circuits in tables: centre lines, pairs of edges, cones, and positions on the globe."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 
 from rig.base.errors import InputError, notice
-from rig.base.files import read_text
 from rig.base.records import Floats
-from rig.base.tables import LIMIT_MB, MissingColumnError, Table, read_table
-from track.importing import vbo
+from rig.base.tables import MissingColumnError, Table, column_name, read_table
 from track.importing.cones import between_cones, cone_colour
 from track.importing.survey import Survey, between_edges, from_globe, points_of
 from track.spec import MOST_BANKING_RAD
@@ -45,7 +43,12 @@ _ALIASES = {
     for unit in ("", *units)
 } | dict.fromkeys(("tag", "type", "color", "colour", "cone_color", "cone_colour"), "cone_type")
 _ROAD = ("w_tr_right_m", "w_tr_left_m", "width_m", "z_m", "altitude_m", "banking_rad")
-_FAST_F1 = ("source", "ngear", "status", "drs")  # beside X, Y and Z, these mark an export of FastF1
+
+
+def describes_a_road(titles: Iterable[str]) -> bool:
+    """Whether any is a width, a banking or an edge, which no logger knows."""
+    names = {_ALIASES.get(column_name(title), "") for title in titles}
+    return bool(names & {*_ROAD, *_EDGES} - {"z_m", "altitude_m"})
 
 
 def read_csv(path: Path) -> Survey:
@@ -71,35 +74,10 @@ def read_csv(path: Path) -> Survey:
         if "x_m" not in log.ignored:
             return surveyed(log, _positions)
     try:
-        return surveyed(table(["x_m", "y_m"], *_ROAD, *_FAST_F1), _centre_line)
+        return surveyed(table(["x_m", "y_m"], *_ROAD), _centre_line)
     except MissingColumnError as error:
         hint = "Its header needs x_m and y_m, or latitude and longitude."
         raise InputError(path, error.problem, hint) from None
-
-
-def read_vbo(path: Path) -> Survey:
-    """Racelogic's format counts in minutes of arc, with west positive."""
-    sections = vbo.sections_of(read_text(path, LIMIT_MB))
-    names = [_ALIASES.get(name, name) for name in sections.get("column names", "").lower().split()]
-    rows = [row for line in sections.get("data", "").splitlines() if (row := line.split())]
-    if not rows or not {"latitude", "longitude"} <= set(names):
-        hint = "A VBO file needs lat and long under [column names], and rows under [data]."
-        raise InputError(path, "holds no positions", hint)
-
-    def column(name: str) -> Floats:
-        values = np.full(len(rows), np.nan)
-        for number, row in enumerate(rows):
-            with contextlib.suppress(ValueError):
-                values[number] = float(row[names.index(name)]) if len(row) >= len(names) else np.nan
-        return values
-
-    degrees = np.column_stack([-column("longitude"), column("latitude")]) / 60
-    start = None
-    if minutes := vbo.start_line_minutes(sections):
-        one, other = np.divide(minutes, 60)
-        places = np.array([[-one, other], [-other, one]])
-        start = next(iter(places[np.abs(places - degrees[-1]).max(axis=1) < 0.1]), None)
-    return from_globe(path.stem, points_of(degrees, heights_m=column("z_m")), path, start)
 
 
 def _lengths(table: Table, name: str, low: float = -1e8, blanks: bool = False) -> Floats:
@@ -151,16 +129,6 @@ def _centre_line(table: Table) -> Survey:
         notice(
             f"{place}: dropped this row and every other with no position, {is_blank.sum()} in all."
         )
-    sources = np.array(table.cells.get("source", ()))
-    if not table.units["x_m"] and ("pos" in sources or "ngear" in table.cells):
-        notice(f"{table.path}: read it as a lap from FastF1, in tenths of a metre.")
-        is_measured = np.array(sources == "pos" if "pos" in sources else ~is_blank)
-        is_measured[[0, -1]] = True  # they lie on the start line
-        survey = Survey(table.path.stem, points[is_measured & ~is_blank] / 10, is_above_sea=True)
-        if "drs" in table.cells:
-            survey.drs_open = points[(table.numbers("drs", blanks=True) >= 10) & ~is_blank, :2] / 10
-        return survey
-    table.ignored.extend(name for name in _FAST_F1 if name in table.cells)
     return Survey(table.path.stem, points[~is_blank], "altitude_m" in table.cells, False)
 
 

@@ -14,11 +14,16 @@ _MOST_LONGER_SHARE = 0.013  # the centres of real circuits are about 1 % longer 
 _CAR_ROOM_M = 1.7  # between a driven line and the edge that it is nearest
 
 
-def usual_width_m(loop: Floats, source: object) -> float:
+def usual_width_m(loop: Floats, is_driven: bool, source: object) -> float:
     even = resample(split_long_steps(loop))
+
+    def fits(width_m: float) -> bool:
+        even[:, [RIGHT_M, LEFT_M]] = width_m / 2
+        road = resample(road_around(even)) if is_driven else even
+        return not _overlap(road, np.full(len(road), width_m))
+
     widths_m = [one for one in (DEFAULT_WIDTH_M, *_NARROWER_M) if one <= max(len(even) / 8, 3)]
-    fitting = (one for one in widths_m if not _overlap(even, np.full(len(even), one)))
-    width_m = next(fitting, widths_m[0])
+    width_m = next(filter(fits, widths_m), widths_m[0])
     notice(f"{source}: gives no widths, so the road is {width_m:g} m wide. --width changes that.")
     return width_m
 

@@ -1,8 +1,14 @@
+import csv
+
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
 import rig as api
+from rig.fit.estimation import FreeKeys, solve
+from rig.fit.lap_speeds import LapToMatch
+from rig.logs.log import open_log
+from rig.world.car import load_car
 from tests.support import write
 
 FRONT, REAR = (f"tyres.{axle}.cornering_stiffness_n_per_rad" for axle in ("front", "rear"))
@@ -88,3 +94,32 @@ def test_grip_is_found_from_the_speeds_of_a_lap(rig):
         "fit", "lap.csv", "--channel", "steer_rad=", "--free", "tyres.front.friction", "--json"
     ).json
     assert 1.15 < found["parameters"]["tyres.front.friction"] < 1.32  # the autopilot keeps a margin
+
+
+def test_keys_share_a_factor_and_one_at_its_limit_lets_the_others_move():
+    car = load_car("f2000")
+    free = FreeKeys(car, ["tyres.front.friction, tyres.rear.friction", "gearbox.efficiency"])
+
+    def errors(trials):  # the least is at 0.1 and 0.5, but no efficiency is over 1
+        return np.stack([trials[:, :1] + trials[:, 1:] - 0.6, trials[:, 1:] - 0.5], axis=2).repeat(
+            5, 1
+        )
+
+    front, rear, efficiency = free.estimates(*solve(errors, np.zeros(2), free.limits, 20))
+    assert (efficiency.value, efficiency.is_determined) == (pytest.approx(1, abs=0.01), False)
+    factor = np.exp(0.6) * efficiency.start / efficiency.value
+    assert (front.value / front.start, rear.value / rear.start) == pytest.approx([factor] * 2, 0.01)
+
+
+def test_a_poles_imported_line_owes_nothing_to_its_speeds_and_is_the_one_fitted(rig, circuits):
+    path = circuits.parent / "measured/f1-2023/Suzuka.csv"
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    shape = ("X", "Y", "Z", "Source", "DRS")
+    write(
+        "Suzuka.csv", "\n".join([",".join(shape), *(",".join(map(row.get, shape)) for row in rows)])
+    )
+    rig("track", "import", "Suzuka.csv", "--driven-line")
+    ideal_s = rig("track", "info", "suzuka", "--car", "f2023", "--json").json["ideal_lap_s"]
+    car = load_car("f2023")
+    assert LapToMatch(open_log(path), car).predicted(car).time_s == pytest.approx(ideal_s, abs=0.01)
+    assert ideal_s == pytest.approx(88.877, rel=0.03)

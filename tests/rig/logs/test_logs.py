@@ -1,16 +1,22 @@
 """Logs as loggers write them, from a run whose truth is known; and real ones."""
 
+import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import rig as api
+from rig.logs import export
 from rig.logs.log import open_log
 from rig.runs.recording import Recording
+from rig.runs.streams import DRIVER, StreamWriter
 from rig.view.lap_board import ghost_from
+from rig.world.channels import Row
 from tests.rig.world.driving import circuit
-from tests.support import write
+from tests.support import WINDOWS, write
 
 
 @pytest.fixture
@@ -87,6 +93,56 @@ def test_compare_names_a_change_of_set_up_and_a_filter_stops_aliasing(rig, run):
     for flags, size in (((), 0.707), (["--filter"], 0)):
         rig("export", "hum.csv", "slow.csv", "--rate-hz", 50, *flags)
         assert api.read_log("slow.csv")["ay_mps2"][25:-25].std() == pytest.approx(size, abs=0.01)
+
+
+def test_compare_finds_where_the_throttle_was_lifted_and_draws_no_lesson_from_sound(rig, run):
+    result, rows = rig("compare", "run", "run", "--json").json, run.rows_of(run.laps[1])
+    braked = [corner["a"] for corner in result["corners"] if corner["a"]["braking_m"]]
+    assert len(braked) > 3
+    for taken in braked:
+        before, after = np.interp(
+            np.add(taken["lift_m"], (-2.1, 0)), rows["distance_m"], rows["throttle"]
+        )
+        assert before > after
+        assert taken["braking_m"] - 80 < taken["lift_m"] <= taken["braking_m"] + 2
+    assert result["differences"] == []
+
+    shutil.copytree("run", "heard")
+    heard = run.rows()
+    heard["audio_on"] = 1 - heard["audio_on"]
+    stream = StreamWriter(Path("heard") / DRIVER, Row)
+    stream.write(heard)
+    stream.close()
+    assert "prove nothing" in rig("compare", "run", "heard").out
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet", ".ld", ".mf4"])
+def test_an_export_is_the_same_however_it_is_cut_into_pieces(rig, suffix):
+    time_s, rng = np.arange(9001) / 1000, np.random.default_rng(2)
+    columns = {"vx_mps": rng.normal(30, 1, 9001), "laps_done": np.arange(9001) // 9000}
+    table = pa.table({"time_s": time_s, **columns})
+    cuts = [0, *np.sort(rng.choice(np.arange(1, 9001), 12, replace=False)).tolist(), 9001]
+    found = []
+    for name, pieces in (("whole", [table]), ("cut", [table[a:b] for a, b in pairwise(cuts)])):
+        path = Path(name + suffix)
+        rows = export.export(export.Source(table.schema, pieces, 1000, 9.0, []), path, 37.5, True)
+        if suffix == ".mf4":
+            with pytest.importorskip("asammdf").MDF(path) as file:
+                found.append(file.get("vx_mps").samples)
+        else:
+            found.append(api.read_log(path)["vx_mps"])
+        assert len(found[-1]) == rows == (343 if suffix == ".ld" else 339)
+    assert found[1] == pytest.approx(found[0], abs=1e-5)
+    assert found[0][9:-9].std() < 0.25
+
+
+def test_an_export_spares_its_input_and_the_target_of_a_link(rig):
+    log = write("a.csv", text := "time_s,vx_mps,gear\n0,1,1\n1,2,1\n")
+    assert "the log itself" in rig("export", log, log, status=2).err
+    if not WINDOWS:
+        Path("b.csv").symlink_to(write("other.txt", text))
+        rig("export", log, "b.csv")
+        assert Path("other.txt").read_text() == Path(log).read_text() == text
 
 
 def test_a_cut_or_damaged_motec_log_gives_what_is_whole_or_one_message(rig):

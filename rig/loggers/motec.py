@@ -3,14 +3,16 @@
 import contextlib
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from rig.base.errors import InputError
 from rig.base.files import read_text
-from rig.logs.columns import Column, RawLog
+from rig.base.records import Floats
+from rig.loggers.columns import Column, RawLog
 
 _MARK = 64
 # The mark; where the channels, the samples and the event begin; the device; the count of channels
@@ -55,11 +57,21 @@ def read_ld(path: Path, data: bytes) -> RawLog:
     return log
 
 
-def ld_bytes(columns: Sequence[Column], car: str, venue: str) -> bytes:
-    """Each column's rate is a whole number."""
+def write_ld(
+    file: BinaryIO,
+    channels: Sequence[tuple[str, str]],
+    pieces: Iterable[Sequence[Floats]],
+    size: tuple[int, int],
+    about: tuple[str, str],
+) -> None:
+    """Each channel has a title and a unit, and each piece has the next samples of every channel.
+
+    `size` is their count in all, and their rate. `about` names the car and the venue.
+    """
+    count, rate_hz = size
     first = _HEADER.size + _EVENT_BYTES
-    start = first + len(columns) * _CHANNEL.size
-    names = (text.encode("latin-1", "replace")[:63] for text in ("", car, venue))
+    start = first + len(channels) * _CHANNEL.size
+    names = (text.encode("latin-1", "replace")[:63] for text in ("", *about))
     device = 1, 0x4240, 15, 0x1F44, b"ADL", 420, 0xADB0
     header = _HEADER.pack(
         _MARK,
@@ -67,28 +79,30 @@ def ld_bytes(columns: Sequence[Column], car: str, venue: str) -> bytes:
         start,
         _HEADER.size,
         *device,
-        len(columns),
+        len(channels),
         b"01/01/2000",
         b"00:00:00",
         *names,
         0xC81A4,
         b"Apex Rig",
     )
-    parts = [header, bytes(_EVENT_BYTES)]
-    for number, (title, unit, values, rate_hz) in enumerate(columns):
+    file.write(header + bytes(_EVENT_BYTES))
+    for number, (title, unit) in enumerate(channels):
         here = first + number * _CHANNEL.size
         links = (
             (here - _CHANNEL.size) * (number > 0),
-            (here + _CHANNEL.size) * (number + 1 < len(columns)),
+            (here + _CHANNEL.size) * (number + 1 < len(channels)),
         )
         texts = title.encode()[:31], title.encode()[:7], unit.encode("latin-1", "replace")[:11]
-        parts.append(
-            _CHANNEL.pack(
-                *links, start, len(values), 0x2EE1 + number, 7, 4, int(rate_hz), 0, 1, 1, 0, *texts
-            )
+        samples = start + 4 * count * number, count
+        file.write(
+            _CHANNEL.pack(*links, *samples, 0x2EE1 + number, 7, 4, rate_hz, 0, 1, 1, 0, *texts)
         )
-        start += 4 * len(values)
-    return b"".join([*parts, *(column.values.astype("<f4").tobytes() for column in columns)])
+    for piece in pieces:
+        for number, values in enumerate(piece):
+            file.seek(start + 4 * count * number)
+            file.write(values.astype("<f4").tobytes())
+        start += 4 * len(piece[0])
 
 
 def ldx_text(beacons_s: Sequence[float]) -> str:

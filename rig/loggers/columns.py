@@ -12,11 +12,13 @@ class Column(NamedTuple):
     unit: str
     values: Floats  # NaN where there is none
     rate_hz: float = 0.0  # if it has a clock of its own, and not the file's column of times
+    unread: str = ""  # a cell that holds something, but no number
 
 
 @dataclass
 class RawLog:
     columns: list[Column]
+    rate_hz: float = 0.0  # of its rows, if it says so
     beacons_s: list[float] = field(default_factory=list)  # when the line was crossed
     start_line_deg: tuple[float, float] | None = None  # longitude and latitude
     warnings: list[str] = field(default_factory=list)
@@ -29,6 +31,8 @@ def plain(text: str) -> str:
 
 
 def split_title(title: str) -> tuple[str, str]:
-    """The name and the unit of `Speed (km/h)`, or of `Speed [mph] *OBD`."""
-    found = re.match(r"(.*?)\s*[(\[]([^)\]]*)[)\]]", title)
-    return (plain(found[1]), plain(found[2])) if found else (plain(title), "")
+    """The name and the unit of `Speed (km/h)`, `Speed [mph] *OBD` or `Speed|"mph"|0|150|10`."""
+    found = re.match(r"(.*?)\s*(?:[(\[]([^)\]]*)[)\]]|\|([^|]*)\|)", title)
+    if found:
+        return plain(found[1]), plain(found[2] or found[3] or "")
+    return plain(title.partition(" *")[0]), ""

@@ -1,0 +1,42 @@
+"""Racelogic's VBO: sections of text, with positions in minutes of arc and west positive."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from rig.base.errors import InputError
+from rig.base.records import Floats
+from rig.loggers.cells import columns_in
+from rig.loggers.columns import RawLog
+
+_UNITS = dict.fromkeys(("lat", "latitude"), "minutes") | {"time": "s", "height": "m"}
+_UNITS |= dict.fromkeys(("long", "lng", "lon", "longitude"), "minutes_west")
+
+
+def read_vbo(path: Path, text: str) -> RawLog:
+    parts = re.split(r"(?m)^[ \t]*\[(.+)\][ \t]*$", text)
+    sections = dict(zip(map(str.lower, parts[1::2]), parts[2::2]))
+    if not (titles := sections.get("column names", "").split()):
+        raise InputError(path, "has no [column names]", "Export it again, as VBO.")
+    rows = sections.get("data", "").strip().replace("\t", " ")
+    rows = re.sub(" {2,}", " ", rows).replace(" \n", "\n").replace("\n ", "\n")
+    header, log = sections.get("header", "").lower(), RawLog([])
+    speed = next((unit for unit in ("mph", "knots") if f"velocity {unit}" in header), "km_h")
+    for one in columns_in(path, rows, " ", titles, log.warnings):
+        name = one.title.lower()
+        values = _since_midnight_s(one.values) if name == "time" else one.values
+        unit = (_UNITS | {"velocity": speed}).get(name, "")
+        log.columns.append(one._replace(unit=unit, values=values))
+    line = re.search(r"Start\s+([-+]\d+\.\d+)\s+([-+]\d+\.\d+)", sections.get("laptiming", ""))
+    norths = [one.values[np.abs(one.values) > 0] for one in log.columns if one.unit == "minutes"]
+    if line and norths and len(norths[0]):  # loggers differ on which of the two comes first
+        north, west = sorted(map(float, line.groups()), key=lambda n: abs(n - np.median(norths[0])))
+        log.start_line_deg = -west / 60, north / 60
+    return log
+
+
+def _since_midnight_s(stamps: Floats) -> Floats:
+    """From hhmmss.ss."""
+    with np.errstate(invalid="ignore"):
+        return stamps // 10_000 * 3600 + stamps // 100 % 100 * 60 + stamps % 100

@@ -1,0 +1,54 @@
+"""Brings a logged line nearer to the path that the car really took, from its shape alone."""
+
+import numpy as np
+
+from rig.base.records import Floats
+from track.centre_line import split_long_steps
+from track.path import beside, resample, smooth, stations_along, steps_m, turns_rad, widen
+from track.racing_line import Corridor
+from track.stations import RoadStation
+
+LEAST_ROOM_M, _MOST_ROOM_M = 1.5, 4.0
+_RACING_SHIFT_M = 5.5  # surveyed centre lines have 1 to 2.5 m, and racing lines over 4.5 m
+_ROOM_SHARE_OF_RADIUS = 0.18  # a circuit with a very tight corner is a narrow one
+_CORNER_RADIUS_M, _CLEAR_M = 150, 80
+
+
+def eased(line: Floats, room_m: float) -> Floats:
+    """The least curved line within this distance, since kinks would pass for corners."""
+    even = resample(split_long_steps(line))
+    band = stations_along(even, RoadStation)
+    band["edge_m"] = room_m
+    corridor = Corridor(band, 0.0)
+    even = even[corridor.picked]
+    even[:, :2] = beside(band[corridor.picked], corridor.least_curvature())
+    return even
+
+
+def room_beside_m(line: Floats) -> float:
+    """For a line that may be anything between the road's centre and a racing line.
+
+    The more abruptly its corners begin and end, the less of the road's width it has used.
+    """
+    even = smooth(resample(split_long_steps(line))[:, :2], 5, order=4)
+    bends = turns_rad(even) / steps_m(even)
+    room_m = LEAST_ROOM_M * (_RACING_SHIFT_M / _usual_shift_m(bends)) ** 2
+    most_m = min(_ROOM_SHARE_OF_RADIUS / np.abs(bends).max(), _MOST_ROOM_M)
+    return round(max(float(min(room_m, most_m)), LEAST_ROOM_M), 1)
+
+
+def _usual_shift_m(bends: Floats) -> float:
+    """A transition of length L into a radius R moves the arc L²/24R in from the straight."""
+    sizes, shifts_m, weights = np.abs(bends), [_RACING_SHIFT_M], [0.1]
+    for apex in np.flatnonzero((sizes == widen(sizes, 15, 15)) & (sizes > 1 / _CORNER_RADIUS_M)):
+        sides = [np.roll(bends, -apex) / bends[apex], np.roll(bends, -apex - 1)[::-1] / bends[apex]]
+        if any(side[: np.argmax(side < 0.3)].max(initial=0) > 1 for side in sides):
+            continue  # the corner is tighter elsewhere
+        for side in sides:
+            end = int(np.argmax(side < 0.1))
+            falling = np.minimum.accumulate(side[:end])
+            length_m = 6 * np.sum(falling * (1 - falling))  # which is exact for a clothoid
+            shifts_m.append(length_m**2 * sizes[apex] / 24 + 0.01)
+            # Where another corner follows at once, even a racing line is abrupt.
+            weights.append(np.clip((0.5 - np.abs(side[end : end + _CLEAR_M]).max()) / 0.3, 0, 1))
+    return float(np.exp(np.average(np.log(shifts_m), weights=weights)))

@@ -1,0 +1,79 @@
+"""Circuits in loggers' files, by the reader that every other use of a log goes through."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from rig.base.errors import InputError, notice
+from rig.base.records import Floats
+from rig.loggers.samples import ON_GLOBE, ON_PLAN, OWN_FORMATS, Samples, read_path
+from track.importing.survey import Survey, along_m, points_of, project
+from track.importing.tables import describes_a_road, read_csv
+
+_WANTED = ("time_s", *ON_GLOBE, *ON_PLAN, "gps_update", "height_m", "drs")
+
+
+def read_log_or_table(path: Path, overrides: Mapping[str, str]) -> Survey:
+    """A CSV file is a log if it has times or is in a logger's dialect, and describes no road."""
+    must_be_log = bool(overrides) or path.suffix.lower() in OWN_FORMATS
+    try:
+        samples = read_path(path, overrides, _WANTED)
+    except InputError:
+        if must_be_log:
+            raise
+        return read_csv(path)
+    has_times = any(one.channel == "time_s" for one in samples.understood + samples.unitless)
+    is_log = samples.fixes_s is not None and (has_times or samples.dialect.name)
+    if not must_be_log and (not is_log or describes_a_road(samples.ignored)):
+        return read_csv(path)
+    if not must_be_log and samples.unitless:  # a table's lengths are in metres unless it says not
+        try:
+            return read_csv(path)
+        except InputError:
+            pass
+    for text in samples.warnings:
+        notice(f"{path}: {text}")
+    if samples.dialect.is_map_matched:
+        notice(f"{path}: read it as a log from {samples.dialect.name}.")
+    return survey_of(samples, path)
+
+
+def survey_of(samples: Samples, path: Path, span_s: tuple[float, float] | None = None) -> Survey:
+    """Of the places at which the position was measured, perhaps only between two times."""
+    channels, dialect = samples.channels, samples.dialect
+    names = next((pair for pair in (ON_PLAN, ON_GLOBE) if channels.keys() >= {*pair}), None)
+    if names is None:
+        raise InputError(path, "holds no positions", "Give a log with GPS, or with x and y.")
+    at_s = channels["time_s"] if samples.fixes_s is None else samples.fixes_s
+    if span_s:
+        at_s = np.array([span_s[0], *at_s[(at_s > span_s[0]) & (at_s < span_s[1])], span_s[1]])
+    taken = {
+        name: np.interp(at_s, channels["time_s"], channels[name])
+        for name in (*names, "height_m", "drs")
+        if name in channels
+    }
+    plan, start = np.column_stack([taken[name] for name in names]), None
+    if names == ON_GLOBE:
+        plan = project(np.vstack([plan, samples.start_line_deg or plan[0]]))
+        plan, start = plan[:-1], plan[-1]
+        start = start if samples.start_line_deg and np.abs(start).max() < 20_000 else None
+    heights = (one.column.title.lower() for one in samples.understood if one.channel == "height_m")
+    is_altitude = any(word in title for title in heights for word in ("alt", "ele"))
+    return Survey(
+        path.stem,
+        points_of(plan, heights_m=taken.get("height_m", np.nan)),
+        is_above_sea=is_altitude or dialect.is_above_sea or channels.keys() >= {*ON_GLOBE},
+        has_sure_scale=names == ON_GLOBE or bool(dialect.name),
+        start=start,
+        drs_open=_places_where(taken["drs"], plan) if "drs" in taken else None,
+        is_map_matched=dialect.is_map_matched,
+    )
+
+
+def _places_where(is_on: Floats, plan: Floats) -> Floats:
+    """Closely spaced, even across a gap between two fixes."""
+    at_m = along_m(plan)
+    even_m = np.linspace(0, at_m[-1], int(min(at_m[-1] / 5, 1e6)))
+    even_m = even_m[np.interp(even_m, at_m, is_on) > 0.5]
+    return np.column_stack([np.interp(even_m, at_m, column) for column in plan.T])
