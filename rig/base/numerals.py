@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 
+from rig.base.errors import InputError
+
 OTHER_MARK = {".": ",", ",": "."}
 _SPACES = "'’ \u00a0\u202f\u2009"
 _SIGN = "[-+−]?"
@@ -29,6 +31,12 @@ def number_in(cell: str, mark: str) -> float:
 def is_doubtful(cell: str) -> bool:
     """1,500 may be one and a half, or may not."""
     return bool(_DOUBTFUL.fullmatch(cell))
+
+
+def doubtful_mark(place: str, cell: str) -> InputError:
+    problem = f"{cell} may have a decimal mark or a thousands separator"
+    hint = "Save it without thousands separators, or with more or fewer decimals than three."
+    return InputError(place, problem, hint)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from rig.base.errors import InputError
 from rig.base.files import read_text, write_atomically
-from rig.base.numerals import decimal_mark, is_doubtful, number_in
+from rig.base.numerals import decimal_mark, doubtful_mark, is_doubtful, number_in
 
 LIMIT_MB = 256
 _HEADER_WITHIN_ROWS = 50
@@ -66,9 +66,7 @@ class Table:
         marked = [] if self.is_mark_sure else [*filter(is_doubtful, cells)]
         if marked and len(cells) - len(marked) >= max(3, len(cells) / 20):
             name = next(name for name in columns if marked[0] in self.cells[name])
-            problem = f"{marked[0]} may have a decimal mark or a thousands separator"
-            hint = "Save it without thousands separators, or with decimals in every cell."
-            raise InputError(self.place(self.cells[name].index(marked[0]), name), problem, hint)
+            raise doubtful_mark(self.place(self.cells[name].index(marked[0]), name), marked[0])
 
 
 def read_table(
@@ -117,14 +115,15 @@ def read_table(
         columns[name] = [cells[at] if at < len(cells) else "" for _, cells in body]
     lines = [line for line, _ in body]
     read = list(chain(*columns.values()))
-    # Between commas, a quoted "1,234" is more likely to be over a thousand than a decimal.
-    sure = decimal_mark(read) or "." * (delimiter == ",")
-    doubtful = {cell[-4] for cell in read if not sure and is_doubtful(cell)}
-    if len(doubtful) > 1:
-        problem = "has numbers such as 1,500 and such as 1.500, and none says which is a decimal"
-        raise InputError(path, problem, "Save it without thousands separators.")
-    mark = sure or min(doubtful, default=".")
-    return Table(path, lines, columns, mark, bool(sure), units_of, [*filter(None, titles)])
+    sure = decimal_mark(read)
+    doubtful = {cell[-4]: cell for cell in read if not sure and is_doubtful(cell)}
+    if "," in doubtful and ("." in doubtful or delimiter == ","):
+        name, cells = next(column for column in columns.items() if doubtful[","] in column[1])
+        raise doubtful_mark(
+            f"{path}, line {lines[cells.index(doubtful[','])]}, {name}", doubtful[","]
+        )
+    mark, is_sure = sure or min(doubtful, default="."), bool(sure) or delimiter == ","
+    return Table(path, lines, columns, mark, is_sure, units_of, [*filter(None, titles)])
 
 
 def column_name(title: str) -> str:

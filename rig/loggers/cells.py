@@ -12,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rig.base.errors import InputError
-from rig.base.numerals import OTHER_MARK, decimal_mark, is_doubtful, number_in
+from rig.base.numerals import OTHER_MARK, decimal_mark, doubtful_mark, is_doubtful, number_in
 from rig.loggers.columns import Column
 from rig.loggers.dialects import words
 
@@ -63,13 +62,13 @@ def columns_in(
         [cell.strip() for cell in column.to_pylist() if cell]
         for column in table.take(np.arange(0, table.num_rows, every)).columns
     ]
-    usual = decimal_mark(cell for cells in samples for cell in cells) or "." * (delimiter in ", ")
+    usual = decimal_mark(cell for cells in samples for cell in cells)
     columns = []
     for title, column, cells in zip(titles, table.columns, samples):
         mark = decimal_mark(cells) or usual
         for cell in filter(is_doubtful, () if mark else cells):
-            problem = f"{cell} may have a decimal mark or a thousands separator"
-            raise InputError(f"{path}, {title}", problem, "Save it without thousands separators.")
+            if "," in cell or delimiter not in ", ":
+                raise doubtful_mark(f"{path}, {title}", cell)
         is_clock = bool(cells) and not np.isnan(seconds_in(cells[-1])) and ":" in cells[-1]
         columns.append(_column(title, "s" * is_clock, column, mark or "."))
     return columns

@@ -130,7 +130,7 @@ def matches(
 def _is_believable(match: Match) -> bool:
     """A few samples may be spikes."""
     most, values = _table()["most"].get(_kind(match.channel)), match.column.values
-    return not (most and match.factor) or (np.abs(values) > most / match.factor).mean() < 0.05
+    return not (most and match.factor) or (np.abs(values) > most / abs(match.factor)).mean() < 0.05
 
 
 def asking_for_unit(match: Match) -> tuple[str, str]:

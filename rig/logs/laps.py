@@ -6,7 +6,7 @@ from rig.base.records import Floats
 from track.importing.laps import gate_passes, repeated_laps
 from track.importing.survey import along_m
 
-_LEAST_LAP_S = 3.0
+_LEAST_LAP_S, _ASIDE_M = 3.0, 5.0
 
 
 def crossings_s(channels: dict[str, Floats], start_m: Floats | None) -> tuple[Floats, str]:
@@ -52,7 +52,10 @@ def _by_position(channels: dict[str, Floats], start_m: Floats | None) -> Floats:
     gate = first + int(np.abs(places[first:last] - wanted).argmin())
     way = places[min(gate + 2, len(places) - 1)] - places[max(gate - 2, 0)]
     past_m = ((places - (places[gate] if start_m is None else wanted)) / way * abs(way)).real
-    marks_s = []
+    marks_s, speeds_mps = [], np.gradient(at_m, time_s)
+    is_flying = speeds_mps[0] > 0.7 * speeds_mps[gate]
+    if start_m is None and is_flying and abs(places[0] - places[gate]) < abs(way) + _ASIDE_M:
+        marks_s.append(time_s[0] - past_m[0] / speeds_mps[0])  # the log begins at the gate
     for index in gate_passes(places, at_m, gate):
         near = slice(max(index - 6, 0), index + 7)
         marks_s.append(np.interp(0, np.maximum.accumulate(past_m[near]), time_s[near]))

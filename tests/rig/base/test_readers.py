@@ -125,7 +125,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(name, share, cut, junk):
 def test_ambiguous_and_oversized_tables_are_refused_with_the_cause(monkeypatch):
     for text, words in (
         ("x_m,y_m\n1,5,2,5", "decimals with a point"),
-        ('x_m,y_m\n"1,234",2', "not a number"),
+        ('x_m,y_m\n"1,234",2', "thousands separator"),
         ("x_m,y_m\n#DIV/0!,2\n1,2", "line 2, x_m"),
         ("x_m,X_M,y_m\n1,2,3", "two columns"),
     ):

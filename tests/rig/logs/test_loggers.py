@@ -42,7 +42,8 @@ def clocks(form):
 
 LAYOUTS = {
     "trackaddict.csv": text(
-        f"# RaceRender Data: TrackAddict\n# End Point: 45.000000, {9 + 220 / 78_847:.6f}  @ -1 deg\n"
+        f"# RaceRender Data: TrackAddict\n"
+        f"# End Point: 45.000000, {9 + 220 / 78_847:.6f}  @ -1 deg\n"
         '"Time","Lap","GPS_Update","Latitude","Longitude","Altitude (ft)","Speed (MPH)",'
         '"Accel X","Accel Y","Brake (calculated)"',
         *(TIME_S, LAP, 1 * (np.arange(len(LAP)) % 5 == 0)),
@@ -57,7 +58,8 @@ LAYOUTS = {
         *(sparse(one, 2) for one in (LAT, LON, 3.6 * SPEED, HEIGHT / 0.3048, LAP)),
     ),
     "laptimer.csv": text(
-        "Harry's GPS LapTimer\nLAPINDEX,DATE,TIME,LATITUDE,LONGITUDE,SPEED_KPH,HEIGHT_M,LATERALG,LINEALG",
+        "Harry's GPS LapTimer\n"
+        "LAPINDEX,DATE,TIME,LATITUDE,LONGITUDE,SPEED_KPH,HEIGHT_M,LATERALG,LINEALG",
         *(LAP + 380, ["14-AUG-16"] * len(LAP), clocks("%H:%M:%S.%f")),
         *(LAT, LON, 3.6 * SPEED, HEIGHT, AY / G, AX / G),
     ),
@@ -75,7 +77,7 @@ LAYOUTS = {
     "i2-without-times.csv": text(
         '"Format";"MoTeC CSV File"\n"Sample Rate";"10.000";"Hz"\n"Duration";"131.9";"s"\n'
         '"Beacon Markers";"3.95 43.95 83.95 123.95 131.9"\n\n'
-        '"Ground Speed";"G Force Lat";"G Force Long";"GPS Latitude";"GPS Longitude";"GPS Altitude"\n'
+        '"Ground Speed";"G Force Lat";"G Force Long";"GPS Latitude";"GPS Longitude";"Altitude"\n'
         '"km/h";"G";"G";"deg";"deg";"m"\n',
         *(3.6 * SPEED, AY / G, AX / G, LAT, LON, HEIGHT),
         mark=";",
@@ -86,11 +88,13 @@ LAYOUTS = {
     ),
     "racechrono.csv": text(
         "timestamp,speed,lap_number,latitude,longitude,altitude,speed,lateral_acc,longitudinal_acc\n"
-        "unix time,m/s,,deg,deg,m,m/s,G,G\n,200: obd,,100: gps,100: gps,100: gps,100: gps,calc,calc",
+        "unix time,m/s,,deg,deg,m,m/s,G,G\n"
+        ",200: obd,,100: gps,100: gps,100: gps,100: gps,calc,calc",
         *(TIME_S + 1.7e9, SPEED / 2, LAP, LAT, LON, HEIGHT, SPEED, AY / G, AX / G),
     ),
     "vbox.vbo": text(
-        "[header]\nvelocity mph\n[column names]\nsats time lat long velocity height latacc longacc\n[data]",
+        "[header]\nvelocity mph\n"
+        "[column names]\nsats time lat long velocity height latacc longacc\n[data]",
         *(
             0 * LAP,
             clocks("%H%M%S.%f"),
