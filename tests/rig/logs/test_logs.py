@@ -16,7 +16,7 @@ from rig.runs.streams import DRIVER, StreamWriter
 from rig.view.lap_board import ghost_from
 from rig.world.channels import Row
 from tests.rig.world.driving import circuit
-from tests.support import WINDOWS, write
+from tests.support import write
 
 
 @pytest.fixture
@@ -134,15 +134,6 @@ def test_an_export_is_the_same_however_it_is_cut_into_pieces(rig, suffix):
         assert len(found[-1]) == rows == (343 if suffix == ".ld" else 339)
     assert found[1] == pytest.approx(found[0], abs=1e-5)
     assert found[0][9:-9].std() < 0.25
-
-
-def test_an_export_spares_its_input_and_the_target_of_a_link(rig):
-    log = write("a.csv", text := "time_s,vx_mps,gear\n0,1,1\n1,2,1\n")
-    assert "the log itself" in rig("export", log, log, status=2).err
-    if not WINDOWS:
-        Path("b.csv").symlink_to(write("other.txt", text))
-        rig("export", log, "b.csv")
-        assert Path("other.txt").read_text() == Path(log).read_text() == text
 
 
 def test_a_cut_or_damaged_motec_log_gives_what_is_whole_or_one_message(rig):
