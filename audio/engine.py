@@ -122,7 +122,7 @@ def render_engine(
     voice.blip = follow(voice.blip, 0.0, lag(0.09 / BLOCK))
     load = max(0.0 if car.shifting else car.throttle * (0.85 if car.held_back else 1), voice.blip)
     revs = car.rpm / sound.redline_rpm
-    on_limiter = car.held_back and revs > 0.997
+    on_limiter = car.held_back and revs > 0.997 and sound.cylinders > 0
     voice.unburnt = max(follow(voice.unburnt, 0.0, lag(0.7 / BLOCK)), voice.load)
     pops_per_s = 30 * sound.crackle * voice.unburnt * ramp(revs, 0.4, 0.7) * (load < 0.06)
 

@@ -4,15 +4,42 @@ import codecs
 import contextlib
 import os
 import re
+import shlex
 import shutil
+import stat
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol
 
 from rig.base.errors import InputError
 
 MEGABYTE = 1 << 20
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|(com|lpt)[1-9]) *(\..*)?", re.IGNORECASE)
+_DRAFT = ".unfinished-"
+
+
+class Watcher(Protocol):
+    """Is told of each file, and may refuse to let one be replaced."""
+
+    def has_read(self, path: Path) -> None: ...
+    def will_write(self, path: Path) -> None: ...
+    def has_written(self, path: Path) -> None: ...
+
+
+watchers: list[Watcher] = []
+
+
+def expand(path: str | Path) -> Path:
+    """A leading `~` is a home folder if there is such a user, and otherwise part of the name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises)
+
+
+def for_shell(word: object) -> str:
+    """For a command that we print."""
+    text = str(word)
+    return subprocess.list2cmdline([text]) if sys.platform == "win32" else shlex.quote(text)
 
 
 def is_reserved(name: str) -> bool:
@@ -31,6 +58,8 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
             data = file.read(limit_mb * MEGABYTE + 1)
     except OSError as error:
         raise InputError(path, f"cannot be read ({error.strerror})", "Check the path.") from None
+    for watcher in watchers:
+        watcher.has_read(path)
     if len(data) > limit_mb * MEGABYTE:
         raise InputError(path, f"is over the limit of {limit_mb} MB", "Is it the right file?")
     return data
@@ -54,19 +83,53 @@ def read_text(path: Path, limit_mb: int) -> str:
 
 
 @contextlib.contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """A file that takes `path`'s place once it is written whole."""
+def atomic_path(path: Path, keeps_suffix: bool = True) -> Iterator[Path]:
+    """A file that takes `path`'s place once it is written whole. A link is written through.
+
+    The draft is in plain sight. One that a kill has left is removed when `path` is next written.
+    """
     refuse_reserved(path)
-    draft = path.parent / f".{os.getpid()}.draft{path.suffix.lower()}"
+    for watcher in watchers:
+        watcher.will_write(path)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        real = Path(os.path.realpath(path))
+        stem = real.stem[:40] + _DRAFT
+        draft = real.with_name(f"{stem}{os.getpid()}{path.suffix.lower() * keeps_suffix}")
+        real.parent.mkdir(parents=True, exist_ok=True)
+        mode = real.stat().st_mode if os.path.lexists(real) else None
+        if mode and not stat.S_ISREG(mode):
+            raise InputError(path, "is not an ordinary file", "Name another.")
+        _remove_abandoned(real.parent, stem)
         try:
             yield draft
-            _replace(path, draft)
+            if mode:
+                draft.chmod(stat.S_IMODE(mode))
+            _replace(real, draft)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise unwritable(path, error) from None
+    for watcher in watchers:
+        watcher.has_written(path)
+
+
+def _remove_abandoned(folder: Path, stem: str) -> None:
+    for name in (name for name in os.listdir(folder) if name.startswith(stem)):  # noqa: PTH208
+        writer = name.removeprefix(stem).partition(".")[0]
+        with contextlib.suppress(OSError, OverflowError):
+            if writer.isdecimal() and not _may_be_running(int(writer)):
+                (folder / name).unlink()
+
+
+def _may_be_running(process: int) -> bool:
+    """Windows has no such test, but neither does it delete a file that is open."""
+    if sys.platform == "win32":
+        return False
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    return True
 
 
 def _replace(path: Path, draft: Path) -> None:
@@ -80,7 +143,11 @@ def _replace(path: Path, draft: Path) -> None:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    """A name that is not UTF-8 may be in the text, and is written with question marks."""
+    with (
+        atomic_path(path, keeps_suffix=False) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
         file.write(text)
         file.flush()
         os.fsync(file.fileno())

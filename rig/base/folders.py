@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 
 from rig.base.errors import InputError, suggest
-from rig.base.files import is_reserved
+from rig.base.files import expand, is_reserved
 
 _APP = "apex-rig"
 
@@ -21,7 +21,7 @@ def shipped(kind: str) -> Path:
 
 
 def home() -> Path:
-    return Path(os.environ.get("RIG_HOME") or platformdirs.user_data_dir(_APP, False)).expanduser()
+    return expand(os.environ.get("RIG_HOME") or platformdirs.user_data_dir(_APP, False))
 
 
 def cache() -> Path:
@@ -36,7 +36,7 @@ def catalogue(kind: str) -> dict[str, Path]:
 
 def find(kind: str, name_or_path: str | Path, flag: str) -> Path:
     """The file that a flag such as `--car` means, by name or by path."""
-    path, named = Path(name_or_path).expanduser(), catalogue(kind)
+    path, named = expand(name_or_path), catalogue(kind)
     name = str(name_or_path).lower()
     if name in named:
         return named[name]

@@ -3,8 +3,10 @@
 import gc
 import os
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from rig.base.errors import InputError, RigError, notice
 from rig.cli import (
@@ -21,7 +23,9 @@ from rig.cli import (
     study,
     track,
 )
+from rig.cli.ending import ending_cleanly
 from rig.cli.flag_groups import with_groups_spread
+from rig.cli.outputs import guarding_outputs
 
 app = typer.Typer(
     add_completion=False,
@@ -57,18 +61,28 @@ for _name, _group in (
     app.add_typer(_group, name=_name)
 
 
+class _Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        given = {
+            name: value
+            for name, value in ctx.params.items()
+            if ctx.get_parameter_source(name).name != "DEFAULT"
+        }
+        with guarding_outputs(ctx.command_path.partition(" ")[2], given):
+            return super().invoke(ctx)
+
+
+for _owner in (app, *(group.typer_instance for group in app.registered_groups)):
+    for _info in _owner.registered_commands if _owner else ():
+        _info.cls = _Command
+
+
 def main() -> None:
     # Our arrays are small, and idle BLAS threads would spin beside the real-time ones.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(500_000)  # importing makes many objects, and hardly any garbage
-    for stream in (sys.stdout, sys.stderr):
-        # Windows would write to a file or a pipe in a code page that lacks most letters.
-        encoding = "utf-8" if sys.platform == "win32" else None
-        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
-    try:
-        app(prog_name="rig")
-    except (InputError, RigError) as error:
-        notice(str(error))
-        sys.exit(2 if isinstance(error, InputError) else 1)
-    finally:
-        gc.freeze()  # spares a last, slow collection
+    with ending_cleanly():
+        try:
+            app(prog_name="rig")
+        finally:
+            gc.freeze()  # spares a last, slow collection

@@ -22,22 +22,11 @@ def open_menu(
         raise typer.Exit
     if context.invoked_subcommand:
         return
-    from rig.base import folders
     from rig.view.launch import Screen, run_rig
     from rig.view.window import has_display
 
     if not has_display():
-        notice("There is no display, so the autopilot will drive one lap offscreen, in real time.")
-        picture = folders.home() / "screenshot.png"
-        drive(
-            scenario=ScenarioFlags(laps=1),
-            telemetry=TelemetryFlags(),
-            controller=ControllerFlags(),
-            autopilot=True,
-            offscreen=True,
-            camera="chase",
-            screenshot=picture,
-        )
+        _lap_without_a_display()
         return
     settings = setup.settings_from()
 
@@ -49,6 +38,23 @@ def open_menu(
     summary, broken = run_rig(window_mode, settings, Screen())
     report_run(False, summary)
     fail_if(broken)
+
+
+def _lap_without_a_display() -> None:
+    from rig.base import folders
+    from rig.cli.replay import replay
+    from rig.runs.headless import run_laps
+    from rig.settings import FIRST_TRACK
+
+    notice(
+        "There is no display, so the autopilot will drive one lap, as fast as it can be worked out."
+    )
+    outcome = run_laps(
+        setup.scenario_from(FIRST_TRACK, "f2000", None, laps=1, autopilot=True), None
+    )
+    report_run(False, outcome.as_json())
+    picture, run = folders.home() / "screenshot.png", str(outcome.folder)
+    replay(run=run, screenshot=picture, at=12, camera="chase", telemetry=TelemetryFlags())
 
 
 def drive(

@@ -9,6 +9,8 @@ import typer
 from rig.base.errors import InputError
 from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
 
+_MOST_PIXELS = 8192 * 8192
+
 
 def number(low: float, high: float, text: str, *names: str) -> Any:
     return typer.Option(*names, min=low, max=high, help=text, metavar="N")
@@ -77,6 +79,9 @@ def parse_size(text: str) -> tuple[int, int]:
     if not found or not all(64 <= int(side) <= 16384 for side in found.groups()):
         hint = "Write WIDTHxHEIGHT, each from 64 to 16384, such as 1280x720."
         raise InputError(f"--size {text}", "is not a size", hint)
+    if int(found[1]) * int(found[2]) > _MOST_PIXELS:
+        hint = f"Keep to {_MOST_PIXELS / 1e6:.0f} million, as in 8192x8192 or 16384x4096."
+        raise InputError(f"--size {text}", "has too many pixels", hint)
     return int(found[1]), int(found[2])
 
 

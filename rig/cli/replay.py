@@ -53,6 +53,7 @@ def replay(
         raise InputError(f"--at {at:g}", "is after the end of the run", f"Use 0 to {length_s:.3f}.")
     end_s = min(at + (seconds or math.inf), length_s)
     data: dict[str, Any] = {"run": str(recording.folder), "steps": len(recording)}
+    data["damage"] = recording.damage
     lines = [_verify(recording, data)] if verify else []
     if wav:
         from rig.sound.offline import write_wav
@@ -107,7 +108,9 @@ def _verify(recording: Recording, data: dict[str, Any]) -> str:
 
     tick = first_difference(recording)
     made_by = recording.manifest.get("version")
-    data |= {"verified": tick is None, "first_differing_tick": tick}
+    data |= {"verified": tick is None and not recording.has_lost_data, "first_differing_tick": tick}
+    if tick is None and not data["verified"]:
+        return f"The run is damaged. The {len(recording):,} ticks that are left came out the same."
     if tick is None:
         return f"All {len(recording):,} ticks came out the same, bit for bit."
     words = f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs."

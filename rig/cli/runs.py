@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rig.base.errors import InputError
+from rig.base.errors import InputError, notice
 from rig.cli import flags, setup
 from rig.cli.output import print_json, print_table, report, say
 
@@ -21,17 +21,22 @@ def runs(
 ) -> None:
     """List your recordings, with their sizes."""
     from rig.base import folders
+    from rig.runs.in_use import is_being_recorded
     from rig.runs.laps import lap_clock
     from rig.runs.listing import list_runs
 
     kept = list_runs()
     doomed = [] if keep is None else kept[: max(len(kept) - keep, 0)]
+    for run in [run for run in doomed if is_being_recorded(Path(run.run))]:
+        notice(f"{run.run} is being recorded, so it is kept.")
+        doomed.remove(run)
     if doomed:
         what = f"{len(doomed)} runs, of {sum(run.size_bytes for run in doomed) / 1e6:,.0f} MB"
         confirm(f"delete {what}", yes)
-        for run in doomed:
-            shutil.rmtree(run.run)
-        kept = kept[len(doomed) :]
+        for folder in (Path(run.run) for run in doomed):
+            # What a link points to is kept somewhere else on purpose.
+            folder.unlink() if folder.is_symlink() else shutil.rmtree(folder)
+        kept = [run for run in kept if run not in doomed]
     if as_json:
         return print_json(
             {"runs": [run._asdict() for run in kept], "pruned": [run.run for run in doomed]}
@@ -74,11 +79,14 @@ def export(
     from rig.logs import export as exports
     from rig.logs.log import open_run_or_log
 
-    if file.resolve() == Path(run).resolve():
-        raise InputError(file, "is the log itself", "Name another file.")
     source = open_run_or_log(run, setup.channel_map(channels))
+    damage = _damage_of(source)
     rows = exports.export(exports.source_of(source), file, rate_hz, filtered)
-    report(as_json, {"file": str(file), "rows": rows}, f"Wrote {rows:,} rows to {file}")
+    report(
+        as_json,
+        {"file": str(file), "rows": rows, "damage": damage},
+        f"Wrote {rows:,} rows to {file}",
+    )
 
 
 def compare(
@@ -98,6 +106,7 @@ def compare(
     from rig.report.comparison import write_comparison
 
     a, b = (open_run_or_log(one, setup.channel_map(channels)) for one in (first, second))
+    damage = _damage_of(a) + _damage_of(b)
     result = compare_laps(a, b, first_lap, second_lap)
     is_page = out and out.suffix.lower() == ".html"
     page = out if out and is_page else (out or folders.dated("reports", "compare")) / "compare.html"
@@ -106,6 +115,17 @@ def compare(
     hints = [f"Corner {one.corner}, {one.lost_s:.2f} s: {one.sentence()}" for one in advice]
     report(
         as_json,
-        result.as_json() | {"coaching": [one.as_json() for one in advice], "report": str(page)},
+        result.as_json()
+        | {"coaching": [one.as_json() for one in advice], "damage": damage, "report": str(page)},
         "\n".join([result.verdict, *hints, *result.differences, f"Report: {page}"]),
     )
+
+
+def _damage_of(source: object) -> list[str]:
+    """A log's reader gives its own warnings."""
+    from rig.runs.recording import Recording
+
+    if not isinstance(source, Recording):
+        return []
+    source.refuse_empty()
+    return source.damage

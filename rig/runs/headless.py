@@ -1,20 +1,25 @@
 """Runs made as fast as the machine goes."""
 
 import contextlib
+import math
+import os
+import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rig.base.errors import RigError
+from rig.base import folders
+from rig.base.errors import InputError, RigError
 from rig.base.records import Records, overlay, zeros
 from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
 from rig.runs.laps import Lap
 from rig.runs.manifest import create_run
+from rig.runs.streams import bytes_per_row
 from rig.runs.writer import RunWriter
 from rig.world.car import CarSpec
-from rig.world.channels import Row
+from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
 from rig.world.open_loop import OpenLoop, Script
 from rig.world.ring_buffer import RingBuffer, readers, ring_buffer_in
 from rig.world.scenario import Scenario
@@ -23,7 +28,7 @@ from rig.world.tick import advance
 from vehicle.units import STEP_S
 
 _BATCH_TICKS = 5000
-_MOST_PLANNED_LAPS_PER_LAP = 5
+_MOST_PLANNED_LAPS_PER_LAP, _LAP_OVER_PLAN = 5, 1.3
 
 
 class Outcome(NamedTuple):
@@ -49,6 +54,8 @@ def run_laps(
         **scenario.metadata(),
         **(controller.metadata if controller else {}),
     }
+    laps_s = (scenario.laps or math.inf) * _LAP_OVER_PLAN * scenario.planned_s
+    _refuse_full_disk(out, min(laps_s, scenario.seconds or math.inf), scenario.opponents)
     folder = create_run(out, scenario.circuit.spec.name, metadata, scenario.circuit)
     adapter = controller and ControllerAdapter(controller, world, autopilot=True)
     rows = overlay(Row, ring.rows)
@@ -113,6 +120,16 @@ def run_open_loop(
         return len(controls)
 
     return _record(create_run(out, script.name, metadata), make, ring)
+
+
+def _refuse_full_disk(out: Path | None, seconds: float, opponents: int) -> None:
+    samples = (opponents + 1) / TICKS_PER_SAMPLE if opponents else 0
+    needed = seconds / STEP_S * (bytes_per_row(Row) + samples * bytes_per_row(CarSample))
+    place = (out or folders.home() / "runs").absolute()
+    existing = next(at for at in (place, *place.parents) if os.path.exists(at))  # noqa: PTH110
+    if needed > (free := shutil.disk_usage(existing).free):
+        problem = f"has {free / 1e9:,.2f} GB free, and this run needs about {needed / 1e9:,.2f} GB"
+        raise InputError(existing, problem, "Drive for less, make room, or use --out elsewhere.")
 
 
 def _record(folder: Path, make: Callable[[int], int], ring: RingBuffer) -> Outcome:

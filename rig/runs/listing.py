@@ -35,14 +35,16 @@ def list_runs() -> list[RunSummary]:
 
 def _age(run: RunSummary) -> tuple[float, float]:
     """Not by name, since a run may have been given any."""
-    written_s = Path(run.run, MANIFEST).stat().st_mtime
+    written_s = Path(run.run, MANIFEST).lstat().st_mtime
     with contextlib.suppress(TypeError, ValueError):
         return datetime.fromisoformat(run.started).timestamp(), written_s
     return written_s, written_s
 
 
 def _summarise(folder: Path) -> RunSummary:
-    size_bytes = sum(path.stat().st_size for path in folder.iterdir())
+    size_bytes = 0
+    with contextlib.suppress(OSError):  # a draft may go while it is counted
+        size_bytes = sum(path.lstat().st_size for path in folder.iterdir())
     summary = RunSummary(str(folder), "", _DAMAGED, "", 0, None, size_bytes)
     with contextlib.suppress(InputError, OSError, ValueError, KeyError, TypeError):
         metadata = read_manifest(folder)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import os
 import platform
 from datetime import datetime
 from pathlib import Path
@@ -19,6 +20,9 @@ if TYPE_CHECKING:  # listing runs needs no compiler
     from track.circuit import Circuit
 
 MANIFEST, LAPS = "run.json", "laps.json"
+_A_RUNS_FILES = (
+    MANIFEST, LAPS, "driver.arrows", "field.arrows", "circuit.npz", "checksums.txt", "report.html"
+)  # fmt: skip
 
 
 def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -27,8 +31,8 @@ def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_format_2(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Its races had no penalties."""
-    return manifest | {"stewarded": False}
+    """Its races had no penalties, and its streams no checksums."""
+    return manifest | {"stewarded": False, "has_checksums": False}
 
 
 _UPGRADES = (_from_format_1, _from_format_2)
@@ -40,8 +44,9 @@ def this_system() -> str:
 
 def refuse_used_folder(out: Path | None) -> None:
     refuse_reserved(out or Path())
-    if out and (out / MANIFEST).exists():
-        raise InputError(f"--out {out}", "already holds a run", "Name another folder.")
+    for name in (name for name in _A_RUNS_FILES if out and os.path.lexists(out / name)):
+        problem = "already holds a run" if name == MANIFEST else f"already holds a {name}"
+        raise InputError(f"--out {out}", problem, "Name another folder.")
 
 
 def create_run(
@@ -49,7 +54,7 @@ def create_run(
 ) -> Path:
     """Claims `out`, or a dated folder among the user's runs. If it is taken, adds -2, -3..."""
     now = datetime.now().astimezone()
-    first = (out or folders.dated("runs", title)).resolve()
+    first = Path(os.path.realpath(out or folders.dated("runs", title)))
     for number in itertools.count(1):
         folder = first if number == 1 else first.with_name(f"{first.name}-{number}")
         try:
@@ -68,6 +73,7 @@ def create_run(
         "system": this_system(),
         "started": now.isoformat("T", "seconds"),
         "stores_circuit": bool(circuit),
+        "has_checksums": True,
     }
     write_manifest(folder, made | metadata)
     return folder
@@ -89,7 +95,7 @@ def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     path = folder / MANIFEST
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's raises on an overlong name)
         raise InputError(folder, f"is not a run: it has no {MANIFEST}", "Give a run's folder.")
     try:
         manifest = json.loads(read_text(path, limit_mb=64))

@@ -1,6 +1,9 @@
 """Opens a run. Nothing is read from the disk until it is asked for."""
 
+import contextlib
 import functools
+import json
+import os
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,37 +11,104 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.base import folders
-from rig.base.errors import InputError, suggest
+from rig.base.errors import InputError, notice, suggest
+from rig.base.files import expand
 from rig.base.records import Records, layout, zeros
+from rig.runs.checksums import CHECKSUMS, Batch, read_checksums
+from rig.runs.in_use import is_being_recorded
 from rig.runs.laps import Lap, LapCounter
-from rig.runs.manifest import MANIFEST, read_manifest
+from rig.runs.manifest import LAPS, MANIFEST, read_manifest
 from rig.runs.results import Standing, standings
-from rig.runs.streams import DRIVER, FIELD, as_array, read_stream
+from rig.runs.streams import DRIVER, FIELD, Stream, as_array, read_stream
 from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row, stand_ins
 
 T = TypeVar("T")
 
+_HOLDS = {DRIVER: "the driver's channels", FIELD: "the rivals"}
+_FIELD_LAG_S = 1.0  # a kill may come between a batch of rows and its samples
+
 
 class Recording:
     def __init__(self, name_or_path: str | Path) -> None:
-        given = Path(name_or_path).expanduser()
+        given = expand(name_or_path)
         named = folders.home() / "runs" / given
-        self.folder = named if not given.exists() and named.exists() else given
+        self.folder = named if not os.path.lexists(given) and os.path.lexists(named) else given
         if self.folder.name in (MANIFEST, DRIVER):
             self.folder = self.folder.parent
-        self.manifest = read_manifest(self.folder)
+        self.manifest, self._has_told = read_manifest(self.folder), False
 
     @functools.cached_property
     def table(self) -> Any:
         """The driver's channels as they were stored: an Arrow table, mapped from the disk."""
-        return read_stream(self.folder / DRIVER, Row)
+        return self._driver.table
+
+    @functools.cached_property
+    def _driver(self) -> Stream:
+        return self._read(DRIVER, Row)
+
+    @functools.cached_property
+    def _written(self) -> tuple[list[Batch], bool] | None:
+        return read_checksums(self.folder)
+
+    def _read(self, name: str, declaration: type) -> Stream:
+        written = [one for one in self._written[0] if one.stream == name] if self._written else []
+        return read_stream(self.folder / name, declaration, written)
 
     def __len__(self) -> int:
         return self.table.num_rows
 
+    @functools.cached_property
+    def damage(self) -> list[str]:
+        """What the run should have and has not, in sentences. It reads every stream."""
+        if is_being_recorded(self.folder):
+            return []
+        found, streams = [], {DRIVER: self._driver}
+        if self.manifest.get("opponents"):
+            streams[FIELD] = self._field[0]
+        for name, (table, problem) in streams.items():
+            ticks = table.column("tick")
+            whole_s = (ticks[-1].as_py() + 1) / 1000 if len(ticks) else 0.0
+            due_s = max(self._due_ticks(), len(self) * (name == FIELD)) / 1000
+            is_short = whole_s < due_s - (_FIELD_LAG_S if name == FIELD else 0)
+            if problem or is_short:
+                of = f" of {due_s:.1f} s" if is_short else ""
+                kept = (
+                    f"only the first {whole_s:.1f} s{of} are whole" if whole_s else "none is left"
+                )
+                found.append(f"{name} {problem or 'is cut short'}: of {_HOLDS[name]}, {kept}.")
+        if self.manifest.get("has_checksums") and not found and len(self):
+            if not self._written:
+                found.append(f"{CHECKSUMS} is missing, so damage cannot be ruled out.")
+            elif not self._written[1]:
+                found.append(f"The recording broke off after {len(self) / 1000:.1f} s.")
+        return found
+
+    @property
+    def has_lost_data(self) -> bool:
+        """A recording that was killed has lost nothing of what it wrote."""
+        is_unfinished = self._written is not None and not self._written[1]
+        has_all = len(self) >= self._due_ticks() and not self._field[0].problem.startswith("has")
+        return bool(self.damage) and not (is_unfinished and has_all)
+
+    def _due_ticks(self) -> int:
+        """As far as the run's other files show that it went."""
+        ticks = [one.last_tick for one in self._written[0]] if self._written else []
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            ticks += [int(lap["end_tick"]) for lap in json.loads((self.folder / LAPS).read_bytes())]
+        return max(ticks, default=-1) + 1
+
     def refuse_empty(self) -> None:
+        """It also tells the user, once, of whatever is missing from a run that has some ticks."""
         if not len(self):
-            raise InputError(self.folder, "holds no ticks", "Choose another run.")
+            if self._driver.problem and (self._due_ticks() or (self.folder / DRIVER).exists()):
+                hint = "Restore it from a copy."
+                raise InputError(self.folder / DRIVER, self._driver.problem, hint)
+            problem = f"holds no ticks: {DRIVER} {self._driver.problem or 'is empty'}"
+            raise InputError(self.folder, problem, "Choose another run.")
+        if not self._has_told:
+            self._has_told = True
+            for sentence in self.damage:
+                notice(f"{self.folder}: {sentence}")
 
     def channel(self, name: str) -> NDArray[Any]:
         if name not in self.table.column_names:
@@ -79,15 +149,15 @@ class Recording:
 
     def field(self, start_tick: int, stop_tick: int) -> Records[CarSample]:
         """Every car's samples, from the last that is not after `start_tick`."""
-        table, ticks = self._field
+        (table, _), ticks = self._field
         ends = start_tick - start_tick % TICKS_PER_SAMPLE, stop_tick
         first, last = np.searchsorted(ticks, ends).tolist()
         return self._as_records(table[first:last], CarSample)
 
     @functools.cached_property
-    def _field(self) -> tuple[Any, NDArray[np.int64]]:
-        table = read_stream(self.folder / FIELD, CarSample)
-        return table, as_array(table.column("tick"))
+    def _field(self) -> tuple[Stream, NDArray[np.int64]]:
+        stream = self._read(FIELD, CarSample)
+        return stream, as_array(stream.table.column("tick"))
 
     def _as_records(
         self, table: Any, declaration: type[T], wanted: NDArray[np.bool_] | None = None

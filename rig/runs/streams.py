@@ -1,15 +1,18 @@
 """Rows on disk, as Arrow IPC streams that open however they were cut short."""
 
 import contextlib
+import mmap
 import os
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from rig.base.records import Records, layout
+from rig.runs.checksums import Batch, sound_bytes
 from rig.world.channels import unit_of
 from rig.world.ring_buffer import MAX_CARS
 
@@ -29,16 +32,18 @@ def schema_of(declaration: type) -> Any:
 class StreamWriter:
     def __init__(self, path: Path, declaration: type) -> None:
         self._schema = schema_of(declaration)
-        self._file = path.open("wb")
+        self._file, self._name, self._crc = path.open("wb"), path.name, 0
         self._write(self._schema.serialize())
 
-    def write(self, rows: Records[Any]) -> None:
+    def write(self, rows: Records[Any]) -> Batch:
         # From buffers, since `pa.array` would first go looking for pandas.
         columns = [
             pa.Array.from_buffers(f.type, len(rows), [None, pa.py_buffer(rows[f.name].copy())])
             for f in self._schema
         ]
         self._write(pa.RecordBatch.from_arrays(columns, schema=self._schema).serialize())
+        crc, self._crc = self._crc, 0
+        return Batch(self._name, self._file.tell(), crc, int(rows["tick"][-1]))
 
     def close(self) -> None:
         with contextlib.suppress(OSError), self._file:  # a write has reported it already
@@ -47,6 +52,7 @@ class StreamWriter:
     def _write(self, message: Any) -> None:
         self._file.write(message)
         self._file.flush()
+        self._crc = zlib.crc32(message, self._crc)
 
 
 def as_array(column: Any) -> NDArray[Any]:
@@ -54,17 +60,44 @@ def as_array(column: Any) -> NDArray[Any]:
     return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks] or [np.zeros(0)])
 
 
-def read_stream(path: Path, declaration: type) -> Any:
-    """A table of every whole batch up to the first that is damaged."""
-    batches, newest_tick = [], -1
-    with contextlib.suppress(OSError, KeyError, pa.ArrowException):
-        for batch in pa.ipc.open_stream(pa.memory_map(str(path))):
+class Stream(NamedTuple):
+    table: Any  # of every whole batch up to the first that is damaged
+    problem: str  # why there is no more, if there should be
+
+
+def read_stream(path: Path, declaration: type, written: list[Batch]) -> Stream:
+    batches, newest_tick, problem = [], -1, ""
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b"")
+        if (sound := sound_bytes(data, written)) is not None:
+            problem = "is cut short" if size < written[-1].end_byte else "has been overwritten"
+        source = pa.BufferReader(pa.py_buffer(data[:sound]))
+        for batch in pa.ipc.open_stream(source):
             batch.validate()
             ticks = np.from_dlpack(batch.column("tick"))
-            if not len(ticks) or ticks[0] <= newest_tick or (np.diff(ticks) < 0).any():
-                break
-            if not ticks[-1] and len(ticks) > (MAX_CARS if "car" in batch.schema.names else 1):
-                break  # a first batch, all zeros
+            is_first_and_blank = len(ticks) > (MAX_CARS if "car" in batch.schema.names else 1)
+            is_first_and_blank = is_first_and_blank and not ticks[-1]
+            if (
+                not len(ticks)
+                or ticks[0] <= newest_tick
+                or (np.diff(ticks) < 0).any()
+                or is_first_and_blank
+            ):
+                raise KeyError
             batches.append(batch)
             newest_tick = ticks[-1]
-    return pa.Table.from_batches(batches, None if batches else schema_of(declaration))
+        problem = problem or ("is damaged" if source.tell() < size else "")
+    except FileNotFoundError:
+        problem = "is missing"
+    except (OSError, KeyError, pa.ArrowException) as error:
+        reason = isinstance(error, OSError) and error.filename and error.strerror
+        problem = problem or (f"cannot be read ({reason})" if reason else "is cut short or damaged")
+    return Stream(
+        pa.Table.from_batches(batches, None if batches else schema_of(declaration)), problem
+    )
+
+
+def bytes_per_row(declaration: type) -> int:
+    return sum(field.type.bit_width for field in schema_of(declaration)) // 8

@@ -7,6 +7,8 @@ from pathlib import Path
 from rig.base.errors import InputError, RigError
 from rig.base.files import write_atomically
 from rig.base.records import Records
+from rig.runs.checksums import ChecksumWriter
+from rig.runs.in_use import recording_in
 from rig.runs.laps import Lap, LapCounter
 from rig.runs.manifest import LAPS
 from rig.runs.streams import DRIVER, FIELD, StreamWriter
@@ -19,6 +21,9 @@ class RunWriter:
         self._streams: dict[str, StreamWriter] = {}
         self._counter = LapCounter()
         self._broken, self._laps_written = False, 0
+        self._checksums: ChecksumWriter | None = None
+        self._holding = contextlib.ExitStack()
+        self._holding.enter_context(recording_in(folder))
 
     @property
     def laps(self) -> list[Lap]:
@@ -30,11 +35,12 @@ class RunWriter:
         if self._broken:
             return
         try:
+            self._checksums = self._checksums or ChecksumWriter(self.folder)
             for name, declaration, batch in ((DRIVER, Row, rows), (FIELD, CarSample, samples)):
                 if len(batch):
                     if name not in self._streams:
                         self._streams[name] = StreamWriter(self.folder / name, declaration)
-                    self._streams[name].write(batch)
+                    self._checksums.add(self._streams[name].write(batch))
         except OSError as error:
             self._broken = True
             hint = "What was written is kept. Make room on the disk."
@@ -52,3 +58,6 @@ class RunWriter:
     def close(self) -> None:
         for stream in self._streams.values():
             stream.close()
+        if self._checksums:
+            self._checksums.close(is_whole=not self._broken)
+        self._holding.close()

@@ -62,7 +62,7 @@ class App:
         self.renderer = Renderer(window)
         self.menus = Menus()
         self.frame: FrameState | None = None
-        self.frames = 0
+        self.frames, self.is_over = 0, False
         self._wheel = WheelCommands(session.shared)
         self._head = Head()
         self._watchdog = Watchdog(session)
@@ -103,7 +103,7 @@ class App:
         personal = not (scenario.autopilot or self._mode.locked or scenario.controlled)
         self.board = LapBoard(scenario, self.session.notices.add if personal else None)
         self.renderer.set_scenario(scenario, self.board)
-        self._going = self._drawn = False
+        self._going = self._drawn = self.is_over = False
 
     def go(self) -> None:
         self.menus.close()
@@ -227,6 +227,7 @@ class App:
 
     def _follow_physics(self) -> None:
         session = self.session
+        self.is_over = session.run_state == RunState.OVER  # first, so that no last row is missed
         if session.ticks:
             self._rows.position = max(self._rows.position, session.first_row)
             self.board.add(self._rows.read())
@@ -252,7 +253,7 @@ class App:
         assert scenario
         newest = session.ticks - 1
         due = (now_s() - session.shared.epoch_s) / STEP_S - _BEHIND_TICKS
-        tick, share = divmod(min(max(due, 0), newest), 1)
+        tick, share = divmod(newest if self.is_over else min(max(due, 0), newest), 1)
         start = first_row + int(tick)
         pair = copy_range(session.ring.rows, start, start + 1 + (tick < newest))
         frame = between(pair, share, newest_field(session.ring, scenario.opponents + 1))

@@ -29,6 +29,9 @@ class Context(Protocol):
     def board(self) -> LapBoard: ...
     @property
     def frame(self) -> FrameState | None: ...
+    @property
+    def is_over(self) -> bool:
+        """The run has ended, and the board and the frame have all of it."""
 
     def load(self, scenario: Scenario, out: Path | None = None, **metadata: Any) -> None:
         """Puts the cars on the grid. `metadata` goes into the run's manifest."""

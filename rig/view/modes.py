@@ -70,7 +70,7 @@ class MenuMode(DriveMode):
             app.session.notices.add(self._complaint)
 
     def update(self, app: Context) -> None:
-        if app.session.run_state == RunState.OVER and not app.menus.page:
+        if app.is_over and not app.menus.page:
             app.hold(self.pause_page(app, ""))
             app.menus.open(results_page(app))
         self._offer_wizard(app)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.base.errors import RigError, quiet_stderr
+from rig.base.errors import InputError, RigError, quiet_stderr
 from rig.base.files import atomic_path
 from rig.base.sdl import last_error, sdl2, take_events
 from rig.live.clock import now_s, sleep_until
@@ -91,6 +91,9 @@ class Window:
         from OpenGL import GL
 
         self._gl, self.offscreen = GL, offscreen
+        if max(size) > (most := GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE)):
+            self.close()
+            raise InputError("--size", f"is over this card's limit of {most}", "Use a smaller one.")
         self.renderer = GL.glGetString(GL.GL_RENDERER).decode(errors="replace")
         self.is_software = any(
             word in self.renderer.lower() for word in ("llvmpipe", "soft", "swift")

@@ -10,6 +10,7 @@ from audio.spec import SoundSpec
 from rig.base import folders
 from rig.base.documents import AnyCase, read_document, was_recorded
 from rig.base.dotted import with_value
+from rig.base.files import expand
 from vehicle.spec import VehicleSpec
 from vehicle.stability import refuse_unstable
 from vehicle.tyre_file import read_tyre_file
@@ -40,7 +41,7 @@ def load_car(name_or_path: str | Path, overrides: Mapping[str, Any] | None = Non
             if isinstance(tyre, dict) and "file" in tyre:
                 tyre, changed = dict(tyre), tyre.get("magic_formula", {})
                 folder = Path() if f"tyres.{axle}.file" in overridden else path.parent
-                read = read_tyre_file(folder / Path(str(tyre.pop("file"))).expanduser())
+                read = read_tyre_file(folder / expand(str(tyre.pop("file"))))
                 tyre["magic_formula"] = read | changed if isinstance(changed, dict) else changed
                 data = with_value(data, f"tyres.{axle}", tyre)
         return data

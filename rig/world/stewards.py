@@ -3,6 +3,7 @@
 from rig.base.jit import clamp, inline, subroutine
 from rig.base.records import Floats, Records
 from rig.world.state import Entrant, Rules
+from rig.world.timing import is_cut_short
 from track.stations import RoadStation
 
 PENALTY_S = 5.0
@@ -56,8 +57,8 @@ def rank(
         timing, here = car.timing, road[car.station]
         share = (car.distance_m - here.distance_m) / here.step_m
         at_s = ideal_s[car.station] + share * (ideal_s[car.station + 1] - ideal_s[car.station])
-        # A lap that was cut short is driven again, so only laps that counted are progress.
-        laps = min(round((timing.progress_m - car.distance_m) / lap_m), timing.laps_done)
+        # A lap that is being cut short must be driven again, so the car is not yet on it.
+        laps = timing.laps_done - is_cut_short(timing, car.distance_m, lap_m)
         come_s = laps * lap_s + scale * at_s
         if timing.finish_s:
             come_s = timing.laps_done * lap_s + now_s - timing.finish_s

@@ -28,6 +28,11 @@ def time_lap(timing: Timing, rules: Rules, before_m: float, now_m: float, lap_m:
 
 
 @inline
+def is_cut_short(timing: Timing, now_m: float, lap_m: float) -> bool:
+    return now_m >= timing.covered_m + _most_skipped_m(lap_m)
+
+
+@inline
 def _most_skipped_m(lap_m: float) -> float:
     return min(_MOST_SKIPPED_M, 0.4 * lap_m)
 

@@ -21,7 +21,7 @@ from track.themes import Theme
 
 Road = Records[RoadStation]
 
-_MOST_PLANTS = 8000
+_MOST_PLANTS, _MOST_OBJECTS_KM2 = 8000, 50
 
 
 def place_scenery(spec: TrackSpec, road: Road, land: Landscape, source: object) -> list[Placed]:
@@ -30,6 +30,10 @@ def place_scenery(spec: TrackSpec, road: Road, land: Landscape, source: object) 
         _beside_road(road, item.kind, item.at_m, item.left_m, item.size_m, item.turn_deg)
         for item in scenery.objects
     ]
+    # Memory goes with the ground from which each object could be touched.
+    if (km2 := sum((max(one.size_m[:2]) + 16) ** 2 for one in objects) / 1e6) > _MOST_OBJECTS_KM2:
+        problem = f"reach over {km2:,.0f} km² in all, and the limit is {_MOST_OBJECTS_KM2}"
+        raise InputError(f"{source}, scenery.objects", problem, "Use fewer, or smaller ones.")
     for index in np.flatnonzero(on_the_road(objects, clearance))[:1]:
         place = f"{source}, scenery.objects #{index + 1}"
         hint = "Move it further out with left_m, or change its size_m."

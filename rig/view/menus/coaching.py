@@ -129,7 +129,10 @@ class _Coach:
         theirs = f"{self._name[:1].upper()}{self._name[1:28]}: {lap_clock(good.time_s)}"
         canvas.text(ASIDE + width, 30, theirs, 26, GREEN, 1)
         if not self._advice:
-            canvas.text(ASIDE, 120, "No corner cost you time against that lap.", 22, wrap=width)
+            where = " The time went on the straights, or at the start." * (
+                own.time_s > good.time_s + 0.1
+            )
+            canvas.text(ASIDE, 120, f"No corner cost you time.{where}", 22, wrap=width)
         for number, advice in enumerate(self._advice):
             self._card(canvas, advice, 84 + _CARD * number, width)
 

@@ -3,7 +3,6 @@
 import bisect
 from dataclasses import replace
 
-from rig.live.run_state import RunState
 from rig.runs.laps import lap_clock
 from rig.view.canvas import Canvas
 from rig.view.context import Context
@@ -27,7 +26,7 @@ class Qualifying:
         app.go()
 
     def update(self, app: Context) -> None:
-        if app.session.run_state == RunState.OVER and not app.menus.page:
+        if app.is_over and not app.menus.page:
             app.hold(self._grid_page(app))
 
     def draw(self, app: Context, canvas: Canvas) -> None:

@@ -32,6 +32,7 @@ from rig.world.scenario import LIGHTS, Scenario
 from track.scenery.objects import parts_of
 
 _FOG_PER_M = 1 / 1700
+_MOST_SMOOTHED_PIXELS = 3 * 3840 * 2160  # beyond three 4K screens, four samples outgrow a card
 _SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
 _MIRROR_HEIGHT_M, _MIRROR_DOWN_RAD = 1.0, 0.06  # so that most of it is road
 
@@ -189,6 +190,8 @@ class Scene:
         GL.glDisable(GL.GL_BLEND)
 
     def _targets(self, size: tuple[int, int]) -> list[gl.Target]:
+        if size[0] * size[1] > _MOST_SMOOTHED_PIXELS:
+            return []
         if self.fine and not (self._smoothed and self._smoothed[0].size == size):
             for target in self._smoothed:
                 target.delete()

@@ -87,7 +87,7 @@ def test_qualifying_a_race_its_results_coaching_and_a_replay(start, display, fak
     driver.brake.glide(0, 1)
     rig.wait_for(screen.selected_row)
     choose(1)
-    choose(8)
+    choose(9)
     rig.finish()
 
     qualifying, race = Recording(qualifying), Recording(race)

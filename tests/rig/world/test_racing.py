@@ -189,3 +189,19 @@ def test_cars_touch_before_their_corners_overlap(askew_rad):
 )
 def test_flags_that_contradict_each_other_are_refused(rig, flags, words):
     assert words in rig("lap", *flags.split(), status=2).err
+
+
+def test_a_car_that_cuts_a_hairpin_is_shown_a_lap_down_at_once_as_it_will_finish():
+    segments = (
+        "{straight_m=200},{radius_m=20,left_deg=180},{straight_m=400},{radius_m=20,left_deg=180}"
+    )
+    text = (
+        f'name="Cut"\nwidth_m=14\nscenery.automatic=false\nsegments=[{segments},{{straight_m=200}}]'
+    )
+    plan = grand_prix(write("cut.toml", text), opponents=2, laps=2, grid=1, autopilot=True)
+    world = plan.world()
+    assert drive(world, 9)[-1].position == 1
+    place(plan, world, 0, world.cars[0].state.body.x_m, 40, math.pi, 20)
+    world.cars[0].pilot.line_station = world.cars[0].station
+    drive(world, 0.1)
+    assert {world.cars[0].standing.position for _ in looks(world)} == {3}

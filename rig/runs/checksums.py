@@ -1,0 +1,51 @@
+"""What the recorder wrote, a line for each batch, so that later damage can be found and named."""
+
+import contextlib
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+CHECKSUMS = "checksums.txt"
+_END = "end"
+
+
+class Batch(NamedTuple):
+    stream: str
+    end_byte: int
+    crc: int  # of the bytes since the last batch's end
+    last_tick: int
+
+
+class ChecksumWriter:
+    def __init__(self, folder: Path) -> None:
+        self._file = (folder / CHECKSUMS).open("w", encoding="ascii", buffering=1)
+
+    def add(self, batch: Batch) -> None:
+        print(*batch, file=self._file)
+
+    def close(self, is_whole: bool) -> None:
+        with contextlib.suppress(OSError), self._file:  # a write has reported it already
+            self._file.write(f"{_END}\n" * is_whole)
+
+
+def read_checksums(folder: Path) -> tuple[list[Batch], bool] | None:
+    """The batches, and whether the recording was finished. Runs before format 3 have none."""
+    try:
+        lines = (folder / CHECKSUMS).read_text("ascii", "replace").split("\n")[:-1]
+    except OSError:
+        return None
+    batches = []
+    with contextlib.suppress(ValueError, TypeError):
+        for name, *numbers in map(str.split, lines):
+            batches.append(Batch(name, *map(int, numbers)))
+    return batches, lines[len(batches) :] == [_END]
+
+
+def sound_bytes(data: Any, batches: list[Batch]) -> int | None:
+    """Where the first batch that is not as it was written begins; None if there is none."""
+    start = 0
+    for batch in batches:
+        if batch.end_byte > len(data) or zlib.crc32(data[start : batch.end_byte]) != batch.crc:
+            return start
+        start = batch.end_byte
+    return None

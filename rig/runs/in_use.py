@@ -1,0 +1,37 @@
+"""Whether a run is being recorded. It is a lock that the system frees when its holder dies."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+_LOCK = "recording.lock"
+
+
+@contextlib.contextmanager
+def recording_in(folder: Path) -> Iterator[None]:
+    """A disk that has no locks, or no room for one, is no reason not to record."""
+    from filelock import FileLock
+
+    lock = FileLock(folder / _LOCK, thread_local=False)
+    with contextlib.suppress(OSError, NotImplementedError):
+        lock.acquire(timeout=2)
+    try:
+        yield
+    finally:
+        lock.release()
+        with contextlib.suppress(OSError):
+            (folder / _LOCK).unlink()
+
+
+def is_being_recorded(folder: Path) -> bool:
+    if not (folder / _LOCK).exists():
+        return False
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(folder / _LOCK, timeout=0):
+            return False
+    except Timeout:
+        return True
+    except (OSError, NotImplementedError):
+        return False
