@@ -2,15 +2,14 @@
 
 import gc
 import os
-import sys
 from typing import Any
 
 import typer
 from typer.core import TyperCommand
 
-from rig.base.errors import InputError, RigError, notice
 from rig.cli import (
     bench,
+    can,
     controls,
     doctor,
     drive,
@@ -57,6 +56,7 @@ for _name, _group in (
     ("track", track.app),
     ("study", study.app),
     ("lab", lab.app),
+    ("can", can.app),
 ):
     app.add_typer(_group, name=_name)
 

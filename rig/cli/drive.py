@@ -88,7 +88,8 @@ def drive(
     def window_mode() -> Any:
         from rig.view.modes import DriveMode
 
-        return DriveMode(setup.driven_scenario(scenario, laps, autopilot, bool(external)), ghost)
+        controlled = bool(external and external.gives_commands)
+        return DriveMode(setup.driven_scenario(scenario, laps, autopilot, controlled), ghost)
 
     named = load_profile(profile) if profile else None
     summary, broken = run_rig(window_mode, settings, screen, named, out, external)

@@ -29,7 +29,7 @@ _WRITES = {
 # Options that name a single file to write, which may be replaced as it is asked for by name
 _FILES = {"export": ("file",), "replay": ("wav", "video", "screenshot"), "track info": ("picture",)}
 _NOT_OF_THE_JOB = ("out", "as_json", "workers", "cluster")
-_OUR_PAGE = b"Apex Rig"
+_OUR_PAGE = b"<footer>Made by Apex Rig"
 
 
 class Outputs:

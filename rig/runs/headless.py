@@ -101,11 +101,12 @@ def run_open_loop(
     out: Path | None,
     controller: ControlLoop | None = None,
 ) -> Outcome:
+    _refuse_full_disk(out, script.ticks * STEP_S, 0)
     loop, ring = OpenLoop(car, speed_mps), ring_buffer_in()
     metadata = {"command": "simulate", "speed_mps": speed_mps, "car": car.model_dump(mode="json")}
     rows = overlay(Row, ring.rows)
     if controller:
-        controller.begin(None, script.lock_rad)
+        controller.begin(None, script.lock_rad, car.brakes.front_bias)
         metadata |= controller.metadata
 
     def make(ticks: int) -> int:
@@ -114,7 +115,9 @@ def run_open_loop(
             return loop.drive(controls, ring)
         for index, (steer_rad, throttle, brake, *others) in enumerate(controls.tolist()):
             tick, driver = loop.tick, (steer_rad, throttle, brake)
-            controls[index] = (*controller.controls(tick, driver), *others)
+            *pedals, bias_shift = controller.controls_and_bias(tick, driver, 0.0)
+            controls[index] = (*pedals, *others)
+            controls["brake_bias_shift"][index] = bias_shift
             loop.drive(controls[index : index + 1], ring)
             controller.report(rows[tick % len(rows)], driver)
         return len(controls)

@@ -24,11 +24,11 @@ from rig.view.frame_state import FrameState, between, on_the_grid
 from rig.view.head import Head
 from rig.view.lap_board import LapBoard
 from rig.view.menu import Menus, Page
-from rig.view.menus.wheel import WheelCommands
 from rig.view.playback import Playback
 from rig.view.renderer import Renderer
 from rig.view.replay import Replay
 from rig.view.watchdog import Watchdog
+from rig.view.wheel_commands import WheelCommands
 from rig.view.window import Events, Window
 from rig.world.ring_buffer import copy_range, newest_field, readers
 from rig.world.scenario import Scenario

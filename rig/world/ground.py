@@ -1,21 +1,17 @@
 """Asks the terrain what is under a car and each of its wheels, for the next step."""
 
-from rig.base.jit import clamp, inline, settle
+from rig.base.jit import inline
 from rig.base.packing import store
 from rig.base.records import Records
+from rig.world.ride import Corner, Shape, follow_shape, ride_bump, rolled_over
 from rig.world.state import Entrant, Ride
 from track.path import wrap
 from track.stations import LEFT, RIGHT, RoadStation
 from track.surfaces import ASPHALT
 from track.terrain import Terrain, bump_across, ground_at, shape_at
 from vehicle.model import Chassis
-from vehicle.road_contact import Bumps, Tilt, WheelSurface, in_plan, tilt_on
-from vehicle.units import GRAVITY_MPS2, STEP_S
-
-# The road's normal is differenced over a tick. These keep a jump in position from being a blow.
-_MOST_TURN_RADPS, _SMOOTHING_S = 3.0, 0.01
-# A car whose file has no suspension rides bumps on this one. Any tyre rounds off a step.
-_RIDE_RADPS, _RIDE_DAMPING, _TYRE_S = 18.0, 0.35, 0.012
+from vehicle.road_contact import WheelSurface
+from vehicle.units import GRAVITY_MPS2
 
 
 @inline
@@ -66,7 +62,7 @@ def touch_ground(car: Entrant, chassis: Chassis, is_sprung: bool, terrain: Terra
             )
             left_bump_m, right_bump_m = left.bump_m, right.bump_m
         if not terrain.is_smooth:
-            bumps = _rolled_over(ground.bumps, left_bump_m, right_bump_m)
+            bumps = rolled_over(ground.bumps, left_bump_m, right_bump_m)
             store(ground.bumps, bumps)
             if not is_sprung:
                 up_mps2 = _ride_bump(car.ride, 2 * axle, bumps.left_m, bumps.left_mps)
@@ -116,65 +112,18 @@ def _follow_shape(
     slope_ahead: float,
     slope_left: float,
 ) -> None:
-    """The road's normal n turns under the car, and to follow it takes −v·dn/dt."""
-    body, ride = car.state.body, car.ride
-    cosine = here.cos_heading + (after.cos_heading - here.cos_heading) * share
-    sine = here.sin_heading + (after.sin_heading - here.sin_heading) * share
-    east = slope_ahead * cosine - slope_left * sine
-    north = slope_ahead * sine + slope_left * cosine
-    tilt = tilt_on(
-        east * body.cos_yaw + north * body.sin_yaw, north * body.cos_yaw - east * body.sin_yaw
-    )
-
-    was_east, was_north, was_up = ride.normal[0], ride.normal[1], ride.normal[2]
-    ride.normal[0] = -east * tilt.up_z  # type: ignore[index]
-    ride.normal[1] = -north * tilt.up_z  # type: ignore[index]
-    ride.normal[2] = tilt.up_z  # type: ignore[index]
-    if was_up:
-        to_east, to_north, to_up = (
-            ride.normal[0] - was_east,
-            ride.normal[1] - was_north,
-            tilt.up_z - was_up,
-        )
-        ahead = to_east * body.cos_yaw + to_north * body.sin_yaw
-        left = to_north * body.cos_yaw - to_east * body.sin_yaw
-        y_ahead, y_left = in_plan(tilt, 0.0, 1.0)
-        pitched_rad = ahead * tilt.cos_pitch + to_up * tilt.up_x
-        rolled_rad = -(ahead * y_ahead + left * y_left + to_up * tilt.up_y)
-        ride.pitch_rate_radps = _smoothed_rate(ride.pitch_rate_radps, pitched_rad)
-        ride.roll_rate_radps = _smoothed_rate(ride.roll_rate_radps, rolled_rad)
-    rising_mps2 = ride.roll_rate_radps * body.vy_mps - ride.pitch_rate_radps * body.vx_mps
-    ride.weight_share = tilt.up_z + rising_mps2 * (1 / GRAVITY_MPS2)
-    store(
-        car.road.tilt, Tilt(tilt.up_x, tilt.up_y, tilt.up_z, tilt.cos_pitch, ride.pitch_rate_radps)
-    )
-
-
-@inline
-def _smoothed_rate(rate_radps: float, turned_rad: float) -> float:
-    now_radps = clamp(turned_rad * (1 / STEP_S), -_MOST_TURN_RADPS, _MOST_TURN_RADPS)
-    return rate_radps + (now_radps - rate_radps) * (STEP_S / _SMOOTHING_S)
-
-
-@inline
-def _rolled_over(wheels: Bumps, left_m: float, right_m: float) -> Bumps:
-    left_mps, right_mps = (
-        (left_m - wheels.left_m) * (1 / _TYRE_S),
-        (right_m - wheels.right_m) * (1 / _TYRE_S),
-    )
-    return Bumps(
-        settle(wheels.left_m + left_mps * STEP_S),
-        settle(wheels.right_m + right_mps * STEP_S),
-        left_mps,
-        right_mps,
-    )
+    ride = car.ride
+    normal = ride.normal[0], ride.normal[1], ride.normal[2]
+    before = Shape(normal, ride.pitch_rate_radps, ride.roll_rate_radps, ride.weight_share)
+    now, tilt = follow_shape(before, car.state.body, here, after, share, slope_ahead, slope_left)
+    normal, ride.pitch_rate_radps, ride.roll_rate_radps, ride.weight_share = now
+    ride.normal[0], ride.normal[1], ride.normal[2] = normal  # type: ignore[index]
+    store(car.road.tilt, tilt)
 
 
 @inline
 def _ride_bump(ride: Ride, wheel: int, wheel_m: float, wheel_mps: float) -> float:
-    """Returns the upward acceleration of the body over that wheel."""
-    spring_mps2 = _RIDE_RADPS**2 * (wheel_m - ride.corner_m[wheel])
-    up_mps2 = spring_mps2 + 2 * _RIDE_DAMPING * _RIDE_RADPS * (wheel_mps - ride.corner_mps[wheel])
-    ride.corner_mps[wheel] = settle(ride.corner_mps[wheel] + up_mps2 * STEP_S)  # type: ignore[index]
-    ride.corner_m[wheel] = settle(ride.corner_m[wheel] + ride.corner_mps[wheel] * STEP_S)  # type: ignore[index]
+    before = Corner(ride.corner_m[wheel], ride.corner_mps[wheel])
+    corner, up_mps2 = ride_bump(before, wheel_m, wheel_mps)
+    ride.corner_m[wheel], ride.corner_mps[wheel] = corner  # type: ignore[index]
     return up_mps2

@@ -29,6 +29,7 @@ _SIGHT_M, _MIRRORS_M = 450.0, 150.0
 _YELLOW_M, _PAST_HAZARD_MPS, _STAND_OFF_M, _CREEP_MPS = 300.0, 20.0, 8.0, 3.0
 _TRIES_FOR_S, _RESTS_S, _QUEUES_FOR_S = 7.0, 3.0, 3.0
 _IN_COLUMNS_TICKS = 4000  # after the lights go out
+_ORDERED_SLIPSTREAM = 0.7  # so that it can catch a driver who is flat out in the same car
 _CONCEDING, _YIELDING = 0.95, 0.88  # shares of its pace
 
 
@@ -405,6 +406,7 @@ def _keep_station(
         if pair.gap_m * math.copysign(1.0, wanted_m) < pair.long_m + 2:
             side = tactics.wanted_side or _side_to_pass(driver, line, lanes)
     tactics.wanted_side, tactics.passing_side = side, 0
+    car.slipstream = _ORDERED_SLIPSTREAM
     wish_m = 0.0
     if side:
         wish_m = driver.pilot.left_of_line_m + side * (pair.wide_m + SIDE_GAP_M + 0.3)
