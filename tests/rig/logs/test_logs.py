@@ -11,6 +11,7 @@ import pytest
 import rig as api
 from rig.logs import export
 from rig.logs.log import open_log
+from rig.runs.checksums import CHECKSUMS
 from rig.runs.recording import Recording
 from rig.runs.streams import DRIVER, StreamWriter
 from rig.view.lap_board import ghost_from
@@ -107,7 +108,7 @@ def test_compare_finds_where_the_throttle_was_lifted_and_draws_no_lesson_from_so
         assert taken["braking_m"] - 80 < taken["lift_m"] <= taken["braking_m"] + 2
     assert result["differences"] == []
 
-    shutil.copytree("run", "heard")
+    shutil.copytree("run", "heard", ignore=shutil.ignore_patterns(CHECKSUMS))
     heard = run.rows()
     heard["audio_on"] = 1 - heard["audio_on"]
     stream = StreamWriter(Path("heard") / DRIVER, Row)
