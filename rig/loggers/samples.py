@@ -211,8 +211,9 @@ def _fixes(
     is_fix = is_given.copy()
     if on_globe:
         is_fix &= (east != 0) | (north != 0)  # what a receiver writes until it has a fix
+        is_somewhere = is_fix.copy()
         for degrees in (east, north) * bool(is_fix.any()):
-            is_fix &= np.abs(degrees - np.median(degrees[is_given & (north != 0)])) < _STRAY_DEG
+            is_fix &= np.abs(degrees - np.median(degrees[is_somewhere])) < _STRAY_DEG
     if (lost := is_given & ~is_fix).any():
         warnings.append(
             f"Impossible positions were dropped: {lost.sum():,} in all, "

@@ -218,6 +218,15 @@ def test_a_driven_line_is_kept_and_a_road_is_laid_around_it(rig):
     assert to_the_end(plan).cars[0].timing.best_lap_s < 1.15 * plan.ideal_lap_s()
 
 
+@pytest.mark.parametrize("laps", [1, 2])
+def test_a_lap_that_ends_beside_its_start_has_no_chicane_there(laps):
+    angles = np.linspace(0, laps * math.tau, laps * 500 + 1)
+    places = (300 + 3 * angles / math.tau) * np.exp(1j * angles)
+    spec = import_track(table("x,y", places.real, places.imag), Choices(driven_line=True)).spec
+    line = Scenario(load_car("f2000"), build_circuit(spec, "spiral")).line
+    assert line["curvature_per_m"] == pytest.approx(1 / 303, rel=0.15)
+
+
 def test_a_centre_line_is_given_more_room_than_a_racing_line(circuits):
     for name in ("Spa", "Spielberg", "Suzuka"):
         centre, racing = (

@@ -15,6 +15,7 @@ _GATES = 48  # places along a session that are tried as its start line
 _SAME_LAP_SHARE = 0.04
 _SAME_ROAD_M = 10.0
 _SURE_LAPS = 3
+_HEADING_M, _LEAST_STEP_ASIDE_M, _JOINED_OVER_M = 5.0, 0.3, 200.0
 
 
 def one_lap(points: Floats, source: object) -> Floats:
@@ -26,7 +27,7 @@ def one_lap(points: Floats, source: object) -> Floats:
     if not laps or (len(laps) == 1 and at_m[-1] - used_m <= MOST_GAP_SHARE * at_m[-1]):
         return _closed(points, source)
 
-    lap = _combined([_levelled(points[first : last + 1])[:-1] for first, last in laps])
+    lap = _combined([_levelled(_joined_up(points[first : last + 1]))[:-1] for first, last in laps])
     away_m = search_tree(_every(lap, 5.0)[:, :2]).query(points[:, :2])[0]
     elsewhere_m = np.diff(at_m)[away_m[1:] > 3 * _SAME_ROAD_M].sum()
     lap_m = steps_m(lap).sum()
@@ -64,7 +65,8 @@ def _closed(points: Floats, source: object) -> Floats:
     if (is_wide or is_unusual) and gap_m >= 0.5:
         notice(f"{source}: closed a gap of {gap_m:.0f} m between its ends.")
     # A recording often runs on past its start, and the loop must not double back there.
-    ahead, points = points[1, :2] - points[0, :2], _levelled(points)
+    points = _levelled(_joined_up(points))
+    ahead = points[1, :2] - points[0, :2]
     while len(points) > 4 and _just_past_start(points[-1, :2] - points[0, :2], ahead, length_m):
         points = points[:-1]
     return without_repeats(points)
@@ -83,6 +85,25 @@ def _levelled(lap: Floats) -> Floats:
     if abs(drift_m) > 0.15 * steps_m(lap)[-1]:
         lap[:, HEIGHT_M] -= drift_m * (at_m / at_m[-1] - 0.5)
     return lap
+
+
+def _joined_up(lap: Floats) -> Floats:
+    """A car ends its lap a little to one side of where it began, which would pass for a chicane.
+
+    So each end is brought half way to the other, gradually.
+    """
+    places, at_m = lap[:, :2] @ [1, 1j], along_m(lap)
+    second, last_but_one = np.searchsorted(at_m, [_HEADING_M, at_m[-1] - _HEADING_M]) - [0, 1]
+    leaving, arriving = places[second] - places[0], places[-1] - places[last_but_one]
+    way = np.exp(1j * np.angle(leaving / abs(leaving) + arriving / abs(arriving)))
+    gap = (places[-1] - places[0]) / way
+    is_in_line = abs(np.angle(leaving / arriving)) < 0.3 and abs(gap.real) < 2 * np.diff(at_m)[-1]
+    if not (is_in_line and _LEAST_STEP_ASIDE_M < abs(gap.imag) < _SAME_ROAD_M):
+        return lap
+    over_m = min(_JOINED_OVER_M, at_m[-1] / 4)
+    near_start, near_end = (np.cos(np.minimum(m / over_m, 1) * np.pi / 2) ** 2 for m in (at_m, at_m[-1] - at_m))
+    moved = places + 1j * way * gap.imag / 2 * (near_start - near_end)
+    return np.column_stack([moved.real, moved.imag, lap[:, 2:]])
 
 
 def repeated_laps(points: Floats, at_m: Floats) -> list[tuple[int, int]]:
