@@ -98,10 +98,13 @@ def _joined_up(lap: Floats) -> Floats:
     way = np.exp(1j * np.angle(leaving / abs(leaving) + arriving / abs(arriving)))
     gap = (places[-1] - places[0]) / way
     is_in_line = abs(np.angle(leaving / arriving)) < 0.3 and abs(gap.real) < 2 * np.diff(at_m)[-1]
-    if not (is_in_line and _LEAST_STEP_ASIDE_M < abs(gap.imag) < _SAME_ROAD_M):
+    least_m = max(_LEAST_STEP_ASIDE_M, 0.15 * abs(gap.real))  # a drawn line may bend that much
+    if not (is_in_line and least_m < abs(gap.imag) < _SAME_ROAD_M):
         return lap
     over_m = min(_JOINED_OVER_M, at_m[-1] / 4)
-    near_start, near_end = (np.cos(np.minimum(m / over_m, 1) * np.pi / 2) ** 2 for m in (at_m, at_m[-1] - at_m))
+    near_start, near_end = (
+        np.cos(np.minimum(m / over_m, 1) * np.pi / 2) ** 2 for m in (at_m, at_m[-1] - at_m)
+    )
     moved = places + 1j * way * gap.imag / 2 * (near_start - near_end)
     return np.column_stack([moved.real, moved.imag, lap[:, 2:]])
 
