@@ -8,7 +8,6 @@ It then records a lap of that circuit, and of one that it has never seen.
 import argparse
 import json
 import os
-import re
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to share out
@@ -16,6 +15,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small
 import gymnasium
 import numpy as np
 
+import rig
 from rig.env import OBSERVATIONS, record_run
 
 CARS, HORIZON, TICKS_PER_STEP = 1024, 32, 80
@@ -27,22 +27,17 @@ CRAWL_MPS, CRAWL_REWARD = 5, -0.03  # or it first learns that a parked car never
 
 NAMES = list(OBSERVATIONS)
 SPEED = NAMES.index("vx_mps")
-# One flat circuit teaches nothing about hills or widths, and its far corners are only landmarks.
-IGNORED = re.compile(r"slope|grade|bank|width|.*_at_(190|250)|aside_at_1\d\d")
-SEEN = [at for at, name in enumerate(NAMES) if not IGNORED.match(name)]
-# Half of the cars see the circuit in a mirror, which makes it a second one.
-SIDES = np.resize(np.float32([1, -1]), CARS)
-SIDEWAYS = "vy", "yaw", "ay", "steering", "heading", "aside", "turn"
-OTHER_EDGE = {"to_left_edge_m": "to_right_edge_m", "to_right_edge_m": "to_left_edge_m"}
-MIRRORED = [NAMES.index(OTHER_EDGE.get(NAMES[at], NAMES[at])) for at in SEEN]
-MIRROR_SIGNS = np.float32([-1 if NAMES[at].startswith(SIDEWAYS) else 1 for at in SEEN])
+# One flat circuit of one width teaches nothing about hills or widths.
+IGNORED = "slope", "grade", "bank", "width", "aside_at_140", "aside_at_190", "aside_at_250"
+SEEN = [at for at, name in enumerate(NAMES) if not name.startswith(IGNORED)]
+TURNS = [at for at, name in enumerate(NAMES) if name.startswith("turn")]
 
 
 class Network:
     """Two hidden layers, trained by Adam."""
 
     def __init__(self, random, outputs):
-        sizes = len(SEEN), 64, 64, outputs
+        sizes = len(SEEN) + len(TURNS), 64, 64, outputs
         self.weights = [
             (random.normal(size=(rows, columns)) * scale / rows**0.5).astype(np.float32)
             for rows, columns, scale in zip(sizes, sizes[1:], (1, 1, 0.01))
@@ -71,14 +66,14 @@ class Network:
             values += rate * mean / (np.sqrt(square) + 1e-8)
 
 
-def inputs_of(observations):
-    mirrored = observations[:, MIRRORED] * MIRROR_SIGNS
-    return np.where(SIDES[:, None] > 0, observations[:, SEEN], mirrored)
+def inputs_of(observation):
+    """A corner needs the same braking whichever way it turns."""
+    return np.concatenate([observation[..., SEEN], abs(observation[..., TURNS])], axis=-1)
 
 
-def action_of(output, observation, side=1):
+def action_of(output, observation):
     """As a driver does, it turns the wheel less at speed."""
-    gearing = side / (1 + 5 * observation[..., SPEED] ** 2)
+    gearing = 1 / (1 + 5 * observation[..., SPEED] ** 2)
     return np.stack([output[..., 0] * gearing, output[..., 1]], axis=-1)
 
 
@@ -89,8 +84,7 @@ def collect(cars, observations, actor, spread, random):
         inputs = inputs_of(observations)
         mean = actor(inputs)
         tried = mean + spread * random.standard_normal(mean.shape, np.float32)
-        actions = action_of(tried, observations, SIDES)
-        observations, metres, crashed, timed_out, _ = cars.step(actions)
+        observations, metres, crashed, timed_out, _ = cars.step(action_of(tried, observations))
         rewards = REWARD_PER_M * metres + CRASH_REWARD * crashed
         rewards += CRAWL_REWARD * (metres < CRAWL_MPS * TICKS_PER_STEP / 1000)
         steps.append((inputs, mean, tried, rewards, crashed, crashed | timed_out))
@@ -127,7 +121,6 @@ def learn(track, car, rounds, seed):
         car=car,
         ticks_per_step=TICKS_PER_STEP,
         episode_s=30,
-        sensor_noise=2,
         threads=2,
     )
     random, began_s = np.random.default_rng(seed), time.perf_counter()
@@ -154,7 +147,7 @@ def learn(track, car, rounds, seed):
                 f"{took_s:4.0f} s: {speed_mps:.1f} m/s, {crashed.sum()} off the track", flush=True
             )
     cars.close()
-    return lambda observation: action_of(actor(observation[SEEN]), observation)
+    return lambda observation: action_of(actor(inputs_of(observation)), observation)
 
 
 def main():
@@ -162,14 +155,17 @@ def main():
     parser.add_argument("--track", default="highmoor")
     parser.add_argument("--unseen", nargs="*", default=["kestrel"], help="circuits to try it on")
     parser.add_argument("--car", default="f2000")
-    parser.add_argument("--rounds", type=int, default=300)
+    parser.add_argument("--rounds", type=int, default=350)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     policy = learn(given.track, given.car, given.rounds, given.seed)
     for track in (given.track, *given.unseen):
         run = record_run(policy, track=track, car=given.car, ticks_per_step=TICKS_PER_STEP)
         laps = [{"time_s": lap["time_s"], "valid": lap["valid"]} for lap in run["laps"]]
-        print(json.dumps({"track": track, "laps": laps, "run": run["run"]}))
+        driven = rig.read_run(run["run"], "distance_m", "lap_valid")
+        off_m = driven["distance_m"][driven["lap_valid"] == 0]
+        first_m = round(float(off_m[0])) if len(off_m) else None
+        print(json.dumps({"track": track, "laps": laps, "left_at_m": first_m, "run": run["run"]}))
 
 
 if __name__ == "__main__":

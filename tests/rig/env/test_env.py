@@ -1,6 +1,7 @@
 import itertools
 import json
 import math
+import runpy
 import sys
 import warnings
 
@@ -270,3 +271,14 @@ def test_the_learning_example_soon_gets_round_a_short_lap(start, kart):
     learner.finish()
     (lap,) = json.loads(learner.out.splitlines()[-1])["laps"]
     assert lap["time_s"] < 20
+
+
+def test_the_tuning_example_finds_the_tyres_peak_slip(capsys):
+    example = runpy.run_path(ROOT / "examples" / "tune_traction.py")
+    example["main"].__globals__.update(LAUNCHES_EACH=2, ROUNDS=6)
+    example["main"]()
+    printed = dict(line.split(": ") for line in capsys.readouterr().out.splitlines())
+    peak = api.load_car()["tyres.rear.peak_slip_ratio"]
+    assert float(printed["target slip"]) == pytest.approx(peak, rel=0.4)
+    tuned_m, bare_m = (float(printed[name].split()[0]) for name in ("tuned", "no control"))
+    assert tuned_m > 1.1 * bare_m
