@@ -8,10 +8,10 @@ os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def main():
-    from benchmarks import endurance, headless, learning, live, sound, stepping
+    from benchmarks import can_link, endurance, headless, learning, live, sound, stepping
     from tests.support import warm_up
 
-    modules = stepping, learning, headless, live, sound
+    modules = stepping, learning, headless, live, can_link, sound
     usual = {f.__name__: f for module in modules for f in module.ALL}
     known = usual | {f.__name__: f for f in (*endurance.ALL, *learning.SLOW)}
     if unknown := set(sys.argv[1:]) - set(known):

@@ -8,6 +8,7 @@ from functools import partial
 
 import numba
 import numpy as np
+from numba.core.codegen import get_host_cpu_features
 from vehiclemodels.init_std import init_std
 from vehiclemodels.parameters_vehicle2 import parameters_vehicle2
 from vehiclemodels.vehicle_dynamics_std import vehicle_dynamics_std
@@ -18,7 +19,7 @@ from rig.base.packing import load, store
 from rig.base.records import packed
 from rig.bench import fleet as fleets
 from rig.world.car import load_car
-from tests.support import Process
+from tests.support import ROOT, Process
 from vehicle.model import build_model, load_model, needs_detail
 from vehicle.road_contact import level_road
 from vehicle.state import Controls, State, rolling_state
@@ -76,11 +77,21 @@ def single():
 
 
 def fleet():
-    yield from _fleet("f2000", build_model(load_car("f2000")), 700)
-    yield from _fleet("fullest", fullest_car(), 300)
+    """With AVX-512 it measures AVX2 too, in a process that is told to compile for that."""
+    yield from _fleet("f2000", build_model(load_car("f2000")), {512: 700, 256: 500})
+    yield from _fleet("fullest", fullest_car(), {512: 300, 256: 170})
+    features = get_host_cpu_features()
+    if "+avx512f" in features and not numba.config.CPU_FEATURES:
+        script = "import json, benchmarks.stepping as s; print(json.dumps({'all': [*s.fleet()]}))"
+        env = {
+            "NUMBA_CPU_FEATURES": features.replace("+avx512", "-avx512"),
+            "PYTHONPATH": str(ROOT),
+        }
+        narrower = Process(command=[sys.executable, "-c", script], env=env).finish(patience_s=600)
+        yield from (Figure(*figure) for figure in narrower["all"])
 
 
-def _fleet(name, car, least):
+def _fleet(name, car, least_by_bits):
     cars = np.repeat(packed(car), 2048)
     cars["chassis"]["mass_kg"] = np.linspace(550, 700, len(cars))
     many = fleets.Fleet(cars, 28)
@@ -107,7 +118,12 @@ def _fleet(name, car, least):
         commonroad_ns,
     )
     yield Figure(f"A car's step in the fleet, on one core: {name}", ours, "ns")
-    yield Figure("Ratio to CommonRoad's STD", ratio, "×", least=least if bits == 512 else 0)
+    yield Figure(
+        "Ratio to CommonRoad's STD",
+        ratio,
+        "×",
+        least=least_by_bits.get(bits, least_by_bits[256] / 2),
+    )
 
 
 def sweep():
