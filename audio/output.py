@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from audio.dsp import BLOCK, RATE_HZ
+from audio.dsp import RATE_HZ
+from audio.queue_length import MOST_QUEUED
 from rig.base import folders
 from rig.base.errors import RigError, quiet_stderr
 from rig.base.records import Floats
@@ -20,8 +21,6 @@ from rig.base.records import Floats
 _MONO_FLOAT32, _CONNECTED, _ALL_DEVICES, _HRTF = 0x10010, 0x313, 0x1013, 0x1992
 _FORMAT_CHANNELS, _FORMAT_TYPE, _FLOAT, _DEVICE_LATENCY = 0x1990, 0x1991, 0x1406, 0x1601
 _LAYOUTS = {2: 0x1501, 4: 0x1503, 6: 0x1504, 8: 0x1506}
-
-MOST_QUEUED = 8
 
 
 class NoSoundError(RigError):
@@ -192,6 +191,6 @@ class Loopback(Output):
             self.play()
         self.queued()
         self.feed(samples, bearings_rad)
-        mixed = np.empty((BLOCK, self._speakers), np.float32)
-        self._render(self._device, mixed.ctypes.data, BLOCK)
+        mixed = np.empty((samples.shape[1], self._speakers), np.float32)
+        self._render(self._device, mixed.ctypes.data, len(mixed))
         return mixed

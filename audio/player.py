@@ -4,24 +4,43 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import Protocol
 
-from audio.mixer import CHANNELS, Mixer
-from audio.output import MOST_QUEUED, NoSoundError, Output
+import numpy as np
+from numpy.typing import NDArray
+
+from audio.dsp import BLOCK_S
+from audio.mixer import CHANNELS
+from audio.output import NoSoundError, Output
+from audio.queue_length import QueueLength
 from audio.spec import AudioSettings
 from rig.base.errors import notice
+from rig.base.records import Floats
 
 _RETRY_S = 1.0
-_SHORTEN_AFTER_S = 30.0
+_LONG_QUEUE = 8
+
+
+class Sound(Protocol):
+    """One block of each channel, and where it comes from."""
+
+    samples: NDArray[np.float32]
+    bearings_rad: Floats
 
 
 class Player:
     def __init__(self, least_queued: int, notify: Callable[[str], None]) -> None:
-        self._least_queued = self._wanted_queued = least_queued
+        self.queue = QueueLength(least_queued)
         self._notify, self._told = notify, False
         self._route: tuple[str, bool] | None = None
-        self._retry_s = self._dry_s = 0.0
+        self._retry_s = self._pumped_s = 0.0
         self.output: Output | None = None
         self.underruns = self.losses = 0
+
+    @property
+    def latency_s(self) -> float:
+        """Of a full queue and the device's own buffers; 0 without a device."""
+        return self.queue.blocks * BLOCK_S + self.output.device_latency_s if self.output else 0.0
 
     def configure(self, settings: AudioSettings) -> None:
         """The device opens when sound is first switched on, and then stays open."""
@@ -30,7 +49,7 @@ class Player:
             self.close()
             self._route, self._retry_s, self._told = route, 0.0, False
 
-    def pump(self, next_block: Callable[[], Mixer]) -> None:
+    def pump(self, next_block: Callable[[], Sound]) -> None:
         """Call it every couple of milliseconds."""
         if self.output and not self.output.connected:
             self.losses += 1
@@ -38,19 +57,17 @@ class Player:
             self._complain("the sound device was lost")
         if not (output := self.output or self._open()):
             return
-        stopped = not output.playing
+        stopped, time_s = not output.playing, time.monotonic()
         if stopped and output.blocks_fed:
-            # It ran dry. What is left is stale, and a longer queue may keep it from recurring.
-            output.stop()
+            output.stop()  # it ran dry, and what is left is stale
             self.underruns += 1
-            self._wanted_queued = min(self._wanted_queued + 1, MOST_QUEUED)
-            self._dry_s = time.monotonic()
-        elif time.monotonic() > self._dry_s + _SHORTEN_AFTER_S:
-            self._wanted_queued = max(self._wanted_queued - 1, self._least_queued)
-            self._dry_s = time.monotonic()
-        for _ in range(self._wanted_queued - output.queued()):
-            mixer = next_block()
-            output.feed(mixer.samples, mixer.bearings_rad)
+            self.queue.ran_dry(time_s, time_s - self._pumped_s)
+        self._pumped_s, left = time_s, output.queued()
+        if not stopped:
+            self.queue.had_left(time_s, left)
+        for _ in range(self.queue.blocks - left):
+            sound = next_block()
+            output.feed(sound.samples, sound.bearings_rad)
         if stopped:
             output.play()
 
@@ -82,7 +99,7 @@ class Player:
 @contextlib.contextmanager
 def playing(
     settings: Callable[[], AudioSettings],
-    next_block: Callable[[], Mixer],
+    next_block: Callable[[], Sound],
     each: Callable[[], None] = lambda: None,
 ) -> Iterator[None]:
     """From a thread, with a long queue, for a window that has no process to spare.
@@ -92,7 +109,7 @@ def playing(
     ending = threading.Event()
 
     def feed() -> None:
-        with contextlib.closing(Player(MOST_QUEUED, notice)) as player:
+        with contextlib.closing(Player(_LONG_QUEUE, notice)) as player:
             while not ending.wait(0.002):
                 player.configure(settings())
                 player.pump(next_block)

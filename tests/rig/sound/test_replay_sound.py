@@ -80,4 +80,4 @@ def test_after_a_dry_queue_sound_returns_at_the_present():
         wait_for(lambda: not player.output.playing, 5)
         player.pump(next_block)
         assert player.underruns == 1
-        assert len(asked) == 3 + 4  # a fresh queue, a little longer, and no backlog
+        assert len(asked) == 3 + player.queue.blocks > 6  # a fresh, longer queue, and no backlog
