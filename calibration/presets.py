@@ -7,7 +7,18 @@ from typing import Literal
 
 from calibration.binding import Binding, NamedProfile
 from calibration.device import Device
-from calibration.profile import PEDALS, Base, Button, Identity, Measured, Pedal, Profile, Steering
+from calibration.profile import (
+    PEDALS,
+    Base,
+    Button,
+    ForcePreferences,
+    Identity,
+    Measured,
+    Pedal,
+    Preferences,
+    Profile,
+    Steering,
+)
 from rig.base import folders
 from rig.base.documents import Document, Section, read_document
 from rig.base.dotted import with_value
@@ -27,6 +38,7 @@ class Preset(Section):
     pedal_rest_full: tuple[float, float] | None = None
     rotation_deg: float | None = None
     peak_torque_nm: float | None = None
+    force_rate_hz: float = ForcePreferences().rate_hz
     buttons: dict[str, int] = {}  # noqa: RUF012 (pydantic copies it)
 
     def axes_on(self, device: Device) -> tuple[int, ...]:
@@ -101,7 +113,8 @@ def preset_profile(preset: Preset, device: Device) -> NamedProfile | None:
         },
         base=Base(peak_torque_nm=preset.peak_torque_nm),
     )
-    return NamedProfile(preset.name, Profile(measured=measured))
+    preferences = Preferences(force=ForcePreferences(rate_hz=preset.force_rate_hz))
+    return NamedProfile(preset.name, Profile(measured=measured, preferences=preferences))
 
 
 def other_layouts(binding: Binding) -> list[NamedProfile]:

@@ -1,0 +1,105 @@
+"""Real-time priority for the calling thread, from whichever part of the system will grant it."""
+
+import contextlib
+import ctypes
+import os
+import platform
+import signal
+import struct
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rig.live.clock import ask_for_real_time
+
+_KIT, _KIT_PATH = "org.freedesktop.RealtimeKit1", "/org/freedesktop/RealtimeKit1"
+_ANSWERS_WITHIN_S = 1.0
+_MMCSS_CRITICAL = 2
+_SCHED_SETATTR = {"x86_64": 314, "aarch64": 274, "riscv64": 274}
+_SHORT_SLICE_NS = 100_000
+
+
+class Priority:
+    """`source` says who granted it, if anyone did."""
+
+    def __init__(self, priority: int) -> None:
+        self._priority, self.source = priority, ""
+        self._revert: Callable[[], object] = _become_ordinary
+        if ask_for_real_time(priority):
+            self.source = "the kernel"
+        elif sys.platform == "linux" and _ask_realtime_kit(priority):
+            self.source = "RealtimeKit"
+        elif sys.platform == "linux":
+            _ask_for_a_short_slice()
+        elif sys.platform == "win32":
+            self._ask_mmcss()
+
+    def give_up(self) -> None:
+        if self.source:
+            self._revert()
+        self.source = ""
+
+    @contextlib.contextmanager
+    def long_job(self) -> Iterator[None]:
+        """RealtimeKit's grant is only for a thread that sleeps often, so it is asked for again."""
+        if self.source != "RealtimeKit":
+            yield
+            return
+        self.give_up()
+        yield
+        self.source = "RealtimeKit" * _ask_realtime_kit(self._priority)
+
+    def _ask_mmcss(self) -> None:
+        with contextlib.suppress(OSError, AttributeError):
+            avrt = ctypes.WinDLL("avrt")  # type: ignore[attr-defined, unused-ignore]
+            avrt.AvSetMmThreadCharacteristicsW.restype = ctypes.c_void_p
+            task = ctypes.c_ulong(0)
+            if handle := avrt.AvSetMmThreadCharacteristicsW("Pro Audio", ctypes.byref(task)):
+                avrt.AvSetMmThreadPriority(ctypes.c_void_p(handle), _MMCSS_CRITICAL)
+                self._revert = lambda: avrt.AvRevertMmThreadCharacteristics(ctypes.c_void_p(handle))
+                self.source = "MMCSS"
+
+
+def _become_ordinary(*_: object) -> None:
+    # An ordinary user may not clear the flag that RealtimeKit sets.
+    os.sched_setscheduler(0, os.SCHED_OTHER | os.SCHED_RESET_ON_FORK, os.sched_param(0))
+
+
+def _ask_for_a_short_slice() -> None:
+    """Since Linux 6.12 any thread may, and on waking it then goes before those with longer ones."""
+    if number := _SCHED_SETATTR.get(platform.machine()):
+        layout, nice = struct.Struct("IIQiIQQQ"), os.getpriority(os.PRIO_PROCESS, 0)
+        wanted = layout.pack(layout.size, os.SCHED_OTHER, 0, nice, 0, _SHORT_SLICE_NS, 0, 0)
+        ctypes.CDLL(None).syscall(ctypes.c_long(number), 0, wanted, 0)
+
+
+def _ask_realtime_kit(priority: int) -> bool:
+    import resource
+
+    from jeepney import DBusAddress, DBusErrorResponse, Properties, new_method_call
+    from jeepney.io.blocking import open_dbus_connection
+    from jeepney.wrappers import unwrap_msg
+
+    kit = DBusAddress(_KIT_PATH, _KIT, _KIT)
+    # With no bus, or an address that it cannot use, jeepney raises any of these.
+    with (
+        contextlib.suppress(OSError, RuntimeError, ValueError, DBusErrorResponse),
+        open_dbus_connection("SYSTEM", auth_timeout=_ANSWERS_WITHIN_S) as bus,
+    ):
+
+        def call(message: Any) -> Any:
+            return unwrap_msg(bus.send_and_get_reply(message, timeout=_ANSWERS_WITHIN_S))
+
+        most_priority, most_us = (
+            call(Properties(kit).get(name))[0][1]
+            for name in ("MaxRealtimePriority", "RTTimeUSecMax")
+        )
+        # The kernel kills a thread that runs for the hard limit without sleeping. At the soft
+        # limit it only signals, and losing the priority is the lesser harm.
+        signal.signal(signal.SIGXCPU, _become_ordinary)
+        resource.setrlimit(resource.RLIMIT_RTTIME, (most_us // 2, most_us))
+        wanted = threading.get_native_id(), min(priority, most_priority)
+        call(new_method_call(kit, "MakeThreadRealtime", "tu", wanted))
+        return True
+    return False

@@ -1,0 +1,82 @@
+"""RealtimeKit, as a mock on a bus of the test's own."""
+
+import sys
+import threading
+
+import pytest
+
+from tests.support import write
+
+pytestmark = pytest.mark.linux
+
+KIT = "org.freedesktop.RealtimeKit1"
+BUS = """<busconfig>
+<listen>unix:path={}</listen>
+<policy context="default">
+<allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
+</policy>
+</busconfig>"""
+REFUSED_BY_THE_KERNEL = """
+import json, os, resource
+from rig.live import priority
+priority.ask_for_real_time = lambda _: False
+held = priority.Priority(20)
+with held.long_job():
+    during = held.source
+limits_us = resource.getrlimit(resource.RLIMIT_RTTIME)
+print(json.dumps({"sources": [during, held.source], "thread": os.getpid(), "limits_us": limits_us}))
+"""
+
+
+def serve(bus, grants, asked):
+    from jeepney import HeaderFields, new_error, new_method_return
+
+    properties = {"MaxRealtimePriority": ("i", 15), "RTTimeUSecMax": ("x", 200_000)}
+    while True:
+        try:
+            call = bus.receive()
+        except OSError:
+            return
+        member = call.header.fields.get(HeaderFields.member)
+        if member == "Get":
+            bus.send(new_method_return(call, "v", (properties[call.body[1]],)))
+        elif member == "MakeThreadRealtime":
+            asked.append((call.header.fields[HeaderFields.signature], *call.body))
+            denied = new_error(call, "org.freedesktop.DBus.Error.AccessDenied")
+            bus.send(new_method_return(call) if grants else denied)
+
+
+def ask(start, address):
+    env = {"DBUS_SYSTEM_BUS_ADDRESS": address}
+    return start(REFUSED_BY_THE_KERNEL, command=(sys.executable, "-c"), env=env).finish()
+
+
+@pytest.mark.parametrize("kit", ["grants", "refuses", "is absent"])
+def test_realtime_kit_is_asked_within_its_limits(start, tmp_path, kit):
+    from jeepney.bus_messages import message_bus
+    from jeepney.io.blocking import open_dbus_connection
+
+    socket, asked = tmp_path / "bus", []
+    config = write("bus.conf", BUS.format(socket))
+    daemon = start(
+        "--nofork", "--print-address", f"--config-file={config}", command=["dbus-daemon"]
+    )
+    daemon.wait_for(lambda: daemon.out)
+    with open_dbus_connection(f"unix:path={socket}") as bus:
+        if kit != "is absent":
+            bus.send_and_get_reply(message_bus.RequestName(KIT))
+        server = threading.Thread(target=serve, args=(bus, kit == "grants", asked))
+        server.start()
+        try:
+            got = ask(start, f"unix:path={socket}")
+        finally:
+            daemon.abandon()
+            server.join()
+    assert got["sources"] == ["", "RealtimeKit" * (kit == "grants")]
+    assert asked == [("tu", got["thread"], 15)] * {"grants": 2, "refuses": 1, "is absent": 0}[kit]
+    assert (got["limits_us"] == [100_000, 200_000]) == (kit != "is absent")
+
+
+def test_without_a_bus_the_rig_carries_on(start, tmp_path):
+    for address in ("disabled:", f"unix:path={tmp_path / 'none'}"):
+        assert ask(start, address)["sources"] == ["", ""]
