@@ -29,6 +29,7 @@ ACTIONS = {
         Action("traction_less", ("3",), "physics", "less traction control", is_extra=True),
         Action("look_left", ("z",), "window", "looking left", is_extra=True),
         Action("look_right", ("x",), "window", "looking right", is_extra=True),
+        Action("respond", ("f",), "physics", "answering a study's signals", is_extra=True),
         Action("restart", ("backspace",), "window"),
         Action("hud", ("h",), "window"),
         Action("timing", ("f3",), "window"),

@@ -70,8 +70,8 @@ class ForceFeedback:
         if wheel and not (self._motor or self._nudged):
             self._motor_of(wheel)
 
-    def push(self, feel: ForceInput, dt_s: float) -> float:
-        """Returns the torque that the motor is giving, to the left."""
+    def push(self, feel: ForceInput, dt_s: float, share: float = 1.0) -> float:
+        """Gives that `share` of the driver's usual force. Returns the torque, to the left."""
         motor = self._motor_of(self._wheel) if self._wheel else None
         if not (motor and self._profile) or motor.problem:
             return 0.0
@@ -79,10 +79,10 @@ class ForceFeedback:
         self._law = self._law or ForceLaw(self._limits.cap_nm, settings)
         self._law.update(feel, dt_s)
         if motor.rumbles:
-            motor.push(self._law.rumble, self._limits)
+            motor.push(share * self._law.rumble, self._limits)
         elif self._profile.measured.steering.rotation_deg:
             sign = -1 if settings.invert else 1
-            motor.push(sign * self._law.torque_nm, self._limits)
+            motor.push(sign * share * self._law.torque_nm, self._limits)
             return sign * motor.torque_nm
         return 0.0
 

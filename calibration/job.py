@@ -18,6 +18,7 @@ from calibration.library import (
 from calibration.profile import PEDALS
 from calibration.wizard import USUAL_CONTROLS, Wizard
 from rig.base.errors import InputError
+from rig.base.files import expand
 
 
 class CalibrationJob:
@@ -29,7 +30,7 @@ class CalibrationJob:
         self._named: NamedProfile | None = None
         if name_or_path:
             is_file = name_or_path.lower().endswith(".toml")
-            self._path = Path(name_or_path).expanduser() if is_file else profile_path(name_or_path)
+            self._path = expand(name_or_path) if is_file else profile_path(name_or_path)
             if only or check or self._path.exists():
                 self._named = load_profile(self._path if self._path.exists() else name_or_path)
                 self._path = self._named.path

@@ -1,15 +1,18 @@
 """`rig study`."""
 
+import contextlib
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from rig.base.errors import InputError, notice, suggest
+from rig.base.files import for_shell
 from rig.cli import flags, output, setup
 from rig.cli.runs import confirm
 
-app = typer.Typer(help="Find out whether sound makes drivers faster.", no_args_is_help=True)
+app = typer.Typer(help="Compare driving under different conditions.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="STUDY", help="A study's name, or its folder.")]
 
 
@@ -18,6 +21,9 @@ def new(
     name: Annotated[
         str, typer.Argument(metavar="STUDY", help="A name, or a folder's path.")
     ] = "study",
+    template: Annotated[
+        str, flags.option("NAME", "sound, cues, force, delay, slide, rival or detection.")
+    ] = "sound",
     track: flags.Track = "highmoor",
     car: flags.Car = "f2000",
     assignments: flags.Set = None,
@@ -33,12 +39,14 @@ def new(
         bool, flags.switch("--alone", "For one person: seven random pairs of blocks.")
     ] = False,
     effect_s: Annotated[
-        float, flags.number(0.01, 100, "The effect that you want to be able to find.")
-    ] = 0.5,
-    lap_sd_s: Annotated[float, flags.number(0.001, 20, "How much one driver's laps vary.")] = 1.0,
+        float | None, flags.number(0.001, 100, "The effect that you want to find; 0.5 for laps.")
+    ] = None,
+    lap_sd_s: Annotated[
+        float | None, flags.number(0.001, 20, "How much one driver varies; 1 for laps.")
+    ] = None,
     response_sd_s: Annotated[
-        float, flags.number(0, 20, "How much drivers differ in the effect.")
-    ] = 0.4,
+        float | None, flags.number(0, 20, "How much drivers differ in the effect; 0.4 for laps.")
+    ] = None,
     seed: Annotated[int | None, flags.number(0, 2**31, "Of the allocation; else random.")] = None,
     out: flags.Out = None,
     as_json: flags.Json = False,
@@ -46,39 +54,88 @@ def new(
     """Write a protocol and an allocation list, and say how many drivers are needed."""
     from audio.spec import CUES
     from rig.base.documents import parse_assignments
-    from rig.study.folder import PROTOCOL, Study, study_folder
-    from rig.study.statistics import drivers_needed
+    from rig.study.folder import PROTOCOL, study_folder
+    from rig.study.templates import TEMPLATES, create_study
 
+    if not (question := TEMPLATES.get(template := template.lower())):
+        raise InputError(f"--template {template}", "is not one", suggest(template, TEMPLATES))
     for word in set(cue or ()) - set(CUES):
         raise InputError(f"--cue {word}", "is not a cue", suggest(word, CUES))
+    if cue and question.names_its_cues:
+        raise InputError("--cue", f"does not suit --template {template}", "Edit its protocol.")
+    if set(cue or ()) == {"rivals"} and not (opponents or question.opponents):
+        problem = "would compare silence with silence, as there are no rivals"
+        raise InputError("--cue rivals", problem, "Add --opponents.")
+    if alone and question.conditions > 2:
+        raise InputError("--alone", "is for two conditions", "Choose another --template.")
     scenario = setup.scenario_from(track, car, assignments, opponents=opponents)
-    choices = {
-        "title": Path(name).name,
-        "laps": laps,
-        "cues": cue or None,
-        "times": not hide_lap_times,
-        "seed": seed,
-    }
+    choices: dict[str, Any] = {"title": Path(name).name, "laps": laps, "cues": cue or None}
+    choices |= {"times": not hide_lap_times, "seed": seed}
     changed = {key.lower() for key in parse_assignments(assignments or [])}
     choices |= {aid: on for aid, on in scenario.car.aids if f"aids.{aid}" in changed}
-    study = Study.create(out or study_folder(name), scenario, alone, **choices)
-    needed = (
-        1
-        if alone
-        else drivers_needed(
-            effect_s, lap_sd_s, response_sd_s, 2 * study.protocol.design.laps_in_block
-        )
-    )
-    study.write_allocation(1 if alone else min(max(2 * needed, 40), 10_000))
+    given = {"effect": effect_s, "lap_sd": lap_sd_s, "response_sd": response_sd_s}
+    guesses = question.guesses._replace(**{k: v for k, v in given.items() if v is not None})
+    folder = out or study_folder(name)
+    study = create_study(folder, scenario, template, alone, guesses, **choices)
+    needed = study.protocol.analysis.planned_drivers
+    what = "laps" if question.outcome == "lap_time" else "trials"
     power = (
-        f"To find {effect_s:g} s with 80 % power you need {needed} drivers, if laps vary by "
-        f"{lap_sd_s:g} s and responses by {response_sd_s:g} s.\n"
+        f"To find {guesses.effect:g} s with 80 % power you need {needed} drivers, if {what} vary "
+        f"by {guesses.lap_sd:g} s and responses by {guesses.response_sd:g} s.\n"
     )
     words = (
-        f"Read and edit {study.folder / PROTOCOL}\n{power * (not alone)}Then, "
-        f"for each driver: rig study run {out or name}"
+        f"Read and edit {folder / PROTOCOL}\n{power * (not alone)}Then, "
+        f"for each driver: rig study run {for_shell(out or name)}"
     )
-    output.report(as_json, {"study": str(study.folder), "drivers_needed": needed}, words)
+    output.report(as_json, {"study": str(folder), "drivers_needed": needed}, words)
+
+
+@app.command()
+def calibrate(
+    reading_dba: Annotated[
+        float | None, flags.number(30, 130, "The meter's reading, in place of playing and asking.")
+    ] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play a noise for a sound level meter, so that studies know their levels in dB(A)."""
+    from datetime import date
+
+    from rig.sound.levels import noise_level_db
+    from rig.study.dose import CALIBRATION_NOISE_DB, Calibration, save_calibration
+
+    audio = setup.settings_from("on").audio
+    reading_dba = reading_dba or _ask_the_meter(audio, CALIBRATION_NOISE_DB)
+    full_scale_dba = round(reading_dba - noise_level_db(CALIBRATION_NOISE_DB, audio.headphones), 1)
+    route: dict[str, Any] = {"device": audio.device, "headphones": audio.headphones}
+    save_calibration(
+        Calibration(**route, full_scale_dba=full_scale_dba, measured=str(date.today()))
+    )
+    words = (
+        f"Full scale is {full_scale_dba:g} dB(A) on {audio.device or 'the default device'}, "
+        f"mixed for {'headphones' if audio.headphones else 'speakers'}. Calibrate again if any "
+        "volume control outside the rig is touched."
+    )
+    output.report(as_json, route | {"full_scale_dba": full_scale_dba}, words)
+
+
+def _ask_the_meter(audio: Any, noise_db: float) -> float:
+    from audio.output import Output
+    from audio.player import playing
+    from rig.sound.levels import noise_alone
+
+    Output.to_device(1, audio.device, audio.headphones).close()  # or a silence would be measured
+    notice(
+        "Hold an A-weighted meter where the driver's head will be, or seal it to one earpiece.\n"
+        "Set the system's volume as it will stay; about 70 dB(A) leaves room either way."
+    )
+    with playing(lambda: audio, noise_alone(noise_db).__next__):
+        notice("What does it read, in dB(A)?")
+        while typed := sys.stdin.readline():
+            with contextlib.suppress(ValueError):
+                if 30 <= (reading_dba := float(typed.replace(",", "."))) <= 130:
+                    return reading_dba
+            notice("Type a number from 30 to 130.")
+    raise InputError("the meter's reading", "was not typed", "Type it, or give --reading-dba.")
 
 
 @app.command()
@@ -96,6 +153,9 @@ def run(
     headless: Annotated[
         bool, flags.switch("--headless", "With --autopilot: no rig, and flat out.")
     ] = False,
+    lsl: Annotated[
+        bool, flags.switch("--lsl", "Send markers and channels to Lab Streaming Layer.")
+    ] = False,
     profile: flags.Profile = None,
     offscreen: flags.Offscreen = False,
     size: flags.Size = "1280x720",
@@ -103,7 +163,9 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Take one driver through the study, or resume."""
+    from rig.study.dry_run import run_headless
     from rig.study.folder import Study
+    from rig.study.lsl import LslStreams
     from rig.study.procedure import Procedure
 
     if (headless or offscreen) and not autopilot:
@@ -112,22 +174,32 @@ def run(
             "leaves a person nothing to see",
             "Add --autopilot.",
         )
+    if lsl and headless:
+        raise InputError("--lsl", "needs real time", "Use --offscreen in place of --headless.")
     study = Study(name)
     rig_parts = None if headless else _rig_parts(profile, size, offscreen, quality)
+    streams = LslStreams() if lsl else None
     procedure = Procedure(study, study.enrol(driver, autopilot, place))
     notice(f"Driver {procedure.progress.code}, in place {procedure.progress.place}.")
-    if rig_parts and not procedure.progress.finished:
-        from rig.view.launch import run_rig
-        from rig.view.study_session import StudySession
+    try:
+        if rig_parts and not procedure.progress.finished:
+            from rig.view.launch import run_rig
+            from rig.view.study_session import StudySession
 
-        run_rig(lambda: StudySession(procedure), *rig_parts)
-    elif headless:
-        procedure.run_headless()
+            run_rig(lambda: StudySession(procedure, streams=streams), *rig_parts)
+        elif headless:
+            run_headless(procedure)
+    finally:
+        study.leave()
     done = procedure.progress
-    resume = f"Resume with: rig study run {name} --driver {done.code}"
-    output.report(
-        as_json, _standing(done), f"Driver {done.code} has finished." if done.finished else resume
-    )
+    words = f"Resume with: rig study run {for_shell(name)} --driver {done.code}"
+    if procedure.declined:
+        words = f"Driver {done.code} did not consent. Their record is deleted."
+    elif done.stopped:
+        words = f"The stop rule of {done.stopped} ended driver {done.code}'s study. Stay with them."
+    elif done.finished:
+        words = f"Driver {done.code} has finished."
+    output.report(as_json, _standing(done), words)
 
 
 def _rig_parts(
@@ -154,6 +226,7 @@ def _standing(driver: Any) -> dict[str, Any]:
         "sequence": driver.sequence,
         **blocks,
         "simulated": driver.simulated,
+        "stopped": bool(driver.stopped),
     }
 
 
@@ -161,6 +234,7 @@ def _standing(driver: Any) -> dict[str, Any]:
 def status(name: Name, as_json: flags.Json = False) -> None:
     """Who has done how much. It shows no result, so that it cannot sway when you stop."""
     from rig.study.folder import Study
+    from rig.study.orders import LETTERS
 
     study = Study(name)
     drivers = [_standing(driver) for driver in study.drivers()]
@@ -171,13 +245,19 @@ def status(name: Name, as_json: flags.Json = False) -> None:
                 d["driver"],
                 d["sequence"],
                 f"{d['blocks_done']} of {d['blocks']}",
-                "simulated" * d["simulated"],
+                "simulated" * d["simulated"] + "stopped by the stop rule" * d["stopped"],
             )
             for d in drivers
         )
-        output.print_table((">Place", "Driver", "Order (A is on)", ">Blocks", ""), rows)
+        output.print_table((">Place", "Driver", "Order", ">Blocks", ""), rows)
+        named = zip(LETTERS, study.protocol.named_conditions)
+        output.say(", ".join(f"{letter} is {condition}" for letter, condition in named) + ".")
+    gone = len(study.departures())
     words = f"{sum(d['finished'] for d in drivers)} of {len(drivers)} drivers have finished."
-    output.report(as_json, {"study": str(study.folder), "drivers": drivers}, words)
+    words += f" {gone} more declined or withdrew." * bool(gone)
+    output.report(
+        as_json, {"study": str(study.folder), "drivers": drivers, "withdrawn": gone}, words
+    )
 
 
 @app.command()
@@ -193,7 +273,9 @@ def withdraw(
     study = Study(name)
     driver = study.find(code)
     confirm(f"delete all of driver {driver.code}'s data", yes)
-    study.withdraw(driver)
+    with contextlib.ExitStack() as stack:
+        stack.callback(study.sitting_of(driver).release)
+        study.withdraw(driver, "withdrew")
     words = (
         f"Driver {driver.code} is withdrawn, and place {driver.place} is "
         "free. Delete any reports made elsewhere."
@@ -207,15 +289,20 @@ def report(
         list[str],
         typer.Argument(metavar="STUDY...|LAPS.csv", help="Folders of one protocol, or a table."),
     ],
+    equivalence: Annotated[
+        float | None, flags.number(1e-6, 1e6, "Test whether each difference is smaller than this.")
+    ] = None,
     out: flags.Out = None,
     as_json: flags.Json = False,
 ) -> None:
-    """The effect of sound on lap time, as a page and tidy tables."""
+    """The differences between the conditions, as a page, a methods paragraph and tidy tables."""
     from rig.base import folders
     from rig.report.study import write_study_report
+    from rig.study import conclusion
     from rig.study.analysis import Analysis
-    from rig.study.dataset import from_studies, from_table
+    from rig.study.dataset import from_studies
     from rig.study.folder import Study
+    from rig.study.lap_table import from_table
 
     first = Path(sources[0])
     is_table = first.suffix.lower() in (".csv", ".tsv", ".txt") or (
@@ -223,21 +310,11 @@ def report(
     )
     if is_table and len(sources) > 1:
         raise InputError(sources[1], "follows a table", "Give one table, or any number of studies.")
-    analysis = Analysis(
-        from_table(first) if is_table else from_studies([Study(one) for one in sources])
-    )
-    own = (
-        folders.dated("reports", first.stem) if is_table else Path(analysis.data.source) / "report"
-    )
-    if (
-        is_table
-        and out
-        and first.resolve() in {(out / name).resolve() for name in ("laps.csv", "effects.csv")}
-    ):
-        raise InputError(f"--out {out}", f"would overwrite {first}", "Name another folder.")
+    data = from_table(first) if is_table else from_studies([Study(one) for one in sources])
+    analysis = Analysis(data, equivalence)
+    own = folders.dated("reports", first.stem) if is_table else Path(data.source) / "report"
     page = write_study_report(analysis, out or own)
-    output.report(
-        as_json,
-        analysis.as_json() | {"report": str(page)},
-        "\n".join([analysis.verdict, *analysis.changes(), f"Report: {page}"]),
-    )
+    found = conclusion.as_json(analysis)
+    warnings = (f"Warning: {warning['text']}" for warning in found["warnings"])
+    words = "\n".join([found["conclusion"], *warnings, f"Report: {page}"])
+    output.report(as_json, found | {"report": str(page)}, words)

@@ -3,8 +3,15 @@
 import gc
 import os
 import time
+from datetime import UTC, datetime
 
 now_s = time.perf_counter
+
+
+def utc_anchor() -> dict[str, object]:
+    """One instant, by `now_s` and by the calendar."""
+    clock_s, utc = now_s(), datetime.now(UTC)
+    return {"clock_s": clock_s, "utc": utc.isoformat("T", "microseconds")}
 
 
 def sleep_until(deadline_s: float) -> float:

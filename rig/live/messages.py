@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 if TYPE_CHECKING:  # the processes start before anything slow is imported
     from audio.spec import AudioSettings, SoundSpec
+    from audio.treatment import Treatment
     from calibration.binding import Binding, NamedProfile
     from calibration.controllers import Status
     from calibration.device import Device
@@ -19,6 +20,8 @@ if TYPE_CHECKING:  # the processes start before anything slow is imported
     from rig.link.spec import Controller, TelemetrySettings
     from rig.live.steering_feel import SteeringFeel
     from rig.runs.laps import Lap
+    from rig.study.director import EventPlan
+    from rig.world.channels import CarSample, Row
     from rig.world.state import World
     from track.scenery.solids import Solid
 
@@ -45,6 +48,14 @@ class LoadWorld:
     autopilot: bool
 
 
+@dataclass(frozen=True)
+class Direct:
+    """What a study asks of the world that has just been loaded."""
+
+    events: EventPlan
+    force_share: float
+
+
 class Resume:
     pass
 
@@ -67,7 +78,7 @@ class ReadDevices:
     tries_force: bool  # play the force's settings on the wheel, for a moment
 
 
-ToPhysics = LoadWorld | Resume | Act | UseProfile | ReadDevices
+ToPhysics = LoadWorld | Direct | Resume | Act | UseProfile | ReadDevices
 
 
 @dataclass(frozen=True)
@@ -95,11 +106,27 @@ class ConfigureAudio:
     settings: AudioSettings
 
 
+@dataclass(frozen=True)
+class TreatSound:
+    """While a study treats it, its latency is held fixed too."""
+
+    treatment: Treatment | None
+
+
+@dataclass(frozen=True)
+class PlayExcerpt:
+    """Over and over, in place of the run; with no rows, no longer. There is one for each block."""
+
+    rows: Records[Row]
+    field: Records[CarSample]
+    bearing_rad: float | None = None  # of all of it; by default, as it was driven
+
+
 class ListAudioDevices:
     pass
 
 
-ToSpeaker = LoadSound | ConfigureAudio | ListAudioDevices
+ToSpeaker = LoadSound | ConfigureAudio | TreatSound | PlayExcerpt | ListAudioDevices
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,16 @@ _SHOWN_S, _MOST_SHOWN = 6.0, 4
 
 class Notices:
     def __init__(self) -> None:
-        self._recent: list[tuple[float, str]] = []
+        self._recent: list[tuple[float, str, str]] = []
 
-    def add(self, text: str) -> None:
+    def add(self, text: str, topic: str = "") -> None:
+        """It takes the place of any earlier one on its `topic`."""
         notice(text)
-        self._recent = [*self._recent, (now_s(), text)][-_MOST_SHOWN:]
+        self.retract(topic)
+        self._recent = [*self._recent, (now_s(), topic, text)][-_MOST_SHOWN:]
+
+    def retract(self, topic: str) -> None:
+        self._recent = [one for one in self._recent if not topic or one[1] != topic]
 
     def fresh(self) -> list[str]:
-        return [text for added_s, text in self._recent if now_s() - added_s < _SHOWN_S]
+        return [text for added_s, _, text in self._recent if now_s() - added_s < _SHOWN_S]

@@ -12,12 +12,14 @@ from rig.base.records import overlay, zeros
 from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
 from rig.live import messages
-from rig.live.clock import ask_for_real_time, now_s, sleep_until
+from rig.live.clock import now_s, sleep_until
 from rig.live.messages import ToPhysics
 from rig.live.parent_link import ParentLink
+from rig.live.priority import Priority
 from rig.live.run_state import RunEvent, RunState, state_after
 from rig.live.shared_status import LATE_BIN_US, LATE_BINS, PRESSES
 from rig.live.steering_feel import SteeringFeel
+from rig.study.director import Director
 from rig.world.channels import Row
 from rig.world.state import Inputs, World, empty_world
 from rig.world.tick import advance
@@ -35,22 +37,28 @@ _DRS_TICKS = 1000  # a press just before the zone still counts
 
 def main(link: ParentLink[ToPhysics], start: messages.StartPhysics) -> None:
     advance(empty_world(), zeros(Inputs, 1), 0, link.ring, True)  # compiles, at ordinary priority
-    link.shared.realtime_priority = ask_for_real_time(_PRIORITY)
+    priority = Priority(_PRIORITY)
     with contextlib.ExitStack() as stack:
         loop = None
         if start.controller:
             loop = stack.enter_context(contextlib.closing(ControlLoop(start.controller, False)))
             stack.callback(link.send, messages.ControllerCounted(loop.counts))
-        controllers = stack.enter_context(
-            contextlib.closing(Controllers(start.profile, link.notify))
-        )
-        Physics(link, controllers, loop).run()
+        with priority.long_job():
+            controllers = Controllers(start.profile, link.notify)
+            stack.callback(controllers.close)
+        link.shared.realtime_priority = bool(priority.source)
+        Physics(link, controllers, loop, priority).run()
 
 
 class Physics:
     def __init__(
-        self, link: ParentLink[ToPhysics], controllers: Controllers, loop: ControlLoop | None
+        self,
+        link: ParentLink[ToPhysics],
+        controllers: Controllers,
+        loop: ControlLoop | None,
+        priority: Priority,
     ) -> None:
+        self._priority = priority
         self._link, self._shared, self._controllers, self._loop = (
             link,
             link.shared,
@@ -58,6 +66,8 @@ class Physics:
             loop,
         )
         self._adapter: ControllerAdapter | None = None
+        self._director: Director | None = None
+        self._force_share = 1.0
         self._rows = overlay(Row, link.ring.rows)
         self._input_array = zeros(Inputs, 1)
         self._inputs = overlay(Inputs, self._input_array)[0]
@@ -94,6 +104,9 @@ class Physics:
         match message:
             case messages.LoadWorld(world, steering_feel, autopilot):
                 self._load(world, steering_feel, autopilot)
+            case messages.Direct(events, force_share):
+                self._director = Director(events) if events.events else None
+                self._force_share = force_share
             case messages.Resume():
                 self._change_state(RunEvent.RESUME)
             case messages.Act(action):
@@ -132,17 +145,20 @@ class Physics:
             self._controllers.feedback.cut()
         elif before != RunState.RUNNING:
             self._controllers.stop_waiting()
+            self._inputs.resumed = self._tick > 0
             self._shared.epoch_s = now_s() - self._tick * STEP_S
         self._shared.run_state = after
 
     def _load(self, world: World, steering_feel: SteeringFeel, autopilot: bool) -> None:
         self._change_state(RunEvent.LOAD)
-        advance(world, self._input_array, 0, self._link.ring, True)  # loads this kind of car's tick
+        with self._priority.long_job():  # it loads this kind of car's tick
+            advance(world, self._input_array, 0, self._link.ring, True)
+        self._shared.realtime_priority = bool(self._priority.source)
         self._world, self._steering_feel, self._blender = world, steering_feel, None
         self._input_array[:] = zeros(Inputs, 1)
         self._row = overlay(Row, zeros(Row, 1))[0]
         self._tick = self._force_tick = self._impacts = self._drs_until_tick = 0
-        self._by_hand = not autopilot
+        self._by_hand, self._director, self._force_share = not autopilot, None, 1.0
         self._adapter = ControllerAdapter(self._loop, world, autopilot) if self._loop else None
         self._link.send(messages.Loaded(*self._link.ring.written.tolist()))
 
@@ -158,6 +174,10 @@ class Physics:
             self._inputs.reverse = not self._inputs.reverse
         elif action in ("shift_up", "shift_down"):
             self._inputs.paddle = 1 if action == "shift_up" else -1
+            if self._director and not self._world.models[0].gearbox.paddles:
+                self._inputs.response = True
+        elif action == "respond":
+            self._inputs.response = True
         elif action == "drs":
             self._drs_until_tick = self._tick + _DRS_TICKS
         elif action in ("bias_forwards", "bias_backwards"):
@@ -192,6 +212,7 @@ class Physics:
             self._steering_feel,
         )
         assert steering_feel
+        inputs.clock_s = now_s()  # the controls have just been read
         profile = self._binding.named.profile if self._binding else None
         blender = self._blender = self._blender or InputBlender(steering_feel.rack, profile)
         keys = Keys(*shared.keys) if woke_s - shared.keys_at_s < _KEYS_EXPIRE_S else Keys()
@@ -202,12 +223,15 @@ class Physics:
         inputs.drs_button = self._tick < self._drs_until_tick
         inputs.audio_on, inputs.late_us = shared.audio_on, late_us
         inputs.audio_faults = shared.audio_underruns + shared.audio_losses
+        if self._director:
+            self._director.before_tick(self._tick, self._row, inputs)
         if self._adapter:
             self._adapter.before_tick(self._tick, inputs)
         if not advance(self._world, self._input_array, 1, ring, True):
             self._change_state(RunEvent.FINISH)
             return
         inputs.paddle, inputs.reset, inputs.stalled = 0, False, False
+        inputs.resumed = inputs.response = False
         self._row = self._rows[(int(ring.written[0]) - 1) % len(self._rows)]
         if self._adapter:
             self._adapter.after_tick(self._row)
@@ -217,7 +241,7 @@ class Physics:
         if self._by_hand and self._controllers.awaited:  # that tick recorded the released pedals
             inputs.stalled = True
             self._change_state(RunEvent.UNPLUG)
-        elif self._by_hand:
+        elif self._by_hand and self._force_share:
             self._push_force(steering_feel, driver_input, blender.ratio, late_us)
 
     def _push_force(
@@ -235,7 +259,8 @@ class Physics:
         self._force_s = now_s()
         feel = steering_feel.feel(row, driver_input.hand_rad, ratio, row.impacts != self._impacts)
         self._impacts = row.impacts
-        self._inputs.force_nm = self._controllers.feedback.push(feel, min(elapsed_s, 2 * period_s))
+        step_s, share = min(elapsed_s, 2 * period_s), self._force_share
+        self._inputs.force_nm = self._controllers.feedback.push(feel, step_s, share)
         self._shared.clipping = self._controllers.feedback.clipping
 
     def _report_status(self) -> None:

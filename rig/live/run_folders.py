@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rig.live.clock import now_s
+from rig.live.clock import now_s, utc_anchor
 from rig.runs.manifest import create_run, read_manifest, write_manifest
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class RunFolders:
 
     def begin(self, out: Path | None, scenario: Scenario, metadata: dict[str, Any]) -> Path:
         manifest = {"command": "drive", **scenario.metadata(), **metadata}
-        manifest |= {"openal_version": None, "profiles": []}
+        manifest |= {"openal_version": None, "profiles": [], "clock": utc_anchor()}
         self.current = create_run(out, scenario.circuit.spec.name, manifest, scenario.circuit)
         self.all.append(self.current)
         self._profile, self._openal_version, self._started_s = None, None, now_s()

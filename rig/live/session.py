@@ -18,14 +18,17 @@ from rig.runs.laps import Lap
 from rig.settings import Settings
 
 if TYPE_CHECKING:  # the processes start before anything slow is imported
+    from audio.treatment import Treatment
     from calibration.binding import NamedProfile
     from calibration.controllers import Status
     from calibration.feedback import Nudge
     from rig.link.spec import Controller
+    from rig.study.director import EventPlan
     from rig.world.scenario import Scenario
     from rig.world.state import World
 
 _OBEYS_WITHIN_S = 0.1
+_CONTROLS = "controls"
 
 
 class Session:
@@ -53,6 +56,7 @@ class Session:
         self._audio, self._controller = settings.audio, controller
         self._laps: list[Lap] = []  # of the last run, once the session is closed
         self._openal_version: str | None = None
+        self._told_of_controls = ""
         self._counts: dict[str, Any] = {}
         self._loaded: messages.Loaded | None = None
         self._unsent_world: messages.LoadWorld | None = None
@@ -111,13 +115,14 @@ class Session:
         if self._broadcaster:
             self._broadcaster.send(messages.DescribeCar(car_info_of(scenario)))
         self._send_when_heard()
+        self._tell_of_controls()
         return world
 
     def resume(self) -> None:
         assert self.scenario
         assert self._loaded
         if not self.folders.current:
-            metadata = {"audio": self._audio.model_dump()} | self._metadata
+            metadata = {"audio": self._audio.model_dump(), **self._latency(), **self._metadata}
             folder = self.folders.begin(self._out, self.scenario, metadata)
             self._recorder.send(
                 messages.BeginRun(folder, self._loaded.first_row, self._loaded.first_sample)
@@ -129,6 +134,10 @@ class Session:
         while self.run_state not in (RunState.RUNNING, RunState.OVER) and now_s() < deadline_s:
             self.poll(0.001)
 
+    def direct(self, events: EventPlan, force_share: float) -> None:
+        """For the world that is loaded and ready."""
+        self._physics.send(messages.Direct(events, force_share))
+
     def act(self, action: str) -> None:
         if self.status:
             self._physics.send(messages.Act(action))
@@ -138,6 +147,8 @@ class Session:
 
     def request_devices(self, nudge: Nudge | None = None, tries_force: bool = False) -> None:
         """`device_snapshot` soon holds every device's raw readings."""
+        if not self.bound:  # the page that asks is dealing with whatever the notice is about
+            self.notices.retract(_CONTROLS)
         if not self._reading_devices:
             self._reading_devices = True
             self._physics.send(messages.ReadDevices(nudge, tries_force))
@@ -146,6 +157,12 @@ class Session:
         if settings != self._audio:
             self._audio = settings
             self._speaker.send(messages.ConfigureAudio(settings))
+
+    def treat_sound(self, treatment: Treatment | None) -> None:
+        self._speaker.send(messages.TreatSound(treatment))
+
+    def play_excerpt(self, excerpt: messages.PlayExcerpt) -> None:
+        self._speaker.send(excerpt)
 
     def list_audio_devices(self) -> None:
         self._speaker.send(messages.ListAudioDevices())
@@ -164,8 +181,12 @@ class Session:
             "late_max_us": round(shared.late_max_us, 1),
             "audio_underruns": shared.audio_underruns,
             "realtime_priority": shared.realtime_priority,
+            **self._latency(),
             **self._counts,
         }
+
+    def _latency(self) -> dict[str, float | None]:
+        return {"audio_latency_ms": round(1e3 * self.shared.audio_latency_s, 1) or None}
 
     def _handle(self, message: messages.ToWindow) -> None:
         match message:
@@ -201,12 +222,23 @@ class Session:
         before, self.status = self.status, status
         if self.ending or (self.scenario and self.scenario.autopilot):
             return
-        if not before or status.controls != before.controls:
-            is_preset = status.named and not status.named.path
-            self.notices.add(status.controls + (" Check it under Controls." if is_preset else ""))
+        self._tell_of_controls()
         if status.force and not (before and status.force == before.force):
             self.notices.add(status.force)
         self._amend_manifest()
+
+    def _tell_of_controls(self) -> None:
+        """With no car loaded the wizard may be on screen, and it needs no advice."""
+        status, scenario = self.status, self.scenario
+        if not status or status.controls == self._told_of_controls:
+            return
+        if (scenario and not scenario.autopilot) or (status.named and not scenario):
+            is_preset, self._told_of_controls = (
+                status.named and not status.named.path,
+                status.controls,
+            )
+            text = status.controls.replace(": run `rig calibrate`.", ": do that under Controls.")
+            self.notices.add(text + " Check it under Controls." * bool(is_preset), _CONTROLS)
 
     def _note_breakage(self, text: str) -> None:
         self.broken = text

@@ -39,6 +39,8 @@ class SharedStatus:
     audio_on: bool
     audio_underruns: int
     audio_losses: int
+    audio_queue_s: float
+    audio_latency_s: float  # the queue's and the device's
 
 
 def is_ticking(shared: SharedStatus) -> bool:

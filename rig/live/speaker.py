@@ -4,23 +4,27 @@ import contextlib
 import time
 from typing import assert_never
 
-from audio.mixer import Mixer
+from audio.dsp import BLOCK_S
 from audio.output import NoSoundError, device_names
-from audio.player import Player
+from audio.player import Player, Sound
 from audio.spec import AudioSettings, SoundSpec
+from audio.treatment import TreatedSound
 from rig.base.records import zeros
-from rig.live.clock import ask_for_real_time, now_s
+from rig.live.clock import now_s
 from rig.live.messages import (
     AudioDevicesListed,
     ConfigureAudio,
     ListAudioDevices,
     LoadSound,
+    PlayExcerpt,
     SoundOpened,
     Started,
     StartSpeaker,
     ToSpeaker,
+    TreatSound,
 )
 from rig.live.parent_link import ParentLink
+from rig.live.priority import Priority
 from rig.live.shared_status import is_ticking
 from rig.sound.check import SoundCheck
 from rig.sound.schedule import LENGTH_S
@@ -30,6 +34,8 @@ from track.scenery.solids import Solid
 
 _PRIORITY = 15
 PUMP_S = 0.0015
+_STUDY_SPARE_BLOCKS = 2  # a queue that may not grow needs more in hand
+_STAND_IN_REDLINE_RPM = 18_000.0  # until a car is loaded
 
 
 def queued_blocks(real_time: bool) -> int:
@@ -40,7 +46,7 @@ def queued_blocks(real_time: bool) -> int:
 def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
     speaker = Speaker(link, start.settings)
     speaker.next_block()  # compiles, at ordinary priority
-    player = Player(queued_blocks(ask_for_real_time(_PRIORITY)), link.notify)
+    player = Player(queued_blocks(bool(Priority(_PRIORITY).source)), link.notify)
     link.send(Started(start.NAME))
     reported = False
     with contextlib.closing(player):
@@ -48,6 +54,7 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
             for message in link.receive():
                 speaker.handle(message)
             player.configure(speaker.settings)
+            player.queue.hold(_STUDY_SPARE_BLOCKS if speaker.treated else None)
             for _ in range(8):
                 player.pump(speaker.next_block)
                 time.sleep(PUMP_S if player.output else 0.01)
@@ -56,13 +63,18 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
                 reported = True
             link.shared.audio_on = speaker.settings.on and player.output is not None
             link.shared.audio_underruns, link.shared.audio_losses = player.underruns, player.losses
+            link.shared.audio_queue_s = player.queue.blocks * BLOCK_S
+            link.shared.audio_latency_s = player.latency_s
 
 
 class Speaker:
     def __init__(self, link: ParentLink[ToSpeaker], settings: AudioSettings) -> None:
         self._link, self.settings = link, settings
         self._check: SoundCheck | None = None
-        self._load(LoadSound(SoundSpec(), 1.0, zeros(Solid, 0), 1, 0))
+        self.treated: TreatedSound | None = None
+        self._excerpt: PlayExcerpt | None = None
+        self._excerpt_at = 0
+        self._load(LoadSound(SoundSpec(), _STAND_IN_REDLINE_RPM, zeros(Solid, 0), 1, 0))
 
     def handle(self, message: ToSpeaker) -> None:
         match message:
@@ -71,6 +83,10 @@ class Speaker:
             case ConfigureAudio(settings):
                 self.settings = settings
                 self._soundscape.mixer.configure(settings)
+            case TreatSound(treatment):
+                self.treated = TreatedSound(treatment) if treatment else None
+            case PlayExcerpt():
+                self._excerpt, self._excerpt_at = message if len(message.rows) else None, 0
             case ListAudioDevices():
                 with contextlib.suppress(NoSoundError):
                     self._link.send(AudioDevicesListed(device_names()))
@@ -83,7 +99,7 @@ class Speaker:
             run.sound, run.redline_rpm, run.solids, self.settings, run.rival_engines
         )
 
-    def next_block(self) -> Mixer:
+    def next_block(self) -> Sound:
         ring, shared, time_s = self._link.ring, self._link.shared, now_s()
         if shared.sound_check_at_s and time_s - shared.sound_check_at_s < LENGTH_S:
             self._check = self._check or SoundCheck(
@@ -91,9 +107,21 @@ class Speaker:
             )
             return self._check.render(time_s - shared.sound_check_at_s)
         self._check = None
+        if self._excerpt and self.treated:
+            return self._next_of(self._excerpt, self.treated)
         written = int(ring.written[0])
         audible = is_ticking(shared) and self.settings.on and written > self._run.first_row
         newest = (written - 1) % len(ring.rows)
         post = tuple(shared.post) if shared.trackside else None
         field = newest_field(ring, self._run.cars)
-        return self._soundscape.render(ring.rows[newest : newest + 1], field, post, audible)
+        mixer = self._soundscape.render(ring.rows[newest : newest + 1], field, post, audible)
+        return self.treated.take(mixer, audible) if self.treated else mixer
+
+    def _next_of(self, excerpt: PlayExcerpt, treated: TreatedSound) -> Sound:
+        at, cars = self._excerpt_at, len(excerpt.field) // len(excerpt.rows)
+        self._excerpt_at = (at + 1) % len(excerpt.rows)
+        moment = excerpt.rows[at : at + 1], excerpt.field[at * cars : (at + 1) * cars]
+        sound = treated.take(self._soundscape.render(*moment))
+        if excerpt.bearing_rad is not None:
+            sound.bearings_rad[:] = excerpt.bearing_rad
+        return sound

@@ -1,146 +1,220 @@
 """A study's page."""
 
 import math
-from itertools import starmap
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from rig.report.charts import GREY, INKS, Chart, chart, dots, label, line
+from rig.base.files import write_atomically
+from rig.report import study_charts
 from rig.report.page import HtmlPage
-from rig.report.study_tables import write_study_tables
-from rig.study.analysis import SIMULATED, Analysis
-from rig.study.dataset import StudyLap
+from rig.report.study_tables import corner_rows, write_study_tables
+from rig.study.analysis import Analysis, Contrast, Result
+from rig.study.anova import Direct, FTest
+from rig.study.cautions import cautions_of
+from rig.study.conclusion import SIMULATED, for_planning, is_about_sound, p_text, verdict
+from rig.study.methods import methods
+from rig.study.outcomes import counted
 from rig.study.statistics import Effect
 
-_CONDITIONS = (("sound on", True, INKS[0]), ("sound off", False, INKS[1]))
 _MOST_DRIVER_PLOTS = 120
 _MANY = (
-    "Each driver gives one number: their mean lap with sound less their mean lap without. These "
-    "are regressed on how much more practised each driver was in one condition, and the effect is "
-    "the intercept. The interval is Student's, over drivers."
+    "Each driver gives one number for a contrast: their mean in the first condition less their "
+    "mean in the second. These are regressed on how much more practised each driver was in one "
+    "condition, and the effect is the intercept. The interval is Student's, over drivers, and is "
+    "not widened for the number of contrasts. The effect size is Cohen's dz."
 )
 _ALONE = (
     "Each pair of blocks gives one difference. The test asks how often swapping the order within "
     "pairs would give a mean as large. It is valid only if each pair's order was drawn at random."
 )
+_FLOW = {
+    "enrolled": "Enrolled",
+    "declined": "Did not consent",
+    "withdrew": "Withdrew, and their data was deleted",
+    "stopped_by_rule": "Stopped by a stop rule",
+    "unfinished": "Have not finished",
+    "completed": "Completed",
+    "analysed": "Analysed, in one contrast or more",
+}
 
 
 def write_study_report(analysis: Analysis, folder: Path) -> Path:
-    data, effect = analysis.data, analysis.effect
-    page = HtmlPage(f"{data.title}: sound on against off{' (simulated)' * data.simulated}")
+    data = analysis.data
+    subject = "sound on against off" if is_about_sound(analysis) else ", ".join(data.conditions)
+    page = HtmlPage(f"{data.title}: {subject}{' (simulated)' * data.simulated}")
     if data.simulated:
         page.text(SIMULATED, "warning")
-    page.text(analysis.verdict.removeprefix(SIMULATED), "verdict")
-    page.text(_ALONE if len(effect.differences) == 1 else _MANY, "aside")
-    if protocol := data.protocol:
-        on, off = (", ".join(cues) or "silence" for _, cues in protocol.conditions)
-        price = protocol.penalties
-        page.text(
-            f"On: {on}. Off: {off}. An off-track adds {price.off_track_s:g} "
-            f"s, and a reset {price.reset_s:g} s.",
-            "aside",
-        )
-    for change in analysis.changes():
-        page.text(change, "warning")
-    page.charts(_differences(analysis), _learning(analysis))
+    page.text(verdict(analysis).removeprefix(SIMULATED), "verdict")
+    for caution in cautions_of(analysis):
+        page.text(caution.text, "warning")
+    _primary(page, analysis)
+    if len(analysis.drivers) > 1:
+        _checks(page, analysis)
+    _flow(page, analysis)
+    _secondary(page, analysis)
+    _corners(page, analysis)
+    page.heading("For planning")
+    page.text(for_planning(analysis) or "It takes more laps to tell how much they vary.")
+    page.heading("Methods")
+    page.text(paragraph := methods(analysis))
+    page.heading("Each driver")
+    codes = list(dict.fromkeys(lap.driver for lap in data.laps))[:_MOST_DRIVER_PLOTS]
+    page.charts(*(study_charts.one_driver(code, data) for code in codes))
+    page.write(folder / "report.html")
+    write_atomically(folder / "methods.txt", paragraph + "\n")
+    write_study_tables(analysis, folder)
+    return folder / "report.html"
 
-    page.heading("Laps left out")
-    counted = [
-        sum(lap.on == on and lap.driver in effect.differences for lap in analysis.counted)
-        for on in (True, False)
-    ]
-    rows = [
-        (reason.capitalize(), count["on"], count["off"])
-        for reason, count in analysis.left_out().items()
+
+def _primary(page: HtmlPage, analysis: Analysis) -> None:
+    primary, protocol = analysis.primary, analysis.data.protocol
+    page.heading(f"Primary outcome: {primary.outcome.label}")
+    named = protocol.named_conditions if protocol else {}
+    about = {
+        name: [one.describe(bool(protocol and protocol.opponents))] for name, one in named.items()
+    }
+    page.table(
+        ("Condition", *["What it was"] * bool(named), ">Mean", ">SD between drivers", ">Drivers"),
+        (
+            (name, *about.get(name, ()), _plain(own.mean), _plain(own.sd), own.drivers)
+            for name, own in primary.summaries.items()
+        ),
+    )
+    if not analysis.drivers:
+        return
+    _contrasts(page, "Contrast", primary.contrasts, analysis.bound)
+    page.text(_ALONE if len(analysis.drivers) == 1 else _MANY, "aside")
+    if analysis.factors:
+        _contrasts(page, "Main effect or interaction", analysis.factors, analysis.bound)
+    page.charts(study_charts.differences(analysis), study_charts.learning(analysis))
+
+
+def _contrasts(page: HtmlPage, title: str, family: Sequence[Contrast], bound: float | None) -> None:
+    def row(contrast: Contrast, effect: Effect) -> Iterator[object]:
+        yield from (contrast.name, *_estimate(effect))
+        yield from [_p(contrast.p_holm)] * (len(family) > 1)
+        yield from (_plain(effect.size, "{:+z.2f}"), len(effect.differences))
+        yield f"±{max(map(abs, effect.ci90)):.3f}"
+        if effect.p_equivalence is not None:
+            answer = "yes" if effect.p_equivalence < 0.05 else "not shown"
+            yield f"{answer}, {p_text(effect.p_equivalence)}"
+
+    headings = [title, ">Effect", ">95 % interval", ">p", *[">p, by Holm"] * (len(family) > 1)]
+    headings += [">Effect size", ">Drivers", ">Equivalent within"]
+    headings += [f"Within ±{bound:g}?"] if bound else []
+    page.table(headings, (list(row(one, one.effect)) for one in family if one.effect))
+
+
+def _checks(page: HtmlPage, analysis: Analysis) -> None:
+    model = analysis.block_model
+    assert model
+    page.heading("Checks")
+    carry_over = "Carry-over" if model.is_separable else "Carry-over, between drivers only"
+    tests = [
+        ("Overall", "The conditions differ", analysis.overall),
+        (
+            "Period",
+            "Earlier and later blocks differ, as with practice; this is adjusted for",
+            model.period,
+        ),
+        (carry_over, "A block depends on the condition before it", model.carry_over),
     ]
     page.table(
-        ("Reason", ">Sound on", ">Sound off"),
-        [*(rows or [("None", 0, 0)]), ("Laps counted", *counted)],
+        ("Test", "A small p means", ">F", ">p"), ((*words, *_f(test)) for *words, test in tests)
+    )
+    rows = []
+    for contrast, effect in analysis.primary.estimated:
+        medians, completers, without, direct = analysis.robustness(contrast)
+        ways: dict[str, Effect | Direct | None] = {
+            "As planned": effect,
+            "By each driver's medians": medians,
+            "Those who completed it": completers,
+            "Allowing for carry-over": direct,
+        }
+        ranked = sorted(without, key=lambda code: without[code].estimate)
+        weakest = sorted(without, key=lambda code: without[code].p_value)[-1:]
+        ways |= {f"Without {code}": without[code] for code in (*ranked[:1], *ranked[-1:], *weakest)}
+        rows += [
+            (contrast.name * (found is effect), way, *_estimate(found))
+            for way, found in ways.items()
+        ]
+    page.heading("Robustness")
+    page.table(("Contrast", "Analysis", ">Effect", ">95 % interval", ">p, uncorrected"), rows)
+    page.text(
+        "Each driver was left out in turn. Shown are those without whom the effect is lowest, "
+        "highest and least certain.",
+        "aside",
     )
 
+
+def _flow(page: HtmlPage, analysis: Analysis) -> None:
+    data, flow = analysis.data, analysis.flow()
+    page.heading("Drivers and laps")
+    told = flow if data.study else ("enrolled", "unfinished", "completed", "analysed")
+    page.table(("Drivers", ">"), ((_FLOW[key], flow[key]) for key in told))
+    used = [
+        lap.condition
+        for lap in counted(data.laps)
+        if lap.driver in analysis.drivers or not analysis.drivers
+    ]
+    rows = [(f"Left out: {reason}", *own.values()) for reason, own in analysis.left_out().items()]
+    page.table(
+        ("Laps", *(f">{name}" for name in data.conditions)),
+        [*rows, ("Counted", *map(used.count, data.conditions))],
+    )
+
+
+def _secondary(page: HtmlPage, analysis: Analysis) -> None:
+    def means(result: Result) -> Iterator[str]:
+        for own in result.summaries.values():
+            yield _plain(own.mean) + f" ({own.sd:.3f})" * math.isfinite(own.sd)
+
+    results = analysis.secondary.values()
+    if not results:
+        return
     page.heading("Secondary measures")
     page.text(
         "These are for exploring. There are many, so one may look significant by chance.", "aside"
     )
-    secondary = analysis.secondary()
-    headings = "Measure", ">On minus off", ">95 % interval", ">p", ">Drivers"
-    page.table(headings, starmap(_effect_row, secondary.items()))
-    page.heading("Each driver")
-    page.charts(
-        *(_driver(code, data.laps) for code in list(effect.differences)[:_MOST_DRIVER_PLOTS])
+    page.table(
+        ("Mean (SD between drivers)", *(f">{name}" for name in analysis.data.conditions)),
+        ((result.outcome.label, *means(result)) for result in results),
     )
-    page.write(folder / "report.html")
-
-    write_study_tables(data, effect, secondary, folder)
-    return folder / "report.html"
-
-
-def _effect_row(name: str, effect: Effect) -> tuple[object, ...]:
-    interval = "{:+.3f} to {:+.3f}".format(*effect.ci95)
-    return (
-        name,
-        f"{effect.estimate:+.3f}",
-        interval,
-        f"{effect.p_value:.3f}",
-        len(effect.differences),
-    )
-
-
-def _differences(analysis: Analysis) -> Chart:
-    effect = analysis.effect
-    ranked = sorted(effect.differences.items(), key=lambda item: item[1])
-    rows = np.arange(len(ranked)) + 1.5
-    traces = [
-        dots([value for _, value in ranked], rows, ink=GREY),
-        line(effect.ci95, [0, 0], ink=INKS[0]),
-        dots([effect.estimate], [0], marker={"color": INKS[0], "size": 13, "symbol": "diamond"}),
-    ]
-    names = {
-        "tickvals": [0, *rows.tolist()],
-        "ticktext": ["all", *(label(code[:24]) for code, _ in ranked)],
-        "zeroline": False,
-    }
-    height = min(max(380, 16 * len(ranked) + 110), 1200)
-    return chart(
-        "Each driver's difference, and the 95 % interval",
-        "On minus off (s): left is quicker with sound",
-        "",
-        traces,
-        yaxis=names,
-        xaxis={"rangemode": "tozero"},
-        height=height,
-    )
-
-
-def _learning(analysis: Analysis) -> Chart:
-    own_s: dict[str, list[float]] = {}
-    for lap in analysis.counted:
-        own_s.setdefault(lap.driver, []).append(lap.time_s)
-    means_s = {code: np.mean(times_s) for code, times_s in own_s.items()}
-    traces = []
-    for name, on, ink in _CONDITIONS:
-        by_lap: dict[int, list[float]] = {}
-        for lap in (lap for lap in analysis.counted if lap.on == on):
-            by_lap.setdefault(lap.lap, []).append(lap.time_s - means_s[lap.driver])
-        traces.append(
-            dots(list(by_lap), [np.mean(values) for values in by_lap.values()], name, ink)
+    for index, contrast in enumerate(analysis.primary.contrasts if analysis.drivers else ()):
+        rows = (
+            (result.outcome.label, *_estimate(own.effect), len(own.effect.differences), "")
+            if (own := result.contrasts[index]).effect
+            else (result.outcome.label, None, None, None, None, f"Not estimated: {own.refusal[0]}.")
+            for result in results
         )
-    return chart(
-        "Learning", "Lap, in the order driven", "Mean time, less each driver's own (s)", traces
-    )
+        page.table((contrast.name, ">Effect", ">95 % interval", ">p", ">Drivers", ""), rows)
 
 
-def _driver(code: str, laps: list[StudyLap]) -> Chart:
-    own = [lap for lap in laps if lap.driver == code and not math.isnan(lap.time_s)]
-    traces = []
-    groups = [
-        (name, [lap for lap in own if lap.on == on and not lap.left_out], ink)
-        for name, on, ink in _CONDITIONS
-    ]
-    for name, chosen, ink in [*groups, ("not counted", [lap for lap in own if lap.left_out], GREY)]:
-        if chosen:
-            traces.append(
-                dots([lap.lap for lap in chosen], [lap.time_s for lap in chosen], name, ink)
-            )
-    return chart(code, "Lap", "Time (s)", traces, height=280)
+def _corners(page: HtmlPage, analysis: Analysis) -> None:
+    if rows := [
+        [*row[:2], *(_plain(v, "{:z.2f}") for v in row[2:])] for row in corner_rows(analysis)
+    ]:
+        page.heading("Corners")
+        headings = ">Corner", "Condition", ">Time (s)", ">Least speed (m/s)", ">Braking point (m)"
+        more = ">Its SD (m)", ">Lateral SD (m)", ">Beyond grip (s)", ">Slide correction (s)"
+        page.table((*headings, *more, ">Reversals a minute"), rows)
+
+
+def _estimate(found: Effect | Direct | None) -> tuple[str | None, ...]:
+    if not found:
+        return None, None, None
+    return f"{found.estimate:+z.3f}", "{:+z.3f} to {:+z.3f}".format(*found.ci95), _p(found.p_value)
+
+
+def _f(test: FTest | None) -> tuple[str | None, ...]:
+    if not test:
+        return None, None
+    return "F({:.3g}, {:.3g}) = {:.4g}".format(*test.df, test.f), _p(test.p_value)
+
+
+def _p(p_value: float) -> str:
+    return p_text(p_value).removeprefix("p ").removeprefix("= ")
+
+
+def _plain(value: float, pattern: str = "{:z.3f}") -> str:
+    return pattern.format(value) if math.isfinite(value) else "–"

@@ -13,6 +13,7 @@ from audio.dsp import BLOCK, BLOCK_S, RATE_HZ
 from audio.mixer import CHANNELS
 from audio.output import Loopback
 from audio.spec import AudioSettings
+from audio.treatment import TreatedSound, Treatment
 from rig.base.files import atomic_path
 from rig.base.records import zeros
 from rig.runs.playhead import Playhead
@@ -22,12 +23,12 @@ from rig.sound.soundscape import Post, Soundscape
 from track.scenery.solids import Solid
 
 
-def soundscape_of(run: Recording) -> Soundscape:
-    """With the levels that the run was driven with."""
+def soundscape_of(run: Recording, settings: AudioSettings | None = None) -> Soundscape:
+    """By default, with the levels that the run was driven with."""
     car = car_of(run)
     scenario = scenario_of(run) if "track" in run.manifest else None
-    solids = scenario.world().solids.all if scenario else zeros(Solid, 0)
-    settings = AudioSettings.model_validate(run.manifest.get("audio", {}))
+    solids = scenario.solids.all if scenario else zeros(Solid, 0)
+    settings = settings or AudioSettings.model_validate(run.manifest.get("audio", {}))
     return Soundscape(
         car.sound,
         car.engine.redline_rpm,
@@ -35,6 +36,11 @@ def soundscape_of(run: Recording) -> Soundscape:
         settings,
         scenario.rival_engines if scenario else (),
     )
+
+
+def treatment_of(run: Recording) -> Treatment:
+    """What a study did to its sound, if anything."""
+    return Treatment(**run.manifest.get("sound_treatment", {}))
 
 
 def facing_the_road(run: Recording, x_m: float, y_m: float) -> Post:
@@ -52,6 +58,7 @@ class SoundRenderer:
     def __init__(self, run: Recording, headphones: bool, start_s: float = 0.0) -> None:
         self._playhead = Playhead(run)
         self._soundscape = soundscape_of(run)
+        self._treated = TreatedSound(treatment_of(run))
         self._output = Loopback(CHANNELS, headphones)
         self._start_s = start_s
         self._blocks = 0
@@ -60,8 +67,8 @@ class SoundRenderer:
         """Blocks of stereo samples."""
         while self._start_s + (self._blocks - 1) * BLOCK_S < time_s:
             pair, field = self._playhead.at(self._start_s + (self._blocks + 0.5) * BLOCK_S)
-            mixer = self._soundscape.render(pair[:1], field, post)
-            mixed = self._output.pass_through(mixer.samples, mixer.bearings_rad)
+            sound = self._treated.take(self._soundscape.render(pair[:1], field, post))
+            mixed = self._output.pass_through(sound.samples, sound.bearings_rad)
             self._blocks += 1
             if self._blocks > 1:  # OpenAL is a block behind
                 yield mixed

@@ -1,149 +1,247 @@
-"""A dataset's answer: the effect on lap time, what may be said of it, and secondary measures."""
+"""A dataset's answer: each planned contrast in the primary outcome, and what else bears on it."""
 
 import contextlib
+import functools
+import itertools
+import math
 import statistics
-from collections.abc import Callable, Iterator
-from itertools import groupby
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from rig.base.errors import InputError
-from rig.study.dataset import UNCOUNTED, Dataset, StudyLap
-from rig.study.procedure import RATINGS
-from rig.study.statistics import DesignError, Effect, Observation, estimate_effect
+import numpy as np
 
-_COUNTS = {
-    "off_tracks": "Off-tracks a lap",
-    "lock_ups": "Lock-ups a lap",
-    "wheelspins": "Wheelspins a lap",
-    "steering_reversals": "Steering reversals a lap",
-}
-SIMULATED = "Simulated data: the autopilot cannot hear, so this says nothing about people."
+from rig.base.errors import InputError, suggest
+from rig.study.anova import BlockModel, Direct, FTest, overall_test
+from rig.study.conditions import cells
+from rig.study.dataset import Dataset
+from rig.study.laps import PRACTICE, WARM_UP, Observation, by_driver
+from rig.study.outcomes import LAP_TIME, Outcome, counted, outcomes_of
+from rig.study.planning import Spreads, spreads
+from rig.study.statistics import DesignError, Effect, estimate_effect, holm, leave_one_out
+
+_FEWER_LAPS, _FAR_FEWER_LAPS = 0.85, 0.55  # than the usual driver's
+
+
+class Contrast(NamedTuple):
+    first: str
+    second: str
+    weights: Mapping[str, float]
+    effect: Effect | None = None  # first less second
+    p_holm: float = math.nan
+    refusal: tuple[str, str] = ("", "")  # without an effect: the problem, and the fix
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} minus {self.second}"
+
+
+class Summary(NamedTuple):
+    """Of drivers' own means in one condition, unadjusted."""
+
+    mean: float
+    sd: float
+    drivers: int
+
+
+class Result(NamedTuple):
+    """Of one outcome."""
+
+    outcome: Outcome
+    observations: list[Observation]
+    summaries: dict[str, Summary]
+    contrasts: list[Contrast]
+
+    @property
+    def estimated(self) -> list[tuple[Contrast, Effect]]:
+        return [(contrast, contrast.effect) for contrast in self.contrasts if contrast.effect]
+
+
+class Robustness(NamedTuple):
+    medians: Effect | None
+    completers: Effect | None
+    without: dict[str, Effect]  # each driver in turn
+    direct: Direct | None
 
 
 class Analysis:
-    def __init__(self, data: Dataset) -> None:
-        self.data = data
-        self.counted = [lap for lap in data.laps if not lap.left_out]
-        try:
-            self.effect = estimate_effect(self._observe(lambda lap: lap.time_s))
-        except DesignError as error:
-            raise InputError(data.source, *error.args) from None
-
-    @property
-    def verdict(self) -> str:
-        estimate_s, (low_s, high_s), p_value, drivers = self.effect
-        who = "this one driver" if len(drivers) == 1 else f"{len(drivers)} drivers"
-        found = (
-            f"laps with sound were {abs(estimate_s):.3f} s "
-            f"{'quicker' if estimate_s < 0 else 'slower'}"
-        )
-        p_text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-        words = (
-            f"For {who}, {found} (95 % interval of on minus off: "
-            f"{low_s:+.3f} to {high_s:+.3f} s; {p_text})."
-        )
-        if self.data.simulated:
-            return f"{SIMULATED} {words}"
-        if p_value < 0.05:
-            words += " Chance alone would seldom give so large a difference."
-        else:
-            words += (
-                " That could be chance. It does not show that sound has no "
-                "effect: any within the interval fits."
+    def __init__(self, data: Dataset, equivalence: float | None = None) -> None:
+        self.data, protocol = data, data.protocol
+        self.bound = equivalence or (protocol.analysis.equivalence if protocol else None)
+        self.outcomes = outcomes_of(protocol, data.study.questionnaires if data.study else {})
+        self.primary_key = key = protocol.analysis.outcome if protocol else LAP_TIME
+        if key not in self.outcomes:
+            problem = f"'{key:.40}' is not measured in this study"
+            raise InputError(
+                f"{data.source}, analysis.outcome", problem, suggest(key, self.outcomes)
             )
-        scope = (
-            "It says nothing about anyone else."
-            if len(drivers) == 1
-            else "It holds for such drivers, on this track and rig, and not for each of them."
+        pairs = protocol.contrasts if protocol else itertools.combinations(data.conditions, 2)
+        self._planned = [Contrast(a, b, {a: 1.0, b: -1.0}) for a, b in pairs]
+        self.primary = self._result(key)
+        self.drivers = sorted({code for _, e in self.primary.estimated for code in e.differences})
+        is_pilot = data.study and len({lap.driver for lap in counted(data.laps)}) == 1
+        if not (self.drivers or is_pilot or (key != LAP_TIME and self.lap_times.estimated)):
+            problem, hint = self.primary.contrasts[0].refusal
+            if (lap_sd := self.spreads.lap_sd) is not None:
+                hint += f" For planning, one driver's laps vary by an SD of {lap_sd:.3f}."
+            raise InputError(data.source, problem, hint)
+
+    @functools.cached_property
+    def secondary(self) -> dict[str, Result]:
+        results = {key: self._result(key) for key in self.outcomes if key != self.primary_key}
+        return {key: result for key, result in results.items() if result.observations}
+
+    @functools.cached_property
+    def lap_times(self) -> Result:
+        return self.primary if self.primary_key == LAP_TIME else self._result(LAP_TIME)
+
+    @functools.cached_property
+    def factors(self) -> list[Contrast]:
+        """Main effects and two-way interactions, which are a family of their own."""
+        return self._estimate(self.primary.observations, list(self._of_factors()), self.bound)
+
+    @functools.cached_property
+    def overall(self) -> FTest | None:
+        if len(self.drivers) < 2:
+            return None
+        return overall_test(self.primary.observations, self.data.conditions)
+
+    @functools.cached_property
+    def block_model(self) -> BlockModel | None:
+        if len(self.drivers) < 2:
+            return None
+        return BlockModel(self.data.laps, self.primary.observations, self.data.conditions)
+
+    @functools.cached_property
+    def spreads(self) -> Spreads:
+        first = self.primary.contrasts[0]
+        return spreads(self.primary.observations, first.effect, first.weights)
+
+    @functools.cached_property
+    def incomplete(self) -> dict[str, str]:
+        """Each driver who did not do it all, and how far they got."""
+        if self.data.study:
+            return {
+                one.code: f"{one.blocks_done} of {len(one.sequence)} blocks"
+                for one in self.data.drivers
+                if not one.has_driven_all
+            }
+        drivers = by_driver(
+            lap for lap in self.data.laps if lap.left_out not in (PRACTICE, WARM_UP)
         )
-        if len(drivers) == 1 and not self.data.protocol:
-            scope += " It holds only if each pair's order was drawn at random."
-        return f"{words} {scope}"
+        timed = {c: [lap for lap in own if lap.left_out != "no time"] for c, own in drivers.items()}
+        changes = {
+            c: len(list(itertools.groupby(x.condition for x in own))) for c, own in timed.items()
+        }
+        usual_laps, usual_changes = (
+            float(np.quantile(counts, 0.75, method="higher"))
+            for counts in ([len(own) for own in timed.values()], list(changes.values()))
+        )
+        found = {}
+        for code, own in timed.items():
+            lacks = [
+                name for name in self.data.conditions if name not in {x.condition for x in own}
+            ]
+            share = _FEWER_LAPS if changes[code] < usual_changes else _FAR_FEWER_LAPS
+            if lacks or len(own) < share * usual_laps:
+                found[code] = f"{len(own)} laps, where others have {usual_laps:.0f}"
+                found[code] = f"no lap in {' or '.join(lacks)}" if lacks else found[code]
+        return found
+
+    def robustness(self, contrast: Contrast) -> Robustness:
+        assert contrast.effect
+        observations, weights = self.primary.observations, contrast.weights
+        medians = completers = None
+        if len(contrast.effect.differences) > 1:
+            medians = estimate_effect(observations, weights, centre=statistics.median)
+            with contextlib.suppress(DesignError):
+                whole = (one for one in observations if one.driver not in self.incomplete)
+                completers = estimate_effect(whole, weights)
+        direct = self.block_model.direct(weights) if self.block_model else None
+        return Robustness(medians, completers, leave_one_out(contrast.effect), direct)
+
+    def flow(self) -> dict[str, int]:
+        data = self.data
+        kept = {one.code for one in data.drivers} | {lap.driver for lap in data.laps}
+        gone = [one.reason for one in data.departures]
+        stopped = {one.code for one in data.drivers if one.stopped and not one.has_driven_all}
+        return {
+            "enrolled": len(kept) + len(gone),
+            "declined": gone.count("declined"),
+            "withdrew": gone.count("withdrew"),
+            "stopped_by_rule": len(stopped),
+            "unfinished": len(set(self.incomplete) - stopped),
+            "completed": len(kept - set(self.incomplete)),
+            "analysed": len(self.drivers),
+        }
 
     def left_out(self) -> dict[str, dict[str, int]]:
         counts: dict[str, dict[str, int]] = {}
+        paired = {code for _, effect in self.lap_times.estimated for code in effect.differences}
         for lap in self.data.laps:
-            unpaired = lap.driver not in self.effect.differences
-            reason = lap.left_out or ("driver lacks one condition" if unpaired else "")
-            if reason and reason not in UNCOUNTED:
-                counts.setdefault(reason, {"on": 0, "off": 0})["on" if lap.on else "off"] += 1
+            is_alone = bool(paired) and lap.driver not in paired
+            reason = lap.left_out or "driver lacks one condition" * is_alone
+            if reason not in ("", PRACTICE, WARM_UP):
+                counts.setdefault(reason, dict.fromkeys(self.data.conditions, 0))[
+                    lap.condition
+                ] += 1
         return counts
 
-    def secondary(self) -> dict[str, Effect]:
-        measures = {"Consistency: a block's standard deviation (s)": list(self._spreads())}
-        if self.data.protocol:
-            clean = [
-                lap
-                for lap in self.counted
-                if lap.measured and not (lap.measured.off_tracks or lap.measured.resets)
-            ]
-            measures = {
-                "Clean laps' time (s)": self._observe(lambda lap: lap.time_s, clean),
-                **measures,
-            }
-            for name, label in _COUNTS.items():
-                measures[label] = self._observe(lambda lap, name=name: getattr(lap.measured, name))  # type: ignore[misc]
-            measures |= {
-                f"{name.capitalize()} (1 to 7)": list(self._ratings(name)) for name in RATINGS
-            }
-        effects = {}
-        for label, observations in measures.items():
-            with contextlib.suppress(DesignError):
-                effects[label] = estimate_effect(observations)
-        return effects
+    def _result(self, key: str) -> Result:
+        observations = list(self.outcomes[key].observe(self.data.laps))
+        values: dict[str, dict[str, list[float]]] = {name: {} for name in self.data.conditions}
+        for one in observations:
+            values[one.condition].setdefault(one.driver, []).append(one.value)
+        summaries = {
+            name: _summary([statistics.fmean(own) for own in drivers.values()])
+            for name, drivers in values.items()
+        }
+        bound = self.bound if key == self.primary_key else None
+        contrasts = self._estimate(observations, self._planned, bound)
+        if not observations:
+            nothing = f"nothing was measured for '{self.outcomes[key].name}'", "Add drivers."
+            contrasts = [one._replace(refusal=nothing) for one in contrasts]
+        return Result(self.outcomes[key], observations, summaries, contrasts)
 
-    def changes(self) -> list[str]:
-        """Of a driver's set-up, between blocks."""
+    @staticmethod
+    def _estimate(
+        observations: Sequence[Observation], family: Sequence[Contrast], bound: float | None
+    ) -> list[Contrast]:
+        """One that cannot be estimated still counts towards the family's size."""
         found = []
-        for driver in self.data.drivers:
-            setups = [block.setup for block in driver.blocks if block.number and block.setup]
-            for key in setups[0] if setups else ():
-                values = [value for value, _ in groupby(setup.get(key) for setup in setups)]
-                if len(values) > 1:
-                    found.append(f"{driver.code}: {key} changed, {' to '.join(map(str, values))}.")
-        return found
+        for one in family:
+            try:
+                found.append(one._replace(effect=estimate_effect(observations, one.weights, bound)))
+            except DesignError as error:
+                found.append(one._replace(refusal=error.args))
+        corrected = holm([one.effect.p_value if one.effect else 1.0 for one in found])
+        return [one._replace(p_holm=p) if one.effect else one for one, p in zip(found, corrected)]
 
-    def as_json(self) -> dict[str, Any]:
-        effect = self.effect
-        figures = {
-            "drivers": len(effect.differences),
-            "effect_s": effect.estimate,
-            "ci95_s": effect.ci95,
-            "p_value": effect.p_value,
-        }
-        notes = {
-            "simulated": self.data.simulated,
-            "left_out": self.left_out(),
-            "changes": self.changes(),
-        }
-        return figures | {"conclusion": self.verdict} | notes
+    def _of_factors(self) -> Iterator[Contrast]:
+        factors = self.data.protocol.factors if self.data.protocol else {}
+        if len(factors) < 2:
+            return
 
-    def _observe(
-        self, measure: Callable[[StudyLap], float], laps: list[StudyLap] | None = None
-    ) -> list[Observation]:
-        return [
-            Observation(lap.driver, lap.lap, lap.block, lap.on, measure(lap))
-            for lap in (self.counted if laps is None else laps)
+        def weights(*steps: tuple[str, str, str]) -> dict[str, float]:
+            signs = {
+                name: math.prod((levels[f] == a) - (levels[f] == b) for f, a, b in steps)
+                for name, levels in cells(factors).items()
+            }
+            share = 2 ** len(steps) / sum(map(abs, signs.values()))
+            return {name: sign * share for name, sign in signs.items() if sign}
+
+        steps = [
+            (f, *pair) for f, own in factors.items() for pair in itertools.combinations(own, 2)
         ]
-
-    def _blocks(self) -> Iterator[list[StudyLap]]:
-        return (
-            list(laps) for _, laps in groupby(self.counted, lambda lap: (lap.driver, lap.block))
-        )
-
-    def _spreads(self) -> Iterator[Observation]:
-        for laps in self._blocks():
-            if len(laps) > 1:
-                yield self._observe(lambda _: 0, laps)[0]._replace(
-                    value=statistics.stdev(lap.time_s for lap in laps)
+        for factor, a, b in steps:
+            yield Contrast(f"{factor} {a}", f"{factor} {b}", weights((factor, a, b)))
+        for one, other in itertools.combinations(steps, 2):
+            if one[0] != other[0]:
+                names = (
+                    "({} {} minus {}) with ".format(*one) + f"{other[0]} {x}" for x in other[1:]
                 )
+                yield Contrast(next(names), next(names), weights(one, other))
 
-    def _ratings(self, name: str) -> Iterator[Observation]:
-        given = {
-            (d.code, b.number): b.ratings[name]
-            for d in self.data.drivers
-            for b in d.blocks
-            if name in b.ratings
-        }
-        lasts = [laps[-1] for laps in self._blocks() if (laps[0].driver, laps[0].block) in given]
-        yield from self._observe(lambda lap: given[lap.driver, lap.block], lasts)
+
+def _summary(means: list[float]) -> Summary:
+    mean = statistics.fmean(means) if means else math.nan
+    return Summary(mean, statistics.stdev(means) if len(means) > 1 else math.nan, len(means))

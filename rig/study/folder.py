@@ -1,138 +1,207 @@
-"""A study on the disk: its protocol, its allocation, and a folder for each driver."""
+"""A study on the disk: its protocol, the files that this names, and its allocation."""
 
 import functools
 import itertools
+import json
 import random
 import re
-import shutil
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from audio.spec import CUES
+import filelock
+
 from rig.base import folders
-from rig.base.documents import read_document, read_json_document, write_document
+from rig.base.documents import Section, read_document
 from rig.base.errors import InputError, notice, suggest
-from rig.base.files import write_atomically
+from rig.base.files import expand, read_text
 from rig.base.fingerprints import Hashed, fingerprint
 from rig.base.tables import read_table, write_table
 from rig.runs.manifest import MANIFEST
+from rig.study.conditions import flattened
+from rig.study.outcomes import outcomes_of
 from rig.study.progress import Progress
-from rig.study.protocol import LEAST_PAIRS, Protocol, StudyAids, protocol_text
+from rig.study.protocol import Protocol, is_on_off
+from rig.study.questionnaires import Questionnaire
+from rig.study.roster import ENROLLING_TAKES_S, Roster
 from rig.world.car import CarSpec, load_car
-from rig.world.scenario import Scenario
-from track.circuit import Circuit, load_circuit, track_text
+from track.circuit import Circuit, load_circuit
 
-PROTOCOL, _ALLOCATION, _PROGRESS = "protocol.toml", "allocation.csv", "driver.json"
+PROTOCOL, ALLOCATION = "protocol.toml", "allocation.csv"
+TEXTS = ("consent", "instructions", "debrief")
 
 
 def study_folder(name_or_path: str | Path) -> Path:
     """A bare name that is no folder here, or is a run's, lies among the user's own studies."""
-    given = Path(name_or_path).expanduser()
+    given = expand(name_or_path)
     given = given.parent if given.name == PROTOCOL else given
     is_here = given.exists() and not (given / MANIFEST).exists()
     is_path = is_here or re.search(r"[/\\]", str(name_or_path))
     return given if is_path else folders.home() / "studies" / folders.slug(str(name_or_path))
 
 
-class Study:
-    def __init__(self, name_or_path: str | Path) -> None:
-        self.folder = study_folder(name_or_path)
-        if not (self.folder / PROTOCOL).is_file():
-            raise InputError(
-                name_or_path,
-                f"is not a study: it has no {PROTOCOL}",
-                "Make one with `rig study new`.",
-            )
-        self.protocol = read_document(self.folder / PROTOCOL, Protocol)
+class _OnAndOff(Section):
+    """The conditions as format 1 held them, which stored fingerprints depend on."""
 
-    @classmethod
-    def create(
-        cls, folder: Path, scenario: Scenario, alone: bool = False, **choices: Any
-    ) -> "Study":
-        """`choices` fill the template's blanks."""
-        if any((folder / name).exists() for name in (PROTOCOL, "car.toml", "track.toml")):
-            raise InputError(folder, "already holds a study, or its files", "Name another folder.")
-        many = {"order": "abba", "rounds": 1, "laps": 3, "practice": 4, "ratings": True}
-        one = {"order": "pairs", "rounds": LEAST_PAIRS, "laps": 1, "practice": 2, "ratings": False}
-        common = {
-            "title": folder.name,
-            "seed": random.randrange(10**6),
-            "cues": CUES,
-            "times": True,
-            **StudyAids().model_dump(),
-        }
-        given = {key: value for key, value in choices.items() if value is not None}
-        text = protocol_text(
-            **common | (one if alone else many) | given, opponents=scenario.opponents
-        )
-        write_document(folder / "car.toml", scenario.car)
-        write_atomically(folder / "track.toml", track_text(scenario.circuit.spec))
-        write_atomically(folder / PROTOCOL, text)
-        return cls(folder)
+    on: tuple[str, ...]
+    off: tuple[str, ...]
+
+
+class Study(Roster):
+    def __init__(self, name_or_path: str | Path) -> None:
+        super().__init__(study_folder(name_or_path))
+        if not (self.folder / PROTOCOL).is_file():
+            problem = f"is not a study: it has no {PROTOCOL}"
+            raise InputError(name_or_path, problem, "Make one with `rig study new`.")
+        self.protocol = read_document(self.folder / PROTOCOL, Protocol)
+        self._sitting: filelock.BaseFileLock | None = None
 
     @functools.cached_property
     def car(self) -> CarSpec:
-        return load_car(
-            self._beside(self.protocol.car), {f"aids.{name}": on for name, on in self.protocol.aids}
-        )
+        aids = {f"aids.{name}": on for name, on in self.protocol.aids}
+        return load_car(self._beside(self.protocol.car), aids)
+
+    @functools.cached_property
+    def cars(self) -> dict[str, CarSpec]:
+        """Of each condition."""
+        cars = dict.fromkeys(self.protocol.named_conditions, self.car)
+        for name, condition in self.protocol.named_conditions.items():
+            aids = condition.aids.model_dump(exclude_unset=True)
+            if aids or condition.car or condition.set:
+                changes = flattened({"aids": self.protocol.aids.model_dump() | aids})
+                path = self._beside(condition.car or self.protocol.car)
+                try:
+                    cars[name] = load_car(path, changes | flattened(condition.set))
+                except InputError as error:
+                    place = f"{self.folder / PROTOCOL}, condition {name}, {error.place}"
+                    raise InputError(
+                        place.replace(", --", ", "), error.problem, error.hint
+                    ) from None
+        return cars
 
     @functools.cached_property
     def circuit(self) -> Circuit:
         return load_circuit(self._beside(self.protocol.track))
 
     @functools.cached_property
+    def texts(self) -> dict[str, str]:
+        """Those that the protocol names."""
+        names = {kind: getattr(self.protocol.participant, kind) for kind in TEXTS}
+        return {
+            kind: read_text(self.folder / name, 1).strip() for kind, name in names.items() if name
+        }
+
+    @functools.cached_property
+    def questionnaires(self) -> dict[str, Questionnaire]:
+        """By name. The one named "" holds the ratings of `design.ratings`."""
+        asked = self.protocol.participant
+        shipped = folders.shipped("studies") / "questionnaires"
+        places = shipped, self.folder / "questionnaires"
+        files = {path.stem.lower(): path for at in places for path in sorted(at.glob("*.toml"))}
+        paths = {"": shipped / "ratings.toml"} if self.protocol.design.ratings else {}
+        for name in (*asked.before, *asked.after_block, *asked.after):
+            if name not in files:
+                problem = f"names '{name:.40}', and there is no questionnaires/{name:.40}.toml"
+                raise InputError(
+                    f"{self.folder / PROTOCOL}, participant", problem, suggest(name, files)
+                )
+            paths[name] = files[name]
+        return {name: read_document(path, Questionnaire) for name, path in paths.items()}
+
+    @functools.cached_property
     def fingerprint(self) -> str:
-        """Of all that shapes what a driver meets, and how it is scored."""
+        """Of all that shapes what a driver meets, and how it is scored.
+
+        The seed is locked apart from it, so that rigs with different seeds can be reported as one.
+        """
+        protocol, named = self.protocol, self.protocol.named_conditions
+        conditions: object = json.dumps([(name, one.given) for name, one in named.items()])
+        if is_on_off(named) and all(set(one.given) <= {"cues"} for one in named.values()):
+            conditions = _OnAndOff(on=named["on"].cues, off=named["off"].cues)
+        contents = {kind: text.split() for kind, text in self.texts.items()} | {
+            name: one.model_dump(exclude_defaults=True, exclude={"format"})
+            for name, one in self.questionnaires.items()
+            if name
+        }
+        participant = (
+            (protocol.participant, json.dumps(contents)) if contents else protocol.participant
+        )
+        hashed = protocol.model_copy(update={"conditions": conditions, "participant": participant})
+        cars = self.car, *(car for car in self.cars.values() if car is not self.car)
         parts = (
-            Hashed("protocol", self.protocol, ("title", "seed", "track", "car")),
-            Hashed("car", self.car, self.car.idle_keys),
+            Hashed("protocol", hashed, ("title", "seed", "track", "car", "factors")),
+            *(Hashed("car", car, car.idle_keys) for car in cars),
             Hashed("track", self.circuit.spec, ()),
         )
         return fingerprint(parts, digits=12)
 
     def write_allocation(self, places: int) -> None:
         rows = ((place, self.protocol.sequence(place)) for place in range(1, places + 1))
-        write_table(self.folder / _ALLOCATION, ("place", "sequence"), rows)
-
-    def _refresh_allocation(self) -> None:
-        """The protocol decides, and may have been edited since the list was written."""
-        if (path := self.folder / _ALLOCATION).is_file():
-            listed = read_table(path, ("sequence",)).cells["sequence"]
-            if listed != [self.protocol.sequence(n + 1) for n in range(len(listed))]:
-                notice(f"{path} differed from the protocol, and has been written again.")
-                self.write_allocation(len(listed))
-
-    def drivers(self) -> list[Progress]:
-        paths = (self.folder / "drivers").glob(f"*/{_PROGRESS}")
-        return sorted(
-            (read_json_document(path, Progress) for path in paths), key=lambda one: one.place
-        )
+        write_table(self.folder / ALLOCATION, ("place", "sequence"), rows)
 
     def refuse_changes(self) -> None:
         for driver in self.drivers():
             if driver.protocol != self.fingerprint:
-                problem = f"or its car or track has changed since driver {driver.code} began"
-                raise InputError(
-                    self.folder / PROTOCOL, problem, "Undo the change, or make a new study."
+                problem = f"or a file that it names has changed since driver {driver.code} began"
+            elif driver.seed not in (None, self.protocol.seed):
+                problem = (
+                    f"has changed since driver {driver.code} began, when `seed` was {driver.seed}"
                 )
+            else:
+                continue
+            raise InputError(
+                self.folder / PROTOCOL, problem, "Undo the change, or make a new study."
+            )
+
+    def refuse_faults(self) -> None:
+        """Those that would otherwise come to light only once drivers had been through it."""
+        protocol, path = self.protocol, self.folder / PROTOCOL
+        if alike := protocol.alike_conditions(bool(protocol.opponents)):
+            problem = "{} and {} differ only in the rivals' sound, and there are none".format(
+                *alike
+            )
+            raise InputError(path, problem, "Add opponents, or let another cue be heard.")
+        outcomes = outcomes_of(protocol, self.questionnaires)
+        if (outcome := protocol.analysis.outcome) not in outcomes:
+            problem = f"'{outcome:.40}' is not measured in this study"
+            raise InputError(f"{path}, analysis.outcome", problem, suggest(outcome, outcomes))
+        if outcomes[outcome].spans_laps and protocol.design.laps_in_block < 2:
+            problem = f"{outcome} needs two or more laps in a block"
+            raise InputError(f"{path}, analysis.outcome", problem, "Raise design.laps_in_block.")
+        for number, event in enumerate(protocol.events, 1):
+            if max(event.at_m, default=0) >= (lap_m := self.circuit.length_m):
+                hint = f"Use 0 to {lap_m:.0f}."
+                raise InputError(f"{path}, events #{number}.at_m", "is beyond the lap's end", hint)
 
     def enrol(self, code: str | None, simulated: bool, place: int | None = None) -> Progress:
-        """Or finds a driver who has begun."""
-        self.refuse_changes()
-        drivers = self.drivers()
+        """Or finds a driver who has begun. No other sitting can have them until `leave`."""
         if code is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,15}", code):
             hint = "Use up to 16 letters, digits and dashes, such as P07, and never a name."
             raise InputError(f"--driver {code}", "is not a code", hint)
-        if any(driver.simulated != simulated for driver in drivers):
-            raise InputError(
-                self.folder,
-                "cannot hold both people and the autopilot",
-                "Try the autopilot on a copy.",
-            )
-        for known in drivers:
-            if code and known.code.lower() == code.lower():
-                return known
+        self.leave()
+        _ = self.fingerprint  # slow, so before the lock
+        with self._lock("roster", ENROLLING_TAKES_S):
+            self.refuse_changes()
+            drivers = self.drivers()
+            if any(driver.simulated != simulated for driver in drivers):
+                problem = "cannot hold both people and the autopilot"
+                raise InputError(self.folder, problem, "Try the autopilot on a copy.")
+            known = next((one for one in drivers if one.code.lower() == (code or "").lower()), None)
+            progress = known or self._newcomer(drivers, code, simulated, place)
+            self._sitting = self.sitting_of(progress)
+            if not known:
+                self.save(progress)
+        return progress
+
+    def leave(self) -> None:
+        if self._sitting:
+            self._sitting.release()
+            self._sitting = None
+
+    def _newcomer(
+        self, drivers: list[Progress], code: str | None, simulated: bool, place: int | None
+    ) -> Progress:
+        if not drivers:
+            self.refuse_faults()
         if not code and (unfinished := [one.code for one in drivers if not one.finished]):
             hint = f"Give --driver {unfinished[0]} to resume, or a new code for someone else."
             raise InputError("--driver", f"is needed, as {unfinished[0]} has not finished", hint)
@@ -140,36 +209,37 @@ class Study:
         if place in taken:
             raise InputError(f"--place {place}", f"is taken by {taken[place]}", "Give a free one.")
         place = place or next(n for n in itertools.count(1) if n not in taken)
-        self._refresh_allocation()
-        progress = Progress(
-            code=code or "D" + "".join(random.choices("23456789ABCDEFGHJKMNPQRSTUVWXYZ", k=4)),
+        self._refresh_allocation(drivers)
+        while not code:
+            code = "D" + "".join(random.choices("23456789ABCDEFGHJKMNPQRSTUVWXYZ", k=4))
+            code = None if self.driver_folder(code).exists() else code
+        if (self.driver_folder(code) / "driver.json").exists():
+            problem = "holds a copy of another driver, or one who has withdrawn"
+            raise InputError(self.driver_folder(code), problem, "Delete it, or give another code.")
+        return Progress(
+            code=code,
             place=place,
             sequence=self.protocol.sequence(place),
             protocol=self.fingerprint,
             enrolled=datetime.now().astimezone().isoformat(),
             simulated=simulated,
-        )
-        self.save(progress)
-        return progress
-
-    def save(self, progress: Progress) -> None:
-        write_atomically(
-            self.driver_folder(progress.code) / _PROGRESS, progress.model_dump_json(indent=1) + "\n"
+            seed=self.protocol.seed,
         )
 
-    def driver_folder(self, code: str) -> Path:
-        return self.folder / "drivers" / code
-
-    def find(self, code: str) -> Progress:
-        known = {driver.code.lower(): driver for driver in self.drivers()}
-        if code.lower() not in known:
-            raise InputError(f"driver {code}", "is not in this study", suggest(code, known))
-        return known[code.lower()]
-
-    def withdraw(self, driver: Progress) -> None:
-        """The study's report goes too, as it holds the driver's laps."""
-        shutil.rmtree(self.driver_folder(driver.code))
-        shutil.rmtree(self.folder / "report", ignore_errors=True)
+    def _refresh_allocation(self, drivers: list[Progress]) -> None:
+        """The protocol decides, and may have been edited since the list was written."""
+        if not (path := self.folder / ALLOCATION).is_file():
+            return
+        listed = read_table(path, ("sequence",)).cells["sequence"]
+        if listed == [self.protocol.sequence(n + 1) for n in range(len(listed))]:
+            return
+        # Drivers of format 1 did not store the seed, so only their orders can show a change.
+        moved = (one for one in drivers if one.sequence != self.protocol.sequence(one.place))
+        if self.protocol.design.order != "pairs" and (driver := next(moved, None)):
+            problem = f"has changed since driver {driver.code} began, and would give another order"
+            raise InputError(f"{self.folder / PROTOCOL}, seed", problem, "Undo the change.")
+        notice(f"{path} differed from the protocol, and has been written again.")
+        self.write_allocation(len(listed))
 
     def _beside(self, name: str) -> str | Path:
         return self.folder / name if (self.folder / name).is_file() else name

@@ -1,14 +1,41 @@
 """What one driver has done so far: `driver.json`."""
 
-from typing import Any
+import hashlib
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 
 from rig.base.documents import Document, Section
-from rig.study.protocol import Condition
+from rig.base.upgrades import only_adds_keys
+
+TrialOutcome = Literal["hit", "miss", "early", "false alarm", "correct rejection", "interrupted"]
 
 
-class MeasuredLap(Section):
+class Driving(Section):
+    """Measures of a lap, or of one corner's share of it. Format 1 stored none of them."""
+
+    lateral_sd_m: float | None = None
+    beyond_grip_s: float | None = None
+    slide_correction_s: float | None = None
+    reversals_per_min: float | None = None
+
+
+class MeasuredCorner(Driving):
+    time_s: float
+    least_speed_mps: float
+    braking_m: float | None = None  # before the apex
+
+
+class MeasuredTrial(Section):
+    event: str
+    onset_s: float  # in the run's time
+    distance_m: float
+    catch: bool
+    outcome: TrialOutcome
+    reaction_s: float | None = None
+
+
+class MeasuredLap(Driving):
     time_s: float
     off_tracks: int = 0
     resets: int = 0
@@ -16,19 +43,41 @@ class MeasuredLap(Section):
     wheelspins: int = 0
     steering_reversals: int = 0
     fault: str = ""  # of the equipment
+    pauses: int = 0
+    corners: tuple[MeasuredCorner, ...] = ()
+    trials: tuple[MeasuredTrial, ...] = ()
+
+
+class Exposure(Section):
+    """A block's sound, re full scale. Silence has no level."""
+
+    seconds: float
+    level_db: float | None = None  # A-weighted, and equivalent continuous
+    peak_db: float | None = None
 
 
 class Block(Section):
     number: int  # 0 for practice
-    audio: Condition
+    condition: str = Field(
+        validation_alias=AliasChoices("audio", "condition"), serialization_alias="audio"
+    )
     run: str
     interrupted: bool = False
     laps: tuple[MeasuredLap, ...]  # the first is never counted
     setup: dict[str, Any] = Field(default_factory=dict)
     ratings: dict[str, int] = Field(default_factory=dict)
+    rated_later: bool = False  # in part at least, at another sitting
+    day: str = ""
+    audio_latency_ms: float | None = None
+    full_scale_dba: float | None = None  # where the rig had been calibrated
+    exposure: Exposure | None = None
 
 
 class Progress(Document):
+    """Format 2 added all that follows `blocks`, and more measures of each block."""
+
+    UPGRADES = (only_adds_keys,)
+
     code: str
     place: int
     sequence: str
@@ -36,6 +85,20 @@ class Progress(Document):
     enrolled: str
     simulated: bool
     blocks: tuple[Block, ...] = ()
+    seed: int | None = None
+    versions: tuple[str, ...] = ()  # of the rig
+    consented: str = ""  # when
+    gain_db: float | None = None
+    headphone_checks: tuple[bool, ...] = ()  # whether each was passed
+    before: dict[str, int] = Field(default_factory=dict)
+    after: dict[str, int] = Field(default_factory=dict)
+    stopped: str = ""  # the questionnaire whose stop rule ended it
+    has_screens_left: bool = False  # of questions or the debrief
+
+    @property
+    def token(self) -> str:
+        """The same in every copy of this record. It tells nothing of who they are."""
+        return hashlib.sha256(f"{self.code} {self.enrolled}".encode()).hexdigest()[:16]
 
     @property
     def practice(self) -> list[Block]:
@@ -46,5 +109,22 @@ class Progress(Document):
         return sum(bool(block.number) and not block.interrupted for block in self.blocks)
 
     @property
-    def finished(self) -> bool:
+    def has_driven_all(self) -> bool:
         return self.blocks_done == len(self.sequence)
+
+    @property
+    def finished(self) -> bool:
+        """Nothing more will be asked of them."""
+        return (self.has_driven_all or bool(self.stopped)) and not self.has_screens_left
+
+
+class Departure(Section):
+    token: str
+    reason: Literal["withdrew", "declined"]
+    blocks_done: int
+
+
+class Departures(Document):
+    """`withdrawn.json`: what is left of those who have gone, so that they can be counted."""
+
+    drivers: tuple[Departure, ...] = ()

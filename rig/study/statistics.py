@@ -1,130 +1,195 @@
-"""The effect of sound, with the driver as the unit. `docs/study.md` gives the reasoning."""
+"""A contrast between conditions, with the driver as the unit. `docs/study.md` explains it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from rig.base.records import Floats
-from rig.study.protocol import LEAST_PAIRS
+from rig.study.laps import Observation, by_driver
+from rig.study.protocol import LEAST_PAIRS, is_on_off
 
-_LEARNING_EXPONENT = -0.5
+ON_LESS_OFF = {"on": 1.0, "off": -1.0}
 _MOST_EXACT_PAIRS = 16
 _MIRRORED, _UNRELATED = -0.5, 0.25  # two orders are alike from −1 to 1
-
-
-class Observation(NamedTuple):
-    driver: str
-    lap: float  # in the order driven, from 1
-    block: int
-    on: bool
-    value: float
+_NOTHING = 1e-9
 
 
 class Effect(NamedTuple):
-    """On minus off."""
-
     estimate: float
     ci95: tuple[float, float]
     p_value: float
-    differences: dict[str, float]  # each driver's own, adjusted as the estimate is
+    ci90: tuple[float, float]  # lies within any bound for which equivalence is shown
+    p_equivalence: float | None
+    size: float  # Cohen's dz: the estimate over the SD of the differences
+    differences: dict[str, float]  # each driver's own, as it was measured
+    imbalances: dict[str, float]  # how much less practised they were on its plus side
+    slope: float = 0.0  # of the one on the other
+
+    @property
+    def adjusted(self) -> dict[str, float]:
+        return {
+            code: d - self.slope * self.imbalances[code] for code, d in self.differences.items()
+        }
 
 
 class DesignError(Exception):
     """These laps cannot answer the question. The arguments are the problem and the fix."""
 
 
-def estimate_effect(observations: Iterable[Observation]) -> Effect:
-    by_driver: dict[str, list[Observation]] = {}
-    for observation in sorted(observations):
-        by_driver.setdefault(observation.driver, []).append(observation)
-    both = {code: own for code, own in by_driver.items() if len({one.on for one in own}) == 2}
-    if not both:
-        problem = (
-            "no driver has laps both with sound and without, so sound cannot be told from skill"
+def inexperience(lap: float) -> float:
+    """The assumed shape of the learning curve."""
+    return 1 / math.sqrt(lap)
+
+
+def mean_inexperience(observations: Iterable[Observation]) -> float:
+    return fmean([inexperience(one.lap) for one in observations])
+
+
+def estimate_effect(
+    observations: Iterable[Observation],
+    weights: Mapping[str, float] = ON_LESS_OFF,
+    bound: float | None = None,
+    centre: Callable[[Sequence[float]], float] = fmean,
+) -> Effect:
+    """`weights` are of conditions, and add up to nothing. `bound` is that of equivalence."""
+    drivers = by_driver(one for one in observations if one.condition in weights)
+    whole = {
+        c: own for c, own in drivers.items() if len({o.condition for o in own}) == len(weights)
+    }
+    if not whole:
+        each = (
+            "both with sound and without" if is_on_off(weights) else f"in {' and '.join(weights)}"
         )
-        raise DesignError(problem, "Have each driver do both, in ABBA or BAAB order.")
-    return _one_driver(*both.popitem()) if len(both) == 1 else _crossover(both)
+        problem = f"no driver has laps {each}, so {_subject(weights)} cannot be told from skill"
+        raise DesignError(problem, "Have each driver do every condition, in balanced orders.")
+    if len(whole) == 1:
+        return _one_driver(*whole.popitem(), weights, bound)
+    _refuse_one_order(list(whole.values()), weights)
+    differences, imbalances = dict.fromkeys(whole, 0.0), dict.fromkeys(whole, 0.0)
+    for code, own in whole.items():
+        for name, weight in weights.items():
+            cell = [one for one in own if one.condition == name]
+            differences[code] += weight * centre([one.value for one in cell])
+            imbalances[code] += weight * mean_inexperience(cell)
+    return _crossover(differences, imbalances, bound)
 
 
-def _crossover(drivers: dict[str, list[Observation]]) -> Effect:
-    """Regresses each driver's difference on how much more practised one condition's laps were."""
-    rows = []
-    for own in drivers.values():
-        lap, on, value = np.array([(one.lap, one.on, one.value) for one in own]).T
-        contrast = on / on.sum() - (1 - on) / (1 - on).sum()
-        rows.append((contrast @ value, contrast @ lap**_LEARNING_EXPONENT))
-    differences, imbalances = np.array(rows).T
-    _refuse_one_order(list(drivers.values()))
-    # Two drivers leave nothing to fit practice with; unadjusted, it widens their interval instead.
-    columns = [np.ones(len(rows))] + [imbalances] * (len(rows) > 2 and bool(np.ptp(imbalances)))
-    design = np.column_stack(columns)
-    weights = np.linalg.pinv(design)
-    fit, freedom = weights @ differences, len(rows) - len(columns)
-    residuals, estimate = differences - design @ fit, float(fit[0])
-    error = math.sqrt(residuals @ residuals / freedom * (weights[0] @ weights[0]))
+def leave_one_out(effect: Effect) -> dict[str, Effect]:
+    """By the driver who is left out. It takes four, for three to be adjusted for practice."""
+    every = effect.differences
+    return {
+        code: _crossover({c: d for c, d in every.items() if c != code}, effect.imbalances, None)
+        for code in every
+        if len(every) >= 4
+    }
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    stepped = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1.0)[np.argsort(order)].tolist()
+
+
+def student(estimate: float, error: float, freedom: float) -> tuple[tuple[float, float], float]:
+    """The 95 % interval and the p value."""
     margin = float(special.stdtrit(freedom, 0.975)) * error
-    p_value = (
-        float(2 * special.stdtr(freedom, -abs(estimate) / max(error, 1e-9)))
-        if abs(estimate) > 1e-9
-        else 1.0
-    )
+    ratio = abs(estimate) / max(error, _NOTHING) * (abs(estimate) > _NOTHING)
+    return (estimate - margin, estimate + margin), float(2 * special.stdtr(freedom, -ratio))
+
+
+def _subject(weights: Mapping[str, float]) -> str:
+    return "sound" if is_on_off(weights) else "the condition"
+
+
+def _crossover(
+    differences: dict[str, float], imbalances: dict[str, float], bound: float | None
+) -> Effect:
+    """Regresses each driver's difference on how much more practised one condition's laps were."""
+    values = np.array(list(differences.values()))
+    practice = np.array([imbalances[code] for code in differences])
+    # Two drivers leave nothing to fit practice with; unadjusted, it widens their interval instead.
+    adjusts = len(values) > 2 and bool(np.ptp(practice) > _NOTHING)
+    design = np.column_stack([np.ones(len(values))] + [practice] * adjusts)
+    solver = np.linalg.pinv(design)
+    fit, freedom = solver @ values, len(values) - 1 - adjusts
+    residuals, estimate = values - design @ fit, float(fit[0])
+    spread = math.sqrt(residuals @ residuals / freedom)
+    error = spread * math.sqrt(solver[0] @ solver[0])
+    margin = float(special.stdtrit(freedom, 0.95)) * error
+    beyond = bound and float(special.stdtr(freedom, (abs(estimate) - bound) / max(error, _NOTHING)))
     return Effect(
         estimate,
+        *student(estimate, error, freedom),
         (estimate - margin, estimate + margin),
-        p_value,
-        dict(zip(drivers, (estimate + residuals).tolist())),
+        beyond,
+        estimate / spread if spread > _NOTHING else math.nan,
+        differences,
+        imbalances,
+        float(fit[-1]) * adjusts,
     )
 
 
-def _refuse_one_order(drivers: list[list[Observation]]) -> None:
+def _refuse_one_order(drivers: list[list[Observation]], weights: Mapping[str, float]) -> None:
     """Unless orders are mirrored or unrelated, only the curve's assumed shape would decide."""
     shares = (np.arange(240) + 0.5) / 240
-    signs = (np.array([1.0 if one.on else -1.0 for one in own]) for own in drivers)
+    signs = (np.sign([weights[one.condition] for one in own]) for own in drivers)
     orders = np.array([own[(shares * len(own)).astype(int)] for own in signs])
     likeness = (orders @ orders.T / len(shares))[np.triu_indices(len(drivers), 1)]
     if likeness.min() > _MIRRORED and likeness.mean() > _UNRELATED:
-        began_on = sum(own[0].on for own in drivers)
-        first, count = max(("on", began_on), ("off", len(drivers) - began_on), key=lambda n: n[1])
+        firsts = [own[0].condition for own in drivers]
+        first = max(weights, key=firsts.count)
         problem = (
-            f"{count} of {len(drivers)} drivers began with sound {first}, and none drove another's "
-            "order the other way round, so sound cannot be told from order and practice"
+            f"{firsts.count(first)} of {len(drivers)} drivers began with {_subject(weights)} "
+            f"{first}, and none drove another's order the other way round, so {_subject(weights)} "
+            "cannot be told from order and practice"
         )
         raise DesignError(problem, "Add drivers in the mirrored order, such as BAAB for ABBA.")
 
 
-def _one_driver(code: str, own: list[Observation]) -> Effect:
+def _one_driver(
+    code: str, own: list[Observation], weights: Mapping[str, float], bound: float | None
+) -> Effect:
     """A randomisation test over pairs of blocks, and the interval that inverts it."""
-    pairs: dict[int, tuple[list[float], list[float]]] = {}
+    pairs: dict[int, list[Observation]] = {}
     for one in own:
-        pairs.setdefault((one.block - 1) // 2, ([], []))[one.on].append(one.value)
-    whole = {pair: (off, on) for pair, (off, on) in pairs.items() if off and on}
-    differences = np.array([np.mean(on) - np.mean(off) for off, on in whole.values()])
-    orders = {next(one.on for one in own if (one.block - 1) // 2 == pair) for pair in whole}
+        pairs.setdefault((one.block - 1) // 2, []).append(one)
+    whole = [pair for pair in pairs.values() if {one.condition for one in pair} == set(weights)]
     # One pair may have been lost to a fault, and six can still reach 5 %.
     if len(pairs) < LEAST_PAIRS or len(whole) < LEAST_PAIRS - 1:
         problem = (
             f"only one driver has done both, in {len(whole)} pairs of "
-            "blocks, so sound cannot be told from order"
+            f"blocks, so {_subject(weights)} cannot be told from order"
         )
-        raise DesignError(
-            problem, f"Add drivers, or drive {LEAST_PAIRS} or more pairs in random order."
-        )
-    if len(orders) == 1:
-        problem = (
-            "every pair of blocks came in the same order, so sound cannot be told from practice"
-        )
-        raise DesignError(problem, "Drive more pairs, in random order.")
+        hint = f"Add drivers, or drive {LEAST_PAIRS} or more pairs in random order."
+        raise DesignError(problem, hint)
+    if len({pair[0].condition for pair in whole}) == 1:
+        problem = "every pair of blocks came in the same order, so {} cannot be told from practice"
+        raise DesignError(problem.format(_subject(weights)), "Drive more pairs, in random order.")
+    cells = [[np.mean([o.value for o in p if o.condition == n]) for n in weights] for p in whole]
+    differences = np.array(cells) @ list(weights.values())
     flips = _flips(len(differences))
-    estimate = float(differences.mean())
+    estimate, spread = float(differences.mean()), float(differences.std(ddof=1))
     flipped = (1 - 2 * flips) @ differences / len(differences)
-    p_value = float((np.abs(flipped) >= abs(estimate) - 1e-12).mean())
     means = np.sort(flips[1:] @ differences / flips[1:].sum(axis=1))
-    tail = int(0.025 * len(flips)) - 1
+
+    def interval(tail_share: float) -> tuple[float, float]:
+        tail = int(tail_share * len(flips)) - 1
+        return float(means[tail]), float(means[-1 - tail])
+
+    beyond = bound and (1 + int(max((means >= bound).sum(), (means <= -bound).sum()))) / len(flips)
     return Effect(
-        estimate, (float(means[tail]), float(means[-1 - tail])), p_value, {code: estimate}
+        estimate,
+        interval(0.025),
+        float((np.abs(flipped) >= abs(estimate) - 1e-12).mean()),
+        interval(0.05),
+        beyond,
+        estimate / spread if spread > _NOTHING else math.nan,
+        {code: estimate},
+        {code: 0.0},
     )
 
 
@@ -134,17 +199,3 @@ def _flips(pairs: int) -> Floats:
         return (np.arange(1 << pairs)[:, None] >> np.arange(pairs) & 1).astype(float)
     sample = np.random.default_rng(0).integers(0, 2, (20_000, pairs))
     return np.vstack([np.zeros(pairs), sample[sample.any(axis=1)]])
-
-
-def drivers_needed(effect_s: float, lap_sd_s: float, response_sd_s: float, laps_each: int) -> int:
-    """For 80 % power at 5 %, with `laps_each` counted laps in each condition. Always even."""
-    spread_s = math.sqrt(response_sd_s**2 + 2 * lap_sd_s**2 / laps_each)
-
-    def power(drivers: int) -> float:
-        critical = special.stdtrit(drivers - 2, 0.975)
-        return 1 - special.nctdtr(drivers - 2, effect_s / spread_s * drivers**0.5, critical)
-
-    drivers = max(2 * int((2.8 * spread_s / effect_s) ** 2 / 2), 4)  # the normal limit: too few
-    while power(drivers) < 0.8:
-        drivers += 2
-    return drivers

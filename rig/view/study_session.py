@@ -1,24 +1,54 @@
 """Takes one driver through a study at the rig."""
 
-from collections.abc import Callable, Iterator
+import dataclasses
+import math
+import threading
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar, assert_never
 
-from audio.spec import CUES, Cues, CueSettings
+from audio.spec import AudioSettings
+from audio.treatment import Treatment
 from rig.base import folders
 from rig.base.errors import InputError, RigError
 from rig.live.clock import now_s
 from rig.live.run_state import RunState
 from rig.runs.recording import Recording
-from rig.sound.schedule import CUE_S
+from rig.study.dose import MIXER_VOLUME, SoundPlan
 from rig.study.folder import Study
-from rig.study.procedure import Ask, Procedure, Stint, next_request
+from rig.study.lsl import LslStreams
+from rig.study.procedure import Procedure
+from rig.study.progress import Exposure
+from rig.study.requests import (
+    Ask,
+    Audition,
+    Driven,
+    MeasureSound,
+    PlanSound,
+    Rate,
+    Request,
+    Stint,
+    Work,
+    next_request,
+)
+from rig.study.templates import create_study
 from rig.view.canvas import Canvas
 from rig.view.context import Context
-from rig.view.menu import Item, Page
-from rig.view.menu_items import Editor
+from rig.view.menu import Page
+from rig.view.study_screens import ScaleScreen, Screen
+from rig.view.study_signals import Signals
+from rig.view.study_sound import NO_EXCERPT, Sample, exposure_in, plan_sound, settings_for
+from rig.view.wheel_commands import WheelCommands
+from rig.view.window import Events
+from rig.world.scenario import Scenario
+
+T = TypeVar("T")
+EachFrame = Generator[None, None, T]
 
 _SETTLE_S, _SOUND_WITHIN_S, _WRITTEN_WITHIN_S = 0.3, 3.0, 10.0
+_BEARINGS_RAD = {"left": math.pi / 2, "right": -math.pi / 2, "as driven": None}
 
 
 class StudySession:
@@ -26,127 +56,242 @@ class StudySession:
 
     locked = True
 
-    def __init__(self, procedure: Procedure, shows_result: bool = False) -> None:
-        self._procedure, self._shows_result = procedure, shows_result
+    def __init__(
+        self, procedure: Procedure, shows_result: bool = False, streams: LslStreams | None = None
+    ) -> None:
+        self._procedure, self._shows_result, self._streams = procedure, shows_result, streams
+        self._study, self._protocol = procedure.study, procedure.study.protocol
+        self.screen: Screen | None = None
+        self.request: Request | None = None
+        self._signals: Signals | None = None
+        self._samples: dict[str, Sample] = {}
+        self._exposures: dict[Path, Future[Exposure]] = {}
+        self._playing: Audition | None = None
 
     def begin(self, app: Context) -> None:
-        self._app, self._frames = app, self._conduct(app)
-        app.override("hud", self._procedure.study.protocol.hud)
+        self._app, self._frames = app, self._conduct()
+        self._wheel = WheelCommands(app.session.shared)
         app.override("display.camera", "cockpit")
 
     def update(self, app: Context) -> None:
-        next(self._frames, None)
+        if self.screen and self.screen.chosen == self.screen.stop:
+            self._end()
+            return
+        try:
+            next(self._frames, None)
+        except InputError as error:
+            if not self._shows_result:
+                raise
+            self._end(str(error))
 
     def draw(self, app: Context, canvas: Canvas) -> None:
-        pass
+        if self._signals:
+            self._signals.follow(app.window.shown_s)
+        if self.screen and app.menus.page:
+            self.screen.draw(canvas, app.session.notices.fresh())
+        elif self._signals:
+            self._signals.draw(canvas)
 
     def pause_page(self, app: Context, reason: str) -> Page:
-        return self._page("Paused", reason, {"Go on": app.go})
+        return self._page_for(Screen("Paused", reason.removeprefix("Paused."), ("Go on",)))
 
-    def _page(self, title: str, text: str, actions: dict[str, Callable[[], object]]) -> Page:
-        stop = Item(
-            "Stop", self._stop, hint="What you have done is kept, and you can resume later."
-        )
-        items = [*(Item(label, action) for label, action in actions.items()), stop]
-        return Page(title, lambda: items, text, back=lambda: None)
+    def _page_for(self, screen: Screen) -> Page:
+        """An empty page, which keeps the keys from the car and hands them to the screen."""
+        self.screen = screen
+        self._wheel.pressed()
+        self._wheel.from_axes(in_menu=False)
 
-    def _stop(self) -> None:
-        self._app.session.shared.sound_check_at_s = 0.0
-        concluded = self._shows_result and self._procedure.progress.finished
-        self._app.pop(_conclude(self._procedure.study) if concluded else "")
+        def hand_over(events: Events) -> None:
+            buttons = self._wheel.from_buttons(self._wheel.pressed())
+            screen.handle(events, buttons + self._wheel.from_axes(screen.is_listening))
 
-    def _conduct(self, app: Context) -> Iterator[None]:
-        steps, answer = self._procedure.steps(), None
-        while request := next_request(steps, answer):
-            answer = yield from (
-                self._ask(request) if isinstance(request, Ask) else self._drive(request)
-            )
-        if not self._shows_result:
-            yield from self._ask(Ask("Thank you", "That was the last block.", ("Finish",)))
-        self._stop()
+        return Page("", lambda: (), back=lambda: None, typed=hand_over)
 
-    def _ask(self, ask: Ask) -> Any:
-        app = self._app
-        shared = self._app.session.shared
-        answers = list[int]()
+    def _end(self, outcome: str = "") -> None:
+        self._frames, self.screen, self._signals = iter(()), None, None
+        self._app.session.play_excerpt(NO_EXCERPT)
+        self._app.session.treat_sound(None)
+        self._study.leave()
+        if self._shows_result and self._procedure.progress.finished:
+            outcome = _conclude(self._study)
+        self._app.pop(outcome)
+
+    def _conduct(self) -> Iterator[None]:
+        steps = self._procedure.steps()
+        answer: object = None
+        while (request := next_request(steps, answer)) is not None:
+            self.request = request
+            answer = yield from self._carry_out(request)
+        if self._procedure.progress.finished and not self._shows_result:
+            yield from self._ask(Ask("Thank you", "That was all.", ("Finish",)))
+        self._end()
+
+    def _carry_out(self, request: Request) -> EachFrame[object]:
+        if not isinstance(request, Ask):
+            yield from self._play(None)
+        match request:
+            case Ask():
+                return (yield from self._ask(request))
+            case Rate(title, item):
+                return item.values[(yield from self._show(ScaleScreen(title, item)))]
+            case Stint():
+                return (yield from self._drive(request))
+            case PlanSound():
+                return (yield from self._plan_sound())
+            case MeasureSound(folder):
+                begun = self._exposures.pop(folder.resolve(), None)
+                return (
+                    yield from self._wait(begun or _in_background(partial(exposure_in, folder)))
+                )
+            case Work(job):
+                return (yield from self._wait(_in_background(job, must_finish=True)))
+            case _:
+                assert_never(request)
+
+    def _ask(self, ask: Ask) -> EachFrame[int]:
         if self._procedure.progress.simulated:
             return 0
-        page = self._page(
-            ask.title,
-            ask.text,
-            {label: partial(answers.append, n) for n, label in enumerate(ask.options)},
-        )
-        if ask.sets_volume:
-            plain = page.items()
-            page.items = lambda: [
-                Editor(app.settings, app.change).number("Volume", "audio.volume", (0.05, 1, 0.05)),
-                *plain,
-            ]
-        if ask.plays_from:
-            self._set_cues(CUES)
-        app.hold(page)
-        began_s = 0.0
-        while not answers:
-            # The check's first cue, over and over
-            if ask.plays_from and now_s() > began_s + 0.9 * CUE_S:
-                began_s = now_s()
-                shared.sound_check_at_s = began_s - CUE_S * (ask.plays_from == "right")
-            yield
-        shared.sound_check_at_s = 0.0
-        return answers[0]
+        yield from self._play(ask.plays)
+        return (yield from self._show(Screen(ask.title, ask.text, ask.options, ask.selected)))
 
-    def _drive(self, stint: Stint) -> Any:
-        app, session = self._app, self._app.session
-        self._set_cues(stint.cues)
-        while stint.cues and not (yield from self._sound_works()):
+    def _show(self, screen: Screen) -> EachFrame[int]:
+        self._app.hold(self._page_for(screen))
+        while screen.chosen is None:
+            yield
+        return screen.chosen
+
+    def _wait(self, future: Future[T]) -> EachFrame[T]:
+        self._hold_on()
+        while not future.done():
+            yield
+        return future.result()
+
+    def _hold_on(self) -> None:
+        self._app.hold(self._page_for(Screen("One moment", "", ())))
+
+    # Sound
+
+    def _plan_sound(self) -> EachFrame[SoundPlan]:
+        job = partial(plan_sound, self._study, self._app.settings.audio)
+        plan, self._samples = yield from self._wait(_in_background(job))
+        if plan.audible:  # the checks are played on this car, and not on whatever came before
+            self._set_sound(self._samples[plan.loudest].settings, Treatment())
+            car = self._study.cars[plan.loudest]
+            rules: dict[str, Any] = {
+                "opponents": self._protocol.opponents,
+                "autopilot": self._procedure.progress.simulated,
+            }
+            self._app.load(Scenario(car, self._study.circuit, **rules))
+            while not self._app.session.ready:
+                yield
+            yield from self._need_sound()
+        return plan
+
+    def _play(self, audition: Audition | None) -> EachFrame[None]:
+        before, self._playing = self._playing, audition
+        if audition:
+            settings, excerpt = self._samples[audition.condition]
+            self._set_sound(settings, audition.treatment)
+            if not self._app.session.shared.audio_on:
+                yield from self._need_sound()
+            side = _BEARINGS_RAD[audition.side]
+            self._app.session.play_excerpt(dataclasses.replace(excerpt, bearing_rad=side))
+        elif before:
+            self._app.session.play_excerpt(NO_EXCERPT)
+
+    def _set_sound(self, settings: AudioSettings, treatment: Treatment) -> None:
+        self._app.session.treat_sound(treatment)
+        self._app.override("audio", settings)
+
+    def _need_sound(self) -> EachFrame[None]:
+        session = self._app.session
+        while True:
+            began_s = now_s()
+            while now_s() < began_s + (_SETTLE_S if session.shared.audio_on else _SOUND_WITHIN_S):
+                began_s = now_s() if session.compiling else began_s
+                yield
+            if session.shared.audio_on:
+                return
             if self._procedure.progress.simulated:
                 raise RigError(
-                    "There is no sound, so this block cannot be run. Fix that, and resume."
+                    "There is no sound, so this study cannot be run. Fix that, and resume."
                 )
-            yield from self._ask(
-                Ask(
-                    "No sound",
-                    "This block needs sound. Check the device and the volume.",
-                    ("Try again",),
-                )
-            )
-        app.load(stint.scenario, stint.out, study={"driver": self._procedure.progress.code})
+            yield from self._show(Screen("No sound", "Check the sound device.", ("Try again",)))
+
+    # Driving
+
+    def _drive(self, stint: Stint) -> EachFrame[Driven]:
+        app, session, hud = self._app, self._app.session, self._protocol.hud_in(stint.condition)
+        self._hold_on()
+        own, has_rivals = (
+            self._protocol.named_conditions[stint.condition],
+            stint.scenario.opponents > 0,
+        )
+        self._set_sound(settings_for(own, app.settings.audio, has_rivals), stint.treatment)
+        if app.settings.audio.on:
+            yield from self._need_sound()
+        app.override("hud", hud.settings)
+        app.override("display.racing_line", hud.racing_line)
+        treatment = stint.treatment._asdict()
+        app.load(stint.scenario, stint.out, sound_treatment=treatment, **stint.metadata)
+        while not session.ready:
+            yield
+        yield from self._need_force()
+        session.direct(stint.events, own.force)
+        signals = self._signals = Signals(session, self._protocol.photodiode, self._streams)
+        if self._streams:
+            self._streams.begin_block(stint.out.name, stint.events.events)
+        self.screen = None
         app.go()
         while session.run_state != RunState.OVER:
+            if self.screen and self.screen.chosen == 0:
+                self.screen = None
+                app.go()
             yield
+        self._hold_on()
+        folder = yield from self._recorded()
+        self._signals = None
+        if self._streams:
+            self._streams.mark(f"block-end {stint.out.name}", session.shared.ticked_s)
+        self._exposures[folder] = _in_background(partial(exposure_in, folder))
+        latency_ms = (
+            round(1e3 * session.shared.audio_latency_s, 1) if app.settings.audio.on else None
+        )
+        return Driven(folder, self._setup(), signals.frames, latency_ms)
+
+    def _need_force(self) -> EachFrame[None]:
+        """Conditions that differ in it would otherwise be alike, and nobody would know."""
+        differs = len({one.force for one in self._protocol.named_conditions.values()}) > 1
+        while differs and not self._procedure.progress.simulated:
+            status = self._app.session.status
+            if status and status.named and not status.force:
+                return
+            text = (
+                f"This study needs force feedback. {status and (status.force or status.controls)}"
+            )
+            yield from self._show(Screen("No force", text, ("Try again",)))
+
+    def _recorded(self) -> EachFrame[Path]:
+        session, deadline_s = self._app.session, now_s() + _WRITTEN_WITHIN_S
         folder = session.folders.all[-1]
-        deadline_s = now_s() + _WRITTEN_WITHIN_S
+        yield  # a frame, for the last rows' signals
         while len(Recording(folder)) < session.ticks:
             if now_s() > deadline_s:
                 raise RigError(
                     f"{folder} was not recorded whole. Make room on the disk, and resume."
                 )
             yield
-        return folder, self._setup()
-
-    def _set_cues(self, heard: tuple[str, ...]) -> None:
-        """At their standard levels, whatever this rig's owner likes."""
-        self._app.override(
-            "audio.cues", Cues(**{cue: CueSettings(on=cue in heard) for cue in CUES})
-        )
-        self._app.override("audio.on", bool(heard))
-
-    def _sound_works(self) -> Any:
-        session, began_s = self._app.session, now_s()
-        while now_s() < began_s + (_SETTLE_S if session.shared.audio_on else _SOUND_WITHIN_S):
-            began_s = now_s() if session.compiling else began_s
-            yield
-        return session.shared.audio_on and self._app.settings.audio.volume > 0
+        return folder
 
     def _setup(self) -> dict[str, Any]:
-        settings, status = self._app.settings, self._app.session.status
-        audio = settings.audio
-        named = status.named if status else None
+        settings, session = self._app.settings, self._app.session
+        named = session.status.named if session.status else None
         force = named.profile.preferences.force if named else None
         return {
-            "volume": audio.volume,
-            "output_device": audio.device or "the system's",
-            "headphones": audio.headphones,
+            "volume": round(MIXER_VOLUME * 10 ** ((self._procedure.progress.gain_db or 0) / 20), 4),
+            "output_device": settings.audio.device or "the system's",
+            "headphones": settings.audio.headphones,
+            "audio_queue_ms": round(1e3 * session.shared.audio_queue_s, 1),
             "controls": named.name if named else "keyboard",
             "force_gain": force and force.gain,
             "force_cap_nm": force and force.cap_nm,
@@ -154,6 +299,20 @@ class StudySession:
                 settings.display.vertical_view_deg(self._app.window.size), 1
             ),
         }
+
+
+def _in_background(job: Callable[[], T], must_finish: bool = False) -> Future[T]:
+    """Unless it `must_finish`, closing the window does not wait for it."""
+    future = Future[T]()
+
+    def work() -> None:
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=work, daemon=not must_finish).start()
+    return future
 
 
 def begin_own_study(app: Context) -> None:
@@ -164,8 +323,8 @@ def begin_own_study(app: Context) -> None:
     try:
         earlier = map(Study, sorted((folders.home() / "studies").glob(f"*-{name}")))
         study = next((one for one in earlier if not all(d.finished for d in one.drivers())), None)
-        study = study or Study.create(
-            folders.dated("studies", name), scenario, True, title="Your laps"
+        study = study or create_study(
+            folders.dated("studies", name), scenario, alone=True, title="Your laps"
         )
         procedure = Procedure(study, study.enrol("you", simulated=False))
     except InputError as error:
@@ -177,10 +336,11 @@ def begin_own_study(app: Context) -> None:
 def _conclude(study: Study) -> str:
     from rig.report.study import write_study_report
     from rig.study.analysis import Analysis
+    from rig.study.conclusion import verdict
     from rig.study.dataset import from_studies
 
     try:
         analysis = Analysis(from_studies([study]))
-        return f"{analysis.verdict}\n{write_study_report(analysis, study.folder / 'report')}"
+        return f"{verdict(analysis)}\n{write_study_report(analysis, study.folder / 'report')}"
     except InputError as error:
         return str(error)

@@ -16,7 +16,7 @@ from rig.base.documents import read_document
 from rig.base.errors import InputError
 from rig.base.tables import read_table, write_table
 from rig.lab.jump_spec import JumpSpec
-from rig.study.dataset import from_table
+from rig.study.lap_table import from_table
 from rig.study.protocol import Protocol
 from rig.world.car import load_car
 from tests.support import ROOT, write

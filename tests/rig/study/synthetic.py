@@ -1,9 +1,11 @@
-"""Made-up drivers, with a known effect of sound."""
+"""Made-up drivers, with a known effect of each condition."""
 
 import numpy as np
 
+from rig.study.dataset import Dataset
+from rig.study.laps import Observation, StudyLap
+from rig.study.orders import LETTERS, abba, williams
 from rig.study.protocol import Protocol
-from rig.study.statistics import Observation
 from tests.support import write
 
 SPIN_S, SPINS_ON, SPINS_OFF = 4.0, 0.04, 0.1
@@ -29,13 +31,43 @@ def study(
         rows = np.flatnonzero(rng.random(len(on)) > 0.08).tolist()
         observations += [
             Observation(
-                f"P{place}", int(lap[n]), n // laps_in_block + 1, bool(on[n]), float(time_s[n])
+                f"P{place}",
+                int(lap[n]),
+                n // laps_in_block + 1,
+                "on" if on[n] else "off",
+                float(time_s[n]),
             )
             for n in rows
         ]
     return observations
 
 
-def table(observations, name="laps.csv"):
-    rows = (f'"{o.driver}",{o.lap},{"on" if o.on else "off"},{o.value:.3f}\n' for o in observations)
-    return write(name, "driver,lap,audio,time_s\n" + "".join(rows))
+def crossover(rng, effects_s, drivers=12, dropouts=0.0, uneven=False, carried_s=0.0, spins=0.05):
+    """Each driver learns along a curve of their own, and responds in their own measure.
+
+    `carried_s` is added to every block that follows one of the first condition.
+    """
+    count, seed, laps = len(effects_s), int(rng.integers(10**6)), []
+    names = ["on", "off"] if count == 2 else list(LETTERS[:count].lower())
+    places = rng.choice(3 * drivers, drivers, False) if uneven else np.arange(drivers)
+    for place in (places + 1).tolist():
+        order = abba(seed, place, 1) if count == 2 else williams(seed, place, 1, count)
+        if rng.random() < dropouts:
+            order = order[: rng.integers(1, len(order))]
+        which = np.repeat([LETTERS.index(letter) for letter in order], 3)
+        index = np.arange(len(which))
+        lap = index + index // 3 + 2 + rng.integers(0, 9)
+        time_s = rng.normal(95, 4) + rng.uniform(4, 16) * lap ** -rng.uniform(0.2, 0.9)
+        time_s += rng.normal(effects_s, 0.2)[which] + rng.normal(0, rng.uniform(0.2, 0.8), len(lap))
+        time_s += rng.exponential(SPIN_S, len(lap)) * (rng.random(len(lap)) < spins)
+        time_s[3:] += carried_s * (which[:-3] == 0)
+        rows = zip(
+            lap.tolist(), (index // 3 + 1).tolist(), np.take(names, which).tolist(), time_s.tolist()
+        )
+        laps += [StudyLap(f"P{place}", *row) for row in rows]
+    return Dataset("", "", laps, names)
+
+
+def table(observations, name="laps.csv", column="audio"):
+    rows = (f'"{o.driver}",{o.lap},{o.condition},{o[4]:.3f}\n' for o in observations)
+    return write(name, f"driver,lap,{column},time_s\n" + "".join(rows))

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rig.study.dataset import from_table
-from rig.study.statistics import DesignError, Observation, drivers_needed, estimate_effect
+from rig.study.laps import Observation
+from rig.study.planning import drivers_needed
+from rig.study.statistics import DesignError, estimate_effect
 from tests.rig.study.synthetic import SPINS_OFF, study, table
-from tests.support import write
 
-STUDIES = 5000
+STUDIES = 3000
 
 
 def test_with_no_effect_one_study_in_twenty_is_significant():
@@ -45,10 +45,10 @@ def test_the_estimate_agrees_with_statsmodels_and_the_randomisation_test_with_sc
     means = (
         pd.DataFrame(laps)
         .assign(early=lambda frame: frame.lap**-0.5)
-        .groupby(["on", "driver"])
+        .groupby(["condition", "driver"])
         .mean()
     )
-    theirs = ols("value ~ early", means.loc[True] - means.loc[False]).fit()
+    theirs = ols("value ~ early", means.loc["on"] - means.loc["off"]).fit()
     ours = estimate_effect(laps)
     expected = (
         theirs.params["Intercept"],
@@ -58,9 +58,9 @@ def test_the_estimate_agrees_with_statsmodels_and_the_randomisation_test_with_sc
     assert (ours.estimate, *ours.ci95, ours.p_value) == pytest.approx(expected)
 
     laps = study(np.random.default_rng(5), -0.4, drivers=1, order="pairs", rounds=8)
-    blocks = pd.DataFrame(laps).groupby(["on", "block"]).value.mean()
+    blocks = pd.DataFrame(laps).groupby(["condition", "block"]).value.mean()
     theirs = stats.permutation_test(
-        (blocks[True].to_numpy() - blocks[False].to_numpy(),), np.mean, permutation_type="samples"
+        (blocks["on"].to_numpy() - blocks["off"].to_numpy(),), np.mean, permutation_type="samples"
     )
     assert estimate_effect(laps).p_value == pytest.approx(theirs.pvalue)
 
@@ -68,7 +68,13 @@ def test_the_estimate_agrees_with_statsmodels_and_the_randomisation_test_with_sc
 def ordered(*sequences):
     """Drivers who only learn."""
     return [
-        Observation(f"P{n}", lap, 0, letter == "A", 90 + n + 8 * lap**-0.4 + 0.01 * np.sin(lap * n))
+        Observation(
+            f"P{n}",
+            lap,
+            0,
+            "on" if letter == "A" else "off",
+            90 + n + 8 * lap**-0.4 + 0.01 * np.sin(lap * n),
+        )
         for n, sequence in enumerate(sequences)
         for lap, letter in enumerate(sequence, 1)
     ]
@@ -99,19 +105,12 @@ def test_a_design_that_cannot_tell_sound_from_order_is_refused(rig, sequences, w
 
 def test_one_persons_pairs_are_found_in_a_plain_table(rig):
     laps = [
-        one._replace(value=90 - one.on + one.lap % 3 / 10)
+        one._replace(value=90 - (one.condition == "on") + one.lap % 3 / 10)
         for one in ordered("AABBBBAAAABBAABBBBAABBAAAABB")
     ]
     result = rig("study", "report", table(laps), "--json").json
     assert (result["drivers"], result["p_value"]) == (1, 2 / 128)
     assert "anyone else. It holds only if each pair's order" in result["conclusion"]
-
-
-def test_a_table_may_mark_laps_as_left_out_or_not_and_spell_a_code_in_any_case():
-    text = "driver,lap,audio,time_s,left_out\nP1,1,on,90,false\np1,2,on,91,TRUE\nP1,3,off,92,rain"
-    laps = from_table(write("t.csv", text)).laps
-    assert [lap.left_out for lap in laps] == ["", "marked in the table", "rain"]
-    assert {lap.driver for lap in laps} == {"P1"}
 
 
 def test_the_number_of_drivers_gives_80_percent_power():

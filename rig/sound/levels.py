@@ -1,0 +1,95 @@
+"""How loud a run is, measured on OpenAL's own output. Levels are in dB re full scale."""
+
+import contextlib
+import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from audio.dsp import BLOCK, BLOCK_S
+from audio.mixer import CHANNELS, Mixer
+from audio.output import Loopback
+from audio.player import Sound
+from audio.spec import AudioSettings, SoundSpec
+from audio.treatment import TreatedSound, Treatment
+from audio.weighting import a_weighted_power, decibels
+from rig.base.records import Floats, Records
+from rig.runs.playhead import Playhead
+from rig.runs.recording import Recording
+from rig.sound.offline import soundscape_of, treatment_of
+from rig.world.channels import CarSample, Row
+from vehicle.units import STEP_S
+
+Moment = tuple[Records[Row], Records[CarSample]]
+
+_BLOCKS_AT_ONCE = 8  # calling OpenAL costs more than mixing does
+_CHUNK_S = _BLOCKS_AT_ONCE * BLOCK_S
+EXCERPT_S = 2.0
+
+
+class Levels(NamedTuple):
+    powers: Floats  # A-weighted, at each ear, for each chunk of time
+    peak_db: float  # unweighted
+
+    @property
+    def mean_db(self) -> float:
+        """The equivalent continuous level, at the louder ear."""
+        return decibels(float(self.powers.mean(axis=0).max()))
+
+    def loudest(self) -> tuple[float, float]:
+        """When the loudest stretch of `EXCERPT_S` begins, and its level."""
+        count = min(round(EXCERPT_S / _CHUNK_S), len(self.powers))
+        means = np.array(
+            [np.convolve(ear, np.ones(count) / count, "valid") for ear in self.powers.T]
+        )
+        return float(means.max(axis=0).argmax()) * _CHUNK_S, decibels(float(means.max()))
+
+
+def measure(sounds: Iterable[Sound], headphones: bool) -> Levels:
+    samples = np.zeros((CHANNELS, _BLOCKS_AT_ONCE * BLOCK), np.float32)
+    powers, peak, before = [np.zeros(2)], 0.0, np.zeros((samples.shape[1], 2), np.float32)
+    with contextlib.closing(Loopback(CHANNELS, headphones)) as output:
+        for number, sound in enumerate(sounds):
+            at = number % _BLOCKS_AT_ONCE
+            samples[:, at * BLOCK : (at + 1) * BLOCK] = sound.samples
+            if at == _BLOCKS_AT_ONCE - 1:
+                mixed = output.pass_through(samples, sound.bearings_rad)
+                powers.append(a_weighted_power(np.concatenate([before, mixed])))
+                peak, before = max(peak, float(np.abs(mixed).max())), mixed
+    return Levels(np.array(powers[2:] or powers), decibels(peak**2))  # OpenAL is a chunk behind
+
+
+def moments(run: Recording, start_s: float = 0.0, seconds: float = math.inf) -> Iterator[Moment]:
+    """The cars, as each block of sound finds them."""
+    playhead = Playhead(run)
+    for time_s in np.arange(start_s, min(start_s + seconds, len(run) * STEP_S), BLOCK_S).tolist():
+        pair, field = playhead.at(time_s)
+        yield pair[:1], field
+
+
+def measure_run(
+    run: Recording,
+    settings: AudioSettings | None = None,
+    treatment: Treatment | None = None,
+    start_s: float = 0.0,
+) -> Levels:
+    """From the cockpit. By default, as it was heard when it was driven."""
+    settings = settings or AudioSettings.model_validate(run.manifest.get("audio", {}))
+    soundscape, treated = soundscape_of(run, settings), TreatedSound(treatment or treatment_of(run))
+    sounds = (treated.take(soundscape.render(*moment)) for moment in moments(run, start_s))
+    return measure(sounds, settings.headphones)
+
+
+def noise_alone(noise_db: float) -> Iterator[Sound]:
+    """The masking noise, which is also the noise that a meter is held to."""
+    silence = Mixer(SoundSpec(), 1.0, AudioSettings())
+    treated = TreatedSound(Treatment(noise_db=noise_db))
+    while True:
+        yield treated.take(silence)
+
+
+def noise_level_db(noise_db: float, headphones: bool) -> float:
+    quiet_db = -30.0  # well under OpenAL's own limiter
+    return measure(islice(noise_alone(quiet_db), 1024), headphones).mean_db + noise_db - quiet_db

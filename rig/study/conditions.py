@@ -1,0 +1,118 @@
+"""What a condition of a study sets, and the conditions that crossed factors make."""
+
+import itertools
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from audio.spec import CUES, Cue, Cues, CueSettings
+from rig.base.documents import AnyCase, ConflictError, Fraction, Section, section_from
+from rig.settings import HudSettings
+
+_FIRST_HUD = (
+    *("speed_and_gear", "shift_lights", "pedals", "lap_times", "delta", "sectors"),
+    *("map", "position", "grip", "force"),
+)
+
+
+class StudyHud(section_from({part: part in _FIRST_HUD for part in HudSettings.model_fields})):  # type: ignore[misc]
+    """A part that is newer than a protocol is off, so that no study changes under its drivers."""
+
+    racing_line: Annotated[Literal["off", "braking", "whole"], AnyCase] = "off"
+
+    @property
+    def settings(self) -> HudSettings:
+        return HudSettings(**self.model_dump(exclude={"racing_line"}))
+
+
+class StudyAids(Section):
+    abs: bool = False
+    traction_control: bool = False
+    overrun_control: bool = True
+
+
+class Condition(Section):
+    """Of `hud` and `aids`, only the keys that it gives take the place of the protocol's."""
+
+    cues: tuple[Annotated[Cue, AnyCase], ...] = CUES
+    levels: dict[Cue, Annotated[float, Field(ge=0, le=2)]] = Field(default_factory=dict)
+    masking_db: Annotated[float, Field(ge=-40, le=6)] | None = None  # re the car with every cue
+    audio_delay_ms: Annotated[float, Field(ge=0, le=1000)] = 0.0
+    force: Fraction = 1.0
+    hud: StudyHud = StudyHud()
+    aids: StudyAids = StudyAids()
+    car: str = ""
+    set: dict[str, Any] = Field(default_factory=dict)
+    says: str = ""  # to the driver, before each of its blocks
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_just_its_cues(cls, data: Any) -> Any:
+        return {"cues": data} if isinstance(data, list | tuple) else data
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """Its keys that the file sets, dotted."""
+        return flattened(self.model_dump(exclude_unset=True))
+
+    def heard(self, has_rivals: bool) -> dict[str, float]:
+        """The level of each cue that will make any sound."""
+        levels = {cue: self.levels.get(cue, 1.0) for cue in CUES if cue in self.cues}
+        return {cue: at for cue, at in levels.items() if at and (has_rivals or cue != "rivals")}
+
+    def is_audible(self, has_rivals: bool) -> bool:
+        return bool(self.heard(has_rivals)) or self.masking_db is not None
+
+    @property
+    def cue_settings(self) -> Cues:
+        levels = self.heard(has_rivals=True)
+        return Cues(**{c: CueSettings(on=c in levels, level=levels.get(c, 1.0)) for c in CUES})
+
+    def describe(self, has_rivals: bool) -> str:
+        heard = self.heard(has_rivals)
+        cues = [cue if level == 1 else f"{cue} at {level:.0%}" for cue, level in heard.items()]
+        is_whole = heard == Condition().heard(has_rivals)
+        parts = ["all sound" if is_whole else ", ".join(cues) or "silence"]
+        if self.masking_db is not None:
+            parts = [*parts[: bool(heard)], f"pink noise at {self.masking_db:+g} dB re the car"]
+        if self.audio_delay_ms:
+            parts.append(f"sound {self.audio_delay_ms:g} ms late")
+        if "force" in self.given:
+            parts.append(f"force feedback at {self.force:.0%}")
+        parts += [
+            f"{key.removeprefix('set.')} = {str(value).lower()}"
+            for key, value in self.given.items()
+            if key.partition(".")[0] in ("hud", "aids", "car", "set")
+        ]
+        return "; ".join(parts)
+
+
+def flattened(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in tables.items():
+        is_table = isinstance(value, dict)
+        flat |= flattened(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
+    return flat
+
+
+def cells(factors: Mapping[str, Mapping[str, Condition]]) -> dict[str, dict[str, str]]:
+    """Each crossed condition's name, such as sound-on+force-off, and its level of each factor."""
+    combinations = (dict(zip(factors, levels)) for levels in itertools.product(*factors.values()))
+    return {"+".join(f"{f}-{level}" for f, level in one.items()): one for one in combinations}
+
+
+def crossed(factors: Mapping[str, Mapping[str, Condition]]) -> dict[str, Condition]:
+    conditions = {}
+    for name, levels in cells(factors).items():
+        merged: dict[str, Any] = {}
+        owners: dict[str, str] = {}
+        for factor, level in levels.items():
+            for key, value in factors[factor][level].given.items():
+                if owners.setdefault(key, factor) != factor:
+                    problem = f"is set by the factor {owners[key]} too"
+                    raise ConflictError(f"factors.{factor}.{level}.{key}", problem, "Keep one.")
+                table, _, inner = key.partition(".")
+                merged[table] = merged.get(table, {}) | {inner: value} if inner else value
+        conditions[name] = Condition.model_validate(merged)
+    return conditions

@@ -1,0 +1,124 @@
+"""How loud each condition is played, and how much sound a driver may have in a day."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from audio.spec import AudioSettings
+from audio.treatment import Treatment
+from rig.base import folders
+from rig.base.documents import Document, Section, read_document, write_document
+from rig.study.progress import Block
+
+MOST_DAILY_DBA, _WORKING_DAY_S = 80.0, 8 * 3600
+MIXER_VOLUME = 0.8  # in every study; the driver's own choice is a gain that comes after the mixer
+CALIBRATION_NOISE_DB = -30.0
+_HEADROOM_DB = 1.0
+_SLOWER_THAN_AUTOPILOT = 1.5
+
+
+class Calibration(Section):
+    device: str
+    headphones: bool
+    full_scale_dba: Annotated[float, Field(ge=0, le=200)]  # what 0 dB re full scale would read
+    measured: str  # the date
+
+
+class Calibrations(Document):
+    """`sound-calibration.toml`. It belongs to the rig, and is not copied with a study."""
+
+    outputs: tuple[Calibration, ...] = ()
+
+
+def _path() -> Path:
+    return folders.home() / "sound-calibration.toml"
+
+
+def _by_output() -> dict[tuple[str, bool], Calibration]:
+    stored = read_document(_path(), Calibrations).outputs if _path().is_file() else ()
+    return {(one.device, one.headphones): one for one in stored}
+
+
+def calibration_for(audio: AudioSettings) -> Calibration | None:
+    return _by_output().get((audio.device, audio.headphones))
+
+
+def save_calibration(new: Calibration) -> Path:
+    outputs = _by_output() | {(new.device, new.headphones): new}
+    heading = "`rig study calibrate` writes this. It holds until a volume control is touched."
+    write_document(_path(), Calibrations(outputs=tuple(outputs.values())), heading)
+    return _path()
+
+
+def daily_dba(doses: Iterable[tuple[float, float]]) -> float:
+    """The steady level that would give as much in eight hours. Each dose is dB(A) and seconds."""
+    energy = sum(10 ** (level_dba / 10) * seconds for level_dba, seconds in doses)
+    return 10 * math.log10(energy / _WORKING_DAY_S) if energy else -math.inf
+
+
+def doses_on(day: str, blocks: Iterable[Block]) -> list[tuple[float, float]]:
+    return [
+        (block.exposure.level_db + block.full_scale_dba, block.exposure.seconds)
+        for block in blocks
+        if block.day == day and block.exposure and block.exposure.level_db is not None
+        if block.full_scale_dba is not None
+    ]
+
+
+class LapSound(NamedTuple):
+    """Of the autopilot's lap in one condition, at no gain, and re full scale."""
+
+    mean_db: float  # A-weighted
+    loudest_db: float  # likewise, over a couple of seconds
+    peak_db: float
+    lap_s: float
+    treatment: Treatment
+
+
+class SoundPlan(NamedTuple):
+    """A gain is the driver's own, and is the same for every condition."""
+
+    audible: dict[str, LapSound]
+    match_levels: bool
+    full_scale_dba: float | None
+
+    def treatment(self, condition: str, gain_db: float) -> Treatment:
+        if condition not in self.audible:
+            return Treatment()
+        gain_db += self._trim_db(condition)
+        return self.audible[condition].treatment._replace(gain_db=gain_db)
+
+    def mean_db(self, condition: str) -> float:
+        lap = self.audible.get(condition)
+        return lap.mean_db + self._trim_db(condition) if lap else -math.inf
+
+    @property
+    def loudest(self) -> str:
+        return max(self.audible, key=lambda n: self.audible[n].loudest_db + self._trim_db(n))
+
+    @property
+    def clear_gain_db(self) -> float:
+        """The most at which nothing clips."""
+        peak_db = max(lap.peak_db + self._trim_db(name) for name, lap in self.audible.items())
+        return min(-_HEADROOM_DB - peak_db, 0.0)
+
+    def safe_gain_db(self, had: list[tuple[float, float]], to_come: list[tuple[str, int]]) -> float:
+        """The most that keeps a day within the limit. `to_come` holds conditions and laps."""
+        if self.full_scale_dba is None:
+            return math.inf
+        coming_dba = daily_dba(
+            (self.mean_db(name) + self.full_scale_dba, laps * lap.lap_s * _SLOWER_THAN_AUTOPILOT)
+            for name, laps in to_come
+            if (lap := self.audible.get(name))
+        )
+        if coming_dba == -math.inf:
+            return math.inf
+        left = 10 ** (MOST_DAILY_DBA / 10) - 10 ** (daily_dba(had) / 10)
+        return 10 * math.log10(left) - coming_dba if left > 0 else -math.inf
+
+    def _trim_db(self, condition: str) -> float:
+        quietest_db = min(lap.mean_db for lap in self.audible.values())
+        return (quietest_db - self.audible[condition].mean_db) * self.match_levels

@@ -1,0 +1,42 @@
+"""What an analysis works on: laps, and the observations that are taken from them."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from rig.study.progress import Block, MeasuredLap
+
+PRACTICE, WARM_UP, INTERRUPTED = "practice", "warm-up lap", "interrupted block"
+
+
+class StudyLap(NamedTuple):
+    driver: str
+    lap: int  # in the order driven, from 1
+    block: int
+    condition: str
+    time_s: float  # with penalties
+    left_out: str = ""
+    measured: MeasuredLap | None = None
+    stored: Block | None = None
+    line: int = 0  # of the table that it came from
+
+    def observed(self, value: float) -> "Observation":
+        return Observation(self.driver, self.lap, self.block, self.condition, value)
+
+
+class Observation(NamedTuple):
+    driver: str
+    lap: float
+    block: int
+    condition: str
+    value: float
+
+
+T = TypeVar("T", StudyLap, Observation)
+
+
+def by_driver(rows: Iterable[T]) -> dict[str, list[T]]:
+    """Each driver's, in the order driven."""
+    drivers: dict[str, list[T]] = {}
+    for row in sorted(rows, key=lambda row: (row.driver, row.lap)):
+        drivers.setdefault(row.driver, []).append(row)
+    return drivers

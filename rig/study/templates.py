@@ -1,0 +1,137 @@
+"""Makes a study's folder from one of the questions that we ship."""
+
+import contextlib
+import json
+import random
+import string
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from audio.spec import CUES
+from rig.base import folders
+from rig.base.documents import to_toml
+from rig.base.errors import InputError
+from rig.base.files import write_atomically
+from rig.study.conditions import StudyAids
+from rig.study.folder import ALLOCATION, PROTOCOL, TEXTS, Study
+from rig.study.orders import williams_rows
+from rig.study.planning import Guesses, drivers_needed
+from rig.study.protocol import LEAST_PAIRS
+from rig.world.corner_table import corner_table
+from rig.world.scenario import Scenario
+from track.circuit import track_text
+
+_OF_LAPS, _OF_REACTIONS = Guesses(0.5, 1.0, 0.4), Guesses(0.05, 0.12, 0.04)
+_QUESTIONNAIRES = ("tlx", "sickness")
+_SLIDES_IN_A_LAP = 4
+
+
+class Template(NamedTuple):
+    conditions: int
+    outcome: str = "lap_time"
+    guesses: Guesses = _OF_LAPS
+    opponents: int = 0
+    names_its_cues: bool = False
+
+
+TEMPLATES = {
+    "sound": Template(2),
+    "cues": Template(3, names_its_cues=True),
+    "force": Template(4),
+    "delay": Template(3),
+    "slide": Template(2, "grip-loss.reaction_time", _OF_REACTIONS),
+    "rival": Template(2, "rival-alongside.reaction_time", Guesses(0.15, 0.4, 0.1), opponents=1),
+    "detection": Template(2, "detection.reaction_time", _OF_REACTIONS),
+}
+
+
+def create_study(
+    folder: Path,
+    scenario: Scenario,
+    question: str = "sound",
+    alone: bool = False,
+    guesses: Guesses | None = None,
+    **choices: Any,
+) -> Study:
+    """`choices` fill the template's blanks. If it fails, it leaves nothing to block a retry."""
+    template = TEMPLATES[question]
+    blanks: dict[str, Any] = _blanks(question, alone) | {
+        "title": folder.name,
+        "opponents": max(scenario.opponents, template.opponents),
+        "apexes_m": _slowest_apexes_m(scenario) if question == "slide" else [],
+        **{key: value for key, value in choices.items() if value is not None},
+    }
+    guesses, count = guesses or template.guesses, template.conditions
+    laps_each, square = blanks["laps"] * (2 if count == 2 else 1), len(williams_rows(count))
+    drivers = 1 if alone else drivers_needed(*guesses, laps_each, count * (count - 1) // 2, square)
+    blanks |= {
+        "effect": guesses.effect,
+        "drivers": drivers,
+        "practice_laps": min(blanks["laps"], 2),
+    }
+    files = _files(scenario, question, blanks)
+    taken = [name for name in (*files, ALLOCATION) if (folder / name).exists()]
+    if taken:
+        problem = f"already holds a study, or its files ({taken[-1]})"
+        raise InputError(folder, problem, "Name another folder.")
+    made_folders = [path for path in (folder / "questionnaires", folder) if not path.exists()]
+    try:
+        for name, text in files.items():
+            write_atomically(folder / name, text)
+        study = Study(folder.absolute())
+        study.refuse_faults()
+        study.write_allocation(1 if alone else min(max(2 * drivers, 40), 10_000))
+    except BaseException:
+        with contextlib.suppress(OSError):
+            for name in (*files, ALLOCATION):
+                (folder / name).unlink(missing_ok=True)
+            for path in filter(Path.is_dir, made_folders):
+                path.rmdir()
+        raise
+    return study
+
+
+def _blanks(question: str, alone: bool) -> dict[str, Any]:
+    count, asks_more = TEMPLATES[question].conditions, question != "sound" and not alone
+    many = {
+        "order": "abba" if count == 2 else "williams",
+        "rounds": 1,
+        "laps": 3,
+        "practice": 6 if count == 2 else count,
+    }
+    one = {"order": "pairs", "rounds": LEAST_PAIRS, "laps": 1, "practice": 2}
+    return (one if alone else many) | {
+        "seed": random.randrange(10**6),
+        "outcome": TEMPLATES[question].outcome,
+        "cues": CUES,
+        "times": True,
+        "ratings": not (alone or asks_more),
+        "consent": "" if alone else "consent.txt",
+        "debrief": "" if alone else "debrief.txt",
+        "before": ["sickness"] * asks_more,
+        "after_block": ["sickness", "tlx"] * asks_more,
+        **StudyAids().model_dump(),
+    }
+
+
+def _slowest_apexes_m(scenario: Scenario) -> list[int]:
+    slowest = sorted(corner_table(scenario), key=lambda corner: corner.speed_mps)
+    return sorted(int(corner.apex_m) for corner in slowest[:_SLIDES_IN_A_LAP])
+
+
+def _files(scenario: Scenario, question: str, blanks: dict[str, Any]) -> dict[str, str]:
+    """The protocol comes last, as it is what makes a folder a study."""
+
+    def shipped(name: str) -> str:
+        return (folders.shipped("studies") / name).read_text("utf-8")
+
+    values = {key: json.dumps(value, ensure_ascii=False) for key, value in blanks.items()}
+    values["question"] = string.Template(shipped(f"templates/{question}.toml")).substitute(values)
+    questionnaires = (f"questionnaires/{name}.toml" for name in _QUESTIONNAIRES)
+    return {
+        "car.toml": to_toml(scenario.car),
+        "track.toml": track_text(scenario.circuit.spec),
+        **{f"{kind}.txt": shipped(f"texts/{kind}.txt") for kind in TEXTS if blanks.get(kind, True)},
+        **{name: shipped(name) for name in questionnaires},
+        PROTOCOL: string.Template(shipped(PROTOCOL)).substitute(values),
+    }
