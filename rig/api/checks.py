@@ -8,7 +8,7 @@ from typing import Any
 from rig.base.errors import InputError
 from rig.bench.variants import Range
 
-# The most of either sign, for each field of a `Start`
+# The most of either sign, for each field of a `CarStart`
 START_LIMITS = {"distance_m": 1e9, "left_m": 50, "heading_error_rad": math.tau, "speed_mps": 150}
 
 

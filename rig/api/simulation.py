@@ -19,7 +19,7 @@ from rig.world.channels import CarSample, Row, meanings
 from rig.world.open_loop import drive_open_loop, endless_asphalt
 from rig.world.ring_buffer import RingBuffer
 from rig.world.scenario import Scenario
-from rig.world.start import Start, place_car, roll_car
+from rig.world.start import CarStart, place_car, roll_car
 from rig.world.state import Inputs
 from rig.world.tick import advance
 from vehicle.state import Controls
@@ -81,7 +81,9 @@ class Simulation:
         self._identity = hashlib.sha256(f"{specs}{layouts}".encode()).hexdigest()
         self._attach()
         self._on_grid = self.snapshot()
-        self._start = dict(zip(Start._fields, (distance_m, left_m, heading_error_rad, speed_mps)))
+        self._start = dict(
+            zip(CarStart._fields, (distance_m, left_m, heading_error_rad, speed_mps))
+        )
         self.reset()
 
     def reset(
@@ -94,10 +96,12 @@ class Simulation:
     ) -> None:
         """Starts again at time 0. What is left out is as it was when the simulation was made."""
         given, start = (distance_m, left_m, heading_error_rad, speed_mps), dict(self._start)
-        start |= {name: value for name, value in zip(Start._fields, given) if value is not None}
+        start |= {name: value for name, value in zip(CarStart._fields, given) if value is not None}
         is_on_grid = start["distance_m"] is None
         start["distance_m"] = 0.0 if is_on_grid else start["distance_m"]
-        at = Start(*(number(name, start[name], -most, most) for name, most in START_LIMITS.items()))
+        at = CarStart(
+            *(number(name, start[name], -most, most) for name, most in START_LIMITS.items())
+        )
         if self._road is not None and is_on_grid and (at.left_m or at.heading_error_rad):
             hint = "Give it with left_m and heading_error_rad; without it the car is on the grid."
             raise InputError("distance_m", "is missing", hint)

@@ -15,8 +15,8 @@ from rig.base.packing import empty_lanes, into_lanes
 from rig.base.records import Floats, Records, packed, zeros
 from rig.bench.variants import build_variants, lay_out
 from rig.env.arguments import CarGiven, TrackGiven, scenario_from
-from rig.env.lanes.episodes import INFOS, Cars, Course, Episode, Outcomes, step_blocks
-from rig.env.lanes.lane import Lane
+from rig.env.lanes.episodes import INFOS, Episode, EpisodeRules, LaneCars, Outcomes, step_blocks
+from rig.env.lanes.lane import CarLane
 from rig.env.lanes.observation import UNITS, Sensed, road_ahead
 from rig.link.signals import NOISE
 from rig.world.car import DEFAULT_CAR
@@ -34,7 +34,7 @@ _DENSITY = "aero.air_density_kgpm3"
 _NO_ACTIONS = np.zeros((0, 2))
 
 
-class Batch:
+class CarBatch:
     def __init__(
         self,
         count: int,
@@ -60,7 +60,7 @@ class Batch:
         self._draw(1, 0)  # checks the keys
         # Trying the ends of the ranges refuses most bad ones now, and not during training.
         ends = self._models({key: np.array(span) for key, *span, _ in self._ranges}, 2)
-        self._course = Course(
+        self._course = EpisodeRules(
             scenario.terrain,
             road_ahead(scenario.circuit.road),
             build_solids(scenario.circuit.scenery, max(reach_m(end.chassis) for end in ends)),
@@ -71,8 +71,8 @@ class Batch:
             limit_ticks,
             needs_detail(ends),
         )
-        lanes = empty_lanes(Lane, self.count)
-        self._cars = Cars(
+        lanes = empty_lanes(CarLane, self.count)
+        self._cars = LaneCars(
             into_lanes(Model, self._models({}, self.count)),
             lanes,
             zeros(Episode, self.count),

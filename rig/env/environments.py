@@ -13,7 +13,7 @@ from rig.api.checks import whole_number
 from rig.base.errors import InputError, suggest
 from rig.base.records import Floats
 from rig.env.arguments import checked_actions
-from rig.env.batch import TICKS_PER_STEP, Batch
+from rig.env.batch import TICKS_PER_STEP, CarBatch
 from rig.env.lanes.episodes import INFOS, Outcomes
 from rig.env.lanes.observation import LIMIT, UNITS
 from rig.env.picture import Picture
@@ -31,10 +31,10 @@ class _OfBatch:
     def _open(self, count: int, render_mode: str | None, settings: dict[str, Any]) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError("render_mode", f"{render_mode!r} will not do", "Use 'rgb_array'.")
-        known = list(inspect.signature(Batch).parameters)[1:]
+        known = list(inspect.signature(CarBatch).parameters)[1:]
         for name in settings.keys() - known:
             raise InputError(name, "is no setting of the environment", suggest(name, known))
-        self._batch, self.render_mode = Batch(count, **settings), render_mode
+        self._batch, self.render_mode = CarBatch(count, **settings), render_mode
         self.metadata = self.metadata | {"render_fps": 1 / self._batch.step_s}
 
     @functools.cached_property

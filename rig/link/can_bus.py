@@ -60,11 +60,15 @@ class CanTransport:
         self._start_m, self._tick, self._heard_counter = start_m, -1, -1
         self._ticks_by_counter = [-1] * COUNTER_STEPS
 
-    def send(self, row: Row, signals: Signals, lock_step: bool) -> None:
-        if row.tick != self._tick:
-            self._tick, self._counter = row.tick, (self._counter + 1) % COUNTER_STEPS
-            self._ticks_by_counter[self._counter] = row.tick
-        state = dict(zip((*Signals._fields, *_FROM_ROW), signals + _READ_ROW(row)))
+    def show(self, row: Row) -> None:
+        """Before `send`: the row that gives the channels which are not among the signals."""
+        self._row = row
+
+    def send(self, tick: int, signals: Signals, lock_step: bool) -> None:
+        if tick != self._tick:
+            self._tick, self._counter = tick, (self._counter + 1) % COUNTER_STEPS
+            self._ticks_by_counter[self._counter] = tick
+        state = dict(zip((*Signals._fields, *_FROM_ROW), signals + _READ_ROW(self._row)))
         state["x_m"], state["y_m"] = signals.x_m + self._start_m[0], signals.y_m + self._start_m[1]
         self._state = state | {"state_counter": self._counter, "lock_step": lock_step}
         self._offer(last_state=False)

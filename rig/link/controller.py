@@ -24,8 +24,9 @@ class ControlLoop:
         self, spec: Controller, lock_step: bool, transport: Transport | None = None
     ) -> None:
         self._spec, self._lock_step = spec, lock_step
+        self._is_commanded = spec.gives_commands or transport is not None
         self.metadata = spec.metadata()
-        self.counts = dict.fromkeys(_COUNTS if spec.gives_commands else (), 0)
+        self.counts = dict.fromkeys(_COUNTS if self._is_commanded else (), 0)
         if spec.peer and spec.listen:
             transport = transport or UdpTransport(spec.peer, spec.listen)
         self._can = None
@@ -56,7 +57,7 @@ class ControlLoop:
         self, tick: int, driver: DriverControls, bias_shift: float
     ) -> tuple[float, float, float, float]:
         """Takes the driver's controls and `brake_bias_shift`, and returns the car's."""
-        if not self._spec.gives_commands:
+        if not self._is_commanded:
             return *driver, bias_shift
         self._receive(tick)
         if command := self._faults.due(tick):
@@ -66,25 +67,27 @@ class ControlLoop:
         return steer_rad, throttle, *_brake_and_shift(front, rear, self._front_bias, bias_shift)
 
     def report(self, row: Row, driver: DriverControls) -> None:
+        if self._can:
+            self._can.show(row)
         if self._to_dashboards and row.tick % self._to_dashboards.every_ticks == 0:
-            self._to_dashboards.send(row, self._sensors.read(row, driver), False)
+            self._to_dashboards.send(row.tick, self._sensors.read(row, driver), False)
         if row.tick % self._spec.every_ticks:
             return
         signals = self._faults.outgoing(self._sensors.read(row, driver))
-        if self._spec.gives_commands:
+        if self._is_commanded:
             self.counts["sent" if signals else "lost"] += 1
         if signals:
-            waits, self._sent_tick = self._lock_step and self._spec.gives_commands, row.tick
-            self._transport.send(row, signals, waits)
+            waits, self._sent_tick = self._lock_step and self._is_commanded, row.tick
+            self._transport.send(row.tick, signals, waits)
             if waits:
-                self._await_answer(row, signals)
+                self._await_answer(signals)
 
     def close(self) -> None:
         if self._to_dashboards:
             self._to_dashboards.close(None)
         self._transport.close(self._sent_tick if self.counts.get("sent") else None)
 
-    def _await_answer(self, row: Row, signals: Signals) -> None:
+    def _await_answer(self, signals: Signals) -> None:
         started_s = resent_s = time.monotonic()
         resend_s = _RESEND_S + self._spec.every_ticks / 1000  # a slow bus is given its time
         while self._heard_tick < self._sent_tick:
@@ -94,7 +97,7 @@ class ControlLoop:
                 raise RigError(self._why_unanswered())
             if now_s > resent_s + resend_s and self._heard_tick < self._sent_tick:
                 resent_s = now_s
-                self._transport.send(row, signals, True)
+                self._transport.send(self._sent_tick, signals, True)
 
     def _why_unanswered(self) -> str:
         problem = f"gave no answer to tick {self._sent_tick} in {_PATIENCE_S:.0f} s"

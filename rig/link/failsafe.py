@@ -10,7 +10,7 @@ _STOPPING_BRAKE = 0.4  # firm, but short of locking a wheel
 class Failsafe:
     def __init__(self, spec: Controller, lock_rad: float) -> None:
         self._lock_rad, self._patience_ticks = lock_rad, SILENT_AFTER_TICKS + spec.every_ticks
-        self._command, self._fresh_tick = Command(0, 0b111, (0.0,) * 4), spec.delay_ticks
+        self._command, self._fresh_tick = Command(0, 0b111, (0.0, 0.0, 0.0)), spec.delay_ticks
 
     def accept(self, tick: int, command: Command) -> None:
         self._command, self._fresh_tick = command, tick
@@ -22,11 +22,11 @@ class Failsafe:
         if self.is_tripped(tick):
             brake = max(driver[2], _STOPPING_BRAKE)
             return driver[0], 0.0, brake, brake
-        _, adds, (steer_rad, throttle, front, rear) = self._command
+        _, adds, (steer_rad, throttle, *brakes) = self._command
         pedal = driver[2] * (adds >> 2 & 1)
         return (
             min(max(steer_rad + driver[0] * (adds & 1), -self._lock_rad), self._lock_rad),
             min(max(throttle + driver[1] * (adds >> 1 & 1), 0.0), 1.0),
-            min(max(front + pedal, 0.0), 1.0),
-            min(max(rear + pedal, 0.0), 1.0),
+            min(max(brakes[0] + pedal, 0.0), 1.0),
+            min(max(brakes[-1] + pedal, 0.0), 1.0),
         )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from rig.link.signals import Signals
-from rig.world.channels import Row
 
 DriverControls = tuple[float, float, float]  # steering, throttle and brake
 CarControls = tuple[float, float, float, float]  # the same, with a brake for each axle
@@ -14,7 +13,7 @@ DROPPED = ("short", "stale", "foreign", "non_finite", "corrupt")
 class Command(NamedTuple):
     tick: int  # of the state that it answers
     adds: int  # bits 0 to 2: add the steering, throttle or brakes to the driver's
-    controls: CarControls
+    controls: DriverControls | CarControls
 
 
 class Transport(Protocol):
@@ -22,7 +21,7 @@ class Transport(Protocol):
 
     peer: str  # for messages
 
-    def send(self, row: Row, signals: Signals, lock_step: bool) -> None: ...
+    def send(self, tick: int, signals: Signals, lock_step: bool) -> None: ...
 
     def receive(self) -> Iterator[Command | str]:
         """What has arrived. A bad message is given as the one of `DROPPED` that says why."""

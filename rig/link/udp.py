@@ -11,7 +11,6 @@ from rig.base.errors import InputError
 from rig.link.signals import Signals
 from rig.link.spec import Address
 from rig.link.transport import Command
-from rig.world.channels import Row
 
 _STATE_VERSION = 1  # version 2 changed only the command
 _LOCK_STEP, _LAST = 1, 2  # a state's flags
@@ -35,8 +34,8 @@ class UdpTransport:
             raise InputError("--controller-listen", problem, hint) from None
         self._socket.setblocking(False)
 
-    def send(self, row: Row, signals: Signals, lock_step: bool) -> None:
-        self._send(_LOCK_STEP * lock_step, row.tick, signals[:_SIGNALS])
+    def send(self, tick: int, signals: Signals, lock_step: bool) -> None:
+        self._send(_LOCK_STEP * lock_step, tick, signals[:_SIGNALS])
 
     def receive(self) -> Iterator[Command | str]:
         for _ in range(_MOST_PACKETS_A_TICK):
@@ -70,4 +69,4 @@ def parse_command(packet: bytes) -> Command | str:
     adds, tick, steer_rad, throttle, *brakes = layout.unpack(packet)
     if not math.isfinite(steer_rad + throttle + sum(brakes)):
         return "non_finite"
-    return Command(tick, adds, (steer_rad, throttle, brakes[0], brakes[-1]))
+    return Command(tick, adds, (steer_rad, throttle, *brakes))

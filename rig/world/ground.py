@@ -3,7 +3,7 @@
 from rig.base.jit import inline
 from rig.base.packing import store
 from rig.base.records import Records
-from rig.world.ride import Corner, Shape, follow_shape, ride_bump, rolled_over
+from rig.world.ride import BodyCorner, Shape, follow_shape, ride_bump, rolled_over
 from rig.world.state import Entrant, Ride
 from track.path import wrap
 from track.stations import LEFT, RIGHT, RoadStation
@@ -123,7 +123,7 @@ def _follow_shape(
 
 @inline
 def _ride_bump(ride: Ride, wheel: int, wheel_m: float, wheel_mps: float) -> float:
-    before = Corner(ride.corner_m[wheel], ride.corner_mps[wheel])
+    before = BodyCorner(ride.corner_m[wheel], ride.corner_mps[wheel])
     corner, up_mps2 = ride_bump(before, wheel_m, wheel_mps)
     ride.corner_m[wheel], ride.corner_mps[wheel] = corner  # type: ignore[index]
     return up_mps2

@@ -23,7 +23,7 @@ class Shape(NamedTuple):
     weight_share: float  # that it leaves on the wheels
 
 
-class Corner(NamedTuple):
+class BodyCorner(NamedTuple):
     """The body, over one wheel."""
 
     height_m: float
@@ -88,9 +88,9 @@ def rolled_over(wheels: Bumps, left_m: float, right_m: float) -> Bumps:
 
 
 @inline
-def ride_bump(corner: Corner, wheel_m: float, wheel_mps: float) -> tuple[Corner, float]:
+def ride_bump(corner: BodyCorner, wheel_m: float, wheel_mps: float) -> tuple[BodyCorner, float]:
     """Also returns the corner's upward acceleration."""
     spring_mps2 = _RIDE_RADPS**2 * (wheel_m - corner.height_m)
     up_mps2 = spring_mps2 + 2 * _RIDE_DAMPING * _RIDE_RADPS * (wheel_mps - corner.up_mps)
     up_mps = settle(corner.up_mps + up_mps2 * STEP_S)
-    return Corner(settle(corner.height_m + up_mps * STEP_S), up_mps), up_mps2
+    return BodyCorner(settle(corner.height_m + up_mps * STEP_S), up_mps), up_mps2

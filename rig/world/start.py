@@ -13,7 +13,7 @@ from vehicle.model import Model, load_model
 from vehicle.state import State, rolling_state
 
 
-class Start(NamedTuple):
+class CarStart(NamedTuple):
     distance_m: float  # along the centre line; any number, since it wraps round the lap
     left_m: float
     heading_error_rad: float  # to the left of the centre line's heading
@@ -21,7 +21,7 @@ class Start(NamedTuple):
 
 
 @inline
-def state_at(model: Model, road: Records[RoadStation], start: Start) -> tuple[State, Place]:
+def state_at(model: Model, road: Records[RoadStation], start: CarStart) -> tuple[State, Place]:
     distance_m = start.distance_m % length_m(road)
     station = min(int(distance_m / length_m(road) * len(road)), len(road) - 1)
     here, after = road[station], road[wrap(station + 1, len(road))]
@@ -38,7 +38,7 @@ def state_at(model: Model, road: Records[RoadStation], start: Start) -> tuple[St
 
 @jit
 def place_car(
-    cars: Records[Entrant], models: Records[Model], road: Records[RoadStation], start: Start
+    cars: Records[Entrant], models: Records[Model], road: Records[RoadStation], start: CarStart
 ) -> None:
     """Moves the first car, before its first tick."""
     car = cars[0]

@@ -7,11 +7,11 @@ from rig.base.jit import inline, jit, subroutine
 from rig.base.packing import LANES, load, load_lane, store, store_part
 from rig.base.records import Floats, Records
 from rig.env.lanes.ground import put_on_road, road_contact, touch_ground
-from rig.env.lanes.lane import Felt, Lane
+from rig.env.lanes.lane import CarLane, Felt
 from rig.env.lanes.observation import Ahead, Sensed, observe, pedals_for, sense, with_noise
-from rig.env.lanes.randomness import Stream, uniform
+from rig.env.lanes.randomness import RandomStream, uniform
 from rig.world.collisions import hit_scenery
-from rig.world.start import Start, state_at
+from rig.world.start import CarStart, state_at
 from rig.world.state import Entrant
 from track.path import Place, length_m, locate
 from track.scenery.solids import Solids
@@ -26,7 +26,7 @@ INFOS = ("time_s", "x_m", "y_m", "yaw_rad", "vx_mps", "distance_m", "left_m")
 _START_EDGE_GAP_M, _START_HEADING_RAD = 0.5, 0.03
 
 
-class Course(NamedTuple):
+class EpisodeRules(NamedTuple):
     """What no step changes."""
 
     terrain: Terrain
@@ -41,14 +41,14 @@ class Course(NamedTuple):
 
 
 class Episode:
-    stream: Stream
-    start: Start  # of the next one; whatever is NaN is drawn
+    stream: RandomStream
+    start: CarStart  # of the next one; whatever is NaN is drawn
     must_start: bool
     ticks: int
     distance_m: float
 
 
-class Cars(NamedTuple):
+class LaneCars(NamedTuple):
     models: Floats  # these two are `[block, field, lane]`
     lanes: Floats
     episodes: Records[Episode]
@@ -66,54 +66,61 @@ class Outcomes(NamedTuple):
 
 @jit
 def step_blocks(
-    course: Course, cars: Cars, actions: Floats, out: Outcomes, first_block: int, stop_block: int
+    rules: EpisodeRules,
+    cars: LaneCars,
+    actions: Floats,
+    out: Outcomes,
+    first_block: int,
+    stop_block: int,
 ) -> None:
     """A car whose episode has ended starts another instead. Without actions, no tick is made."""
     for number in range(first_block, stop_block):
         first = number * LANES
         used = min(len(cars.episodes) - first, LANES)
         if len(actions):
-            _drive(course, cars, actions, number, used)
+            _drive(rules, cars, actions, number, used)
         for lane in range(used):
             if cars.episodes[first + lane].must_start:
-                _start(course, cars, number, lane)
-            _report(course, cars, out, number, lane)
+                _start(rules, cars, number, lane)
+            _report(rules, cars, out, number, lane)
 
 
 @inline
-def _drive(course: Course, cars: Cars, actions: Floats, number: int, used: int) -> None:
+def _drive(rules: EpisodeRules, cars: LaneCars, actions: Floats, number: int, used: int) -> None:
     models, block, kept = cars.models[number], cars.lanes[number], cars.actions.shape[1]
     for car in range(number * LANES, number * LANES + used):
-        slot = cars.episodes[car].ticks // course.ticks_per_step % kept
+        slot = cars.episodes[car].ticks // rules.ticks_per_step % kept
         cars.actions[car, slot, 0], cars.actions[car, slot, 1] = actions[car, 0], actions[car, 1]
-    for tick in range(course.ticks_per_step):
-        if tick == 0 or tick == course.delay_ticks % course.ticks_per_step:
+    for tick in range(rules.ticks_per_step):
+        if tick == 0 or tick == rules.delay_ticks % rules.ticks_per_step:
             for lane in range(used):
                 car = number * LANES + lane
-                given_tick = cars.episodes[car].ticks + tick - course.delay_ticks
-                action = cars.actions[car, given_tick // course.ticks_per_step % kept]
+                given_tick = cars.episodes[car].ticks + tick - rules.delay_ticks
+                action = cars.actions[car, given_tick // rules.ticks_per_step % kept]
                 lock_rad = load_model_lane(models, lane, None).chassis.lock_rad
-                store_part(Lane, "pedals", block, lane, pedals_for(action[0], action[1], lock_rad))
-        touch_ground(models, block, used, course.terrain)
-        _step_lanes(models, block, used, course.detailed)
+                store_part(
+                    CarLane, "pedals", block, lane, pedals_for(action[0], action[1], lock_rad)
+                )
+        touch_ground(models, block, used, rules.terrain)
+        _step_lanes(models, block, used, rules.detailed)
     for car in range(number * LANES, number * LANES + used):
-        cars.episodes[car].ticks += course.ticks_per_step
+        cars.episodes[car].ticks += rules.ticks_per_step
 
 
 @subroutine
 def _step_lanes(models: Floats, block: Floats, used: int, detailed: bool | None) -> None:
     for lane in range(used):
-        now, model = load_lane(Lane, block, lane), load_model_lane(models, lane, detailed)
+        now, model = load_lane(CarLane, block, lane), load_model_lane(models, lane, detailed)
         drs = _automatic_drs(model, now, detailed)
         steer_rad, throttle, brake = now.pedals
         controls = Controls(steer_rad, throttle, brake, 0.0, 0.0, 0.0, drs, 0.0, 0.0)
         state, acted = step(model, now.state, controls, road_contact(now), STEP_S)
-        store_part(Lane, "state", block, lane, state)
-        store_part(Lane, "felt", block, lane, Felt(acted.ax_mps2, acted.ay_mps2, drs))
+        store_part(CarLane, "state", block, lane, state)
+        store_part(CarLane, "felt", block, lane, Felt(acted.ax_mps2, acted.ay_mps2, drs))
 
 
 @inline
-def _automatic_drs(model: Model, now: Lane, detailed: bool | None) -> float:
+def _automatic_drs(model: Model, now: CarLane, detailed: bool | None) -> float:
     """By the tick's rule, for a driver who never presses the button."""
     if detailed is None:
         return 0.0
@@ -123,32 +130,32 @@ def _automatic_drs(model: Model, now: Lane, detailed: bool | None) -> float:
 
 
 @subroutine
-def _start(course: Course, cars: Cars, number: int, lane: int) -> None:
-    car, block, road = number * LANES + lane, cars.lanes[number], course.terrain.road
+def _start(rules: EpisodeRules, cars: LaneCars, number: int, lane: int) -> None:
+    car, block, road = number * LANES + lane, cars.lanes[number], rules.terrain.road
     episode, model = cars.episodes[car], load_model_lane(cars.models[number], lane, None)
-    start = _drawn(course, episode, model.chassis.width_m / 2 + _START_EDGE_GAP_M)
+    start = _drawn(rules, episode, model.chassis.width_m / 2 + _START_EDGE_GAP_M)
     state, place = state_at(model, road, start)
     for field in range(len(block)):
         block[field, lane] = 0.0
     for slot in range(cars.actions.shape[1]):
         cars.actions[car, slot, 0] = cars.actions[car, slot, 1] = 0.0
-    store_part(Lane, "state", block, lane, state)
+    store_part(CarLane, "state", block, lane, state)
     put_on_road(block, lane, road, place.station)
-    store(episode.start, Start(math.nan, math.nan, math.nan, math.nan))
+    store(episode.start, CarStart(math.nan, math.nan, math.nan, math.nan))
     episode.must_start, episode.ticks, episode.distance_m = False, 0, place.distance_m
 
 
 @inline
-def _drawn(course: Course, episode: Episode, margin_m: float) -> Start:
-    road, given, stream = course.terrain.road, episode.start, episode.stream
+def _drawn(rules: EpisodeRules, episode: Episode, margin_m: float) -> CarStart:
+    road, given, stream = rules.terrain.road, episode.start, episode.stream
     distance_m = _unless_given(given.distance_m, uniform(stream, 0.0, length_m(road)))
     station = min(int(distance_m / length_m(road) % 1 * len(road)), len(road) - 1)
     left_m, right_m = road[station].edge_m[LEFT], road[station].edge_m[RIGHT]
-    return Start(
+    return CarStart(
         distance_m,
         _unless_given(given.left_m, uniform(stream, margin_m - right_m, left_m - margin_m)),
         _unless_given(given.heading_error_rad, uniform(stream, -1.0, 1.0) * _START_HEADING_RAD),
-        _unless_given(given.speed_mps, uniform(stream, 0.0, course.fastest_start_mps[station])),
+        _unless_given(given.speed_mps, uniform(stream, 0.0, rules.fastest_start_mps[station])),
     )
 
 
@@ -158,28 +165,28 @@ def _unless_given(given: float, drawn: float) -> float:
 
 
 @inline
-def _report(course: Course, cars: Cars, out: Outcomes, number: int, lane: int) -> None:
-    car, road = number * LANES + lane, course.terrain.road
-    episode, now = cars.episodes[car], load_lane(Lane, cars.lanes[number], lane)
+def _report(rules: EpisodeRules, cars: LaneCars, out: Outcomes, number: int, lane: int) -> None:
+    car, road = number * LANES + lane, rules.terrain.road
+    episode, now = cars.episodes[car], load_lane(CarLane, cars.lanes[number], lane)
     model, body = load_model_lane(cars.models[number], lane, None), now.state.body
     place = locate(road, int(now.centre_road.station), body.x_m, body.y_m)
     moved_m, lap_m = place.distance_m - episode.distance_m, length_m(road)
     out.rewards[car] = moved_m + lap_m * ((moved_m < -lap_m / 2) - (moved_m > lap_m / 2))
-    has_hit = episode.ticks > 0 and _hits_scenery(course, cars.probes[number], model, body, place)
+    has_hit = episode.ticks > 0 and _hits_scenery(rules, cars.probes[number], model, body, place)
     out.terminated[car] = has_hit or now.has_left_track > 0
-    out.truncated[car] = episode.ticks >= course.limit_ticks
+    out.truncated[car] = episode.ticks >= rules.limit_ticks
     episode.distance_m = place.distance_m
     episode.must_start = out.terminated[car] or out.truncated[car]
 
     sensed = sense(model, now.state, now.felt.ax_mps2, now.felt.ay_mps2)
-    if len(course.noise):
-        sensed = with_noise(sensed, load(Sensed, course.noise[0]), episode.stream)
+    if len(rules.noise):
+        sensed = with_noise(sensed, load(Sensed, rules.noise[0]), episode.stream)
     redline_radps, steering = (
         model.engine.redline_radps,
         now.pedals.steer_rad / model.chassis.lock_rad,
     )
     observe(
-        out.observations[car], sensed, redline_radps, steering, road, course.ahead, place.station
+        out.observations[car], sensed, redline_radps, steering, road, rules.ahead, place.station
     )
     pose = body.x_m, body.y_m, body.yaw_rad
     infos = episode.ticks / 1000, *pose, body.vx_mps, place.distance_m, place.left_m
@@ -188,9 +195,11 @@ def _report(course: Course, cars: Cars, out: Outcomes, number: int, lane: int) -
 
 
 @inline
-def _hits_scenery(course: Course, probe: Entrant, model: Model, body: Body, place: Place) -> bool:
+def _hits_scenery(
+    rules: EpisodeRules, probe: Entrant, model: Model, body: Body, place: Place
+) -> bool:
     """A collision would push the car out of what it has hit."""
     store(probe.state.body, body)
-    probe.height_m = course.terrain.road[place.station].height_m
-    hit_scenery(probe, model.chassis, course.solids)
+    probe.height_m = rules.terrain.road[place.station].height_m
+    hit_scenery(probe, model.chassis, rules.solids)
     return probe.state.body.x_m != body.x_m or probe.state.body.y_m != body.y_m

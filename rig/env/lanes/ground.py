@@ -15,8 +15,8 @@ from rig.env.lanes.lane import (
     AxleRide,
     AxleRoad,
     AxleStation,
+    CarLane,
     CentreRoad,
-    Lane,
     NearStation,
     Position,
     Wheels,
@@ -45,11 +45,11 @@ class _Axle(NamedTuple):
 @inline
 def put_on_road(block: Floats, lane: int, road: Records[RoadStation], station: int) -> None:
     """For a lane that holds a state, and otherwise nothing."""
-    store_part(Lane, "centre_road", block, lane, _centre_road(road, station))
-    store_part(Lane, "front_road", block, lane, _axle_road(road, float(station)))
-    store_part(Lane, "rear_road", block, lane, _axle_road(road, float(station)))
-    store_part(Lane, "shape", block, lane, Shape((0.0, 0.0, 0.0), 0.0, 0.0, 1.0))
-    store_part(Lane, "tilt", block, lane, Tilt(0.0, 0.0, 1.0, 1.0, 0.0))
+    store_part(CarLane, "centre_road", block, lane, _centre_road(road, station))
+    store_part(CarLane, "front_road", block, lane, _axle_road(road, float(station)))
+    store_part(CarLane, "rear_road", block, lane, _axle_road(road, float(station)))
+    store_part(CarLane, "shape", block, lane, Shape((0.0, 0.0, 0.0), 0.0, 0.0, 1.0))
+    store_part(CarLane, "tilt", block, lane, Tilt(0.0, 0.0, 1.0, 1.0, 0.0))
 
 
 @inline
@@ -65,7 +65,7 @@ def touch_ground(models: Floats, block: Floats, used: int, terrain: Terrain) -> 
 
 
 @inline
-def road_contact(now: Lane) -> RoadContact:
+def road_contact(now: CarLane) -> RoadContact:
     share, front, rear = now.shape.weight_share, now.front_wheels, now.rear_wheels
     ahead, behind = now.front_ride, now.rear_ride
     return RoadContact(
@@ -78,46 +78,46 @@ def road_contact(now: Lane) -> RoadContact:
 @subroutine
 def _find_on_road(models: Floats, block: Floats, used: int) -> None:
     for lane in range(used):
-        now, chassis = load_lane(Lane, block, lane), load_model_lane(models, lane, None).chassis
+        now, chassis = load_lane(CarLane, block, lane), load_model_lane(models, lane, None).chassis
         body, road = now.state.body, now.centre_road
         position, is_between = _position(road, body)
         front, rear = _axles(chassis, body, road, position)
         has_moved = (front.station != now.front_road.station) | (not is_between)
         has_moved |= rear.station != now.rear_road.station
-        store_part(Lane, "position", block, lane, position)
-        store_part(Lane, "needs_lookup", block, lane, 1.0 if has_moved else 0.0)
+        store_part(CarLane, "position", block, lane, position)
+        store_part(CarLane, "needs_lookup", block, lane, 1.0 if has_moved else 0.0)
 
 
 @subroutine
 def _move_stations(models: Floats, block: Floats, used: int, road: Records[RoadStation]) -> None:
     for lane in range(used):
-        if not load_lane(Lane, block, lane).needs_lookup:
+        if not load_lane(CarLane, block, lane).needs_lookup:
             continue
-        now, chassis = load_lane(Lane, block, lane), load_model_lane(models, lane, None).chassis
+        now, chassis = load_lane(CarLane, block, lane), load_model_lane(models, lane, None).chassis
         body, centre, position = now.state.body, now.centre_road, now.position
         if not _position(centre, body)[1]:
             centre = _centre_road(road, locate(road, int(centre.station), body.x_m, body.y_m)[0])
             position = _position(centre, body)[0]
-            store_part(Lane, "centre_road", block, lane, centre)
-            store_part(Lane, "position", block, lane, position)
+            store_part(CarLane, "centre_road", block, lane, centre)
+            store_part(CarLane, "position", block, lane, position)
         front, rear = _axles(chassis, body, centre, position)
         if front.station != now.front_road.station:
-            store_part(Lane, "front_road", block, lane, _axle_road(road, front.station))
+            store_part(CarLane, "front_road", block, lane, _axle_road(road, front.station))
         if rear.station != now.rear_road.station:
-            store_part(Lane, "rear_road", block, lane, _axle_road(road, rear.station))
+            store_part(CarLane, "rear_road", block, lane, _axle_road(road, rear.station))
 
 
 @subroutine
 def _follow_shape(block: Floats, used: int) -> None:
     for lane in range(used):
-        now = load_lane(Lane, block, lane)
+        now = load_lane(CarLane, block, lane)
         here: Any = now.centre_road.here
         after: Any = now.centre_road.after
         share = now.position.past_m / here.step_m
         _, ahead, left = shape_at(here, after, share, now.position.left_m)
         shape, tilt = follow_shape(now.shape, now.state.body, here, after, share, ahead, left)
-        store_part(Lane, "shape", block, lane, shape)
-        store_part(Lane, "tilt", block, lane, tilt)
+        store_part(CarLane, "shape", block, lane, shape)
+        store_part(CarLane, "tilt", block, lane, tilt)
 
 
 @subroutine
@@ -126,7 +126,7 @@ def _put_on_asphalt(models: Floats, block: Floats, used: int, terrain: Terrain) 
     grip, has_no_patches = terrain.surfaces[ASPHALT], len(terrain.patches) == 0
     asphalt = WheelSurface(grip.grip, grip.drag, grip.drag_per_mps)
     for lane in range(used):
-        now, chassis = load_lane(Lane, block, lane), load_model_lane(models, lane, None).chassis
+        now, chassis = load_lane(CarLane, block, lane), load_model_lane(models, lane, None).chassis
         body, here, left_m = now.state.body, now.centre_road.here, now.position.left_m
         along, across = _heading_on(here, body)
         clear_m = min(here.edge_m[LEFT] - left_m, here.edge_m[RIGHT] + left_m)
@@ -139,32 +139,32 @@ def _put_on_asphalt(models: Floats, block: Floats, used: int, terrain: Terrain) 
         middle_m = left_m + across * (chassis.cg_to_front_m - chassis.cg_to_rear_m) / 2
         reach_m = (abs(along) * chassis.width_m + abs(across) * chassis.length_m) / 2
         is_off = abs(middle_m) - here.kerb_m[LEFT if middle_m > 0 else RIGHT] > reach_m
-        store_part(Lane, "front_wheels", block, lane, front_wheels)
-        store_part(Lane, "rear_wheels", block, lane, rear_wheels)
-        store_part(Lane, "needs_lookup", block, lane, 0.0 if is_clear | is_plain else 1.0)
-        store_part(Lane, "has_left_track", block, lane, max(now.has_left_track, 1.0 * is_off))
+        store_part(CarLane, "front_wheels", block, lane, front_wheels)
+        store_part(CarLane, "rear_wheels", block, lane, rear_wheels)
+        store_part(CarLane, "needs_lookup", block, lane, 0.0 if is_clear | is_plain else 1.0)
+        store_part(CarLane, "has_left_track", block, lane, max(now.has_left_track, 1.0 * is_off))
 
 
 @subroutine
 def _look_up_wheels(models: Floats, block: Floats, used: int, terrain: Terrain) -> None:
     for lane in range(used):
-        if not load_lane(Lane, block, lane).needs_lookup:
+        if not load_lane(CarLane, block, lane).needs_lookup:
             continue
-        now, chassis = load_lane(Lane, block, lane), load_model_lane(models, lane, None).chassis
+        now, chassis = load_lane(CarLane, block, lane), load_model_lane(models, lane, None).chassis
         front, rear = _axles(chassis, now.state.body, now.centre_road, now.position)
-        store_part(Lane, "front_wheels", block, lane, _looked_up(terrain, front))
-        store_part(Lane, "rear_wheels", block, lane, _looked_up(terrain, rear))
+        store_part(CarLane, "front_wheels", block, lane, _looked_up(terrain, front))
+        store_part(CarLane, "rear_wheels", block, lane, _looked_up(terrain, rear))
 
 
 @subroutine
 def _ride_bumps(models: Floats, block: Floats, used: int) -> None:
     for lane in range(used):
-        now = load_lane(Lane, block, lane)
+        now = load_lane(CarLane, block, lane)
         is_sprung = load_model_lane(models, lane, True).detail.suspension.is_sprung > 0
         front = _ride(now.front_ride, now.front_wheels, is_sprung)
         rear = _ride(now.rear_ride, now.rear_wheels, is_sprung)
-        store_part(Lane, "front_ride", block, lane, front)
-        store_part(Lane, "rear_ride", block, lane, rear)
+        store_part(CarLane, "front_ride", block, lane, front)
+        store_part(CarLane, "rear_ride", block, lane, rear)
 
 
 @inline

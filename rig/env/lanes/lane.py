@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rig.world.ride import Corner, Shape
+from rig.world.ride import BodyCorner, Shape
 from vehicle.road_contact import Bumps, Tilt, WheelSurface
 from vehicle.state import State
 
@@ -63,8 +63,8 @@ class Wheels(NamedTuple):
 
 class AxleRide(NamedTuple):
     bumps: Bumps
-    left: Corner
-    right: Corner
+    left: BodyCorner
+    right: BodyCorner
     more_weight_share: float  # that the bumps add
 
 
@@ -82,7 +82,7 @@ class Felt(NamedTuple):
     drs: float
 
 
-class Lane(NamedTuple):
+class CarLane(NamedTuple):
     state: State
     pedals: Pedals
     felt: Felt

@@ -9,7 +9,7 @@ from rig.base.jit import clamp, inline, jit, subroutine
 from rig.base.packing import load
 from rig.base.records import Floats, Records, zeros
 from rig.env.lanes.lane import Pedals
-from rig.env.lanes.randomness import Stream, normal
+from rig.env.lanes.randomness import RandomStream, normal
 from rig.world.state import Entrant
 from track.path import beside, locate, wrap
 from track.stations import LEFT, RIGHT, RoadStation, heights_beside
@@ -100,7 +100,7 @@ def sense(model: Model, state: State, ax_mps2: float, ay_mps2: float) -> Sensed:
 
 
 @subroutine
-def with_noise(true: Sensed, noise: Sensed, stream: Stream) -> Sensed:
+def with_noise(true: Sensed, noise: Sensed, stream: RandomStream) -> Sensed:
     return Sensed(
         true.x_m + normal(stream, noise.x_m),
         true.y_m + normal(stream, noise.y_m),

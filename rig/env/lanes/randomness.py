@@ -8,12 +8,12 @@ import numpy as np
 from rig.base.jit import inline
 
 
-class Stream:
+class RandomStream:
     count: Annotated[Any, "u8"]
 
 
 @inline
-def uniform(stream: Stream, low: float, high: float) -> float:
+def uniform(stream: RandomStream, low: float, high: float) -> float:
     """SplitMix64, by Steele, Lea and Flood."""
     stream.count += np.uint64(0x9E3779B97F4A7C15)
     bits = stream.count
@@ -24,6 +24,6 @@ def uniform(stream: Stream, low: float, high: float) -> float:
 
 
 @inline
-def normal(stream: Stream, deviation: float) -> float:
+def normal(stream: RandomStream, deviation: float) -> float:
     radius = math.sqrt(-2 * math.log(1 - uniform(stream, 0.0, 1.0)))
     return deviation * radius * math.cos(uniform(stream, 0.0, math.tau))

@@ -5,7 +5,7 @@ import re
 
 import rig
 from rig.env import OBSERVATIONS
-from rig.env.batch import Batch
+from rig.env.batch import CarBatch
 from tests.support import ROOT
 
 
@@ -33,7 +33,7 @@ def test_the_reference_has_every_name_and_signature():
 
 
 def test_the_environments_settings_and_observations_are_as_the_manual_says():
-    _, *settings = inspect.signature(Batch).parameters.values()
+    _, *settings = inspect.signature(CarBatch).parameters.values()
     assert table_rows("learning.md", "Settings") == [(s.name, repr(s.default)) for s in settings]
     units = {name.partition("_at_")[0]: f"{unit:g}" for name, unit in OBSERVATIONS.items()}
     assert table_rows("learning.md", "Observations") == list(units.items())

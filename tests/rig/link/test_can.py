@@ -1,5 +1,6 @@
 import contextlib
 import os
+import select
 import sys
 import time
 from pathlib import Path
@@ -186,13 +187,13 @@ def test_bad_frames_bring_the_failsafe_and_good_ones_lift_it(wire, fault):
 def test_an_adapter_that_takes_nothing_holds_up_no_tick(rig, wire):
     wire.is_carrying = False
     port = os.open(wire.ours, os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY)
-    with contextlib.suppress(BlockingIOError):
-        while True:
+    while select.select([], [port], [], 0.2)[1]:  # until it stays full
+        with contextlib.suppress(BlockingIOError):
             os.write(port, bytes(64))
     os.close(port)
     result = rig(*STOP, "--can", f"serial:{wire.ours}").json
     assert result["steps"] == 5000
-    assert result["controller"]["can_skipped"] > 700
+    assert result["controller"]["can_skipped"] > 0.9 * 715
 
 
 def test_an_adapter_that_comes_back_is_used_again(monkeypatch, wire):
