@@ -20,8 +20,9 @@ _MOST_DRIVER_PLOTS = 120
 _MANY = (
     "Each driver gives one number for a contrast: their mean in the first condition less their "
     "mean in the second. These are regressed on how much more practised each driver was in one "
-    "condition, and the effect is the intercept. The interval is Student's, over drivers, and is "
-    "not widened for the number of contrasts. The effect size is Cohen's dz."
+    "condition, and the effect is the intercept. With dropouts, or three conditions or more, each "
+    "period has a term too. The interval is Student's, over drivers, and is not widened "
+    "for the number of contrasts. The effect size is Cohen's dz."
 )
 _ALONE = (
     "Each pair of blocks gives one difference. The test asks how often swapping the order within "
@@ -97,7 +98,7 @@ def _contrasts(page: HtmlPage, title: str, family: Sequence[Contrast], bound: fl
         yield f"±{max(map(abs, effect.ci90)):.3f}"
         if effect.p_equivalence is not None:
             answer = "yes" if effect.p_equivalence < 0.05 else "not shown"
-            yield f"{answer}, {p_text(effect.p_equivalence)}"
+            yield _unbroken(f"{answer}, {p_text(effect.p_equivalence)}")
 
     headings = [title, ">Effect", ">95 % interval", ">p", *[">p, by Holm"] * (len(family) > 1)]
     headings += [">Effect size", ">Drivers", ">Equivalent within"]
@@ -203,7 +204,11 @@ def _corners(page: HtmlPage, analysis: Analysis) -> None:
 def _estimate(found: Effect | Direct | None) -> tuple[str | None, ...]:
     if not found:
         return None, None, None
-    return f"{found.estimate:+z.3f}", "{:+z.3f} to {:+z.3f}".format(*found.ci95), _p(found.p_value)
+    return (
+        f"{found.estimate:+z.3f}",
+        _unbroken("{:+z.3f} to {:+z.3f}".format(*found.ci95)),
+        _p(found.p_value),
+    )
 
 
 def _f(test: FTest | None) -> tuple[str | None, ...]:
@@ -213,7 +218,11 @@ def _f(test: FTest | None) -> tuple[str | None, ...]:
 
 
 def _p(p_value: float) -> str:
-    return p_text(p_value).removeprefix("p ").removeprefix("= ")
+    return _unbroken(p_text(p_value).removeprefix("p ").removeprefix("= "))
+
+
+def _unbroken(text: str) -> str:
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _plain(value: float, pattern: str = "{:z.3f}") -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from rig.base.errors import InputError, suggest
 from rig.study.anova import BlockModel, Direct, FTest, overall_test
@@ -19,6 +20,7 @@ from rig.study.outcomes import LAP_TIME, Outcome, counted, outcomes_of
 from rig.study.planning import Spreads, spreads
 from rig.study.statistics import DesignError, Effect, estimate_effect, holm, leave_one_out
 
+_MOST_PERIODS = 64
 _FEWER_LAPS, _FAR_FEWER_LAPS = 0.85, 0.55  # than the usual driver's
 
 
@@ -78,12 +80,25 @@ class Analysis:
         self._planned = [Contrast(a, b, {a: 1.0, b: -1.0}) for a, b in pairs]
         self.primary = self._result(key)
         self.drivers = sorted({code for _, e in self.primary.estimated for code in e.differences})
-        is_pilot = data.study and len({lap.driver for lap in counted(data.laps)}) == 1
-        if not (self.drivers or is_pilot or (key != LAP_TIME and self.lap_times.estimated)):
+        self.is_pilot = bool(data.study) and len({x.driver for x in counted(data.laps)}) == 1
+        if not (self.drivers or self.is_pilot or (key != LAP_TIME and self.lap_times.estimated)):
             problem, hint = self.primary.contrasts[0].refusal
             if (lap_sd := self.spreads.lap_sd) is not None:
                 hint += f" For planning, one driver's laps vary by an SD of {lap_sd:.3f}."
             raise InputError(data.source, problem, hint)
+
+    @functools.cached_property
+    def periods(self) -> list[int]:
+        """Those that get a term of their own.
+
+        Whole, mirrored orders of two conditions cancel any curve of learning without them. A study
+        that was begun in format 1 keeps the analysis that it was planned with.
+        """
+        data = self.data
+        is_older = any(driver.seed is None for driver in data.drivers)
+        if len(data.conditions) == 2 and (is_older or not self.incomplete):
+            return []
+        return sorted({lap.block for lap in counted(data.laps)})[:_MOST_PERIODS]
 
     @functools.cached_property
     def secondary(self) -> dict[str, Result]:
@@ -103,7 +118,11 @@ class Analysis:
     def overall(self) -> FTest | None:
         if len(self.drivers) < 2:
             return None
-        return overall_test(self.primary.observations, self.data.conditions)
+        if len(self.data.conditions) == 2:  # there is just the one contrast
+            _, effect = self.primary.estimated[0]
+            f = float(special.stdtrit(effect.freedom, effect.p_value / 2)) ** 2
+            return FTest(f, (1, effect.freedom), effect.p_value)
+        return overall_test(self.primary.observations, self.data.conditions, self.periods)
 
     @functools.cached_property
     def block_model(self) -> BlockModel | None:
@@ -132,6 +151,8 @@ class Analysis:
         changes = {
             c: len(list(itertools.groupby(x.condition for x in own))) for c, own in timed.items()
         }
+        if not timed:
+            return {}
         usual_laps, usual_changes = (
             float(np.quantile(counts, 0.75, method="higher"))
             for counts in ([len(own) for own in timed.values()], list(changes.values()))
@@ -152,10 +173,10 @@ class Analysis:
         observations, weights = self.primary.observations, contrast.weights
         medians = completers = None
         if len(contrast.effect.differences) > 1:
-            medians = estimate_effect(observations, weights, centre=statistics.median)
+            medians = estimate_effect(observations, weights, None, self.periods, statistics.median)
             with contextlib.suppress(DesignError):
-                whole = (one for one in observations if one.driver not in self.incomplete)
-                completers = estimate_effect(whole, weights)
+                whole = [one for one in observations if one.driver not in self.incomplete]
+                completers = estimate_effect(whole, weights, None, self.periods)
         direct = self.block_model.direct(weights) if self.block_model else None
         return Robustness(medians, completers, leave_one_out(contrast.effect), direct)
 
@@ -202,15 +223,15 @@ class Analysis:
             contrasts = [one._replace(refusal=nothing) for one in contrasts]
         return Result(self.outcomes[key], observations, summaries, contrasts)
 
-    @staticmethod
     def _estimate(
-        observations: Sequence[Observation], family: Sequence[Contrast], bound: float | None
+        self, observations: Sequence[Observation], family: Sequence[Contrast], bound: float | None
     ) -> list[Contrast]:
         """One that cannot be estimated still counts towards the family's size."""
         found = []
         for one in family:
             try:
-                found.append(one._replace(effect=estimate_effect(observations, one.weights, bound)))
+                effect = estimate_effect(observations, one.weights, bound, self.periods)
+                found.append(one._replace(effect=effect))
             except DesignError as error:
                 found.append(one._replace(refusal=error.args))
         corrected = holm([one.effect.p_value if one.effect else 1.0 for one in found])

@@ -11,7 +11,7 @@ from scipy import special
 
 from rig.base.records import Floats
 from rig.study.laps import PRACTICE, Observation, StudyLap, by_driver
-from rig.study.statistics import mean_inexperience, student
+from rig.study.statistics import mean_inexperience, practice_in, student
 
 _NOTHING = 1e-9
 
@@ -69,8 +69,10 @@ def _compare(full: _Fit, without: _Fit, epsilon: float = 1.0) -> FTest | None:
     return FTest(f, df, float(special.fdtrc(*df, f)))
 
 
-def overall_test(observations: Sequence[Observation], conditions: Sequence[str]) -> FTest | None:
-    """Repeated measures on each driver's means, with practice as a covariate.
+def overall_test(
+    observations: Sequence[Observation], conditions: Sequence[str], periods: Sequence[int]
+) -> FTest | None:
+    """Repeated measures on each driver's means, with practice and period as covariates.
 
     Its degrees of freedom have Huynh and Feldt's correction for unequal spreads of differences.
     """
@@ -81,7 +83,7 @@ def overall_test(observations: Sequence[Observation], conditions: Sequence[str])
         return None
     drivers, names = zip(*cells)
     means = [fmean([one.value for one in cell]) for cell in cells.values()]
-    practice = [mean_inexperience(cell) for cell in cells.values()]
+    practice = np.array([practice_in(cell, periods) for cell in cells.values()])
     full = _fit_within(drivers, means, practice, _indicators(names))
     residuals = dict(zip(cells, full.residuals))
     rows = ([residuals.get((code, name)) for name in conditions] for code in dict.fromkeys(drivers))

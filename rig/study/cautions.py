@@ -132,12 +132,12 @@ def _expected_times_s(laps: Sequence[StudyLap]) -> Iterator[tuple[tuple[str, int
 def _odd_drivers(analysis: Analysis) -> Iterator[Caution]:
     for contrast, effect in analysis.primary.estimated:
         adjusted = effect.adjusted
-        for code in adjusted if len(adjusted) > 5 else ():
+        for code in adjusted if effect.freedom > 3 else ():
             others = np.array([value for other, value in adjusted.items() if other != code])
-            error = others.std(ddof=2) * (1 + 1 / len(others)) ** 0.5
+            error = others.std(ddof=len(adjusted) - effect.freedom) * (1 + 1 / len(others)) ** 0.5
             ratio = abs(adjusted[code] - others.mean()) / error if error > 1e-6 else 0.0
             tries = len(adjusted) * len(analysis.primary.contrasts)
-            if 2 * special.stdtr(len(others) - 2, -ratio) * tries < _ODD_DRIVER_P:
+            if 2 * special.stdtr(effect.freedom - 1, -ratio) * tries < _ODD_DRIVER_P:
                 text = (
                     f"For {code}, {contrast.name} is {adjusted[code]:+z.3f}, far from the others'"
                 )

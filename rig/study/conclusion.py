@@ -21,9 +21,10 @@ def verdict(analysis: Analysis) -> str:
     label = f"{SIMULATED} " * analysis.data.simulated
     if not analysis.drivers:
         problem, hint = analysis.primary.contrasts[0].refusal
-        return (
-            f"{label}No effect can be estimated: {problem}. {hint} {for_planning(analysis)}".strip()
-        )
+        if analysis.is_pilot:
+            problem, hint = "it takes more drivers to tell a condition from practice", ""
+        parts = f"{label}No effect can be estimated: {problem}.", hint, for_planning(analysis)
+        return " ".join(filter(None, parts))
     is_alone = len(analysis.drivers) == 1
     who = "this one driver" if is_alone else f"{len(analysis.drivers)} drivers"
     found = _one_contrast(analysis) if len(analysis.primary.contrasts) == 1 else _several(analysis)

@@ -45,8 +45,9 @@ def _design(analysis: Analysis, study: Study) -> Iterator[str]:
     who = "simulated drivers" if analysis.data.simulated else "drivers"
     yield f"The planned size was {planned}." if planned else "No size was planned in the protocol."
     yield (
-        f"Of {flow['enrolled']} {who} enrolled, {flow['declined'] + flow['withdrew']} declined or "
-        f"withdrew, {flow['completed']} completed it and {flow['analysed']} were analysed."
+        f"Of the {who}, {flow['enrolled']} enrolled, {flow['declined'] + flow['withdrew']} "
+        f"declined or withdrew, and {flow['completed']} completed it. The analysis had "
+        f"{flow['analysed']}."
     )
     named, has_rivals = protocol.named_conditions, bool(protocol.opponents)
     listed = ", ".join(f"{name} ({one.describe(has_rivals)})" for name, one in named.items())
@@ -126,9 +127,10 @@ def _analysis(analysis: Analysis) -> Iterator[str]:
     if len(analysis.drivers) == 1:
         yield "The test was a randomisation test over the order within each pair of blocks."
     else:
+        by_period = " and, where there were enough drivers, in period" * bool(analysis.periods)
         yield (
             "For each contrast, drivers' mean differences were regressed on their differences in "
-            "practice (1/√lap), and the intercept was tested with Student's t."
+            f"practice (1/√lap){by_period}, and the intercept was tested with Student's t."
         )
     if len(primary.contrasts) > 1:
         yield f"The {len(primary.contrasts)} planned contrasts had Holm's correction."

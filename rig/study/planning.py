@@ -70,5 +70,5 @@ def spreads(
     counts = (Counter(one.condition for one in drivers[code]) for code in effect.differences)
     noise = np.mean([sum(w**2 / count[name] for name, w in weights.items()) for count in counts])
     adjusted = np.array(list(effect.adjusted.values()))
-    variance = ((adjusted - effect.estimate) ** 2).sum() / (len(adjusted) - 2)
+    variance = ((adjusted - effect.estimate) ** 2).sum() / effect.freedom
     return Spreads(math.sqrt(lap_variance), math.sqrt(max(variance - lap_variance * noise, 0.0)))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -16,6 +16,7 @@ ON_LESS_OFF = {"on": 1.0, "off": -1.0}
 _MOST_EXACT_PAIRS = 16
 _MIRRORED, _UNRELATED = -0.5, 0.25  # two orders are alike from −1 to 1
 _NOTHING = 1e-9
+_LEAST_FREEDOM, _MOST_INFLATION = 4, 4.0  # that a fuller adjustment for practice must leave
 
 
 class Effect(NamedTuple):
@@ -26,14 +27,9 @@ class Effect(NamedTuple):
     p_equivalence: float | None
     size: float  # Cohen's dz: the estimate over the SD of the differences
     differences: dict[str, float]  # each driver's own, as it was measured
-    imbalances: dict[str, float]  # how much less practised they were on its plus side
-    slope: float = 0.0  # of the one on the other
-
-    @property
-    def adjusted(self) -> dict[str, float]:
-        return {
-            code: d - self.slope * self.imbalances[code] for code, d in self.differences.items()
-        }
+    adjusted: dict[str, float]  # for practice, as the estimate is
+    freedom: int  # of the regression; 0 for one driver
+    imbalances: Mapping[str, Floats] = {}  # in each measure of practice, between its two sides
 
 
 class DesignError(Exception):
@@ -49,10 +45,20 @@ def mean_inexperience(observations: Iterable[Observation]) -> float:
     return fmean([inexperience(one.lap) for one in observations])
 
 
+def practice_in(cell: Sequence[Observation], periods: Sequence[int]) -> Floats:
+    """The curve's mean; and, given `periods`, the mean lap and the share of laps in each period."""
+    if not periods:
+        return np.array([mean_inexperience(cell)])
+    blocks = [one.block for one in cell]
+    shares = (blocks.count(period) / len(cell) for period in periods)
+    return np.array([mean_inexperience(cell), fmean([one.lap for one in cell]), *shares])
+
+
 def estimate_effect(
     observations: Iterable[Observation],
     weights: Mapping[str, float] = ON_LESS_OFF,
     bound: float | None = None,
+    periods: Sequence[int] = (),
     centre: Callable[[Sequence[float]], float] = fmean,
 ) -> Effect:
     """`weights` are of conditions, and add up to nothing. `bound` is that of equivalence."""
@@ -69,12 +75,13 @@ def estimate_effect(
     if len(whole) == 1:
         return _one_driver(*whole.popitem(), weights, bound)
     _refuse_one_order(list(whole.values()), weights)
-    differences, imbalances = dict.fromkeys(whole, 0.0), dict.fromkeys(whole, 0.0)
+    differences = dict.fromkeys(whole, 0.0)
+    imbalances: dict[str, Any] = dict.fromkeys(whole, 0.0)
     for code, own in whole.items():
         for name, weight in weights.items():
             cell = [one for one in own if one.condition == name]
             differences[code] += weight * centre([one.value for one in cell])
-            imbalances[code] += weight * mean_inexperience(cell)
+            imbalances[code] += weight * practice_in(cell, periods)
     return _crossover(differences, imbalances, bound)
 
 
@@ -106,16 +113,12 @@ def _subject(weights: Mapping[str, float]) -> str:
 
 
 def _crossover(
-    differences: dict[str, float], imbalances: dict[str, float], bound: float | None
+    differences: dict[str, float], imbalances: Mapping[str, Floats], bound: float | None
 ) -> Effect:
     """Regresses each driver's difference on how much more practised one condition's laps were."""
     values = np.array(list(differences.values()))
-    practice = np.array([imbalances[code] for code in differences])
-    # Two drivers leave nothing to fit practice with; unadjusted, it widens their interval instead.
-    adjusts = len(values) > 2 and bool(np.ptp(practice) > _NOTHING)
-    design = np.column_stack([np.ones(len(values))] + [practice] * adjusts)
-    solver = np.linalg.pinv(design)
-    fit, freedom = solver @ values, len(values) - 1 - adjusts
+    design, solver = _design(np.array([imbalances[code] for code in differences]))
+    fit, freedom = solver @ values, len(values) - _rank(design, solver)
     residuals, estimate = values - design @ fit, float(fit[0])
     spread = math.sqrt(residuals @ residuals / freedom)
     error = spread * math.sqrt(solver[0] @ solver[0])
@@ -128,9 +131,35 @@ def _crossover(
         beyond,
         estimate / spread if spread > _NOTHING else math.nan,
         differences,
+        dict(zip(differences, (estimate + residuals).tolist())),
+        freedom,
         imbalances,
-        float(fit[-1]) * adjusts,
     )
+
+
+def _design(practice: Floats) -> tuple[Floats, Floats]:
+    """The fullest adjustment that these drivers' orders can bear, and its pseudo-inverse.
+
+    With a term for each period it holds for any curve. The choice never looks at the results.
+    """
+
+    def with_terms(count: int) -> tuple[Floats, Floats]:
+        design = np.column_stack([np.ones(len(practice)), practice[:, :count]])
+        return design, np.linalg.pinv(design, rtol=_NOTHING)
+
+    # Two drivers leave nothing to fit practice with; unadjusted, it widens their interval instead.
+    plain = with_terms(len(practice) > 2 and bool(np.ptp(practice[:, 0]) > _NOTHING))
+    most_variance = _MOST_INFLATION * (plain[1][0] @ plain[1][0])
+    for design, solver in map(with_terms, (practice.shape[1], 2) * (practice.shape[1] > 1)):
+        is_estimable = abs(solver[0].sum() - 1) < 1e-6
+        has_freedom = len(practice) - _rank(design, solver) >= _LEAST_FREEDOM
+        if is_estimable and has_freedom and solver[0] @ solver[0] < most_variance:
+            return design, solver
+    return plain
+
+
+def _rank(design: Floats, solver: Floats) -> int:
+    return round(float(np.einsum("ij,ji", solver, design)))
 
 
 def _refuse_one_order(drivers: list[list[Observation]], weights: Mapping[str, float]) -> None:
@@ -189,7 +218,8 @@ def _one_driver(
         beyond,
         estimate / spread if spread > _NOTHING else math.nan,
         {code: estimate},
-        {code: 0.0},
+        {code: estimate},
+        0,
     )
 
 

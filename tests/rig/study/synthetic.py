@@ -9,6 +9,7 @@ from rig.study.protocol import Protocol
 from tests.support import write
 
 SPIN_S, SPINS_ON, SPINS_OFF = 4.0, 0.04, 0.1
+CURVES = (lambda lap: 8 * lap**-0.4, lambda lap: 4 * np.exp(-lap / 7), lambda lap: -0.1 * lap)
 
 
 def study(
@@ -43,28 +44,30 @@ def study(
 
 
 def crossover(rng, effects_s, drivers=12, dropouts=0.0, uneven=False, carried_s=0.0, spins=0.05):
-    """Each driver learns along a curve of their own, and responds in their own measure.
+    """Each driver learns and responds in their own measure. With `uneven`, half share one order.
 
     `carried_s` is added to every block that follows one of the first condition.
     """
     count, seed, laps = len(effects_s), int(rng.integers(10**6)), []
     names = ["on", "off"] if count == 2 else list(LETTERS[:count].lower())
-    places = rng.choice(3 * drivers, drivers, False) if uneven else np.arange(drivers)
-    for place in (places + 1).tolist():
+    square, curve = count * (1 + count % 2), CURVES[rng.integers(len(CURVES))]
+    most_practice = rng.choice([1, 9])
+    for number in range(1, drivers + 1):
+        place = 1 if uneven and number > square and rng.random() < 0.5 else number
         order = abba(seed, place, 1) if count == 2 else williams(seed, place, 1, count)
-        if rng.random() < dropouts:
+        if number > square and rng.random() < dropouts:
             order = order[: rng.integers(1, len(order))]
         which = np.repeat([LETTERS.index(letter) for letter in order], 3)
         index = np.arange(len(which))
-        lap = index + index // 3 + 2 + rng.integers(0, 9)
-        time_s = rng.normal(95, 4) + rng.uniform(4, 16) * lap ** -rng.uniform(0.2, 0.9)
+        lap = index + index // 3 + 2 + rng.integers(most_practice)
+        time_s = rng.normal(95, 4) + rng.uniform(0.5, 1.5) * curve(lap)
         time_s += rng.normal(effects_s, 0.2)[which] + rng.normal(0, rng.uniform(0.2, 0.8), len(lap))
         time_s += rng.exponential(SPIN_S, len(lap)) * (rng.random(len(lap)) < spins)
         time_s[3:] += carried_s * (which[:-3] == 0)
         rows = zip(
             lap.tolist(), (index // 3 + 1).tolist(), np.take(names, which).tolist(), time_s.tolist()
         )
-        laps += [StudyLap(f"P{place}", *row) for row in rows]
+        laps += [StudyLap(f"P{number}", *row) for row in rows]
     return Dataset("", "", laps, names)
 
 

@@ -19,6 +19,8 @@ from tests.rig.study.synthetic import crossover, table
 from tests.support import write
 
 STUDIES = 700
+# With whole blocks, the lap number says no more than the period does.
+pytestmark = pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
 
 
 def within_sampling_error(shares, expected):
@@ -34,7 +36,8 @@ def frame_of(data):
     laps = pd.DataFrame(
         [lap[:5] for lap in data.laps], columns=["driver", "lap", "block", "condition", "y"]
     )
-    return laps.assign(early=laps.lap**-0.5)
+    periods = pd.get_dummies(laps.block, prefix="in", dtype=float)
+    return laps.assign(early=laps.lap**-0.5).join(periods)
 
 
 @pytest.mark.parametrize("count", [2, 3, 4])
@@ -64,11 +67,12 @@ def test_contrasts_holm_and_equivalence_agree_with_statsmodels(rig):
     data = crossover(np.random.default_rng(0), [0, 0.3, 0.9], 15, dropouts=0.2, uneven=True)
     path = table(data.laps, column="condition")
     report = rig("study", "report", path, "--equivalence", 0.8, "--json").json
-    means = frame_of(from_table(path)).groupby(["condition", "driver"])[["y", "early"]].mean()
+    means = frame_of(from_table(path)).groupby(["condition", "driver"]).mean()
     assert [one["first"] + one["second"] for one in report["contrasts"]] == ["ab", "ac", "bc"]
     for ours in report["contrasts"]:
         fit = ols(
-            "y ~ early", (means.loc[ours["first"]] - means.loc[ours["second"]]).dropna()
+            "y ~ early + lap + in_2 + in_3",
+            (means.loc[ours["first"]] - means.loc[ours["second"]]).dropna(),
         ).fit()
         tost = max(fit.t_test(f"Intercept = {bound}").pvalue / 2 for bound in (-0.8, 0.8))
         estimate = fit.params["Intercept"]
@@ -116,7 +120,7 @@ def test_the_overall_period_and_carry_over_tests_agree_with_statsmodels():
         assert (ours.f, *ours.df, ours.p_value) == pytest.approx(
             tuple(theirs[["F", "df_diff", "df_resid", "Pr(>F)"]])
         )
-    theirs = compared("early", "condition")
+    theirs = compared("early + lap + C(block)", "condition")
     assert analysis.overall.f == pytest.approx(theirs.F)
     assert analysis.overall.df[0] / analysis.overall.df[1] == pytest.approx(
         theirs.df_diff / theirs.df_resid
