@@ -9,7 +9,7 @@ from rig.report import study_charts
 from rig.report.page import HtmlPage
 from rig.report.study_tables import corner_rows, write_study_tables
 from rig.study.analysis import Analysis, Contrast, Result
-from rig.study.anova import Direct, FTest
+from rig.study.anova import DirectEffect, FTest
 from rig.study.cautions import cautions_of
 from rig.study.conclusion import SIMULATED, for_planning, is_about_sound, p_text, verdict
 from rig.study.methods import methods
@@ -126,7 +126,7 @@ def _checks(page: HtmlPage, analysis: Analysis) -> None:
     rows = []
     for contrast, effect in analysis.primary.estimated:
         medians, completers, without, direct = analysis.robustness(contrast)
-        ways: dict[str, Effect | Direct | None] = {
+        ways: dict[str, Effect | DirectEffect | None] = {
             "As planned": effect,
             "By each driver's medians": medians,
             "Those who completed it": completers,
@@ -201,7 +201,7 @@ def _corners(page: HtmlPage, analysis: Analysis) -> None:
         page.table((*headings, *more, ">Reversals a minute"), rows)
 
 
-def _estimate(found: Effect | Direct | None) -> tuple[str | None, ...]:
+def _estimate(found: Effect | DirectEffect | None) -> tuple[str | None, ...]:
     if not found:
         return None, None, None
     return (

@@ -29,7 +29,7 @@ _CHUNK_S = _BLOCKS_AT_ONCE * BLOCK_S
 EXCERPT_S = 2.0
 
 
-class Levels(NamedTuple):
+class MeasuredLevels(NamedTuple):
     powers: Floats  # A-weighted, at each ear, for each chunk of time
     peak_db: float  # unweighted
 
@@ -47,7 +47,7 @@ class Levels(NamedTuple):
         return float(means.max(axis=0).argmax()) * _CHUNK_S, decibels(float(means.max()))
 
 
-def measure(sounds: Iterable[Sound], headphones: bool) -> Levels:
+def measure(sounds: Iterable[Sound], headphones: bool) -> MeasuredLevels:
     samples = np.zeros((CHANNELS, _BLOCKS_AT_ONCE * BLOCK), np.float32)
     powers, peak, before = [np.zeros(2)], 0.0, np.zeros((samples.shape[1], 2), np.float32)
     with contextlib.closing(Loopback(CHANNELS, headphones)) as output:
@@ -58,7 +58,9 @@ def measure(sounds: Iterable[Sound], headphones: bool) -> Levels:
                 mixed = output.pass_through(samples, sound.bearings_rad)
                 powers.append(a_weighted_power(np.concatenate([before, mixed])))
                 peak, before = max(peak, float(np.abs(mixed).max())), mixed
-    return Levels(np.array(powers[2:] or powers), decibels(peak**2))  # OpenAL is a chunk behind
+    return MeasuredLevels(
+        np.array(powers[2:] or powers), decibels(peak**2)
+    )  # OpenAL is a chunk behind
 
 
 def moments(run: Recording, start_s: float = 0.0, seconds: float = math.inf) -> Iterator[Moment]:
@@ -74,7 +76,7 @@ def measure_run(
     settings: AudioSettings | None = None,
     treatment: Treatment | None = None,
     start_s: float = 0.0,
-) -> Levels:
+) -> MeasuredLevels:
     """From the cockpit. By default, as it was heard when it was driven."""
     settings = settings or AudioSettings.model_validate(run.manifest.get("audio", {}))
     soundscape, treated = soundscape_of(run, settings), TreatedSound(treatment or treatment_of(run))

@@ -12,11 +12,11 @@ import numpy as np
 from scipy import special
 
 from rig.base.errors import InputError, suggest
-from rig.study.anova import BlockModel, Direct, FTest, overall_test
+from rig.study.anova import BlockModel, DirectEffect, FTest, overall_test
 from rig.study.conditions import cells
 from rig.study.dataset import Dataset
 from rig.study.laps import PRACTICE, WARM_UP, Observation, by_driver
-from rig.study.outcomes import LAP_TIME, Outcome, counted, outcomes_of
+from rig.study.outcomes import LAP_TIME, OutcomeMeasure, counted, outcomes_of
 from rig.study.planning import Spreads, spreads
 from rig.study.statistics import DesignError, Effect, estimate_effect, holm, leave_one_out
 
@@ -48,7 +48,7 @@ class Summary(NamedTuple):
 class Result(NamedTuple):
     """Of one outcome."""
 
-    outcome: Outcome
+    outcome: OutcomeMeasure
     observations: list[Observation]
     summaries: dict[str, Summary]
     contrasts: list[Contrast]
@@ -62,7 +62,7 @@ class Robustness(NamedTuple):
     medians: Effect | None
     completers: Effect | None
     without: dict[str, Effect]  # each driver in turn
-    direct: Direct | None
+    direct: DirectEffect | None
 
 
 class Analysis:

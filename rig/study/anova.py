@@ -22,7 +22,7 @@ class FTest(NamedTuple):
     p_value: float
 
 
-class Direct(NamedTuple):
+class DirectEffect(NamedTuple):
     """A contrast, with carry-over allowed for."""
 
     estimate: float
@@ -132,14 +132,14 @@ class BlockModel:
             _compare(self._full, self._plain) if self.is_separable else self._between_orders()
         )
 
-    def direct(self, weights: Mapping[str, float]) -> Direct | None:
+    def direct(self, weights: Mapping[str, float]) -> DirectEffect | None:
         full, left = self._full, len(self._means) - self._full.rank
         if left < 1 or full.rank - self._plain.rank < len(self._conditions) - 1:
             return None
         of_conditions = np.array([weights.get(name, 0.0) for name in self._conditions])
         row = of_conditions @ full.solver[: len(of_conditions)]
         estimate = float(of_conditions @ full.coefficients[: len(of_conditions)])
-        return Direct(
+        return DirectEffect(
             estimate, *student(estimate, math.sqrt(full.squares / left * row @ row), left)
         )
 

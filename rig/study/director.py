@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rig.study.events import DETECTION_GAP_S, FIRST_COUNTED_LAP, STIMULUS_S, Event, Trial
+from rig.study.events import DETECTION_GAP_S, FIRST_COUNTED_LAP, STIMULUS_S, Event, PlannedTrial
 from rig.world.channels import Row
 from rig.world.state import Inputs, RivalOrder
 from vehicle.units import STEP_S
@@ -30,7 +30,7 @@ class Director:
         self._plan, self._dice = plan, random.Random(plan.seed)
         kinds = [event.kind for event in plan.events.values()]
         self._standing_order = max((_STANDING_ORDERS.get(kind, 0) for kind in kinds), default=0)
-        self._trials: dict[int, Iterator[Trial]] = {
+        self._trials: dict[int, Iterator[PlannedTrial]] = {
             number: event.trials(f"{plan.seed} {number}", plan.laps, plan.lap_m)
             for number, event in plan.events.items()
             if event.kind != "detection"
@@ -75,7 +75,7 @@ class Director:
                     self._begin(tick, number, trial, inputs)
                 return
 
-    def _begin(self, tick: int, number: int, trial: Trial, inputs: Inputs) -> None:
+    def _begin(self, tick: int, number: int, trial: PlannedTrial, inputs: Inputs) -> None:
         event = self._plan.events[number]
         inputs.event, self._ends_tick = number, tick + round(event.lasts_s / STEP_S)
         self._free_tick = tick + round(event.takes_s / STEP_S)

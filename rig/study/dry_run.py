@@ -8,7 +8,7 @@ from rig.runs.headless import run_inputs, run_laps
 from rig.runs.manifest import read_manifest, write_manifest
 from rig.study.director import Director
 from rig.study.procedure import Procedure
-from rig.study.requests import Driven, Stint, Work, next_request
+from rig.study.requests import DrivenBlock, Stint, Work, next_request
 from rig.world.channels import Row
 from rig.world.ring_buffer import ring_buffer_in
 from rig.world.state import Inputs
@@ -28,13 +28,13 @@ def run_headless(procedure: Procedure) -> None:
             answer = request.job() if isinstance(request, Work) else None
 
 
-def _drive(stint: Stint) -> Driven:
+def _drive(stint: Stint) -> DrivenBlock:
     if stint.events.events:
         folder = run_inputs(stint.scenario, _directed_inputs(stint), stint.out, "lap").folder
     else:
         folder = run_laps(stint.scenario, stint.out).folder
     write_manifest(folder, read_manifest(folder) | stint.metadata)
-    return Driven(folder, {})
+    return DrivenBlock(folder, {})
 
 
 def _directed_inputs(stint: Stint) -> Records[Inputs]:

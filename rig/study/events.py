@@ -28,7 +28,7 @@ _TIMINGS = ("at_m", "at_s", "every_s")
 _DECK = 12  # of trials without end, each so many hold their share of catch trials
 
 
-class Trial(NamedTuple):
+class PlannedTrial(NamedTuple):
     """It is due at a place on a lap; or, where `lap` is 0, at a time from the first counted lap."""
 
     lap: int
@@ -92,7 +92,7 @@ class Event(Section):
         is_gradual = self.kind == "rival-alongside"
         return self.lasts_s + HIT_S[1] if is_gradual else max(self.lasts_s, HIT_S[1])
 
-    def trials(self, seed: str, last_lap: int, lap_m: float) -> Iterator[Trial]:
+    def trials(self, seed: str, last_lap: int, lap_m: float) -> Iterator[PlannedTrial]:
         dice = random.Random(seed)
         laps = range(FIRST_COUNTED_LAP, last_lap + 1)
         count = len(self.at_m) * len(laps) or len(self.at_s) or _DECK
@@ -110,7 +110,7 @@ class Event(Section):
             due = iter(sorted(jittered)) if self.at_s else jittered
         for (lap, at), catch in zip(due, self._catches(dice, count)):
             left = dice.random() < 0.5 if self.side == "either" else self.side == "left"
-            yield Trial(lap, at, catch, left)
+            yield PlannedTrial(lap, at, catch, left)
 
     def _catches(self, dice: random.Random, count: int) -> Iterator[bool]:
         while True:

@@ -21,7 +21,7 @@ _ONE_EVENT_TICKS = 500
 _TOO_LATE_US = 100_000
 _LEAST_SLIDE_TICKS, _CORRECTED_WITHIN_TICKS = 100, 2500
 _EXIT_SHARE = 1 / 3  # of the way to the next apex; the rest is that corner's approach
-STEERED_RAD = math.radians(5)  # at the hand
+_STEERED_RAD = math.radians(5)  # at the hand
 
 
 def apexes_m(scenario: Scenario) -> list[float]:
@@ -131,6 +131,6 @@ def slide_corrections_s(rows: Records[Row], hand_rad: Floats) -> dict[int, float
         if len(slide) >= _LEAST_SLIDE_TICKS:
             first = int(slide[0])
             turned_rad = hand_rad[first : first + _CORRECTED_WITHIN_TICKS] - hand_rad[first]
-            if (into_it := turned_rad * np.sign(rear_rad[first]) > STEERED_RAD).any():
+            if (into_it := turned_rad * np.sign(rear_rad[first]) > _STEERED_RAD).any():
                 corrections_s[first] = int(into_it.argmax()) * STEP_S
     return corrections_s

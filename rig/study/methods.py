@@ -15,12 +15,12 @@ _ORDERS = {
     "pairs": "in pairs whose order was drawn at random",
 }
 _EVENTS = {
-    "grip-loss": "the {0.axle} tyres lost {0.grip_lost:.0%} of their grip for {0.lasts_s:g} s",
+    "grip-loss": "the {0.axle} tyres lost {0.grip_lost:g} of their grip for {0.lasts_s:g} s",
     "rival-brakes": "the rival ahead braked for {0.lasts_s:g} s",
     "rival-alongside": "a rival drew alongside (the onset was when it came within 8 m)",
 }
 _RESPONSES = {
-    "steering": "turning the wheel by 5°",
+    "steering": "a turn of the wheel by 15° in 0.1 s, that began",
     "brake": "5 % more brake",
     "lift": "10 % less throttle",
     "button": "a button's press",
@@ -82,7 +82,8 @@ def _event(event: Event) -> str:
     when = f"About every {event.every_s:g} s" if event.every_s else when
     jitter = f"±{event.jitter_m:g} m" if event.at_m else f"±{event.jitter_s:g} s"
     what = _EVENTS[event.kind].format(event).replace("the both", "all")
-    return f"{when} ({jitter}), {what}, but for {event.catch_share:.0%} of catch trials; {hit}."
+    catches = f" A share of {event.catch_share:g} were catch trials." * bool(event.catch_share)
+    return f"{when} ({jitter}), {what}; {hit}.{catches}"
 
 
 def _dose(analysis: Analysis, study: Study) -> Iterator[str]:

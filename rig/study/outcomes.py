@@ -16,7 +16,7 @@ Laps = Sequence[StudyLap]
 LAP_TIME = "lap_time"
 
 
-class Outcome(NamedTuple):
+class OutcomeMeasure(NamedTuple):
     name: str
     unit: str
     observe: Callable[[Laps], Iterator[Observation]]  # given every lap, counted or not
@@ -41,18 +41,20 @@ _OF_A_LAP = {
 
 def outcomes_of(
     protocol: Protocol | None, questionnaires: Mapping[str, Questionnaire]
-) -> dict[str, Outcome]:
+) -> dict[str, OutcomeMeasure]:
     """By the names that `analysis.outcome` takes. A plain table has no protocol."""
     every = {
-        LAP_TIME: Outcome("Lap time", "s", _times),
-        "consistency": Outcome("Consistency: a block's standard deviation", "s", _spreads, True),
+        LAP_TIME: OutcomeMeasure("Lap time", "s", _times),
+        "consistency": OutcomeMeasure(
+            "Consistency: a block's standard deviation", "s", _spreads, True
+        ),
     }
     if not protocol:
         return every
-    every["clean_lap_time"] = Outcome("Clean laps' time", "s", _clean_times)
+    every["clean_lap_time"] = OutcomeMeasure("Clean laps' time", "s", _clean_times)
     for key, (field, name, unit) in _OF_A_LAP.items():
-        every[key] = Outcome(name, unit, partial(_measure, field))
-    every["braking_sd"] = Outcome("Braking points' SD", "m", _braking_spreads, True)
+        every[key] = OutcomeMeasure(name, unit, partial(_measure, field))
+    every["braking_sd"] = OutcomeMeasure("Braking points' SD", "m", _braking_spreads, True)
     for event in protocol.events:
         label, title = event.label, event.label.capitalize()
         for key, name, unit, score in (
@@ -60,7 +62,7 @@ def outcomes_of(
             ("hit_rate", "hit rate", "", partial(_share, ("hit",), ("miss", "early"))),
             ("false_alarm_rate", "false alarms in catch trials", "", _FALSE_ALARMS),
         )[: 3 if event.catch_share else 2]:
-            every[f"{label}.{key}"] = Outcome(
+            every[f"{label}.{key}"] = OutcomeMeasure(
                 f"{title}: {name}", unit, partial(_trials, label, score)
             )
     for name in [""] * protocol.design.ratings + [*protocol.participant.after_block]:
@@ -70,7 +72,7 @@ def outcomes_of(
         for part, unit in units.items():
             title = f"{questionnaire.title}: {part}" if name else part.capitalize()
             observe = partial(_scores, name, questionnaire, part)
-            every[stored_key(name, part)] = Outcome(title, unit, observe)
+            every[stored_key(name, part)] = OutcomeMeasure(title, unit, observe)
     return every
 
 

@@ -23,7 +23,7 @@ from rig.study.folder import PROTOCOL, Study
 from rig.study.measures import apexes_m, measure_laps
 from rig.study.progress import Block, MeasuredLap, Progress
 from rig.study.questionnaires import answers_to, stored_key
-from rig.study.requests import Ask, Driven, MeasureSound, PlanSound, Rate, Steps, Stint, Work
+from rig.study.requests import Ask, DrivenBlock, MeasureSound, PlanSound, Rate, Steps, Stint, Work
 from rig.study.sound_checks import check_headphones, low_gain_db, set_loudness
 from rig.study.trials import Frames, find_trials, write_events
 from rig.world.scenario import Scenario
@@ -221,7 +221,7 @@ class Procedure:
         events = protocol.events_in(condition), seed, laps, study.circuit.length_m
         name = f"{len(progress.blocks) + 1:02}-block-{number}-{condition}"
         about = {"driver": progress.code, "block": number, "condition": condition}
-        driven: Driven = yield Stint(
+        driven: DrivenBlock = yield Stint(
             scenario,
             condition,
             plan.treatment(condition, gain_db) if plan else Treatment(),
@@ -240,10 +240,12 @@ class Procedure:
         for folder in sorted(self.study.driver_folder(self.progress.code).glob("*-block-*")):
             parts = re.fullmatch(rf"\d+-block-(\d+)-({names})(-\d+)?", folder.name)
             if parts and folder.name not in known:
-                cut = Driven(folder, {}), int(parts[1]), parts[2]
+                cut = DrivenBlock(folder, {}), int(parts[1]), parts[2]
                 yield Work(functools.partial(self._save_block, *cut, interrupted=True))
 
-    def _save_block(self, driven: Driven, number: int, condition: str, interrupted: bool) -> None:
+    def _save_block(
+        self, driven: DrivenBlock, number: int, condition: str, interrupted: bool
+    ) -> None:
         about: dict[str, Any] = {"laps": ()}
         try:
             run = Recording(driven.folder)

@@ -13,7 +13,7 @@ MOST_POINTS = 21
 Name = Annotated[str, AnyCase]
 
 
-class Item(Section):
+class Question(Section):
     name: Name
     title: str = ""  # by default, its name
     prompt: Annotated[str, Field(min_length=1, max_length=600)]
@@ -55,7 +55,7 @@ class StopRule(Section):
 
 class Questionnaire(Document):
     title: str
-    items: Annotated[tuple[Item, ...], Field(min_length=1)]
+    items: Annotated[tuple[Question, ...], Field(min_length=1)]
     scores: dict[str, Score] = Field(default_factory=dict)
     stop: StopRule | None = None
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from audio.treatment import Treatment
 from rig.study.director import EventPlan
-from rig.study.questionnaires import Item
+from rig.study.questionnaires import Question
 from rig.study.trials import Frames
 from rig.world.scenario import Scenario
 
@@ -36,7 +36,7 @@ class Rate(NamedTuple):
     """Answered with a value of the item's scale."""
 
     title: str
-    item: Item
+    item: Question
 
 
 class PlanSound:
@@ -44,7 +44,7 @@ class PlanSound:
 
 
 class Stint(NamedTuple):
-    """Answered with `Driven`."""
+    """Answered with `DrivenBlock`."""
 
     scenario: Scenario
     condition: str
@@ -54,7 +54,7 @@ class Stint(NamedTuple):
     metadata: dict[str, Any]  # for the run's manifest
 
 
-class Driven(NamedTuple):
+class DrivenBlock(NamedTuple):
     folder: Path
     setup: dict[str, Any]  # the rig's, while it was driven; nothing for a headless run
     frames: Frames = Frames()

@@ -190,7 +190,7 @@ def _one_driver(
     # One pair may have been lost to a fault, and six can still reach 5 %.
     if len(pairs) < LEAST_PAIRS or len(whole) < LEAST_PAIRS - 1:
         problem = (
-            f"only one driver has done both, in {len(whole)} pairs of "
+            f"only one driver has done both, in {len(whole)} pair{'s' * (len(whole) != 1)} of "
             f"blocks, so {_subject(weights)} cannot be told from order"
         )
         hint = f"Add drivers, or drive {LEAST_PAIRS} or more pairs in random order."

@@ -23,7 +23,7 @@ from track.circuit import track_text
 
 _OF_LAPS, _OF_REACTIONS = Guesses(0.5, 1.0, 0.4), Guesses(0.05, 0.12, 0.04)
 _QUESTIONNAIRES = ("tlx", "sickness")
-_SLIDES_IN_A_LAP = 4
+_SLIDES_IN_A_LAP, _SLIDES_APART_M = 4, 200
 
 
 class Template(NamedTuple):
@@ -115,8 +115,12 @@ def _blanks(question: str, alone: bool) -> dict[str, Any]:
 
 
 def _slowest_apexes_m(scenario: Scenario) -> list[int]:
-    slowest = sorted(corner_table(scenario), key=lambda corner: corner.speed_mps)
-    return sorted(int(corner.apex_m) for corner in slowest[:_SLIDES_IN_A_LAP])
+    """No two are so close that one trial could run into the next."""
+    chosen_m: list[int] = []
+    for corner in sorted(corner_table(scenario), key=lambda corner: corner.speed_mps):
+        if all(abs(corner.apex_m - other_m) > _SLIDES_APART_M for other_m in chosen_m):
+            chosen_m.append(int(corner.apex_m))
+    return sorted(chosen_m[:_SLIDES_IN_A_LAP])
 
 
 def _files(scenario: Scenario, question: str, blanks: dict[str, Any]) -> dict[str, str]:

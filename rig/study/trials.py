@@ -11,13 +11,13 @@ from rig.base.files import write_atomically
 from rig.base.records import Records
 from rig.runs.recording import Recording
 from rig.study.events import HIT_S, Event
-from rig.study.measures import STEERED_RAD
 from rig.study.progress import MeasuredTrial, TrialOutcome
 from rig.world.channels import Row
 from rig.world.state import RivalOrder
 from vehicle.units import STEP_S
 
 _BRAKED, _LIFTED, _ALONGSIDE_M = 0.05, 0.1, 8.0
+_SWERVE_RAD, _SWERVE_TICKS, _CORNERING_MPS2 = math.radians(15), 100, 2.0
 _CATCH_UP_TICKS = 500  # a late frame or late ticks can put a hit this far past its window's ticks
 _COLUMNS = {
     "onset": ("Since the run's first tick, on the computer's clock, so with any pauses", "s"),
@@ -106,7 +106,7 @@ def _judge(
             "button": rows["response"] > 0,
             "brake": rows["brake"] > first.brake + _BRAKED,
             "lift": rows["throttle"] < first.throttle - _LIFTED,
-            "steering": np.abs(rows["steer_rad"] - first.steer_rad) * steering_ratio > STEERED_RAD,
+            "steering": _swerves(event, rows, steering_ratio),
         }[event.answered_by]
         & (since_s <= latest_s)
         & np.isfinite(since_s)
@@ -127,6 +127,24 @@ def _judge(
         outcome=outcome,
         reaction_s=None if answered is None else round(float(since_s[answered]), 4),
     )
+
+
+def _swerves(event: Event, rows: Records[Row], steering_ratio: float) -> Any:
+    """Marks where the first quick movement of the wheel began. Cornering itself is slower.
+
+    When the rear lets go in a corner, only a movement against the turn counts.
+    """
+    hand_rad, ticks = rows["steer_rad"] * steering_ratio, np.arange(len(rows))
+    is_oversteer = event.kind == "grip-loss" and event.axle == "rear"
+    turn = np.sign(rows[0].ay_mps2) * (is_oversteer and abs(rows[0].ay_mps2) > _CORNERING_MPS2)
+    moved_rad = hand_rad - hand_rad[np.maximum(ticks - _SWERVE_TICKS, 0)]
+    is_quick = (-turn * moved_rad if turn else np.abs(moved_rad)) > _SWERVE_RAD
+    if not is_quick.any():
+        return is_quick
+    end = int(is_quick.argmax())
+    start = max(end - _SWERVE_TICKS, 0)
+    shares = (hand_rad[start:end] - hand_rad[start]) / moved_rad[end]
+    return ticks == start + np.flatnonzero(shares < 0.05)[-1] + 1
 
 
 def write_events(run: Recording, trials: list[FoundTrial]) -> None:

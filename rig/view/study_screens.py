@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rig.live.clock import now_s
-from rig.study.questionnaires import Item
+from rig.study.questionnaires import Question
 from rig.view.canvas import AMBER, FAINT, GREY, RED, WHITE, Canvas, colour
 from rig.view.window import Events
 
@@ -26,7 +26,7 @@ class _Box(NamedTuple):
     height: float
 
 
-class Screen:
+class StudyScreen:
     """`chosen` becomes the index of an option. The index after the last one is Stop."""
 
     def __init__(
@@ -104,10 +104,10 @@ class Screen:
         canvas.text(box.x + box.width / 2, box.y + (box.height - size) / 2, label, size, ink, 0.5)
 
 
-class ScaleScreen(Screen):
+class ScaleScreen(StudyScreen):
     """The first move lands in the middle, so that neither end is nearer."""
 
-    def __init__(self, title: str, item: Item) -> None:
+    def __init__(self, title: str, item: Question) -> None:
         super().__init__(title, item.prompt, [str(value) for value in item.values])
         self._item = item
 

@@ -24,7 +24,7 @@ from rig.study.progress import Exposure
 from rig.study.requests import (
     Ask,
     Audition,
-    Driven,
+    DrivenBlock,
     MeasureSound,
     PlanSound,
     Rate,
@@ -37,8 +37,8 @@ from rig.study.templates import create_study
 from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.menu import Page
-from rig.view.study_screens import ScaleScreen, Screen
-from rig.view.study_signals import Signals
+from rig.view.study_screens import ScaleScreen, StudyScreen
+from rig.view.study_signals import BlockSignals
 from rig.view.study_sound import NO_EXCERPT, Sample, exposure_in, plan_sound, settings_for
 from rig.view.wheel_commands import WheelCommands
 from rig.view.window import Events
@@ -61,9 +61,9 @@ class StudySession:
     ) -> None:
         self._procedure, self._shows_result, self._streams = procedure, shows_result, streams
         self._study, self._protocol = procedure.study, procedure.study.protocol
-        self.screen: Screen | None = None
+        self.screen: StudyScreen | None = None
         self.request: Request | None = None
-        self._signals: Signals | None = None
+        self._signals: BlockSignals | None = None
         self._samples: dict[str, Sample] = {}
         self._exposures: dict[Path, Future[Exposure]] = {}
         self._playing: Audition | None = None
@@ -93,9 +93,9 @@ class StudySession:
             self._signals.draw(canvas)
 
     def pause_page(self, app: Context, reason: str) -> Page:
-        return self._page_for(Screen("Paused", reason.removeprefix("Paused."), ("Go on",)))
+        return self._page_for(StudyScreen("Paused", reason.removeprefix("Paused."), ("Go on",)))
 
-    def _page_for(self, screen: Screen) -> Page:
+    def _page_for(self, screen: StudyScreen) -> Page:
         """An empty page, which keeps the keys from the car and hands them to the screen."""
         self.screen = screen
         self._wheel.pressed()
@@ -152,9 +152,9 @@ class StudySession:
         if self._procedure.progress.simulated:
             return 0
         yield from self._play(ask.plays)
-        return (yield from self._show(Screen(ask.title, ask.text, ask.options, ask.selected)))
+        return (yield from self._show(StudyScreen(ask.title, ask.text, ask.options, ask.selected)))
 
-    def _show(self, screen: Screen) -> EachFrame[int]:
+    def _show(self, screen: StudyScreen) -> EachFrame[int]:
         self._app.hold(self._page_for(screen))
         while screen.chosen is None:
             yield
@@ -167,7 +167,7 @@ class StudySession:
         return future.result()
 
     def _hold_on(self) -> None:
-        self._app.hold(self._page_for(Screen("One moment", "", ())))
+        self._app.hold(self._page_for(StudyScreen("One moment", "", ())))
 
     # Sound
 
@@ -216,11 +216,13 @@ class StudySession:
                 raise RigError(
                     "There is no sound, so this study cannot be run. Fix that, and resume."
                 )
-            yield from self._show(Screen("No sound", "Check the sound device.", ("Try again",)))
+            yield from self._show(
+                StudyScreen("No sound", "Check the sound device.", ("Try again",))
+            )
 
     # Driving
 
-    def _drive(self, stint: Stint) -> EachFrame[Driven]:
+    def _drive(self, stint: Stint) -> EachFrame[DrivenBlock]:
         app, session, hud = self._app, self._app.session, self._protocol.hud_in(stint.condition)
         self._hold_on()
         own, has_rivals = (
@@ -238,7 +240,7 @@ class StudySession:
             yield
         yield from self._need_force()
         session.direct(stint.events, own.force)
-        signals = self._signals = Signals(session, self._protocol.photodiode, self._streams)
+        signals = self._signals = BlockSignals(session, self._protocol.photodiode, self._streams)
         if self._streams:
             self._streams.begin_block(stint.out.name, stint.events.events)
         self.screen = None
@@ -257,7 +259,7 @@ class StudySession:
         latency_ms = (
             round(1e3 * session.shared.audio_latency_s, 1) if app.settings.audio.on else None
         )
-        return Driven(folder, self._setup(), signals.frames, latency_ms)
+        return DrivenBlock(folder, self._setup(), signals.frames, latency_ms)
 
     def _need_force(self) -> EachFrame[None]:
         """Conditions that differ in it would otherwise be alike, and nobody would know."""
@@ -269,7 +271,7 @@ class StudySession:
             text = (
                 f"This study needs force feedback. {status and (status.force or status.controls)}"
             )
-            yield from self._show(Screen("No force", text, ("Try again",)))
+            yield from self._show(StudyScreen("No force", text, ("Try again",)))
 
     def _recorded(self) -> EachFrame[Path]:
         session, deadline_s = self._app.session, now_s() + _WRITTEN_WITHIN_S

@@ -13,7 +13,7 @@ _STIMULUS_AT, _STIMULUS_RADIUS = (0.36, 0.42), 16  # shares of the page; beside 
 _PATCH = 56
 
 
-class Signals:
+class BlockSignals:
     """For one block, once it is loaded."""
 
     def __init__(self, session: Session, photodiode: bool, streams: LslStreams | None) -> None:

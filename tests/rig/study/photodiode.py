@@ -27,14 +27,15 @@ class Photodiode:
         """It keeps its own time best with priority, where that is granted."""
         with contextlib.suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(10))
-        return self.is_white
+        return self.read
 
     def __exit__(self, *_):
         os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
         self._xlib.XCloseDisplay(self._display)
 
-    def is_white(self):
+    def read(self):
+        """As 0xRRGGBB."""
         image = self._xlib.XGetImage(self._display, *self._place, _ALL_PLANES, _Z_PIXMAP)
         pixel = self._xlib.XGetPixel(image, 0, 0)
         self._xlib.XDestroyImage(image)
-        return pixel & 0xFFFFFF == 0xFFFFFF
+        return pixel & 0xFFFFFF

@@ -5,7 +5,7 @@ import dataclasses
 import re
 from pathlib import Path
 
-from rig.study.requests import Ask, Driven, PlanSound, Rate, Stint, Work, next_request
+from rig.study.requests import Ask, DrivenBlock, PlanSound, Rate, Stint, Work, next_request
 from tests.rig.world.driving import held, record
 from tests.support import KART_TRACK, write
 
@@ -57,7 +57,9 @@ def sit(procedure, choose=lambda ask: 0, rate=None, notes=None, setup=dict, soun
                 )
             elif isinstance(request, Stint):
                 plan = dataclasses.replace(request.scenario, autopilot=True)
-                answer = Driven(record(plan, notes(request) if notes else held(40)).folder, setup())
+                answer = DrivenBlock(
+                    record(plan, notes(request) if notes else held(40)).folder, setup()
+                )
             else:
                 answer = (
                     request.job()

@@ -12,6 +12,7 @@ import pytest
 from rig.runs.recording import Recording
 from rig.study.folder import Study
 from tests.calibration.fake_wheel import G29
+from tests.calibration.simulated_driver import on_logitech
 from tests.rig.study.photodiode import Photodiode
 from tests.rig.study.sittings import new_study
 from tests.rig.study.test_procedure import ROUNDABOUT, STICKY
@@ -90,10 +91,10 @@ def test_a_planted_reaction_time_is_measured_within_2_ms_on_the_fake_wheel(
     sitting = start("tests.rig.study.participant", folder, "--one-block", env=env, **PYTHON)
     sitting.wait_for(lambda: list(folder.glob("drivers/P1/01-*")))
     seen_s, pulled_s = [], []
-    with Photodiode(display, 562, 402) as is_white:  # the window is 160 by 90, and centred
+    with Photodiode(display, 562, 402) as pixel:  # the window is 160 by 90, and centred
         while sitting.popen.poll() is None:
             time.sleep(0.0003)
-            if is_white():
+            if pixel() == 0xFFFFFF:
                 seen_s.append(time.perf_counter())
                 time.sleep(0.25 + 0.037 * len(seen_s))
                 wheel.tap(4)
@@ -202,3 +203,31 @@ def test_markers_and_channels_reach_lab_streaming_layer_with_their_ticks_times(r
         clock_s[run.channel("response").argmax()], abs=0.001
     )
     assert clock_s[run.channel("stimulus").argmax()] < markers["stimulus"]
+
+
+def test_the_wheel_alone_answers_and_a_held_throttle_does_not(rig, start, display, fake_input):
+    question = "[conditions]\na = []\nb = { cues = [], says = 'b' }"
+    folder = new_study(rig, question=question, consent='""', before='["sickness"]')
+    driver = on_logitech(wheel := fake_input.plug(G29))
+    env = fake_input.environment() | {"DISPLAY": display}
+    sitting = start("study", "run", folder, "--driver", "P1", "--size", "160x90", env=env)
+    sitting.wait_to_say("G29 preset")
+
+    def press_throttle():
+        driver.throttle.glide(1, 0)
+        time.sleep(0.6)
+        driver.throttle.glide(0, 1)
+        time.sleep(0.6)
+
+    with Photodiode(display, 560 + 24, 315 + 25) as pixel:  # on the welcome's red "Go on"
+        sitting.wait_for(lambda: pixel() >> 16 > 200 > 100 > pixel() & 0xFF)
+    press_throttle()
+    press_throttle()  # with nothing selected, it chooses nothing
+    for _ in range(3):  # to the middle of the scale, and two below it, with the throttle held
+        wheel.tap(5)
+        time.sleep(0.3)
+    assert not Study(folder).find("P1").before
+    press_throttle()
+    sitting.wait_for(lambda: Study(folder).find("P1").before)
+    sitting.finish(interrupt=True)
+    assert Study(folder).find("P1").before == {"sickness.rating": 8}

@@ -191,6 +191,16 @@ def test_each_kind_of_answer_is_timed_to_the_millisecond_and_judged():
     assert judged(**slide, response="brake")[:2] == [("miss", None), ("hit", 0.712)]
 
 
+def test_ordinary_cornering_is_seldom_taken_for_catching_a_slide():
+    plan = scenario("kestrel", autopilot=True, laps=1)
+    for_a_second = held(70, event=lambda t: (t > 8) & (t % 3 < 1))
+    found = find_trials(
+        record(plan, for_a_second), {1: Event(kind="grip-loss", at_s=[1])}, Frames()
+    )
+    outcomes = [one.measured.outcome for one in found]
+    assert outcomes.count("correct rejection") > 3 * outcomes.count("false alarm")
+
+
 def test_reversals_are_counted_as_in_closed_form():
     time_s = np.linspace(0, 5, 500)
     assert count_reversals(0.02 * np.sin(np.pi * time_s) + 0.001 * np.sin(90 * time_s)) == 5
