@@ -181,7 +181,8 @@ def _secondary(page: HtmlPage, analysis: Analysis) -> None:
         ("Mean (SD between drivers)", *(f">{name}" for name in analysis.data.conditions)),
         ((result.outcome.label, *means(result)) for result in results),
     )
-    for index, contrast in enumerate(analysis.primary.contrasts if analysis.drivers else ()):
+    has_effects = analysis.drivers or any(result.estimated for result in results)
+    for index, contrast in enumerate(analysis.primary.contrasts if has_effects else ()):
         rows = (
             (result.outcome.label, *_estimate(own.effect), len(own.effect.differences), "")
             if (own := result.contrasts[index]).effect

@@ -19,6 +19,7 @@ _LONGEST_LAP_S, _OTHER_UNIT_RATIO = 1800.0, 5.0
 _SD_PER_MAD = 1.4826
 _OUTLYING_SDS, _OUTLYING_SHARE, _LEAST_OUTLYING_SHARE, _OUTLYING_TAILS = 8.0, 0.25, 0.05, 8.0
 _ODD_DRIVER_P, _CARRY_OVER_P = 0.0001, 0.01
+_MOST_LOST_SHARE = 0.25
 _MOST_OF_A_KIND = 12
 
 
@@ -35,6 +36,7 @@ def cautions_of(analysis: Analysis) -> list[Caution]:
         ),
         *_carry_over(analysis),
         *_unestimated(analysis),
+        *_lost_trials(laps),
         *_sickness(analysis),
         *_procedure(analysis, laps),
         *(Caution("changed-setup", text) for text in setup_changes(analysis)),
@@ -169,6 +171,16 @@ def _unestimated(analysis: Analysis) -> Iterator[Caution]:
         if not contrast.effect:
             text = "There is no estimate of {}: {}. {}".format(contrast.name, *contrast.refusal)
             yield Caution("not-estimated", text)
+
+
+def _lost_trials(laps: Sequence[StudyLap]) -> Iterator[Caution]:
+    trials = [one for lap in laps if lap.measured for one in lap.measured.trials if not one.catch]
+    for event in dict.fromkeys(one.event for one in trials):
+        own = [one.outcome for one in trials if one.event == event]
+        cut, early = own.count("interrupted"), own.count("early")
+        if cut + early > _MOST_LOST_SHARE * len(own):
+            text = f"Of {len(own)} trials of {event}, {cut} were interrupted, and {early} were"
+            yield Caution("lost-trials", f"{text} answered too early to be reactions.")
 
 
 def _sickness(analysis: Analysis) -> Iterator[Caution]:

@@ -234,6 +234,8 @@ class StudySession:
             yield from self._need_sound()
         app.override("hud", hud.settings)
         app.override("display.racing_line", hud.racing_line)
+        # The steering wheel has a display of its own, which would show what the HUD may not.
+        app.override("display.steering_wheel", hud.speed_and_gear and hud.shift_lights)
         treatment = stint.treatment._asdict()
         app.load(stint.scenario, stint.out, sound_treatment=treatment, **stint.metadata)
         while not session.ready:

@@ -112,7 +112,6 @@ def test_a_planted_reaction_time_is_measured_within_2_ms_on_the_fake_wheel(
         - planted_s[np.abs(np.subtract(seen_s, float(hit["clock_s"]))).argmin()]
         for hit in hits
     ]
-    print("errors, in ms:", np.round(1e3 * np.array(errors_s), 2))
     assert np.median(np.abs(errors_s)) < 0.002
     assert all(float(hit["frame_lag"]) > 0 for hit in hits)
 

@@ -35,7 +35,7 @@ def test_one_drivers_pairs_never_all_fall_the_same_way():
     assert all(len({*random_pairs(seed, 1, 7)[::2]}) == 2 for seed in range(2000))
 
 
-@pytest.mark.parametrize("template", sorted(set(TEMPLATES) - {"sound", "force", "slide"}))
+@pytest.mark.parametrize("template", sorted(set(TEMPLATES) - {"sound", "force"}))
 def test_every_template_can_be_run_and_reported_with_a_whole_codebook(rig, template):
     folder = new_study(rig, "--template", template, most_practice_blocks=0)
     rig("study", "run", folder, *DRY)

@@ -96,6 +96,7 @@ kind = "detection"
     assert all(row["duration"] == row["response_time"] for row in dots)  # an answer puts it out
     report = rig("study", "report", folder, "--json").json
     assert report["outcome"] == "detection.reaction_time"
+    assert not any("detection" in warning["text"] for warning in report["warnings"])
     assert 0.3 < report["conditions"]["on"]["mean"] < 0.6
 
 
@@ -116,6 +117,9 @@ def test_a_rival_is_given_its_orders_in_the_conditions_that_have_the_event(rig, 
         assert set(run.channel("rival_order")) == (orders if block.condition == "on" else {0})
         assert [one.catch for one in block.laps[1].trials] == [False] * (block.condition == "on")
         rig("replay", run.folder, "--verify")
+    if kind == "rival-alongside":  # these laps are too short for it to arrive
+        warnings = rig("study", "report", folder, "--json").json["warnings"]
+        assert [warning["kind"] for warning in warnings] == ["lost-trials"]
 
 
 def test_a_rival_alongside_is_timed_from_its_arrival():
