@@ -46,14 +46,19 @@ def replay(
     flags.check_suffix(video, ".mp4", ".mkv", ".mov")
     screen = setup.screen_from(size, offscreen or bool(video or screenshot), screenshot)
     recording = Recording(run)
+    if verify and not (wav or video or screenshot):
+        data: dict[str, Any] = {"run": str(recording.folder)}
+        words = _verify(recording, data)
+        report(as_json, data, words)
+        fail_if(not data["verified"])
+        return
     recording.refuse_empty()
     length_s = float(recording.channel("time_s")[-1]) + 0.001
     post = _post(listener, recording)
     if at > length_s + 1e-6:
         raise InputError(f"--at {at:g}", "is after the end of the run", f"Use 0 to {length_s:.3f}.")
     end_s = min(at + (seconds or math.inf), length_s)
-    data: dict[str, Any] = {"run": str(recording.folder), "steps": len(recording)}
-    data["damage"] = recording.damage
+    data = {"run": str(recording.folder), "steps": len(recording), "damage": recording.damage}
     lines = [_verify(recording, data)] if verify else []
     if wav:
         from rig.sound.offline import write_wav
@@ -105,12 +110,20 @@ def _verify(recording: Recording, data: dict[str, Any]) -> str:
     import rig
     from rig.runs.manifest import this_system
     from rig.runs.rebuild import first_difference
+    from rig.runs.recording import Recording
 
-    tick = first_difference(recording)
+    # Driving it again finds the very tick at which a run was changed, as checksums cannot.
+    stored = Recording(recording.folder, is_checked=False)
+    if not len(stored):
+        recording.refuse_empty()
+    tick = first_difference(stored)
+    data |= {"steps": len(stored), "damage": recording.damage}
     made_by = recording.manifest.get("version")
     data |= {"verified": tick is None and not recording.has_lost_data, "first_differing_tick": tick}
     if tick is None and not data["verified"]:
-        return f"The run is damaged. The {len(recording):,} ticks that are left came out the same."
+        return " ".join(
+            [*recording.damage, f"The {len(stored):,} ticks that are there came out the same."]
+        )
     if tick is None:
         return f"All {len(recording):,} ticks came out the same, bit for bit."
     words = f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs."

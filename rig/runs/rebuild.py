@@ -52,7 +52,6 @@ def scenario_of(run: Recording) -> Scenario:
 
 def first_difference(run: Recording) -> int | None:
     """The first tick that comes out otherwise when it is simulated again, if any does."""
-    run.refuse_empty()
     drive, ring = _driver(run), ring_buffer_in()
     reader = readers(ring)[0]
     for start in range(0, len(run), _BATCH_TICKS):

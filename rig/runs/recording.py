@@ -29,7 +29,9 @@ _FIELD_LAG_S = 1.0  # a kill may come between a batch of rows and its samples
 
 
 class Recording:
-    def __init__(self, name_or_path: str | Path) -> None:
+    def __init__(self, name_or_path: str | Path, is_checked: bool = True) -> None:
+        """Unless it `is_checked`, it gives whatever can be read, even if that was not recorded."""
+        self._is_checked = is_checked
         given = expand(name_or_path)
         named = folders.home() / "runs" / given
         self.folder = named if not os.path.lexists(given) and os.path.lexists(named) else given
@@ -48,7 +50,7 @@ class Recording:
 
     @functools.cached_property
     def _written(self) -> tuple[list[Batch], bool] | None:
-        return read_checksums(self.folder)
+        return read_checksums(self.folder) if self._is_checked else None
 
     def _read(self, name: str, declaration: type) -> Stream:
         written = [one for one in self._written[0] if one.stream == name] if self._written else []
