@@ -1,3 +1,4 @@
+from tests.rig.view.screen import virtual_display
 import json
 import os
 import shutil
@@ -104,22 +105,8 @@ def fake_input():
 
 @pytest.fixture(scope="session")
 def display():
-    reading, writing = os.pipe()
-    command = [
-        "Xvfb",
-        "-displayfd",
-        str(writing),
-        "-screen",
-        "0",
-        "1280x720x24",
-        "-nolisten",
-        "tcp",
-        "-noreset",
-    ]
-    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
-        os.close(writing)
-        yield f":{os.read(reading, 16).decode().strip()}"
-        server.terminate()
+    with virtual_display() as name:
+        yield name
 
 
 @pytest.fixture

@@ -1,11 +1,24 @@
 """Keys, clicks and screenshots on a virtual X display."""
 
+import contextlib
 import os
 import subprocess
 import time
 
 import numpy as np
 from PIL import ImageGrab
+
+
+@contextlib.contextmanager
+def virtual_display():
+    reading, writing = os.pipe()
+    command = f"Xvfb -displayfd {writing} -screen 0 1280x720x24 -nolisten tcp -noreset".split()
+    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server:
+        os.close(writing)
+        try:
+            yield f":{os.read(reading, 16).decode().strip()}"
+        finally:
+            server.terminate()
 
 
 class VirtualScreen:

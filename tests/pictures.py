@@ -1,0 +1,169 @@
+"""The manual's pictures. `./run python -m tests.pictures [NAME...]` makes them afresh.
+
+It needs what `./run test` installs. The measured lap also needs `RIG_CIRCUITS`.
+"""
+
+import cmath
+import contextlib
+import io
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import font_roboto
+from PIL import Image, ImageDraw, ImageFont
+from playwright.sync_api import sync_playwright
+
+from tests.calibration.fake_wheel import G29, FakeInput
+from tests.rig.study.synthetic import study, table
+from tests.rig.view.screen import VirtualScreen, virtual_display
+from tests.support import CIRCUITS, ROOT, Process
+
+FOLDER = ROOT / "docs" / "pictures"
+INK, RED, BLUE, AMBER = "#1d222b", "#e0332b", "#1f6fd6", "#ffc729"
+# Where each part of the HUD is numbered, in the order of the manual's table
+HUD_PARTS = (
+    (268, 70), (268, 270), (862, 56), (828, 122), (1060, 108), (108, 564), (262, 564), (1120, 564)
+)  # fmt: skip
+
+
+def rig(*words):
+    return Process(*words, "--json").finish(patience_s=600)
+
+
+def save(image, name, width=760):
+    image = image.convert("RGB").resize((width, image.height * width // image.width), Image.LANCZOS)
+    if name.endswith(".png"):
+        image = image.quantize(64, Image.Quantize.FASTOCTREE)
+    FOLDER.mkdir(exist_ok=True)
+    image.save(FOLDER / name, optimize=True, quality=82)
+
+
+def font(size):
+    return ImageFont.truetype(font_roboto.font_files["RobotoMedium"], size)
+
+
+@contextlib.contextmanager
+def opened(page):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1100, "height": 860})
+        tab.goto(Path(page).absolute().as_uri())
+        yield tab
+
+
+def save_page(page, name):
+    with opened(page) as tab:
+        save(Image.open(io.BytesIO(tab.screenshot())), name)
+
+
+def race():
+    flags = "--track", "kestrel", "--mode", "race", "--opponents", 15, "--grid", 9
+    run = rig("lap", *flags, "--seconds", 20)["run"]
+    rig("replay", run, "--screenshot", "chase.png", "--at", 18.4, "--camera", "chase")
+    save(Image.open("chase.png"), "race.jpg", 1000)
+    rig("replay", run, "--screenshot", "cockpit.png", "--at", 11.2)
+    image = Image.open("cockpit.png")
+    draw = ImageDraw.Draw(image)
+    for number, at in enumerate(HUD_PARTS, 1):
+        draw.circle(at, 17, AMBER, INK, 2)
+        draw.text(at, str(number), INK, font(22), "mm")
+    save(image, "cockpit.jpg", 1000)
+
+
+def wizard():
+    with virtual_display() as display, FakeInput() as fake_input:
+        screen = VirtualScreen(display)
+        wheel = fake_input.plug(G29)
+        env = fake_input.environment() | screen.env
+        calibrating = Process("calibrate", "--only", "throttle", env=env)
+        calibrating.wait_for(screen.selected_row)
+        time.sleep(1)
+        wheel.move("Z", 90)
+        time.sleep(0.3)
+        save(screen.grab(), "wizard.png")
+        calibrating.abandon()
+
+
+def axes():
+    image = Image.new("RGB", (1520, 640), "white")
+    draw = ImageDraw.Draw(image)
+
+    def at(place):
+        return 620 + 150 * place.real, 400 - 150 * place.imag
+
+    def arrow(start, way, label, ink):
+        tip, unit = start + way, way / abs(way)
+        draw.line([at(start), at(tip - 0.1 * unit)], ink, 5)
+        draw.polygon([at(tip + unit * barb) for barb in (0, -0.2 + 0.07j, -0.2 - 0.07j)], ink)
+        anchor = "lm" if unit.real > 0.5 else "mb"
+        draw.text(at(tip + 0.1 * unit), label, ink, font(30), anchor)
+
+    for axle, steer_rad in ((-2.2, 0), (2.6, 0.5)):
+        corners = (0.6 + 0.2j, 0.6 - 0.2j, -0.6 - 0.2j, -0.6 + 0.2j)
+        draw.polygon([at(axle + one * cmath.exp(1j * steer_rad)) for one in corners], "#c4c9d2")
+    draw.line([at(-2.2 + 0j), at(4.6 + 0j)], "#8a92a0", 2)
+    arrow(0j, 1.2, "", INK)
+    arrow(0j, 1.5j, "y, vy_mps, ay_mps2", INK)
+    draw.text(at(0.75 - 0.2j), "x, vx_mps, ax_mps2", INK, font(30), "mt")
+    arrow(2.6, 1.7 * cmath.exp(0.5j), "steer_rad > 0", RED)
+    arrow(2.6, 1.7 * cmath.exp(0.25j), "the axle's path", BLUE)
+    arrow(2.6, 1.2 * cmath.exp(2.07j), "fy_front_n > 0", RED)
+    draw.arc([at(-0.7 + 0.7j), at(0.7 - 0.7j)], 150, 255, RED, 5)
+    arrow(0.7 * cmath.exp(3.6j), 0.2 * cmath.exp(5.3j), "", RED)
+    draw.text(at(-0.7 + 0.65j), "yaw_rate_radps > 0", RED, font(30), "rm")
+    draw.circle(at(0j), 10, INK)
+    words = "A left turn, from above. The axle's path lies to the right of its wheel, so the slip angle is negative."
+    draw.text((760, 590), words, INK, font(30), "mm")
+    save(image, "axes.png")
+
+
+def bench():
+    changed = "--against-set", "chassis.mass_kg=700"
+    save_page(rig("bench", "step-steer", "braking", *changed)["report"], "bench.png")
+    with opened(rig("bench", "tyres")["report"]) as tab:
+        chart = tab.locator(".chart", has_text="Slip angle").first
+        save(Image.open(io.BytesIO(chart.screenshot())), "tyre.png", 420)
+
+
+def sweep():
+    keys = "chassis.mass_kg=550:700:24", "chassis.cg_to_front_m=1.5:2:24"
+    page = rig("sweep", "step-steer", *(f"--vary={key}" for key in keys))["report"]
+    save_page(page, "sweep.png")
+
+
+def laps():
+    best = rig("optimise", "--vary", "aero.wing_scale=0.6:1.6")
+    save_page(best["report"], "optimise.png")
+    usual = rig("lap", "--laps", 2)["run"]
+    save_page(rig("compare", best["run"], usual)["report"], "compare.png")
+
+
+def measured():
+    folder = CIRCUITS.parent / "measured"
+    log = folder / "f1-2023" / "Spa.csv"
+    rig("track", "import", log, "--driven-line", "--name", "spa")
+    ours = rig("optimise", "--track", "spa", "--car", "f2023")["run"]
+    with opened(rig("compare", log, ours)["report"]) as tab:
+        whole = Image.open(io.BytesIO(tab.locator(".chart").last.screenshot()))
+        save(whole, "measured.png")
+    free = [f"--free=tyres.{axle}.cornering_stiffness_n_per_rad" for axle in ("front", "rear")]
+    rig("lap", "--track", "highmoor", "--car", "saloon", "--set", "tyres.front.cornering_stiffness_n_per_rad=100000", "--out", "drive")
+    rig("export", "drive", "drive.csv", "--rate-hz", 50)
+    save_page(rig("fit", "drive.csv", "--car", "saloon", *free)["report"], "fit.png")
+
+
+def studies():
+    save_page(rig("study", "report", "simulated.csv")["report"], "study.png")
+
+
+ALL = race, wizard, axes, bench, sweep, laps, measured, studies
+
+if __name__ == "__main__":
+    for make in (one for one in ALL if one.__name__ in sys.argv[1:] or not sys.argv[1:]):
+        with tempfile.TemporaryDirectory() as home, contextlib.chdir(home):
+            os.environ |= {"RIG_HOME": home, "ALSOFT_DRIVERS": "null"}
+            make()
