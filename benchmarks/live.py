@@ -22,6 +22,8 @@ RIG = sys.executable, "-m", "rig"
 UNPRIVILEGED = ("setpriv", "--bounding-set", "-sys_nice") * (os.geteuid() == 0) + (
     "prlimit",
     "--rtprio=0",
+    "env",
+    "DBUS_SYSTEM_BUS_ADDRESS=disabled:",  # or RealtimeKit might grant it
 )
 
 
@@ -35,13 +37,13 @@ def ticks():
             f"Tick lateness, 99 %: {how}",
             result["late_p99_us"],
             "µs",
-            most=300 if granted else np.inf,
+            most=300 if granted else 600,
         )
         yield Figure(
             f"Frames: {how}",
             result["frames"] / result["wall_s"],
             "Hz",
-            least=-np.inf if opponents else 59,
+            least=50 if opponents else 59,
         )
 
 
@@ -67,7 +69,7 @@ def start():
         took_s.append(time.perf_counter() - began_s)
         drive.finish()
     yield Figure(
-        "A warm start, to the first frame and tick", statistics.median(took_s), "s", most=3
+        "A warm start, to the first frame and tick", statistics.median(took_s), "s", most=2.5
     )
 
 

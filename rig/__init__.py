@@ -38,7 +38,7 @@ __all__ = [
     "simulate",
     "tyre_forces",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,6 @@
 """What `rig doctor` checks. A warning is something that the rig can do without."""
 
 import contextlib
-import os
 import shutil
 import sys
 import tempfile
@@ -17,7 +16,8 @@ from calibration.controllers import Controllers
 from calibration.diagnosis import advice
 from rig.base import folders
 from rig.base.errors import InputError, RigError
-from rig.live.clock import ask_for_real_time, now_s, sleep_until
+from rig.live.clock import now_s, sleep_until
+from rig.live.priority import Priority
 from rig.live.speaker import queued_blocks
 from rig.settings import Settings, load_settings
 from rig.view.window import Window, has_display
@@ -43,10 +43,11 @@ _HINTS = {
     },
     "priority": {
         "linux": (
-            "Add the line `YOUR_NAME - rtprio 20` to /etc/security/limits.conf, and log in again."
+            "Install rtkit, or add the line `YOUR_NAME - rtprio 20` to /etc/security/limits.conf "
+            "and log in again. Without it, ticks are punctual only on Linux 6.12 or later."
         ),
         "win32": (
-            "Windows has none for us. Choose the High performance "
+            "Start the Multimedia Class Scheduler service, choose the High performance "
             "power plan, and close busy programs."
         ),
         "darwin": "macOS has none for us. Turn off Low Power Mode, and close busy programs.",
@@ -93,7 +94,7 @@ def _folders() -> Iterator[Diagnosis]:
             "Your folder",
             folders.home(),
             "Set RIG_HOME to a folder that you can write, with room: "
-            "an hour's driving takes 0.8 GB.",
+            "an hour's driving takes 1.3 GB.",
         ),
         (
             "The compiler's cache",
@@ -173,13 +174,13 @@ def _controllers() -> Iterator[Diagnosis]:
 
 
 def _timing() -> tuple[Diagnosis, Diagnosis, bool]:
-    granted, began_s = ask_for_real_time(1), now_s()
+    priority, began_s = Priority(1), now_s()
     late_us = [
         1e6 * (sleep_until(began_s + tick / 1000) - began_s - tick / 1000)
         for tick in range(1, 1001)
     ]
-    if granted:
-        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+    source = priority.source
+    priority.give_up()
     p99_us = np.percentile(late_us, 99)
     timer = _judge(
         "Timer",
@@ -190,7 +191,10 @@ def _timing() -> tuple[Diagnosis, Diagnosis, bool]:
     return (
         timer,
         _judge(
-            "Real-time priority", granted, "granted" if granted else "refused", _hint("priority")
+            "Real-time priority",
+            source,
+            f"granted by {source}" if source else "refused",
+            _hint("priority"),
         ),
-        granted,
+        bool(source),
     )

@@ -1,8 +1,6 @@
-from tests.rig.view.screen import virtual_display
 import json
 import os
 import shutil
-import subprocess
 import sys
 from typing import NamedTuple
 
@@ -11,6 +9,7 @@ from hypothesis import settings
 
 from rig.cli import main
 from tests.calibration.fake_wheel import FakeInput
+from tests.rig.view.screen import virtual_display
 from tests.support import CIRCUITS, SAMPLES, WINDOWS, Process, warm_up
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

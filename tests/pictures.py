@@ -6,6 +6,7 @@ It needs what `./run test` installs. The measured lap also needs `RIG_CIRCUITS`.
 import cmath
 import contextlib
 import io
+import math
 import os
 import shutil
 import sys
@@ -14,13 +15,14 @@ import time
 from pathlib import Path
 
 import font_roboto
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import sync_playwright
 
 from tests.calibration.fake_wheel import G29, FakeInput
 from tests.rig.study.synthetic import study, table
 from tests.rig.view.screen import VirtualScreen, virtual_display
-from tests.support import CIRCUITS, ROOT, Process
+from tests.support import CIRCUITS, ROOT, Process, inputs_file
 
 FOLDER = ROOT / "docs" / "pictures"
 INK, RED, BLUE, AMBER = "#1d222b", "#e0332b", "#1f6fd6", "#ffc729"
@@ -146,21 +148,29 @@ def measured():
     folder = CIRCUITS.parent / "measured"
     log = folder / "f1-2023" / "Spa.csv"
     rig("track", "import", log, "--driven-line", "--name", "spa")
-    ours = rig("optimise", "--track", "spa", "--car", "f2023")["run"]
+    ours = rig("lap", "--track", "spa", "--car", "f2023", "--laps", 2)["run"]
     with opened(rig("compare", log, ours)["report"]) as tab:
         whole = Image.open(io.BytesIO(tab.locator(".chart").last.screenshot()))
         save(whole, "measured.png")
-    free = [f"--free=tyres.{axle}.cornering_stiffness_n_per_rad" for axle in ("front", "rear")]
-    rig("lap", "--track", "highmoor", "--car", "saloon", "--set", "tyres.front.cornering_stiffness_n_per_rad=100000", "--out", "drive")
-    rig("export", "drive", "drive.csv", "--rate-hz", 50)
-    save_page(rig("fit", "drive.csv", "--car", "saloon", *free)["report"], "fit.png")
+
+
+def fit():
+    rows = [(at / 20, 0.025 * math.sin(at / 8) * math.sin(at / 61), 0.12, 0) for at in range(1600)]
+    keys = [f"tyres.{axle}.cornering_stiffness_n_per_rad" for axle in ("front", "rear")]
+    planted = "--car", "saloon", "--set", f"{keys[0]}=100000", "--speed-mps", 22
+    rig(
+        "export", rig("simulate", inputs_file(*rows), *planted)["run"], "drive.csv", "--rate-hz", 50
+    )
+    page = rig("fit", "drive.csv", "--car", "saloon", *(f"--free={key}" for key in keys))["report"]
+    save_page(page, "fit.png")
 
 
 def studies():
-    save_page(rig("study", "report", "simulated.csv")["report"], "study.png")
+    laps = table(study(np.random.default_rng(0), -0.6), "simulated-drivers.csv")
+    save_page(rig("study", "report", laps)["report"], "study.png")
 
 
-ALL = race, wizard, axes, bench, sweep, laps, measured, studies
+ALL = race, wizard, axes, bench, sweep, laps, measured, fit, studies
 
 if __name__ == "__main__":
     for make in (one for one in ALL if one.__name__ in sys.argv[1:] or not sys.argv[1:]):

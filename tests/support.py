@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -48,14 +49,24 @@ def inputs_file(*rows, name="inputs.csv"):
 
 
 def warm_up():
-    with tempfile.TemporaryDirectory() as home:
-        env = {"RIG_HOME": home}
-        tick = Process("lap", "--track", "oval", "--seconds", 0.1, env=env)
-        stop = Process("simulate", ROOT / "examples" / "stop.csv", "--out", f"{home}/run", env=env)
-        stop.finish()
-        Process("replay", f"{home}/run", "--wav", f"{home}/run.wav", env=env).finish()
-        Process("sweep", "aero", "--vary", "chassis.mass_kg=600:700:2", env=env).finish()
-        tick.finish()
+    """Compiles each part once, two at a time, so that no two workers compile the same."""
+    environment = "import gymnasium as g; g.make('rig.env:ApexRig-v0', track='oval').reset()"
+    with tempfile.TemporaryDirectory() as home, ThreadPoolExecutor(2) as pool:
+
+        def run(commands):
+            for words in commands:
+                program = {"command": [sys.executable]} if words[0] == "-c" else {}
+                Process(*words, env={"RIG_HOME": home}, **program).finish(patience_s=600)
+
+        moment = "lap", "--track", "kestrel", "--seconds", 0.1, "--opponents", 1
+        first = moment, (*moment, "--car", "f2023")
+        second = (
+            ("simulate", ROOT / "examples" / "stop.csv", "--out", f"{home}/run"),
+            ("replay", f"{home}/run", "--wav", f"{home}/run.wav"),
+            ("sweep", "aero", "--vary", "chassis.mass_kg=600:700:2"),
+            ("-c", environment),
+        )
+        list(pool.map(run, (first, second)))
 
 
 class Process:

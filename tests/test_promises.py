@@ -1,6 +1,7 @@
 """What a release has offered or stored must work in every later one. Add to these; never remove."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import rig as api
 from calibration.library import load_profile
 from rig.cli import app
 from rig.runs.bests import read_best
+from rig.runs.recording import Recording
 from rig.settings import load_settings
 from tests.support import ROOT, SAMPLES
 
@@ -84,5 +86,17 @@ def test_a_stored_car_track_profile_best_settings_and_study_open_whole(rig, stor
         0.5,
     )
     assert read_best(next(stored.glob("bests/*.json"))).time_s > 5
+    assert rig("study", "report", "s", "--json").json["drivers"] == 2
+    assert rig("study", "run", "s", "--autopilot", "--headless", "--json").json["place"] == 3
+
+
+@pytest.mark.parametrize("release", ["2", "3"])
+def test_what_later_releases_stored_opens_whole(rig, home, release):
+    shutil.copytree(SAMPLES / release, home)
+    result = rig("export", "race", "race.csv", "--json").json
+    assert (result["rows"], result["damage"]) == (60, [])
+    rig("replay", "race", "--wav", "race.wav")
+    assert [one.grid for one in Recording("race").final_standings()] == [1, 2]
+    assert load_settings().display.units == "mph"
     assert rig("study", "report", "s", "--json").json["drivers"] == 2
     assert rig("study", "run", "s", "--autopilot", "--headless", "--json").json["place"] == 3

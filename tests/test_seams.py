@@ -245,5 +245,6 @@ def test_a_channel_that_a_run_lacks_is_absent_and_never_zero(rig):
     )
     writer.write(rows)
     writer.close()
+    (run.folder / "checksums.txt").unlink()  # as an older run has none
     assert "engine_rpm" not in api.read_run(run.folder)
     assert "no channel 'engine_rpm'" in rig("replay", run.folder, "--wav", "a.wav", status=2).err

@@ -44,6 +44,8 @@ def read_tyre_file(path: Path) -> dict[str, float]:
         raise InputError(path, problem, "Give a whole .tir file of Magic Formula 5.2 or 6.1.")
     found["fnomin"] *= units["force"]
     found["unloaded_radius"] *= units["length"]
+    if "longvl" in found:
+        found["longvl"] *= units["length"]
     return found
 
 

@@ -61,7 +61,7 @@ for _name, _group in (
     app.add_typer(_group, name=_name)
 
 
-class _Command(TyperCommand):
+class _GuardedCommand(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         given = {
             name: value
@@ -74,7 +74,7 @@ class _Command(TyperCommand):
 
 for _owner in (app, *(group.typer_instance for group in app.registered_groups)):
     for _info in _owner.registered_commands if _owner else ():
-        _info.cls = _Command
+        _info.cls = _GuardedCommand
 
 
 def main() -> None:

@@ -1,11 +1,10 @@
 """`rig log info` and `rig fit`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rig.base.errors import InputError, notice
+from rig.base.errors import notice
 from rig.cli import flags, setup
 from rig.cli.output import print_json, print_table, report, say
 
@@ -80,8 +79,6 @@ def fit(
     base, overrides = setup.car_from(car, assignments), setup.channel_map(channels)
     folder = out or folders.dated("reports", "fit")
     path, page = folder / "car.toml", folder / "report.html"
-    if path.resolve() == Path(car).resolve():
-        raise InputError(f"--out {out}", "would overwrite the base car", "Name another folder.")
     seen, unseen = ([open_log(name, overrides) for name in names] for names in (logs, check or ()))
     keys = list(dict.fromkeys(key.lower() for key in free or ()))
     if any(steering_rad(log, 1) is not None for log in seen):
@@ -93,6 +90,8 @@ def fit(
     undetermined = [one.key for one in fitted.estimates if not one.is_determined]
     if undetermined:
         notice(f"The data do not determine {', '.join(undetermined)}.")
+    for warning in fitted.warnings:
+        notice(warning)
     if not as_json:
         print_table(pages.ESTIMATE_HEADINGS, pages.estimate_rows(fitted))
         print_table(pages.ERROR_HEADINGS, pages.error_rows(fitted))
@@ -103,6 +102,7 @@ def fit(
         "parameters": {one.key: one.value for one in fitted.estimates},
         "intervals": {one.key: [one.low, one.high] for one in fitted.estimates},
         "undetermined": undetermined,
+        "warnings": fitted.warnings,
         "offsets": fitted.offsets,
         "fitted_on": fitted.fitted_on,
         "held_out": fitted.held_out,

@@ -24,7 +24,18 @@ _WRITES = {
     "fit": (_PAGE, "car.toml"),
     "lab projectile": (_PAGE,),
     "lab skydive": (_PAGE,),
-    "study report": (_PAGE, "laps.csv", "effects.csv", "blocks.csv"),
+    "study report": (
+        _PAGE,
+        "laps.csv",
+        "effects.csv",
+        "blocks.csv",
+        "means.csv",
+        "drivers.csv",
+        "corners.csv",
+        "trials.csv",
+        "codebook.csv",
+        "methods.txt",
+    ),
 }
 # Options that name a single file to write, which may be replaced as it is asked for by name
 _FILES = {"export": ("file",), "replay": ("wav", "video", "screenshot"), "track info": ("picture",)}

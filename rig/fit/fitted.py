@@ -3,10 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from rig.base.documents import write_document
 from rig.base.records import Floats
 from rig.fit.estimation import Estimate
 from rig.world.car import CarSpec
+
+_MOST_MISSED_SHARE = 0.5
 
 
 class Overlay(NamedTuple):
@@ -26,6 +30,21 @@ class Fitted(NamedTuple):
     offsets: dict[str, float]  # of the sensors
     overlays: list[Overlay]
     laps: list[dict[str, object]]
+
+    @property
+    def warnings(self) -> list[str]:
+        """An interval says how well the data fix a model that follows them, and nothing else."""
+        shares = [
+            np.sqrt(np.nanmean((one.simulated - one.measured) ** 2)) / (np.std(one.measured) + 1e-9)
+            for one in self.overlays
+        ]
+        if not shares or (share := float(np.median(shares))) < _MOST_MISSED_SHARE:
+            return []
+        return [
+            f"The fitted car misses unseen data by {share:.0%} of their spread, so do not rely on "
+            "its values or their intervals. Check the base car and the log's units, free other "
+            "keys, or use a log with less braking and sliding."
+        ]
 
 
 def write_car(fitted: Fitted, sources: list[str], path: Path) -> None:

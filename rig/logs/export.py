@@ -12,11 +12,10 @@ from rig.loggers import motec
 from rig.logs import rates
 from rig.logs.log import Log
 from rig.runs.recording import Recording
-from rig.runs.streams import DRIVER, as_array
+from rig.runs.streams import as_array
 from rig.world.channels import Row, meanings, unit_of
 
 TICK_RATE_HZ = 1000
-_PIECE_ROWS = 20_000
 # The names and units that i2's own workbooks look for
 _IN_MOTEC = {
     "vx_mps": ("Ground Speed", "km/h", 3.6),
@@ -56,29 +55,12 @@ def source_of(what: Recording | Log) -> Source:
     names = [name for name in meanings(Row) if name in what.table.column_names]
     return Source(
         what.table.select(names).schema,
-        _pieces_of(what, names),
+        (piece.select(names) for piece in what.pieces() if len(piece)),
         TICK_RATE_HZ,
         what.table["time_s"][-1].as_py() if len(what) else -1.0,
         _crossings([(lap.end_tick / 1000 - lap.time_s, lap.end_tick / 1000) for lap in what.laps]),
         *(what.manifest.get(key, {}).get("name", "") for key in ("car", "track")),
     )
-
-
-def _pieces_of(run: Recording, names: list[str]) -> Iterator[Any]:
-    """Read afresh, since every page of the run's mapped table would stay in memory once touched."""
-    import pyarrow as pa
-
-    left, held = len(run), []
-    if not left:
-        return
-    with pa.OSFile(str(run.folder / DRIVER)) as file:
-        batches = pa.ipc.open_stream(file)
-        while left > 0:
-            held.append(batches.read_next_batch().select(names))
-            left -= len(held[-1])
-            if left <= 0 or sum(map(len, held)) >= _PIECE_ROWS:
-                yield pa.Table.from_batches(held).combine_chunks()
-                held = []
 
 
 def _crossings(laps_s: list[tuple[float, float]]) -> list[float]:

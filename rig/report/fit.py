@@ -58,6 +58,8 @@ def lap_rows(laps: list[Any]) -> list[tuple[str, ...]]:
 
 def write_fit_report(fitted: Fitted, path: Path) -> None:
     page = HtmlPage(f"The {fitted.car.name}, fitted")
+    for warning in fitted.warnings:
+        page.text(warning, "warning")
     if doubtful := [one.key for one in fitted.estimates if not one.is_determined]:
         page.text(
             f"The data do not determine {', '.join(doubtful)}. Do not rely on those.", "warning"

@@ -2,6 +2,7 @@
 
 import contextlib
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,11 +42,12 @@ def read_checksums(folder: Path) -> tuple[list[Batch], bool] | None:
     return batches, lines[len(batches) :] == [_END]
 
 
-def sound_bytes(data: Any, batches: list[Batch]) -> int | None:
+def sound_bytes(data: Any, batches: list[Batch], release: Callable[[], None]) -> int | None:
     """Where the first batch that is not as it was written begins; None if there is none."""
     start = 0
     for batch in batches:
         if batch.end_byte > len(data) or zlib.crc32(data[start : batch.end_byte]) != batch.crc:
             return start
         start = batch.end_byte
+        release()
     return None

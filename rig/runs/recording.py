@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +26,7 @@ from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row, stand_ins
 T = TypeVar("T")
 
 _HOLDS = {DRIVER: "the driver's channels", FIELD: "the rivals"}
+_PIECE_ROWS = 20_000
 _FIELD_LAG_S = 1.0  # a kill may come between a batch of rows and its samples
 
 
@@ -67,7 +69,7 @@ class Recording:
         found, streams = [], {DRIVER: self._driver}
         if self.manifest.get("opponents"):
             streams[FIELD] = self._field[0]
-        for name, (table, problem) in streams.items():
+        for name, (table, problem, _) in streams.items():
             ticks = table.column("tick")
             whole_s = (ticks[-1].as_py() + 1) / 1000 if len(ticks) else 0.0
             due_s = max(self._due_ticks(), len(self) * (name == FIELD)) / 1000
@@ -116,7 +118,13 @@ class Recording:
         if name not in self.table.column_names:
             hint = suggest(name, self.table.column_names)
             raise InputError(self.folder, f"has no channel '{name}'", hint)
-        return as_array(self.table.column(name))
+        return np.concatenate([as_array(piece.column(name)) for piece in self.pieces()])
+
+    def pieces(self) -> Iterator[Any]:
+        """`table` in slices, so that a long run is never all in memory. There is at least one."""
+        for start in range(0, len(self) or 1, _PIECE_ROWS):
+            yield self.table[start : start + _PIECE_ROWS]
+            self._driver.release()
 
     def rows(self, start: int = 0, stop: int | None = None) -> Records[Row]:
         return self._as_records(self.table[start:stop], Row)
@@ -134,7 +142,11 @@ class Recording:
         wanted = (self._ticks % every_ticks == 0) | (self.channel("stalled") > 0)
         changes = np.flatnonzero(np.diff(self.channel("laps_done")))
         wanted[changes] = wanted[changes + 1] = True
-        return self._as_records(self.table, Row, wanted)
+        rows, done = zeros(Row, int(wanted.sum())), 0
+        for number, piece in enumerate(self.pieces()):
+            some = self._as_records(piece, Row, wanted[number * _PIECE_ROWS :][:_PIECE_ROWS])
+            rows[done : (done := done + len(some))] = some
+        return rows
 
     @functools.cached_property
     def laps(self) -> list[Lap]:
@@ -151,7 +163,7 @@ class Recording:
 
     def field(self, start_tick: int, stop_tick: int) -> Records[CarSample]:
         """Every car's samples, from the last that is not after `start_tick`."""
-        (table, _), ticks = self._field
+        (table, *_), ticks = self._field
         ends = start_tick - start_tick % TICKS_PER_SAMPLE, stop_tick
         first, last = np.searchsorted(ticks, ends).tolist()
         return self._as_records(table[first:last], CarSample)

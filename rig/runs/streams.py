@@ -3,7 +3,9 @@
 import contextlib
 import mmap
 import os
+import sys
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,15 +65,22 @@ def as_array(column: Any) -> NDArray[Any]:
 class Stream(NamedTuple):
     table: Any  # of every whole batch up to the first that is damaged
     problem: str  # why there is no more, if there should be
+    release: Callable[[], None]  # lets the pages that have been read leave our memory
 
 
 def read_stream(path: Path, declaration: type, written: list[Batch]) -> Stream:
-    batches, newest_tick, problem = [], -1, ""
+    batches, newest_tick, problem, mapped = [], -1, "", None
+
+    def release() -> None:
+        if mapped is not None and sys.platform != "win32":
+            mapped.madvise(mmap.MADV_DONTNEED)
+
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b"")
-        if (sound := sound_bytes(data, written)) is not None:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else None
+        data = memoryview(mapped or b"")
+        if (sound := sound_bytes(data, written, release)) is not None:
             problem = "is cut short" if size < written[-1].end_byte else "has been overwritten"
         source = pa.BufferReader(pa.py_buffer(data[:sound]))
         for batch in pa.ipc.open_stream(source):
@@ -88,6 +97,7 @@ def read_stream(path: Path, declaration: type, written: list[Batch]) -> Stream:
                 raise KeyError
             batches.append(batch)
             newest_tick = ticks[-1]
+            release()
         problem = problem or ("is damaged" if source.tell() < size else "")
     except FileNotFoundError:
         problem = "is missing"
@@ -95,7 +105,9 @@ def read_stream(path: Path, declaration: type, written: list[Batch]) -> Stream:
         reason = isinstance(error, OSError) and error.filename and error.strerror
         problem = problem or (f"cannot be read ({reason})" if reason else "is cut short or damaged")
     return Stream(
-        pa.Table.from_batches(batches, None if batches else schema_of(declaration)), problem
+        pa.Table.from_batches(batches, None if batches else schema_of(declaration)),
+        problem,
+        release,
     )
 
 

@@ -27,10 +27,10 @@ _NOSE_GAP_M, _HEADWAY_S = 1.2, 0.22
 _LANE_CHANGE_MPS, _SIDE_CHANGE_PER_S = 2.5, 1.0
 _SIGHT_M, _MIRRORS_M = 450.0, 150.0
 _YELLOW_M, _PAST_HAZARD_MPS, _STAND_OFF_M, _CREEP_MPS = 300.0, 20.0, 8.0, 3.0
-_TRIES_FOR_S, _RESTS_S, _QUEUES_FOR_S = 7.0, 3.0, 3.0
+_TRIES_FOR_S, _RESTS_S, _QUEUES_FOR_S = 7.0, 2.0, 3.0
 _IN_COLUMNS_TICKS = 4000  # after the lights go out
 _ORDERED_SLIPSTREAM = 0.7  # so that it can catch a driver who is flat out in the same car
-_CONCEDING, _YIELDING = 0.95, 0.88  # shares of its pace
+_CONCEDING, _YIELDING = 0.93, 0.88  # shares of its pace
 
 
 class Traffic(NamedTuple):
@@ -197,7 +197,7 @@ def race(
     else:
         tactics.passing_side = 0
     if behind >= 0 and flag == Flag.NONE.value and rules.has_stewards:
-        _defend(car, _pair(car, cars[behind], behind_m, line, lanes), lanes)
+        _defend(car, _pair(car, cars[behind], behind_m, line, lanes), lanes, plan_mps)
     if tactics.defended_corner != lanes.stations[pilot.line_station].corner or beside:
         tactics.defending_side = 0
 
@@ -372,7 +372,7 @@ def _side_to_pass(other: Entrant, line: Records[LineStation], lanes: Lanes) -> i
 
 
 @inline
-def _defend(car: Entrant, pair: _Pair, lanes: Lanes) -> None:
+def _defend(car: Entrant, pair: _Pair, lanes: Lanes, plan_mps: Floats) -> None:
     """One move to the inside before a corner, and never across a car that has pulled out."""
     tactics, here = car.pilot.tactics, lanes.stations[car.pilot.line_station]
     speed_mps = max(car.seen.speed_mps, 1.0)
@@ -381,7 +381,9 @@ def _defend(car: Entrant, pair: _Pair, lanes: Lanes) -> None:
     is_in_time = 2.5 < here.to_apex_m / speed_mps < 5 and _cornering(car) < 0.3
     is_first = car.pilot.habits.defends and tactics.defended_corner != here.corner
     if is_first and is_threat and is_in_line and is_in_time and car.readings.ax_mps2 > -1:
-        tactics.defending_side, tactics.defended_corner = here.inside, here.corner
+        apex = wrap(car.pilot.line_station + int(here.to_apex_m), len(plan_mps))
+        if plan_mps[apex] < 0.75 * speed_mps:  # nobody passes into a corner that is nearly flat
+            tactics.defending_side, tactics.defended_corner = here.inside, here.corner
 
 
 @subroutine

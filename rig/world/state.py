@@ -153,7 +153,7 @@ class Flag(IntEnum):
     CHEQUERED = 3
 
 
-class Standing:
+class RaceStatus:
     release_tick: int  # it is held on the grid until then
     jumped_start: bool
     back_on_track_tick: int  # an excursion that begins before then is part of the last
@@ -207,7 +207,7 @@ class Entrant:
     most_over_edge_m: float  # that its side has been, since this was last set
     pilot: AutopilotState
     seen: Seen
-    standing: Standing
+    standing: RaceStatus
     slipstream: float  # the share of its drag that cars ahead spare it
 
 

@@ -7,7 +7,7 @@ from rig.runs.laps import lap_clock
 from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.menu import Item, Page
-from rig.view.menus.tables import TableRow, draw_table
+from rig.view.menus.tables import CarRow, draw_table
 from rig.world.field import NAMES
 from rig.world.scenario import Scenario
 
@@ -52,7 +52,7 @@ class Qualifying:
             car = race.grid_places.index(number)
             gap = f"+{time_s - pole_s:.3f}" if time_s and number > 1 else ""
             cells = lap_clock(time_s) if time_s else "no time", gap
-            rows.append(TableRow(number, car, NAMES[car], cells))
+            rows.append(CarRow(number, car, NAMES[car], cells))
 
         def start() -> None:
             app.pop()

@@ -10,7 +10,7 @@ from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.menu import Item, Page
 from rig.view.menus.coaching import coaching_item, present_run
-from rig.view.menus.tables import TableRow, draw_table
+from rig.view.menus.tables import CarRow, draw_table
 
 _REPLAY_HINT = (
     "Paddles change the car, steering seeks, the throttle changes camera, the brake ends."
@@ -26,10 +26,10 @@ def results_page(app: Context) -> Page:
 
     def aside(canvas: Canvas) -> None:
         if table:
-            rows = [TableRow(one.position, one.car, one.name, one.cells(table[0])) for one in table]
+            rows = [CarRow(one.position, one.car, one.name, one.cells(table[0])) for one in table]
             return draw_table(canvas, HEADINGS, rows)
         rows = [
-            TableRow(lap.lap, 0, "Lap", (lap_clock(lap.time_s), "" if lap.valid else "invalid"))
+            CarRow(lap.lap, 0, "Lap", (lap_clock(lap.time_s), "" if lap.valid else "invalid"))
             for lap in app.board.laps
         ]
         return draw_table(canvas, ("Time", ""), rows)

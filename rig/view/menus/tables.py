@@ -8,14 +8,14 @@ from rig.view.menu import ASIDE
 from rig.view.race_hud import CAR_COLOURS
 
 
-class TableRow(NamedTuple):
+class CarRow(NamedTuple):
     number: int
     car: int
     name: str
     cells: Sequence[str]
 
 
-def draw_table(canvas: Canvas, headings: Sequence[str], rows: Sequence[TableRow]) -> None:
+def draw_table(canvas: Canvas, headings: Sequence[str], rows: Sequence[CarRow]) -> None:
     """It has room for twenty rows."""
     each = min((canvas.width - ASIDE - 200) / len(headings), 125)
     columns = [ASIDE + 165 + each * (number + 1) for number in range(len(headings))]

@@ -123,3 +123,11 @@ def test_a_poles_imported_line_owes_nothing_to_its_speeds_and_is_the_one_fitted(
     car = load_car("f2023")
     assert LapToMatch(open_log(path), car).predicted(car).time_s == pytest.approx(ideal_s, abs=0.01)
     assert ideal_s == pytest.approx(88.877, rel=0.03)
+
+
+def test_a_fit_that_does_not_follow_its_log_says_so(rig):
+    rig("lap", "--car", "saloon", "--out", "run")
+    rig("export", "run", "log.csv", "--rate-hz", 50)
+    wrong = "--channel", "steer_rad=-steer_rad:rad", "--free", "chassis.yaw_inertia_kgm2"
+    result = rig("fit", "log.csv", "--car", "saloon", *wrong, "--json")
+    assert "do not rely" in result.json["warnings"][0]
