@@ -31,6 +31,8 @@ def half_hour():
         drive = Process(
             "drive",
             *VIEW,
+            *("--track", "kestrel", "--car", "f2023"),
+            *("--set", "aids.stability_control=true", "--set", "gearbox.drive=all"),
             "--opponents",
             9,
             "--seconds",

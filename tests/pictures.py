@@ -118,7 +118,7 @@ def axes():
     arrow(0.7 * cmath.exp(3.6j), 0.2 * cmath.exp(5.3j), "", RED)
     draw.text(at(-0.7 + 0.65j), "yaw_rate_radps > 0", RED, font(30), "rm")
     draw.circle(at(0j), 10, INK)
-    words = "A left turn, from above. The axle's path lies to the right of its wheel, so the slip angle is negative."
+    words = "A left turn, from above. The axle moves to its wheel's right: a negative slip angle."
     draw.text((760, 590), words, INK, font(30), "mm")
     save(image, "axes.png")
 

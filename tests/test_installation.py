@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from rig.runs.recording import Recording
 from tests.support import ROOT, write
 
 
@@ -75,9 +76,9 @@ def test_help_and_headless_work_load_nothing_that_they_do_not_need():
 
 
 @pytest.mark.linux
-def test_with_no_display_the_bare_command_drives_offscreen(start, home):
+def test_with_no_display_the_bare_command_drives_a_lap_and_saves_a_picture(start, home):
     bare = start()
-    bare.wait_to_say("no display")
-    bare.wait_for(lambda: list(home.glob("runs/*/driver.arrows")))
-    bare.finish(interrupt=True)
-    assert Path(bare.out.split("Screenshot: ")[1].strip()).stat().st_size > 50_000
+    bare.finish()
+    assert "no display" in bare.err
+    assert [len(Recording(folder).laps) for folder in home.glob("runs/*")] == [1]
+    assert (home / "screenshot.png").stat().st_size > 50_000

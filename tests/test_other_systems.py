@@ -1,5 +1,6 @@
 """Faults of Windows and macOS that can be provoked anywhere. `./run test-windows` has the rest."""
 
+import contextlib
 import json
 from ctypes.macholib import dyld
 from pathlib import Path
@@ -7,22 +8,35 @@ from pathlib import Path
 import pytest
 
 from audio.output import look_in_homebrew
+from rig.base.records import zeros
+from rig.runs.manifest import create_run
 from rig.runs.recording import Recording
+from rig.runs.writer import RunWriter
+from rig.world.channels import CarSample
+from tests.rig.world.driving import drive, scenario
 from tests.support import KART_TRACK, ROOT, WINDOWS, write
 
 
-def test_a_laps_file_that_cannot_be_replaced_does_not_end_the_recording(rig):
-    Path("run/laps.json").mkdir(parents=True)
-    summary = rig(
-        "lap", "--track", write("k.toml", KART_TRACK), "--laps", 2, "--out", "run", "--json"
-    ).json
-    assert (len(Recording("run")), len(summary["laps"])) == (summary["steps"], 2)
+def two_laps_into(folder):
+    plan = scenario(write("k.toml", KART_TRACK), autopilot=True, laps=2)
+    rows = drive(plan.world(), 29)
+    with contextlib.closing(RunWriter(folder)) as writer:
+        for batch in (rows[:15_000], rows[15_000:]):
+            writer.write(batch, zeros(CarSample, 0))
+    return len(rows)
 
 
-def test_a_file_that_another_program_holds_open_is_written_all_the_same(rig):
+def test_a_laps_file_that_cannot_be_replaced_does_not_end_the_recording():
+    folder = create_run(Path("run"), "test", {})
+    (folder / "laps.json").mkdir()
+    assert (two_laps_into(folder), 2) == (len(Recording("run")), len(Recording("run").laps))
+
+
+def test_a_file_that_another_program_holds_open_is_written_all_the_same():
+    folder = create_run(Path("run"), "test", {})
     with write("run/laps.json", "[]").open():
-        rig("lap", "--track", write("k.toml", KART_TRACK), "--out", "run")
-    assert len(json.loads(Path("run/laps.json").read_text())) == 1
+        two_laps_into(folder)
+    assert len(json.loads(Path("run/laps.json").read_text())) == 2
 
 
 def test_verify_says_that_a_run_which_differs_is_from_another_system(rig):

@@ -96,7 +96,7 @@ def test_what_later_releases_stored_opens_whole(rig, home, release):
     result = rig("export", "race", "race.csv", "--json").json
     assert (result["rows"], result["damage"]) == (60, [])
     rig("replay", "race", "--wav", "race.wav")
-    assert [one.grid for one in Recording("race").final_standings()] == [1, 2]
+    assert sorted(one.grid for one in Recording("race").final_standings()) == [1, 2]
     assert load_settings().display.units == "mph"
     assert rig("study", "report", "s", "--json").json["drivers"] == 2
     assert rig("study", "run", "s", "--autopilot", "--headless", "--json").json["place"] == 3

@@ -114,7 +114,7 @@ def _write_csv(source: Source, path: Path) -> None:
 def _write_parquet(source: Source, path: Path) -> None:
     from pyarrow import parquet
 
-    with parquet.ParquetWriter(path, source.schema) as file:
+    with path.open("wb") as stream, parquet.ParquetWriter(stream, source.schema) as file:
         for piece in source.pieces:
             file.write_table(piece)
 

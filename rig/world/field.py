@@ -14,6 +14,7 @@ NAMES = (
 
 _USUAL_PACES = (0.93, 0.99)  # studies rely on these, so they must not change between releases
 _SPREAD, _LEAST_SPREAD = 0.03, 0.01  # of lap times, from the quickest rival's to the slowest's
+GOOD_LAP_SHARE = 1.012  # of the autopilot's, so that the quickest rivals can beat a very good lap
 _QUALIFYING_NOISE = 0.004
 
 
@@ -35,7 +36,8 @@ def draw_rivals(
     if difficulty is not None and count:
         ranks = (np.argsort(np.argsort(-paces)) + 0.5) / count
         slower = np.maximum(
-            100 / difficulty * (1 + _SPREAD * (ranks - 0.5)), 1 + _LEAST_SPREAD * ranks
+            GOOD_LAP_SHARE * 100 / difficulty * (1 + _SPREAD * (ranks - 0.5)),
+            1 + _LEAST_SPREAD * ranks,
         )
         paces = _paces_for(slower, lap_s_at)
     rng = np.random.default_rng([seed, 2])

@@ -14,7 +14,7 @@ from rig.base.records import Floats, Records, packed, zeros
 from rig.world.autopilot import planned_shares
 from rig.world.car import CarSpec
 from rig.world.collisions import reach_m
-from rig.world.field import Rival, draw_rivals, grid_places
+from rig.world.field import GOOD_LAP_SHARE, Rival, draw_rivals, grid_places
 from rig.world.ideal_lap import IdealLap, ideal_lap
 from rig.world.lanes import build_lanes
 from rig.world.line_ground import LineGround, line_ground
@@ -183,10 +183,14 @@ class Scenario:
     def _plans_mps(self) -> Floats:
         return np.array([_planned_mps(model, self.ground) for model in self.models])
 
-    def good_lap_s(self, pace: float = 1.0) -> float:
-        """The autopilot's flying lap in the first rival's car, alone. At full pace it is a very
-        good lap, 3 to 5 % off the ideal."""
-        if pace not in self._good_laps_s:
+    @property
+    def good_lap_s(self) -> float:
+        """The very good lap of which a difficulty is a percentage."""
+        return GOOD_LAP_SHARE * self.rival_lap_s(1.0)
+
+    def rival_lap_s(self, pace: float) -> float:
+        """The autopilot's flying lap at that pace, alone in the first rival's car."""
+        if pace not in self._rival_laps_s:
             world = self._rival_alone.world()
             world.cars[0].pilot.pace = pace
             world.rules[0].last_tick = round(30 * self._rival_alone.planned_s / pace / STEP_S)
@@ -194,11 +198,11 @@ class Scenario:
             if world.cars[0].timing.laps_done < 2:
                 hint = "Leave out --difficulty, or try the car alone with `rig lap`."
                 raise InputError(self.circuit.source, "cannot be lapped by these rivals", hint)
-            self._good_laps_s[pace] = float(world.cars[0].timing.last_lap_s)
-        return self._good_laps_s[pace]
+            self._rival_laps_s[pace] = float(world.cars[0].timing.last_lap_s)
+        return self._rival_laps_s[pace]
 
     @functools.cached_property
-    def _good_laps_s(self) -> dict[float, float]:
+    def _rival_laps_s(self) -> dict[float, float]:
         return {}
 
     @functools.cached_property
@@ -213,7 +217,7 @@ class Scenario:
 
     @functools.cached_property
     def rivals(self) -> list[Rival]:
-        return draw_rivals(self.opponents, self.seed, self.difficulty, self.good_lap_s)
+        return draw_rivals(self.opponents, self.seed, self.difficulty, self.rival_lap_s)
 
     @functools.cached_property
     def grid_places(self) -> list[int]:
@@ -222,7 +226,7 @@ class Scenario:
     def qualifying_laps_s(self) -> list[float]:
         """Each rival's, in the order of their places on the grid."""
         ends = [min(one.pace for one in self.rivals), max(one.pace for one in self.rivals)]
-        laps_s = [self.good_lap_s(pace) for pace in ends]
+        laps_s = [self.rival_lap_s(pace) for pace in ends]
         return sorted(float(np.interp(one.pace, ends, laps_s)) * one.luck for one in self.rivals)
 
     @property

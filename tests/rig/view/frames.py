@@ -22,6 +22,8 @@ def main():
         held(5, throttle=lambda t: t < 3, brake=lambda t: t > 3),
     )
     saloon = record(scenario("oval", "saloon"), held(1))
+    crash = record(scenario("highmoor"), held(8, throttle=1, steer_rad=lambda t: 0.05 * (t > 5)))
+    crashed_s = np.argmax(crash.channel("broken") > 0) / 1000 + 0.4
     bare = dict.fromkeys(HudSettings.model_fields, False)
     shots = {
         "grid": (race, 0.5, {}, bare),
@@ -32,6 +34,11 @@ def main():
         "cockpit": (race, 10, {}, bare),
         "high": (race, 10, {"quality": "high"}, bare),
         "chase": (race, 10, {"camera": "chase"}, bare),
+        "shadowed": (race, 10, {"camera": "chase", "quality": "high"}, bare),
+        "no wheel": (race, 10, {"steering_wheel": False}, bare),
+        "raised": (race, 10, {"seat_up_cm": 8}, bare),
+        "airbox": (race, 10, {"camera": "airbox"}, bare),
+        "guided": (race, 10, {"camera": "airbox", "racing_line": "whole"}, bare),
         "trackside": (race, 10, {"camera": "trackside"}, bare),
         "narrow": (
             race,
@@ -43,6 +50,7 @@ def main():
         "angled three": (race, 10, {"three_screens": True}, bare),
         "sliding": (slide, 4.2, {"camera": "trackside"}, bare),
         "saloon": (saloon, 0.5, {"camera": "chase"}, bare),
+        "crashed": (crash, crashed_s, {"camera": "chase"}, bare),
     }
     replay, frames = None, {}
     for name, (run, time_s, display, hud) in shots.items():
@@ -58,6 +66,10 @@ def main():
         else:
             replay.save_still(Path(f"{name}.png"), time_s)
         frames[name] = window.pixels()
+    replay = Replay(crash, scenario_of(crash), renderer, replay.settings)
+    replay.draw(crashed_s)
+    renderer.canvas.end()
+    frames["crashed, without a past"] = window.pixels()
     replay = Replay(
         slide, scenario_of(slide), renderer, Settings(display={"camera": "trackside"}, hud=bare)
     )

@@ -66,6 +66,7 @@ def test_the_start_lights_come_on(frames):
 def test_each_part_of_the_hud_keeps_to_its_corner(frames):
     for name, corner in (("no map", np.s_[:80, 400:]), ("mph", np.s_[215:, 385:])):
         difference = changed(frames["hud"], frames[name])
+        difference[200:, 200:260] = False  # the steering wheel's own display follows the units
         assert difference.sum() == difference[corner].sum() > 50
 
 
@@ -128,3 +129,16 @@ def test_personal_bests_are_kept_for_each_track_and_car_with_a_delta_and_a_ghost
     assert board.delta_s(rows[5000]) > 0.1  # the standing start
     assert board.delta_s(zeros(Row, 1)[0]) is None
     assert LapBoard(scenario("k.toml", "saloon"), pytest.fail).best is None
+
+
+def test_the_wheels_display_the_mirror_the_line_and_the_seat(frames):
+    assert changed(frames["hud"], frames["mph"])[200:, 200:260].sum() > 20
+    assert changed(frames["cockpit"], frames["no wheel"])[180:, 160:320].mean() > 0.05
+    assert changed(frames["cockpit"], frames["raised"])[170:].mean() > 0.1
+    assert share(frames["hud"][24:36, 210:270], "asphalt") > 0.5  # the mirror's lower half
+    assert share(frames["guided"][130:], "grass") > share(frames["airbox"][130:], "grass") + 0.002
+
+
+def test_high_quality_casts_a_shadow_beside_the_car_and_a_crash_sheds_parts(frames):
+    assert changed(frames["chase"], frames["shadowed"])[195:240, 180:300].mean() > 0.1
+    assert changed(frames["crashed"], frames["crashed, without a past"]).sum() > 100

@@ -42,7 +42,7 @@ def test_lap_times_follow_the_difficulty():
         plan = grand_prix("highmoor", opponents=5, laps=2, autopilot=True, grid=1)
         plan = replace(plan, difficulty=difficulty, stewarded=False)
         laps_s = to_the_end(plan).cars["timing"]["best_lap_s"][1:]
-        assert np.median(laps_s) == pytest.approx(plan.good_lap_s() * 100 / difficulty, rel=0.02)
+        assert np.median(laps_s) == pytest.approx(plan.good_lap_s * 100 / difficulty, rel=0.02)
         assert plan.qualifying_laps_s()[2] == pytest.approx(np.median(laps_s), rel=0.02)
 
 
