@@ -14,7 +14,7 @@ from benchmarks.figures import Figure
 from rig.live.clock import ask_for_real_time
 from tests.calibration.fake_wheel import G29, FakeInput
 from tests.rig.link.peers import example, listener
-from tests.support import ROOT, Process
+from tests.support import ROOT, Process, write
 
 VIEW = "--offscreen", "--size", "640x360", "--quality", "low", "--json"
 RIG = sys.executable, "-m", "rig"
@@ -96,13 +96,22 @@ def real_time():
 
 
 def wheel():
+    profile = (ROOT / "tests" / "calibration" / "g29.toml").read_text("utf-8")
+    fastest = write("fast.toml", f"{profile}\n[preferences.force]\nrate_hz = 1000\n")
+    yield from _wheel("the preset's 250 Hz", (), most_ms=6)
+    yield from _wheel("1 kHz", ("--profile", fastest), most_ms=3)
+
+
+def _wheel(rate, flags, most_ms):
     """The state sent to a controller shows which tick first used a pedal's reading."""
     link, address = listener()
     link.settimeout(60)
     to_tick_ms, moved_s = [], []
     with FakeInput() as fake_input, link:
         g29 = fake_input.plug(G29)
-        drive = Process("drive", *VIEW, "--controller", address, env=fake_input.environment())
+        drive = Process(
+            "drive", *VIEW, "--controller", address, *flags, env=fake_input.environment()
+        )
 
         def brake_now():
             return struct.unpack_from("<f", link.recv(128), 20)[0]
@@ -110,7 +119,7 @@ def wheel():
         with real_time():
             for _ in range(1500):
                 brake_now()
-            for step in range(600):
+            for step in range(400):
                 for _ in range(random.randrange(60, 70)):  # till the damping's torque dies away
                     brake_now()
                 time.sleep(random.random() / 1000)
@@ -136,10 +145,10 @@ def wheel():
         most=2,
     )
     yield Figure(
-        "From a device event to the force update, 99 %",
+        f"To the force update at {rate}, 99 %",
         np.percentile(to_force_ms, 99),
         "ms",
-        most=8,
+        most=most_ms,
     )
 
 

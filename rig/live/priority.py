@@ -18,6 +18,7 @@ _ANSWERS_WITHIN_S = 1.0
 _MMCSS_CRITICAL = 2
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274, "riscv64": 274}
 _SHORT_SLICE_NS = 100_000
+_SET_TIMER_SLACK, _SLACK_NS = 29, 1000  # an ordinary thread is otherwise woken up to 50 µs late
 
 
 class Priority:
@@ -68,6 +69,7 @@ def _become_ordinary(*_: object) -> None:
 
 def _ask_for_a_short_slice() -> None:
     """Since Linux 6.12 any thread may, and on waking it then goes before those with longer ones."""
+    ctypes.CDLL(None).prctl(_SET_TIMER_SLACK, *map(ctypes.c_ulong, (_SLACK_NS, 0, 0, 0)))
     if number := _SCHED_SETATTR.get(platform.machine()):
         layout, nice = struct.Struct("IIQiIQQQ"), os.getpriority(os.PRIO_PROCESS, 0)
         wanted = layout.pack(layout.size, os.SCHED_OTHER, 0, nice, 0, _SHORT_SLICE_NS, 0, 0)

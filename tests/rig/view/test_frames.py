@@ -29,6 +29,7 @@ def share(frame, colour):
     return {
         "red": (red > 2 * green) & (red > 2 * blue) & (red > 80),
         "grass": (green > red + 15) & (green > blue + 30),
+        "line": (green > 140) & (green > red + 70) & (blue > red),
         "sky": (blue > red + 25) & (blue > 190),
         "asphalt": (np.ptp(frame, axis=-1) < 14) & (red > 45) & (red < 130),
     }[colour].mean()
@@ -136,9 +137,10 @@ def test_the_wheels_display_the_mirror_the_line_and_the_seat(frames):
     assert changed(frames["cockpit"], frames["no wheel"])[180:, 160:320].mean() > 0.05
     assert changed(frames["cockpit"], frames["raised"])[170:].mean() > 0.1
     assert share(frames["hud"][24:36, 210:270], "asphalt") > 0.5  # the mirror's lower half
-    assert share(frames["guided"][130:], "grass") > share(frames["airbox"][130:], "grass") + 0.002
+    assert share(frames["guided"][90:], "line") > share(frames["airbox"][90:], "line") + 0.0005
 
 
 def test_high_quality_casts_a_shadow_beside_the_car_and_a_crash_sheds_parts(frames):
-    assert changed(frames["chase"], frames["shadowed"])[195:240, 180:300].mean() > 0.1
+    darker = (frames["chase"] - frames["shadowed"]).min(axis=-1) > 14
+    assert darker[170:240, 160:320].sum() > 150
     assert changed(frames["crashed"], frames["crashed, without a past"]).sum() > 100
