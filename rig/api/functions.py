@@ -114,6 +114,7 @@ def replay_log(
 def read_run(name_or_path: str | Path, *channels: str) -> Channels:
     """A recording's channels: those named, or all."""
     run = Recording(name_or_path)
+    run.refuse_empty()
     return {name: run.channel(name) for name in channels or run.table.column_names}
 
 
