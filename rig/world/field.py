@@ -15,7 +15,6 @@ NAMES = (
 _USUAL_PACES = (0.93, 0.99)  # studies rely on these, so they must not change between releases
 _SPREAD, _LEAST_SPREAD = 0.03, 0.01  # of lap times, from the quickest rival's to the slowest's
 GOOD_LAP_SHARE = 1.012  # of the autopilot's, so that the quickest rivals can beat a very good lap
-_TRAFFIC_SHARE = 0.994  # a lap alone is this much of a best lap in a race
 _QUALIFYING_NOISE = 0.004
 
 
@@ -36,8 +35,10 @@ def draw_rivals(
     paces = np.random.default_rng(seed).uniform(*_USUAL_PACES, count)
     if difficulty is not None and count:
         ranks = (np.argsort(np.argsort(-paces)) + 0.5) / count
-        middle = _TRAFFIC_SHARE * GOOD_LAP_SHARE * 100 / difficulty
-        slower = np.maximum(middle * (1 + _SPREAD * (ranks - 0.5)), 1 + _LEAST_SPREAD * ranks)
+        slower = np.maximum(
+            GOOD_LAP_SHARE * 100 / difficulty * (1 + _SPREAD * (ranks - 0.5)),
+            1 + _LEAST_SPREAD * ranks,
+        )
         paces = _paces_for(slower, lap_s_at)
     rng = np.random.default_rng([seed, 2])
     return [
