@@ -4,7 +4,7 @@ from rig.world.channels import Row, meanings, unit_of
 from tests.support import ROOT
 
 FORMATS = ROOT / "docs" / "formats.md"
-_HEAD = "| Channel | Unit | |\n| --- | --- | --- |\n"
+_HEAD = "| Channel | Unit | Meaning |\n| --- | --- | --- |\n"
 
 
 def with_todays_channels(text):
