@@ -55,6 +55,7 @@ class Player:
             self.losses += 1
             self.close()
             self._complain("the sound device was lost")
+            return  # opening can block, and the caller must first see that there is no sound
         if not (output := self.output or self._open()):
             return
         stopped, time_s = not output.playing, time.monotonic()

@@ -145,7 +145,7 @@ class CanTransport:
                     can.Message(arbitration_id=number, is_extended_id=False, data=data), _POLL_S
                 )
         except Exception as error:
-            if not self._counts["can_faults"]:
+            if not self._counts["can_faults"] and not self._is_closed:
                 notice(f"--can {self.peer}: cannot send ({error}). It is tried again each second.")
             self._counts["can_faults"] += 1
             self._shut()

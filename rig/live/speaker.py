@@ -57,11 +57,11 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
             player.queue.hold(_STUDY_SPARE_BLOCKS if speaker.treated else None)
             for _ in range(8):
                 player.pump(speaker.next_block)
+                link.shared.audio_on = speaker.settings.on and player.output is not None
                 time.sleep(PUMP_S if player.output else 0.01)
             if player.output and not reported:
                 link.send(SoundOpened(player.output.version))
                 reported = True
-            link.shared.audio_on = speaker.settings.on and player.output is not None
             link.shared.audio_underruns, link.shared.audio_losses = player.underruns, player.losses
             link.shared.audio_queue_s = player.queue.blocks * BLOCK_S
             link.shared.audio_latency_s = player.latency_s

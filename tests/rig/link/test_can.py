@@ -208,7 +208,7 @@ def test_an_adapter_that_comes_back_is_used_again(monkeypatch, wire):
         time.sleep(0.005)
         return loop.counts[name] >= least
 
-    with contextlib.closing(ControlLoop(spec, False)) as loop, contextlib.closing(Wire()) as other:
+    with contextlib.closing(Wire()) as other, contextlib.closing(ControlLoop(spec, False)) as loop:
         wire.close()
         wait_for(lambda: counted("can_faults", 2))
         Path("adapter").unlink()
