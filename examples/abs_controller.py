@@ -9,7 +9,8 @@ import struct
 import sys
 
 STATE, COMMAND = struct.Struct("<4sHHI20f"), struct.Struct("<4sHHI3f")
-LAST, ADD_STEERING, ADD_THROTTLE = 2, 1, 2
+LAST = 2  # a state's flag
+ADD_STEERING, ADD_THROTTLE = 1, 2  # a command's flags: adding 0 leaves those two to the driver
 TARGET_SLIP = 0.1
 
 
@@ -22,12 +23,14 @@ def serve(port: int) -> None:
         packet, rig = link.recvfrom(256)
         if len(packet) != STATE.size or not packet.startswith(b"APXS\x01\x00"):
             continue
-        _, _, flags, tick, _, _, pedal, speed_mps, *others = STATE.unpack(packet)
+        _, _, flags, tick, *fields = STATE.unpack(packet)
+        pedal, speed_mps, wheel_speeds_mps = fields[2], fields[3], fields[8:10]
         if flags & LAST:
             return
         brake = pedal
         if pedal and speed_mps > 2:
-            error = TARGET_SLIP - (1 - min(others[4:6]) / speed_mps)  # of the slower axle
+            # Proportional and integral control of the slower axle's slip
+            error = TARGET_SLIP - (1 - min(wheel_speeds_mps) / speed_mps)
             if tick != last_tick:  # a state that is sent again gets the same answer
                 pressure = min(max(pressure + 0.05 * error, 0), pedal)
             brake = min(max(pressure + 0.12 * speed_mps * error, 0), pedal)

@@ -15,6 +15,7 @@ TARGET_SLIP = 0.1
 
 
 def checksum(data: bytes) -> int:
+    """SAE J1850's CRC-8."""
     crc = 0xFF
     for byte in data:
         crc ^= byte
@@ -24,7 +25,7 @@ def checksum(data: bytes) -> int:
 
 
 def states(bus: can.BusABC, dbc):
-    """Each is whole once its Clock frame has come."""
+    """The rig's states, until its last. Each is whole once its Clock frame has come."""
     state, frames = {}, {frame.frame_id: frame for frame in dbc.messages}
     for message in bus:
         if frame := frames.get(message.arbitration_id):

@@ -23,7 +23,8 @@ struct state {
     float driver_steer_rad, driver_throttle, driver_brake;
     float vx_mps, vy_mps, yaw_rate_radps, ax_mps2, ay_mps2;
     float wheel_speed_front_mps, wheel_speed_rear_mps, engine_rpm, gear;
-    float x_m, y_m, yaw_rad, distance_m, left_m, askew_rad, curvature_per_m, sharpest_ahead_per_m;
+    float x_m, y_m, yaw_rad, distance_m, left_m, heading_error_rad;
+    float curvature_per_m, sharpest_ahead_per_m;
 };
 
 struct command {
@@ -36,7 +37,7 @@ static const float WHEELBASE_M = 3.07f, CORNERING_MPS2 = 9.0f, TOP_MPS = 50.0f;
 
 static struct command keep_lane(const struct state *now) {
     float preview_m = 6.0f + 0.5f * now->vx_mps;
-    float miss_m = now->left_m + preview_m * sinf(now->askew_rad);
+    float miss_m = now->left_m + preview_m * sinf(now->heading_error_rad);
     float bend_per_m = now->curvature_per_m - 2.0f * miss_m / (preview_m * preview_m);
     float wanted_mps = fminf(sqrtf(CORNERING_MPS2 / (now->sharpest_ahead_per_m + 1e-6f)), TOP_MPS);
     float short_mps = wanted_mps - now->vx_mps;

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rig.base.dotted import with_value
 from rig.base.records import Floats
 from rig.lab.jump import STEP_S, Jump
 from rig.lab.jump_spec import Diver, JumpSpec
@@ -24,25 +25,31 @@ class Separation(NamedTuple):
 def separations(spec: JumpSpec) -> list[Separation]:
     found = []
     for share in WIND_SHARES:
-        winds = tuple(
-            (altitude_m, share * east, share * north)
-            for altitude_m, east, north in spec.drop_zone.wind_mps
-        )
-        zone = spec.drop_zone.model_copy(update={"wind_mps": winds})
-        windy = spec.model_copy(update={"drop_zone": zone})
+        windy = _with_wind_scaled(spec, share)
         falls = [_free_fall(windy, diver) for diver in spec.divers]
-        apart_m = Jump(windy, spec.divers[0]).velocity_mps * spec.aircraft.exit_interval_s
-        later = round(spec.aircraft.exit_interval_s / STEP_S)
+        flown_m = Jump(windy, spec.divers[0]).velocity_mps * spec.aircraft.exit_interval_s
+        steps = round(spec.aircraft.exit_interval_s / STEP_S)
         for order in permutations(range(len(falls))):
             least_m = opening_m = np.inf
             for (first, one), (second, other) in combinations(enumerate(order), 2):
-                ahead, behind = falls[one], falls[other] + (second - first) * apart_m
-                both = ahead[(second - first) * later :][: len(behind)]
-                least_m = np.hypot(*(both - behind[: len(both)]).T[:2]).min(initial=least_m)
-                opening_m = min(opening_m, float(np.hypot(*(ahead[-1] - behind[-1])[:2])))
+                exits = second - first  # each is `steps` later, and `flown_m` further on
+                earlier, later = falls[one], falls[other] + exits * flown_m
+                meanwhile = earlier[exits * steps :][: len(later)]
+                least_m = _across_m(meanwhile - later[: len(meanwhile)]).min(initial=least_m)
+                opening_m = min(opening_m, float(_across_m(earlier[-1] - later[-1])))
             names = tuple(spec.divers[n].name for n in order)
             found.append(Separation(names, share, float(least_m), opening_m))
     return found
+
+
+def _across_m(apart_m: Floats) -> Floats:
+    return np.hypot(apart_m[..., 0], apart_m[..., 1])
+
+
+def _with_wind_scaled(spec: JumpSpec, share: float) -> JumpSpec:
+    winds = spec.drop_zone.wind_mps
+    scaled = tuple((altitude_m, share * east, share * north) for altitude_m, east, north in winds)
+    return with_value(spec, "drop_zone.wind_mps", scaled)
 
 
 def _free_fall(spec: JumpSpec, diver: Diver) -> Floats:

@@ -8,14 +8,15 @@ GRAVITY_MPS2 = 9.8  # as in the published table and the textbooks
 
 
 def integrate(
-    method: Method, place: Any, velocity: Any, pull: Callable[[Any], Any], dt_s: float
+    method: Method, place: Any, velocity: Any, acceleration: Callable[[Any], Any], dt_s: float
 ) -> tuple[Any, Any]:
-    """`pull` gives the acceleration at a velocity."""
-    now = pull(velocity)
+    """The place and velocity after `dt_s`. The acceleration depends on the velocity alone."""
+    now = acceleration(velocity)
     ahead = velocity + now * dt_s
     if method == "euler":
         return place + velocity * dt_s, ahead
     if method == "semi-implicit":
         return place + ahead * dt_s, ahead
     # Drag depends on velocity, so Verlet's second acceleration is taken at Euler's guess.
-    return place + (velocity + now * dt_s / 2) * dt_s, velocity + (now + pull(ahead)) * dt_s / 2
+    then = acceleration(ahead)
+    return place + (velocity + now * dt_s / 2) * dt_s, velocity + (now + then) * dt_s / 2

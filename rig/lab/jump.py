@@ -16,21 +16,25 @@ Stage = Literal["aboard", "free fall", "main", "cut away", "reserve", "landed"]
 _UP = np.array([0.0, 0.0, 1.0])
 _STATIC_LINE_S = 1.0
 _FAILED_SHARE = 0.03  # of a canopy's drag
+_RATED_KG = 80  # the diver for whom a canopy's `descent_mps` holds
+_STEADY_AFTER = 20  # time constants of a fall
+_BODY_TURN_RADPS, _CANOPY_TURN_RADPS, _FAILED_SPIN_RADPS = 2.0, 0.8, 2.5
 
 
 def fall(mass_kg: float, drag_kg_per_m: float, seconds: float) -> tuple[float, float]:
     """The distance and speed after falling from rest, in still air and with no ground."""
 
-    def pull(down_mps: float) -> float:
+    def acceleration(down_mps: float) -> float:
         return GRAVITY_MPS2 + drag_n(drag_kg_per_m, 0.0, 0.0, down_mps)[2] / mass_kg
 
-    settling = seconds * math.sqrt(GRAVITY_MPS2 * drag_kg_per_m / mass_kg)
-    steps = round(100 * min(settling, 20)) + 100
-    fallen_m = 0.0
-    speed_mps = 0.0
-    stepped_s = seconds * min(20 / settling, 1) if settling else seconds  # after that, it is steady
+    time_constants = seconds * math.sqrt(GRAVITY_MPS2 * drag_kg_per_m / mass_kg)
+    steps = round(100 * min(time_constants, _STEADY_AFTER)) + 100
+    stepped_s = seconds * _STEADY_AFTER / max(time_constants, _STEADY_AFTER)
+    fallen_m = speed_mps = 0.0
     for _ in range(steps):
-        fallen_m, speed_mps = integrate("verlet", fallen_m, speed_mps, pull, stepped_s / steps)
+        fallen_m, speed_mps = integrate(
+            "verlet", fallen_m, speed_mps, acceleration, stepped_s / steps
+        )
     return fallen_m + speed_mps * (seconds - stepped_s), speed_mps
 
 
@@ -55,10 +59,10 @@ class Jump:
         self.stage: Stage = "aboard"
         self.canopy: Canopy | None = None
         self.failed = False
-        self.events = list[tuple[float, float, str]]()
-        self.time_s = self.heading_rad = self.turn = self.lean = self.opened = self.landing_mps = (
-            0.0
-        )
+        self.events = list[tuple[float, float, str]]()  # the time, the altitude and the words
+        self.time_s = self.heading_rad = self.landing_mps = 0.0
+        self.turn = self.lean = 0.0
+        self.opened = 0.0  # how far the canopy has, from 0 to 1
         self._opening_s = 1.0
 
     @property
@@ -67,20 +71,15 @@ class Jump:
 
     @property
     def outcome(self) -> str:
-        zone, speed_mps = self.spec.drop_zone, self.landing_mps
-        return (
-            "soft"
-            if speed_mps <= zone.soft_landing_mps
-            else "hard"
-            if speed_mps <= zone.survivable_mps
-            else "fatal"
-        )
+        zone = self.spec.drop_zone
+        if self.landing_mps <= zone.soft_landing_mps:
+            return "soft"
+        return "hard" if self.landing_mps <= zone.survivable_mps else "fatal"
 
     def wind_mps(self) -> Floats:
-        altitudes_m, east, north = self._winds
-        return np.array(
-            [np.interp(self.place_m[2], altitudes_m, part) for part in (east, north)] + [0]
-        )
+        altitudes_m, *parts_mps = self._winds
+        east_mps, north_mps = (np.interp(self.altitude_m, altitudes_m, one) for one in parts_mps)
+        return np.array([east_mps, north_mps, 0])
 
     def pull(self) -> None:
         """The next thing: leave the aircraft, open the main, or after a cutaway, the reserve."""
@@ -126,20 +125,24 @@ class Jump:
             if self.opened == 1:
                 self._enter(self.stage, f"{self.stage} {'failed' if self.failed else 'open'}")
 
+    def _aerodynamics(self) -> tuple[float, float, float]:
+        """The drag and the flare's lift, in kg/m, and the share of the drag that drives it on."""
+        canopy, body_kg_per_m = self.canopy, self.diver.drag_kg_per_m
+        if not canopy:
+            return body_kg_per_m * 2**-self.lean, 0.0, 0.25 * max(self.lean, 0)
+        working = self.opened**3 * (_FAILED_SHARE if self.failed else 1)
+        airspeed_mps = canopy.descent_mps * math.hypot(1, canopy.glide_ratio)
+        canopy_kg_per_m = working * _RATED_KG * GRAVITY_MPS2 / (canopy.descent_mps * airspeed_mps)
+        flare = max(-self.lean, 0.0)
+        glide = canopy.glide_ratio * working * (1 - flare / 2)
+        return body_kg_per_m + canopy_kg_per_m, 0.7 * flare * canopy_kg_per_m, glide
+
     def _move(self) -> None:
-        drag_kg_per_m, glide = self.diver.drag_kg_per_m * 2**-self.lean, 0.25 * max(self.lean, 0)
-        lift_kg_per_m = 0.0
-        if canopy := self.canopy:
-            working = self.opened**3 * (_FAILED_SHARE if self.failed else 1)
-            whole = 80 * GRAVITY_MPS2 / canopy.descent_mps**2 / math.hypot(1, canopy.glide_ratio)
-            drag_kg_per_m = self.diver.drag_kg_per_m + working * whole
-            flare = max(-self.lean, 0.0)
-            glide = canopy.glide_ratio * working * (1 - flare / 2)
-            lift_kg_per_m = 0.7 * flare * working * whole
-        wind_mps = self.wind_mps()
+        drag_kg_per_m, lift_kg_per_m, glide = self._aerodynamics()
+        wind_mps, weight_n = self.wind_mps(), self.diver.mass_kg * GRAVITY_MPS2
         ahead = np.array([math.cos(self.heading_rad), math.sin(self.heading_rad), 0])
 
-        def pull(velocity_mps: Floats) -> Floats:
+        def acceleration(velocity_mps: Floats) -> Floats:
             """A wing turns sinking into drive, and a flare turns speed into lift."""
             air_mps = velocity_mps - wind_mps
             force_n = np.array(drag_n(drag_kg_per_m, *air_mps))
@@ -147,13 +150,11 @@ class Jump:
             force_n[2] += lift_kg_per_m * (air_mps @ ahead) ** 2 - weight_n
             return force_n / self.diver.mass_kg
 
-        weight_n = self.diver.mass_kg * GRAVITY_MPS2
         self.place_m, self.velocity_mps = integrate(
-            "verlet", self.place_m, self.velocity_mps, pull, STEP_S
+            "verlet", self.place_m, self.velocity_mps, acceleration, STEP_S
         )
-        self.heading_rad += STEP_S * (
-            self.turn * (0.8 if self.canopy else 2.0) + 2.5 * self.failed * self.opened
-        )
+        turn_radps = self.turn * (_CANOPY_TURN_RADPS if self.canopy else _BODY_TURN_RADPS)
+        self.heading_rad += STEP_S * (turn_radps + _FAILED_SPIN_RADPS * self.failed * self.opened)
         self.time_s += STEP_S
         if self.altitude_m <= 0:
             self.place_m[2] = 0

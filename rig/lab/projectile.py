@@ -10,6 +10,7 @@ from rig.lab.integrators import GRAVITY_MPS2, Method, integrate
 from vehicle.aero import drag_n
 
 _MOST_STEPS = 2_000_000
+_BLOWN_UP_MPS = 1e9
 
 
 class Shot(Section):
@@ -38,17 +39,17 @@ class Flight(NamedTuple):
 
 
 def fly(shot: Shot) -> Flight:
-    def pull(velocity: complex) -> complex:
+    def acceleration(velocity: complex) -> complex:
         air = velocity - shot.wind_mps
         along, _, up = drag_n(shot.quadratic_drag, air.real, 0.0, air.imag)
         return complex(along, up - shot.gravity_mps2) - shot.linear_drag * air
 
     velocity, path = shot.velocity_mps, [complex(0, shot.height_m)]
     dt_s = shot.step_s or _accurate_step_s(shot)
-    while path[-1].imag >= 0 and len(path) < _MOST_STEPS and abs(velocity) < 1e9:
-        place, velocity = integrate(shot.method, path[-1], velocity, pull, dt_s)
+    while path[-1].imag >= 0 and len(path) < _MOST_STEPS and abs(velocity) < _BLOWN_UP_MPS:
+        place, velocity = integrate(shot.method, path[-1], velocity, acceleration, dt_s)
         path.append(place)
-    if not (abs(velocity) < 1e9 and shot.linear_drag * dt_s <= 2):
+    if not (abs(velocity) < _BLOWN_UP_MPS and shot.linear_drag * dt_s <= 2):
         problem = f"at {dt_s:g} s the method blows up under this much drag"
         raise InputError("--step-s", problem, "Shorten the step.")
     if path[-1].imag >= 0:
@@ -59,24 +60,22 @@ def fly(shot: Shot) -> Flight:
         )
     share = 1.0 if shot.first_below_ground else path[-2].imag / (path[-2].imag - path[-1].imag)
     path[-1] = path[-2] + share * (path[-1] - path[-2])
-    return Flight(
-        path[-1].real, max(place.imag for place in path), (len(path) - 2 + share) * dt_s, dt_s, path
-    )
+    apex_m, time_s = max(place.imag for place in path), (len(path) - 2 + share) * dt_s
+    return Flight(path[-1].real, apex_m, time_s, dt_s, path)
 
 
 def _accurate_step_s(shot: Shot) -> float:
-    fastest_mps = abs(shot.velocity_mps - shot.wind_mps) + math.sqrt(
-        2 * shot.gravity_mps2 * shot.height_m
-    )
+    """Short beside both the flight and the time in which drag takes its speed away."""
+    from_height_mps = math.sqrt(2 * shot.gravity_mps2 * shot.height_m)
+    fastest_mps = abs(shot.velocity_mps - shot.wind_mps) + from_height_mps
     damping_per_s = shot.linear_drag + shot.quadratic_drag * fastest_mps
     return min(max(_drag_free_s(shot), 1e-3) / 4000, 0.01 / max(damping_per_s, 1e-9))
 
 
 def _drag_free_s(shot: Shot) -> float:
     up_mps = shot.velocity_mps.imag
-    return (
-        up_mps + math.sqrt(up_mps**2 + 2 * shot.gravity_mps2 * shot.height_m)
-    ) / shot.gravity_mps2
+    down_mps = math.sqrt(up_mps**2 + 2 * shot.gravity_mps2 * shot.height_m)
+    return (up_mps + down_mps) / shot.gravity_mps2
 
 
 def exact_place(shot: Shot, time_s: float) -> complex:

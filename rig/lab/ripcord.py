@@ -26,15 +26,15 @@ class Ripcord:
         return self.landed and self.down_mps <= SAFE_MPS
 
     def step(self) -> None:
-        def pull(down_mps: float) -> float:
-            return GRAVITY_MPS2 * (
-                1 - min(down_mps / (CANOPY_MPS if self.pulled else FREE_MPS), MOST_DRAG_G)
-            )
+        terminal_mps = CANOPY_MPS if self.pulled else FREE_MPS
+
+        def acceleration(down_mps: float) -> float:
+            return GRAVITY_MPS2 * (1 - min(down_mps / terminal_mps, MOST_DRAG_G))
 
         if not self.landed:
-            fallen_m, self.down_mps = integrate("verlet", 0.0, self.down_mps, pull, STEP_S)
+            fallen_m, self.down_mps = integrate("verlet", 0.0, self.down_mps, acceleration, STEP_S)
             self.altitude_m = max(self.altitude_m - fallen_m, 0.0)
-            self.time_s = self.time_s + STEP_S
+            self.time_s += STEP_S
 
 
 def play(pull_m: float) -> Ripcord:
@@ -57,7 +57,7 @@ def keep_record(game: Ripcord | None = None) -> float | None:
     """Returns the record, after this game."""
     path = folders.home() / "bests" / "ripcord.toml"
     best_s = read_document(path, Record).time_s if path.is_file() else None
-    if game and game.safe and not (best_s and best_s <= game.time_s):
+    if game and game.safe and (not best_s or game.time_s < best_s):
         best_s = round(game.time_s, 3)
         write_document(path, Record(time_s=best_s))
     return best_s

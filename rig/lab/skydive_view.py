@@ -13,9 +13,10 @@ from rig.lab.window_loop import Held
 from rig.view.canvas import AMBER, GREEN, GREY, PANEL, RED, SHEET, WHITE, Canvas
 from rig.view.window import Events
 
-_FOOT_M, _BEEP_S = 0.3048, 1.0
+_FOOT_M, _MPH_MPS, _BEEP_S = 0.3048, 0.44704, 1.0
+_TIME_FACTORS = {"=": 2, "+": 2, "keypad +": 2, "-": 0.5, "keypad -": 0.5}
 _COMMON_KEYS = "P pause · − + time · U units · R again"
-_PROMPTS = {"aboard": "Space, or a paddle, to jump", "cut away": "Space for the reserve"}
+_PROMPTS = {"aboard": "Space, or the right paddle, to jump", "cut away": "Space for the reserve"}
 _BUTTONS = {"shift_up": "space", "shift_down": "x", "pause": "p", "reset": "r"}
 
 
@@ -39,20 +40,16 @@ class _Dive:
         keys = events.keys + [_BUTTONS[name] for name in held.pressed if name in _BUTTONS]
         self._paused ^= "p" in keys
         self._imperial ^= "u" in keys
-        faster = sum(key in ("=", "+", "keypad +") for key in keys) - sum(
-            key in ("-", "keypad -") for key in keys
-        )
-        self._rate = min(max(self._rate * 2**faster, 0.25), 8)
+        factor = math.prod(_TIME_FACTORS.get(key, 1) for key in keys)
+        self._rate = min(max(self._rate * factor, 0.25), 8)
         steps, self._owed_s = divmod(
             self._owed_s + elapsed_s * self._rate * (not self._paused), self.step_s
         )
         altitudes_m = [step() for _ in range(int(steps))]
         if altitudes_m:
-            if any(
-                altitudes_m[-1] < warning_m <= self._altitude_m for warning_m in self._warnings_m
-            ):
+            before_m, self._altitude_m = self._altitude_m, altitudes_m[-1]
+            if any(self._altitude_m < warning_m <= before_m for warning_m in self._warnings_m):
                 self._beep_s = _BEEP_S
-            self._altitude_m = altitudes_m[-1]
         self._beep_s -= elapsed_s
         self.beeping = self._beep_s > 0
         return keys
@@ -61,9 +58,7 @@ class _Dive:
         return f"{length_m / _FOOT_M:,.0f} ft" if self._imperial else f"{length_m:,.0f} m"
 
     def _speed(self, speed_mps: float) -> str:
-        return (
-            f"{speed_mps * 3600 / 1609.344:.1f} mph" if self._imperial else f"{speed_mps:.1f} m/s"
-        )
+        return f"{speed_mps / _MPH_MPS:.1f} mph" if self._imperial else f"{speed_mps:.1f} m/s"
 
     def _instruments(
         self,
@@ -76,15 +71,8 @@ class _Dive:
     ) -> None:
         shown, marks = (altitude_m / _FOOT_M, 12) if self._imperial else (altitude_m, 4)
         x, y = 130.0, canvas.height - 170
-        _dial(
-            canvas,
-            x,
-            y,
-            105,
-            [str(n) for n in range(marks)],
-            math.tau * shown / 1000 / marks,
-            AMBER if self.beeping else WHITE,
-        )
+        thousands, needle_rad = [str(n) for n in range(marks)], math.tau * shown / 1000 / marks
+        _dial(canvas, x, y, 105, thousands, needle_rad, AMBER if self.beeping else WHITE)
         canvas.text(x, y + 22, self._length(altitude_m), 22, RED if self.beeping else GREY, 0.5)
         _dial(canvas, canvas.width - 100, y + 30, 75, list("NESW"), math.pi / 2 - heading_rad, RED)
         canvas.box(18, 18, 210, 100, PANEL, 8)
@@ -146,25 +134,15 @@ class SkydiveLab(_Dive):
         )
         canvas.begin(size)
         keys = "Arrows steer, dive and flare · Space pulls · X cuts away"
-        self._instruments(
-            canvas,
-            jump.altitude_m,
-            max(0.0, -jump.velocity_mps[2]),
-            jump.heading_rad,
-            jump.time_s,
-            keys,
-        )
+        down_mps = max(0.0, -jump.velocity_mps[2])
+        self._instruments(canvas, jump.altitude_m, down_mps, jump.heading_rad, jump.time_s, keys)
         words = _PROMPTS.get(jump.stage) or jump.events[-1][2].capitalize()
         words += f" at {self._speed(jump.landing_mps)}" * landed
         y = canvas.banner(24, words, 26, RED if jump.failed and jump.opened == 1 else WHITE)
         east_m, north_m = -jump.place_m[:2]
         bearing_deg = math.degrees(math.atan2(east_m, north_m)) % 360
-        canvas.banner(
-            y,
-            f"Target: {self._length(math.hypot(east_m, north_m))}, bearing {bearing_deg:03.0f}°",
-            18,
-            GREY,
-        )
+        away = self._length(math.hypot(east_m, north_m))
+        canvas.banner(y, f"Target: {away}, bearing {bearing_deg:03.0f}°", 18, GREY)
 
 
 class RipcordLab(_Dive):
@@ -196,13 +174,8 @@ class RipcordLab(_Dive):
 
     def draw(self, canvas: Canvas, size: tuple[int, int]) -> None:
         game = self.game
-        self._scene.draw(
-            size,
-            np.array([0, 0, game.altitude_m]),
-            0,
-            0,
-            ["hanging", "canopy"] if game.pulled else ["falling"],
-        )
+        shown = ["hanging", "canopy"] if game.pulled else ["falling"]
+        self._scene.draw(size, np.array([0, 0, game.altitude_m]), 0, 0, shown)
         canvas.begin(size)
         self._instruments(
             canvas, game.altitude_m, game.down_mps, 0, game.time_s, "Space jumps, and then pulls"

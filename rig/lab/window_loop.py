@@ -19,7 +19,7 @@ from rig.view.gl_canvas import GlCanvas
 from rig.view.launch import on_interrupt
 from rig.view.window import Events, Window
 
-_BEEP_HZ = 2400
+_BEEP_HZ, _PULSES_HZ = 2400, 6
 _LONGEST_FRAME_S = 0.25
 
 
@@ -43,59 +43,55 @@ class Lab(Protocol):
 def run_lab(
     lab: Lab, window: Window, audio: AudioSettings, seconds: float | None, screenshot: Path | None
 ) -> None:
-    canvas = GlCanvas()
-    mixer = Mixer(
-        SoundSpec(), 1.0, audio.model_copy(update={"cues": Cues(engine=CueSettings(on=False))})
-    )
-    mixer.listener[0].aboard, mixer.listener[0].cars, mixer.listener[0].audible = True, 1, True
-    beep_blocks = 0
-
-    def next_block() -> Mixer:
-        nonlocal beep_blocks
-        mixer.cars[0].east_mps = 1.5 * lab.airspeed_mps  # no windscreen shields these ears
-        mixer.render()
-        beep_blocks = beep_blocks + 1 if lab.beeping else 0
-        if beep_blocks:
-            time_s = ((beep_blocks - 1) * BLOCK + np.arange(BLOCK)) / RATE_HZ
-            mixer.samples[FRONT] += (
-                0.2
-                * audio.volume
-                * np.sin(math.tau * _BEEP_HZ * time_s)
-                * np.sin(math.tau * 6 * time_s).clip(0)
-            )
-        return mixer
-
-    next_block()  # compiles
+    canvas, sound = GlCanvas(), _Sound(lab, audio)
+    sound.next_block()  # compiles
     with (
         contextlib.closing(Controllers(None, notice, force=False)) as controllers,
-        playing(lambda: audio, next_block),
+        playing(lambda: audio, sound.next_block),
         on_interrupt(lambda: setattr(lab, "ending", True)),
     ):
         began_s = shown_s = now_s()
         while not lab.ending:
-            driver_input = controllers.poll()
-            left, right, up, down = window.driving_keys()
-            turn = min(
-                max(left - right + driver_input.stick + driver_input.hand_rad / (math.pi / 2), -1),
-                1,
-            )
-            held = Held(
-                turn,
-                max(up, driver_input.throttle) - max(down, driver_input.brake),
-                controllers.binding.pressed() if controllers.binding else [],
-            )
-            events = window.events()
-            elapsed_s = now_s() - shown_s
-            shown_s = now_s()
+            held, events = _held(controllers, window), window.events()
+            elapsed_s, shown_s = now_s() - shown_s, now_s()
             lab.update(events, held, min(elapsed_s, _LONGEST_FRAME_S), canvas)
-            lab.ending |= (
-                events.closed
-                or "escape" in events.keys
-                or shown_s - began_s > (seconds or math.inf)
-            )
+            is_time_up = shown_s - began_s > (seconds or math.inf)
+            lab.ending |= events.closed or "escape" in events.keys or is_time_up
             canvas.clear()
             lab.draw(canvas, window.size)
             canvas.end()
             if screenshot and lab.ending:
                 window.save_screenshot(screenshot)
             window.show_frame()
+
+
+def _held(controllers: Controllers, window: Window) -> Held:
+    """A quarter turn of the wheel is a full turn of the diver."""
+    given = controllers.poll()
+    left, right, up, down = window.driving_keys()
+    turn = left - right + given.stick + given.hand_rad / (math.pi / 2)
+    lean = max(up, given.throttle) - max(down, given.brake)
+    pressed = controllers.binding.pressed() if controllers.binding else []
+    return Held(min(max(turn, -1), 1), lean, pressed)
+
+
+class _Sound:
+    """The wind of a car with no engine, and the altimeter's beeps."""
+
+    def __init__(self, lab: Lab, audio: AudioSettings) -> None:
+        self._lab, self._volume, self._beep_blocks = lab, audio.volume, 0
+        no_engine = audio.model_copy(update={"cues": Cues(engine=CueSettings(on=False))})
+        self._mixer = Mixer(SoundSpec(), 1.0, no_engine)
+        listener = self._mixer.listener[0]
+        listener.aboard, listener.cars, listener.audible = True, 1, True
+
+    def next_block(self) -> Mixer:
+        mixer = self._mixer
+        mixer.cars[0].east_mps = 1.5 * self._lab.airspeed_mps  # no windscreen shields these ears
+        mixer.render()
+        self._beep_blocks = self._beep_blocks + 1 if self._lab.beeping else 0
+        if self._beep_blocks:
+            time_s = ((self._beep_blocks - 1) * BLOCK + np.arange(BLOCK)) / RATE_HZ
+            tone, pulses = (np.sin(math.tau * hz * time_s) for hz in (_BEEP_HZ, _PULSES_HZ))
+            mixer.samples[FRONT] += 0.2 * self._volume * tone * pulses.clip(0)
+        return mixer
