@@ -25,6 +25,7 @@ from tests.rig.view.screen import VirtualScreen, virtual_display
 from tests.support import CIRCUITS, ROOT, Process, inputs_file
 
 FOLDER = ROOT / "docs" / "pictures"
+PAGE_WIDTH = 1100
 INK, RED, BLUE, AMBER = "#1d222b", "#e0332b", "#1f6fd6", "#ffc729"
 # Where each part of the HUD is numbered, in the order of the manual's table
 HUD_PARTS = (
@@ -52,14 +53,17 @@ def font(size):
 def opened(page):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1100, "height": 860})
+        tab = browser.new_page(viewport={"width": PAGE_WIDTH, "height": 860})
         tab.goto(Path(page).absolute().as_uri())
         yield tab
 
 
 def save_page(page, name):
+    """From its top to the foot of its first chart."""
     with opened(page) as tab:
-        save(Image.open(io.BytesIO(tab.screenshot())), name)
+        box = tab.locator(".chart").first.bounding_box()
+        top = {"x": 0, "y": 0, "width": PAGE_WIDTH, "height": box["y"] + box["height"]}
+        save(Image.open(io.BytesIO(tab.screenshot(full_page=True, clip=top))), name)
 
 
 def race():
@@ -124,7 +128,7 @@ def axes():
 
 
 def bench():
-    changed = "--against-set", "chassis.mass_kg=700"
+    changed = "--against-set", "chassis.yaw_inertia_kgm2=1400"
     save_page(rig("bench", "step-steer", "braking", *changed)["report"], "bench.png")
     with opened(rig("bench", "tyres")["report"]) as tab:
         chart = tab.locator(".chart", has_text="Slip angle").first
@@ -132,7 +136,10 @@ def bench():
 
 
 def sweep():
-    keys = "chassis.mass_kg=550:700:24", "chassis.cg_to_front_m=1.5:2:24"
+    keys = (
+        "chassis.yaw_inertia_kgm2=500:1400:24",
+        "tyres.rear.cornering_stiffness_n_per_rad=150000:260000:24",
+    )
     page = rig("sweep", "step-steer", *(f"--vary={key}" for key in keys))["report"]
     save_page(page, "sweep.png")
 
@@ -170,7 +177,13 @@ def studies():
     save_page(rig("study", "report", laps)["report"], "study.png")
 
 
-ALL = race, wizard, axes, bench, sweep, laps, measured, fit, studies
+def labs():
+    shot = "--headless", "--quadratic-drag", 0.01, "--out", "shot"
+    save_page(rig("lab", "projectile", *shot)["report"], "projectile.png")
+    save_page(rig("lab", "skydive", "--exit-order")["report"], "exit-order.png")
+
+
+ALL = race, wizard, axes, bench, sweep, laps, measured, fit, studies, labs
 
 if __name__ == "__main__":
     for make in (one for one in ALL if one.__name__ in sys.argv[1:] or not sys.argv[1:]):

@@ -19,11 +19,19 @@ NEEDS_A_PERSON = (
 NEEDS_ITS_OWN_PROCESS = r"drive|doctor|devices|replay.*--(screenshot|video)"
 
 
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_run_and_its_links_lead_somewhere(rig, start, page):
     text, names = page.read_text("utf-8"), {}
     shutil.copytree(ROOT / "examples", "examples")
-    assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)", text):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_in(target)
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(block, names)
