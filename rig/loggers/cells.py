@@ -17,19 +17,24 @@ from rig.loggers.columns import Column
 from rig.loggers.dialects import words
 
 _CLOCK = re.compile(r"(?:(\d+) days? )?(?:(\d+):)?(\d+):(\d+(?:[.,]\d*)?)")
+_DATED = re.compile(r".*\d{2},? +(\d\d?):(\d\d:\d\d(?:[.,]\d*)?) *(?:([ap])m)?", re.IGNORECASE)
 _BLANKS = ("", "-", "--", "n/a", "na", "nan", "nat", "none", "null")
 _SAMPLED_ROWS, _MOST_UNREAD_SHARE = 200, 0.02
 _RAGGED_SHARE = 0.02  # more rows than this of another length are a habit, and not damage
 
 
 def seconds_in(cell: str) -> float:
-    """A clock's reading or an ISO date; or else NaN."""
+    """A clock's reading or a date; or else NaN. Of a date that is not ISO's, just the time of day
+    is taken, since its day and month may be either way round."""
     if clock := _CLOCK.fullmatch(cell):
         parts = (float((part or "0").replace(",", ".")) for part in clock.groups())
         return sum(part * s for part, s in zip(parts, (86_400, 3600, 60, 1)))
     with contextlib.suppress(OverflowError, ValueError):
         moment = datetime.fromisoformat(cell)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if dated := _DATED.fullmatch(cell):
+        hours = int(dated[1]) % 12 + 12 * (dated[3].lower() == "p") if dated[3] else int(dated[1])
+        return seconds_in(f"{hours}:{dated[2]}")
     return np.nan
 
 

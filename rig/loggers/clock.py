@@ -4,11 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.base.errors import InputError
+from rig.base.files import for_shell
 from rig.base.records import Floats
 from rig.loggers.dialects import Match
 
 _DAY_S = 86_400
 _SLOWEST_SAMPLE_S = 3.0  # a column with no unit and longer steps is not likely to be in seconds
+_QUICKEST_SAMPLE_S = 9e-5  # nor is one with shorter steps: a spreadsheet counts in days
 _RESTARTS_WITHIN_S, _LEAST_LAP_S = 1.5, 5.0
 _GAP_S = 2.0
 
@@ -26,9 +28,12 @@ def rows_in_time(
         return rows[:1], clock_s[rows[:1]]
     step_s = float(np.median(steps_s[steps_s > 0]))
     if not times.unit and not times.is_given:
-        if step_s > _SLOWEST_SAMPLE_S:
+        if not _QUICKEST_SAMPLE_S < step_s <= _SLOWEST_SAMPLE_S:
+            likely, others = ("ms", ":us, or :s") if step_s > 1 else ("days", ":s")
             problem = f"has times that are {step_s:g} apart, in no stated unit"
-            hint = f"Add --channel 'time_s={times.column.title}:ms', or :us, or :s."
+            hint = (
+                f"Add --channel {for_shell(f'time_s={times.column.title}:{likely}')}, or {others}."
+            )
             raise InputError(source, problem, hint)
         assumed += [f"'{times.column.title}' is taken to be in seconds."] * (step_s >= 1)
 

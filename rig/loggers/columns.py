@@ -1,6 +1,7 @@
 """A log as its file has it, before its names and units are understood."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ def plain(text: str) -> str:
 
 def split_title(title: str) -> tuple[str, str]:
     """The name and the unit of `Speed (km/h)`, `Speed [mph] *OBD` or `Speed|"mph"|0|150|10`."""
+    title = unicodedata.normalize("NFKC", title)  # East Asian keyboards type wider brackets
     found = re.match(r"(.*?)\s*(?:[(\[]([^)\]]*)[)\]]|\|([^|]*)\|)", title)
     if found:
         return plain(found[1]), plain(found[2] or found[3] or "")

@@ -1,7 +1,6 @@
 """Which of a file's columns is which of our channels, and in what unit."""
 
 import functools
-import shlex
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ import numpy as np
 
 from rig.base import folders
 from rig.base.errors import InputError, suggest
+from rig.base.files import for_shell
 from rig.loggers.columns import Column, plain, split_title
 
 
@@ -141,7 +141,7 @@ def asking_for_unit(match: Match) -> tuple[str, str]:
         why = f"cannot be {'ours' if match.unit == 'ours' else repr(match.unit)} for such values"
     else:
         why = f"is {match.unit!r}"
-    flag = shlex.quote(f"{match.channel}={match.column.title}:UNIT ").replace("UNIT '", "UNIT'")
+    flag = for_shell(f"{match.channel}={match.column.title}:UNIT")
     return (
         f"has '{match.column.title}', which was left out as its unit {why}",
         f"Add --channel {flag}, with one of {_unit_names(match.channel)}.",

@@ -12,7 +12,7 @@ import numpy as np
 
 from rig.base.documents import Document, read_document
 from rig.base.errors import InputError
-from rig.base.files import read_bytes, read_text
+from rig.base.files import MEGABYTE, read_bytes, read_text
 from rig.base.records import Floats
 from rig.loggers import dialects
 from rig.loggers.clock import rows_in_time
@@ -66,7 +66,7 @@ def read_samples(path: Path, overrides: Mapping[str, str], more: Collection[str]
         for match in (match for match in samples.unitless if match.channel == "time_s"):
             raise InputError(path, *dialects.asking_for_unit(match))
         hint = " ".join([*samples.warnings[-1:], "Name it, as in --channel time_s=COLUMN:ms."])
-        raise InputError(path, "has no column of times that are numbers, clocks or ISO dates", hint)
+        raise InputError(path, "has no column of times that are numbers, clocks or dates", hint)
     samples.assumed += [f"It has no times, and is taken to be at {rate_hz:g} Hz."] * bool(rate_hz)
     return _evenly_timed(samples, path, rate_hz)
 
@@ -124,7 +124,12 @@ def _read_parquet(path: Path) -> RawLog:
     import pyarrow as pa
     from pyarrow import parquet
 
-    table, log = parquet.read_table(path), RawLog([])
+    with path.open("rb") as stream:
+        file = parquet.ParquetFile(stream)
+        if 8 * file.metadata.num_rows * file.metadata.num_columns > _LIMIT_MB * MEGABYTE:
+            problem = f"unpacks to over the limit of {_LIMIT_MB} MB"
+            raise InputError(path, problem, "Export a shorter part, or a lower rate.")
+        table, log = file.read(), RawLog([])
     for name, cells in zip(table.column_names, table.columns):
         kind = cells.type
         if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):

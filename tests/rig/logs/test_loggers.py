@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet
 import pytest
 
 from rig.base.errors import InputError
@@ -194,6 +195,32 @@ def test_a_unit_that_the_values_belie_is_never_taken_on_trust(rig):
     assert log.channels["brake"] == pytest.approx(SPEED / 100)
     mislabelled = open_log(write("c.csv", PLAIN.replace("m/s", "km/h")))
     assert "0.278 times" in mislabelled.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "form", ["%d/%m/%Y %H:%M:%S", "%d.%m.%y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d %b %Y %H:%M:%S"]
+)
+def test_dates_and_brackets_as_a_spreadsheet_saves_them(form):
+    dates = [moment.strftime(form) for moment in MOMENTS[::10]]
+    log = open_log(write("a.csv", text("Time,Speed\uff08m/s\uff09", dates, SPEED[::10])))
+    assert log.channels["time_s"] == pytest.approx(TIME_S[::10])
+    assert log.channels["speed_mps"] == pytest.approx(SPEED[::10])
+
+
+def test_a_spreadsheets_days_are_not_taken_for_seconds():
+    days = [repr(45_244.9 + time_s / 86_400) for time_s in TIME_S.tolist()]
+    path = write("a.csv", text("Time,Speed (m/s)", days, SPEED))
+    with pytest.raises(InputError, match="time_s=Time:days"):
+        open_log(path)
+    assert open_log(path, {"time_s": "Time:days"}).duration_s == pytest.approx(TIME_S[-1], abs=1e-3)
+
+
+def test_a_small_parquet_file_that_unpacks_beyond_the_limit_is_refused(monkeypatch):
+    zeros = np.zeros(100_000)
+    pyarrow.parquet.write_table(pyarrow.table({"time_s": zeros, "vx_mps": zeros}), "a.parquet")
+    monkeypatch.setattr("rig.loggers.samples._LIMIT_MB", 1)
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        open_log("a.parquet")
 
 
 @pytest.mark.parametrize(

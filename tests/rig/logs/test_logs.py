@@ -72,7 +72,7 @@ def test_a_loggers_units_signs_and_laps_are_found_and_its_lap_is_aligned(rig, ru
 
 def test_a_unit_is_asked_for_and_a_flag_or_a_file_gives_it(rig, run):
     path = as_logger(run, "Time,Lat,Lon,Speed,Sideways")
-    assert "--channel 'speed_mps=Speed:UNIT'" in rig("log", "info", path).err
+    assert "--channel speed_mps=Speed:UNIT" in rig("log", "info", path).err
     told = api.read_log(path, {"speed_mps": "Speed:mph", "ay_mps2": "-Sideways:g"})
     assert told["speed_mps"] == pytest.approx(run.channel("vx_mps")[::50], abs=1e-3)
     write("log.channels.toml", '[channels]\nay_mps2 = "-Sideways:g"')
