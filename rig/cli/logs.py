@@ -84,7 +84,9 @@ def fit(
     if any(steering_rad(log, 1) is not None for log in seen):
         fitted = handling.fit_handling(base, keys or handling.USUAL_KEYS, seen, unseen)
     else:
-        fitted = lap_speeds.fit_lap_speeds(base, keys or lap_speeds.USUAL_KEYS, seen, unseen)
+        is_wing_given = lap_speeds.WING in map(str.lower, setup.changed_keys(assignments))
+        keys = keys or list(lap_speeds.USUAL_KEYS)
+        fitted = lap_speeds.fit_lap_speeds(base, keys, seen, unseen, is_wing_given)
     write_car(fitted, [log.path.name for log in seen], path)
     pages.write_fit_report(fitted, page)
     undetermined = [one.key for one in fitted.estimates if not one.is_determined]

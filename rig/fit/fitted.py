@@ -56,4 +56,6 @@ def write_car(fitted: Fitted, sources: list[str], path: Path) -> None:
             else "which the data do not determine"
         )
         lines.append(f"{one.key}: {one.value:.5g}, {interval}")
+    if wings := sorted({f"{lap['wing_scale']:g}" for lap in fitted.laps}):
+        lines.append(f"The laps were matched with an aero.wing_scale of {', '.join(wings)}.")
     write_document(path, fitted.car, "\n".join(lines))

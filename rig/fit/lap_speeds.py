@@ -22,7 +22,7 @@ USUAL_KEYS = (
     "aero.underbody.lift_coefficient",
     "gearbox.efficiency",
 )
-WING_SCALES = (0.6, 0.8, 1.0, 1.2, 1.4)
+WING, WING_SCALES = "aero.wing_scale", (0.6, 0.8, 1.0, 1.2, 1.4)
 _PLACES, _ROUNDS, _WING_ROUNDS = 300, 8, 3
 # What counts as an error of 1, and how many places the lap's time and its top speed are each worth
 _SPEED_MPS, _TIME_SHARE, _TOP_MPS, _WORTH = 3.0, 0.012, 1.5, 60
@@ -35,7 +35,7 @@ class Prediction(NamedTuple):
 
 
 class LapToMatch:
-    def __init__(self, log: Log, car: CarSpec) -> None:
+    def __init__(self, log: Log, car: CarSpec, is_wing_given: bool = False) -> None:
         lap = choose_lap(log, None)
         self.name, self.time_s = log.path.stem, lap.time_s
         self._scenario = Scenario(car, circuit_of(log, lap))
@@ -48,21 +48,22 @@ class LapToMatch:
         ]
         self.speeds_mps = np.interp(self.at_m, channels["distance_m"], channels["speed_mps"])
         self._ideals = dict[tuple[str, float], Prediction]()
-        self.top_mps, self.wing_scale = float(channels["speed_mps"].max()), car.aero.wing_scale
+        self.top_mps, self._is_wing_given = float(channels["speed_mps"].max()), is_wing_given
+        self._wing_scale: float | None = None  # the car's own, until one is chosen
 
-    def choose_wing(self, car: CarSpec) -> float:
+    def choose_wing(self, car: CarSpec) -> float | None:
         """As a team would, if the car's wings have a cost."""
-        if car.aero.rear_wing.polar:
-            self.wing_scale = min(WING_SCALES, key=lambda scale: self._with(car, scale).time_s)
-        return self.wing_scale
+        if car.aero.rear_wing.polar and not self._is_wing_given:
+            self._wing_scale = min(WING_SCALES, key=lambda scale: self._with(car, scale).time_s)
+        return self._wing_scale
 
     def predicted(self, car: CarSpec) -> Prediction:
-        return self._with(car, self.wing_scale)
+        return self._with(car, self._wing_scale or car.aero.wing_scale)
 
     def _with(self, car: CarSpec, wing_scale: float) -> Prediction:
         """Remembered, since the fits that each leave out a lap all begin with the same trials."""
         if (key := (car.model_dump_json(), wing_scale)) not in self._ideals:
-            ideal = self._scenario.ideal_lap_of(with_value(car, "aero.wing_scale", wing_scale))
+            ideal = self._scenario.ideal_lap_of(with_value(car, WING, wing_scale))
             top_mps, speeds_mps = float(ideal.speeds_mps.max()), ideal.speeds_mps[self._stations]
             self._ideals[key] = Prediction(ideal.time_s, top_mps, speeds_mps)
         return self._ideals[key]
@@ -73,21 +74,28 @@ class LapToMatch:
         return np.append((speeds_mps - self.speeds_mps) / _SPEED_MPS, np.repeat(whole, _WORTH))
 
     def summary(self, car: CarSpec) -> dict[str, object]:
-        self.choose_wing(car)
+        wing_scale = self.choose_wing(car) or car.aero.wing_scale
         time_s, top_mps, speeds_mps = self.predicted(car)
         return {
             "log": self.name,
             "measured_s": self.time_s,
             "simulated_s": time_s,
-            "wing_scale": self.wing_scale,
+            "wing_scale": wing_scale,
             "speed_mps": float(np.sqrt(np.mean((speeds_mps - self.speeds_mps) ** 2))),
             "top_speed_mps": top_mps - self.top_mps,
         }
 
 
-def fit_lap_speeds(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: list[Log]) -> Fitted:
-    free = FreeKeys(car, keys)
-    laps, unseen = ([LapToMatch(log, car) for log in some] for some in (logs, checks))
+def fit_lap_speeds(
+    car: CarSpec,
+    keys: Sequence[str],
+    logs: list[Log],
+    checks: list[Log],
+    is_wing_given: bool = False,
+) -> Fitted:
+    """Each lap gets its quickest wing, unless the wing is given or is among the `keys`."""
+    free, is_given = FreeKeys(car, keys), is_wing_given or any(WING in key for key in keys)
+    laps, unseen = ([LapToMatch(log, car, is_given) for log in some] for some in (logs, checks))
 
     def fit(some: list[LapToMatch], best: Floats) -> tuple[Floats, Floats]:
         def errors_at(unknowns: Floats) -> Floats:
@@ -112,6 +120,7 @@ def fit_lap_speeds(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: l
     start = np.zeros(free.count)
     best, doubts = fit(laps, start)
     fitted_on = [lap.summary(free.car(best)) for lap in laps]
+    wing_scale, *other_wings = {lap["wing_scale"] for lap in fitted_on}
     judges = [(lap, free.car(best)) for lap in unseen]
     if not unseen and len(laps) > 1:  # each begins afresh, so that it owes nothing to that lap
         others = ([one for one in laps if one is not lap] for lap in laps)
@@ -119,7 +128,7 @@ def fit_lap_speeds(car: CarSpec, keys: Sequence[str], logs: list[Log], checks: l
     held_out = [lap.summary(judged) for lap, judged in judges]
     shown = judges or [(lap, free.car(best)) for lap in laps]
     return Fitted(
-        car=free.car(best),
+        car=free.car(best) if other_wings else with_value(free.car(best), WING, wing_scale),
         estimates=free.estimates(best, doubts),
         fitted_on=_pooled(fitted_on),
         held_out=_pooled(held_out) if held_out else {},

@@ -90,10 +90,13 @@ def test_the_ferrari_is_followed_on_unseen_windows(rig, circuits):
 def test_grip_is_found_from_the_speeds_of_a_lap(rig):
     rig("lap", "--track", "oval", "--set", "tyres.front.friction=1.3", "--laps", 2, "--out", "run")
     rig("export", "run", "lap.csv", "--rate-hz", 10)
-    found = rig(
-        "fit", "lap.csv", "--channel", "steer_rad=", "--free", "tyres.front.friction", "--json"
-    ).json
-    assert 1.15 < found["parameters"]["tyres.front.friction"] < 1.32  # the autopilot keeps a margin
+    fit = "fit", "lap.csv", "--channel", "steer_rad=", "--free", "tyres.front.friction", "--json"
+    chosen, given = rig(*fit).json, rig(*fit, "--set", "aero.wing_scale=1").json
+    assert 1.15 < given["parameters"]["tyres.front.friction"] < 1.32  # the autopilot keeps a margin
+    for found, wing_scale in ((chosen, 1.4), (given, 1)):
+        assert (
+            found["laps"][0]["wing_scale"] == load_car(found["car"]).aero.wing_scale == wing_scale
+        )
 
 
 def test_keys_share_a_factor_and_one_at_its_limit_lets_the_others_move():
