@@ -43,6 +43,10 @@ def write(path, text):
     return path.absolute()
 
 
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
 def inputs_file(*rows, name="inputs.csv"):
     lines = ["time_s,steer_rad,throttle,brake", *(",".join(map(str, row)) for row in rows)]
     return write(name, "\n".join(lines) + "\n")

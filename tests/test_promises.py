@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +10,56 @@ import pytest
 import typer.main
 
 import rig as api
+from calibration.bases import KnownBases
 from calibration.library import load_profile
+from calibration.profile import Profile
+from rig.base.documents import read_document, read_json_document
+from rig.base.upgrades import newest_format
+from rig.bench.results import Limits
 from rig.cli import app
-from rig.runs.bests import read_best
+from rig.lab.jump_spec import JumpSpec
+from rig.lab.ripcord import Record
+from rig.loggers.samples import ChannelMap
+from rig.optimise.learnt import Learnt
+from rig.runs.bests import BestLap, read_best
 from rig.runs.recording import Recording
-from rig.settings import load_settings
-from tests.support import ROOT, SAMPLES
+from rig.settings import Settings, load_settings
+from rig.study.dose import Calibrations
+from rig.study.progress import Departures, Progress
+from rig.study.protocol import Protocol
+from rig.study.questionnaires import Questionnaire
+from rig.world.car import CarSpec
+from rig.world.set_ups import SetUp
+from tests.support import ROOT, SAMPLES, contents
+from track.spec import TrackSpec
 
-PROMISED = json.loads((SAMPLES / "interface.json").read_text())
+PROMISED, ADDED = (
+    json.loads((SAMPLES / name).read_text()) for name in ("interface.json", "interface-2.json")
+)
+JSON_KEYS = {
+    command: {*PROMISED["json"].get(command, ()), *ADDED["json"].get(command, ())}
+    for command in PROMISED["json"] | ADDED["json"]
+}
+NEED_MORE = {"calibrate", "track get"}  # a wheel or a server, so their own tests read their keys
+DOCUMENTS = {
+    BestLap: "*/bests/*.json",
+    Calibrations: "*/sound-calibration.toml",
+    CarSpec: "*/studies/*/car.toml",
+    ChannelMap: "*/logs/*.channels.toml",
+    Departures: "*/studies/*/withdrawn.json",
+    JumpSpec: "*/skydive.toml",
+    KnownBases: "*/bases.toml",
+    Learnt: "*/learnt/*.json",
+    Limits: "*/limits.toml",
+    Profile: "*/profiles/*.toml",
+    Progress: "*/studies/*/drivers/*/driver.json",
+    Protocol: "*/studies/*/protocol.toml",
+    Questionnaire: "*/studies/*/questionnaires/*.toml",
+    Record: "*/bests/ripcord.toml",
+    SetUp: "*/setups/*/*/*.toml",
+    Settings: "*/settings.toml",
+    TrackSpec: "*/studies/*/track.toml",
+}
 
 
 def commands(command=None, path=()):
@@ -51,17 +94,97 @@ def test_commands_flags_and_python_names_are_kept():
     offered = commands()
     assert all(set(flags) <= set(offered[name]) for name, flags in PROMISED["flags"].items())
     assert set(offered) == set(PROMISED["flags"]), "promise the new commands too"
+    reporting = {name for name, flags in offered.items() if "--json" in flags} - NEED_MORE
+    assert not [n for n in reporting if not any(f"{c} ".startswith(f"{n} ") for c in JSON_KEYS)]
     assert set(PROMISED["python"]) == set(api.__all__)
     assert all(getattr(api, name) for name in api.__all__)
 
 
-@pytest.mark.parametrize("command", PROMISED["json"])
+@pytest.mark.parametrize("command", JSON_KEYS)
 def test_json_keys_are_kept(rig, start, stored, command):
+    shutil.copytree(SAMPLES / "3" / "learnt", stored / "learnt")  # which `optimise` resumes from
+    if "laps" in command.replace(".csv", "").split():
+        rig("lap", "--track", "kart", "--laps", 2, "--out", "laps")
+        rig("export", "laps", "laps.csv", "--rate-hz", 20)
     words = [*command.replace("EXAMPLES", str(ROOT / "examples")).split(), "--json"]
     printed = (
         start(*words).finish() if words[0] in ("drive", "devices", "doctor") else rig(*words).json
     )
-    assert set(PROMISED["json"][command]) <= set(keys(printed))
+    assert JSON_KEYS[command] <= set(keys(printed))
+
+
+def test_channels_are_kept(rig):
+    rig("lap", "--track", "oval", "--seconds", 0.01, "--out", "run")
+    assert {*PROMISED["channels"], *ADDED["channels"]} <= set(api.read_run("run"))
+
+
+@pytest.mark.parametrize("schema", DOCUMENTS, ids=lambda schema: schema.__name__)
+def test_each_format_of_each_document_has_a_sample_that_opens(schema):
+    formats = set()
+    for path in SAMPLES.glob(DOCUMENTS[schema]):
+        is_json = path.suffix == ".json"
+        formats.add((json if is_json else tomllib).loads(path.read_text("utf-8"))["format"])
+        (read_json_document if is_json else read_document)(path, schema)
+    assert formats == set(range(1, newest_format(schema.UPGRADES) + 1))
+
+
+SWEEP = "sweep step-steer --vary chassis.mass_kg=550:700:4 --vary chassis.cg_to_front_m=1.5:2:3"
+
+
+@pytest.fixture
+def outputs():
+    """Folders that release 1 wrote with `--out`, less their pages' scripts and most traces."""
+    return shutil.copytree(SAMPLES / "1" / "outputs", Path("outputs"))
+
+
+@pytest.mark.parametrize(
+    ("folder", "command"),
+    [
+        ("sweep", SWEEP),
+        ("bench", "bench step-steer top-speed"),
+        ("compare", "compare laps laps"),
+        ("projectile", "lab projectile --headless"),
+        ("study", "study report s"),
+    ],
+)
+def test_a_command_replaces_what_it_wrote_with_release_1(rig, stored, outputs, folder, command):
+    rig("lap", "--track", "kart", "--laps", 2, "--out", "laps")
+    for _ in range(2):
+        page = rig(*command.split(), "--out", outputs / folder, "--json").json["report"]
+        assert f"Apex Rig {api.__version__}" in Path(page).read_text("utf-8")
+    earlier = SAMPLES / "1" / "outputs" / "sweep" / "table.csv"
+    kept = outputs / "sweep" / ("table-earlier.csv" if folder == "sweep" else "table.csv")
+    assert kept.read_bytes() == earlier.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("folder", "command"),
+    [
+        ("sweep", SWEEP.replace("700", "701")),
+        ("sweep", SWEEP.replace("step-steer", "braking")),
+        ("sweep", "bench aero"),
+        ("bench", "lab projectile --headless"),
+        ("bench", "fit nothing.csv"),
+        ("study", "study report s"),
+    ],
+)
+def test_nothing_else_in_release_1s_folders_is_replaced(rig, stored, outputs, folder, command):
+    (outputs / "study" / "methods.txt").write_text("mine")
+    before = contents(outputs)
+    assert "--out" in rig(*command.split(), "--out", outputs / folder, status=2).err
+    assert contents(outputs) == before
+
+
+def test_what_release_1_allowed_is_still_allowed(rig, outputs):
+    flags = "--track", "oval", "--mode", "time-trial", "--opponents", 2, "--seconds", 0.1
+    result = rig("lap", *flags, "--out", outputs / "bench", "--json")
+    assert ("time trial" in result.err, len(result.json["results"])) == (True, 3)
+
+
+def test_a_stored_ledger_still_knows_its_job(rig):
+    shutil.copytree(SAMPLES / "3" / "outputs" / "bench", "out")
+    assert "another job" in rig("bench", "aero", "--out", "out", status=2).err
+    rig("bench", "top-speed", "--out", "out")
 
 
 def test_a_stored_run_opens_whole(rig, stored):

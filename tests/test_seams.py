@@ -23,9 +23,10 @@ from rig.link.spec import Controller
 from rig.link.transport import Command
 from rig.live.run_state import RunEvent, RunState, state_after
 from rig.runs.headless import run_laps
-from rig.runs.rebuild import first_difference, scenario_of
+from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
 from rig.runs.streams import StreamWriter
+from rig.runs.verification import first_difference
 from rig.world.car import CarSpec, load_car
 from rig.world.channels import CarSample, Row
 from rig.world.ring_buffer import ring_buffer_in

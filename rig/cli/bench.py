@@ -8,6 +8,7 @@ import typer
 
 from rig.base.errors import InputError, notice
 from rig.cli import flags, setup
+from rig.cli.earlier_outputs import make_way_for_sweep
 from rig.cli.output import fail_if, json_text, print_table, progress_bar, report
 
 _TESTS = (
@@ -189,6 +190,8 @@ def sweep(
     folder = (
         out or folders.home() / "sweeps" / f"{folders.slug(manoeuvre.name)}-{plan.fingerprint()}"
     )
+    if out:
+        make_way_for_sweep(out, manoeuvre.name, plan.values)
     parts = folder / f"unfinished-{plan.fingerprint()}"
     warnings = setup.warn_of_caveats(spec, [*plan.values, *setup.changed_keys(assignments)])
     with progress_bar() as bar:

@@ -46,26 +46,24 @@ def replay(
     flags.check_suffix(video, ".mp4", ".mkv", ".mov")
     screen = setup.screen_from(size, offscreen or bool(video or screenshot), screenshot)
     recording = Recording(run)
-    if verify and not (wav or video or screenshot):
-        data: dict[str, Any] = {"run": str(recording.folder)}
-        words = _verify(recording, data)
-        report(as_json, data, words)
-        fail_if(not data["verified"])
-        return
-    recording.refuse_empty()
-    length_s = float(recording.channel("time_s")[-1]) + 0.001
-    post = _post(listener, recording)
-    if at > length_s + 1e-6:
-        raise InputError(f"--at {at:g}", "is after the end of the run", f"Use 0 to {length_s:.3f}.")
-    end_s = min(at + (seconds or math.inf), length_s)
-    data = {"run": str(recording.folder), "steps": len(recording), "damage": recording.damage}
-    lines = [_verify(recording, data)] if verify else []
+    data: dict[str, Any] = {"run": str(recording.folder), "steps": len(recording)}
+    lines = []
+    if verify:
+        from rig.runs import verification
+
+        data |= verification.verify(recording)._asdict()
+        lines.append(data.pop("words"))
+    plays = not (verify or wav or video or screenshot)
+    if plays or wav or video or screenshot:
+        end_s = _end_s(recording, at, seconds)
+        post = _post(listener, recording)
     if wav:
         from rig.sound.offline import write_wav
 
-        span_s = (0, length_s) if screenshot and not video else (at, end_s)  # --at is the still's
+        is_whole = screenshot and not video  # --at is then the still's
+        span_s = (0, _end_s(recording, 0, None)) if is_whole else (at, end_s)
         write_wav(recording, wav, post, headphones, *span_s)
-    if video or screenshot or not (verify or wav):
+    if plays or video or screenshot:
         from rig.runs.rebuild import scenario_of
         from rig.view.launch import open_window
 
@@ -81,7 +79,7 @@ def replay(
                 shown.save_still(screenshot, at)
             if video:
                 data["frames"] = shown.save_video(video, at, end_s, headphones)
-            elif not screenshot:
+            if plays:
                 data["frames"] = _play(shown, at, end_s, speed)
     files = {
         kind: str(path)
@@ -89,8 +87,18 @@ def replay(
         if path
     }
     lines += [f"Wrote {path}" for path in files.values()]
-    report(as_json, data | files, "\n".join(lines) or f"Played {recording.folder}")
+    data |= {"damage": recording.damage, **files}
+    report(as_json, data, "\n".join(lines) or f"Played {recording.folder}")
     fail_if(verify and not data["verified"])
+
+
+def _end_s(recording: Recording, start_s: float, seconds: float | None) -> float:
+    recording.refuse_empty()
+    length_s = recording.table["time_s"][-1].as_py() + 0.001
+    if start_s > length_s + 1e-6:
+        hint = f"Use 0 to {length_s:.3f}."
+        raise InputError(f"--at {start_s:g}", "is after the end of the run", hint)
+    return min(start_s + (seconds or math.inf), length_s)
 
 
 def _post(listener: str, recording: Recording) -> Post | None:
@@ -104,37 +112,6 @@ def _post(listener: str, recording: Recording) -> Post | None:
             return facing_the_road(recording, x_m, y_m)
     hint = "Write cockpit, or X,Y in the track's metres, such as 200,-10."
     raise InputError(f"--listener {listener}", "is not a place", hint)
-
-
-def _verify(recording: Recording, data: dict[str, Any]) -> str:
-    import rig
-    from rig.runs.manifest import this_system
-    from rig.runs.rebuild import first_difference
-    from rig.runs.recording import Recording
-
-    # Driving it again finds the very tick at which a run was changed, as checksums cannot.
-    stored = Recording(recording.folder, is_checked=False)
-    if not len(stored):
-        recording.refuse_empty()
-    tick = first_difference(stored)
-    data |= {"steps": len(stored), "damage": recording.damage}
-    made_by = recording.manifest.get("version")
-    data |= {"verified": tick is None and not recording.has_lost_data, "first_differing_tick": tick}
-    if tick is None and not data["verified"]:
-        return " ".join(
-            [*recording.damage, f"The {len(stored):,} ticks that are there came out the same."]
-        )
-    if tick is None:
-        return f"All {len(recording):,} ticks came out the same, bit for bit."
-    words = f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs."
-    if made_by != rig.__version__:
-        words += f" It was made by version {made_by}, and this is {rig.__version__}."
-    made_on = recording.manifest.get("system")
-    if made_on != this_system():
-        where = f"It was made under {made_on}" if made_on else "It may be from another system"
-        words += f" {where}, and this is {this_system()}. Systems round differently, so"
-        words += " only the one that made a run can verify it. It still replays and exports."
-    return words
 
 
 def _play(shown: Any, start_s: float, end_s: float, speed: float) -> int:

@@ -87,7 +87,7 @@ def driven_scenario(
 ) -> Scenario:
     cars = given.opponents + 1
     if given.opponents and given.mode == "time-trial":
-        raise InputError("--opponents", "a time trial has none", "Use --mode practice or race.")
+        notice("A time trial is usually driven alone. These rivals drive as they do in practice.")
     if given.rival_cars and not given.opponents:
         raise InputError("--rival-car", "has nobody to drive it", "Add --opponents.")
     if given.difficulty is not None and not (given.opponents and math.isfinite(given.difficulty)):

@@ -198,7 +198,7 @@ def _is_same(path: Path, spec: TrackSpec) -> bool:
 
 def _keep(circuit: Circuit, out: Path | None, replace: bool, as_json: bool) -> None:
     from rig.base import folders
-    from rig.base.files import write_atomically
+    from rig.base.files import for_shell, write_atomically
     from rig.world.car import DEFAULT_CAR, load_car
     from rig.world.scenario import Scenario
     from track.circuit import track_text
@@ -215,6 +215,6 @@ def _keep(circuit: Circuit, out: Path | None, replace: bool, as_json: bool) -> N
     data = {"name": name, "file": str(path), "length_m": circuit.length_m, "credit": spec.credit}
     words = (
         f"{spec.name}: {circuit.length_m:,.0f} m, kept in {path}\nDrive "
-        f"it with --track {path if out else name}"
+        f"it with --track {for_shell(path if out else name)}"
     )
     report(as_json, data, f"{spec.credit}\n{words}".lstrip())

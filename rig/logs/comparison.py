@@ -177,9 +177,10 @@ def _differences(runs: list[Recording]) -> list[str]:
             if isinstance(a, tuple | dict) or isinstance(b, tuple | dict)
             else f"is {a} in A, and {b} in B"
         )
-        return [f"{key} {shown}."] * (a != b)
+        return [f"{key} {shown}."] * (a != b and key not in idle)
 
     a, b = map(scenario_of, runs)
+    idle = {f"car.{key}" for key in a.car.idle_keys if key in b.car.idle_keys}
     if a.car.name != b.car.name:
         cars = [f"The car is the {a.car.name} in A, and the {b.car.name} in B."]
     else:

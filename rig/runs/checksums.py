@@ -17,6 +17,14 @@ class Batch(NamedTuple):
     last_tick: int
 
 
+class Written(NamedTuple):
+    batches: list[Batch]
+    is_finished: bool
+
+    def of(self, stream: str) -> list[Batch]:
+        return [batch for batch in self.batches if batch.stream == stream]
+
+
 class ChecksumWriter:
     def __init__(self, folder: Path) -> None:
         self._file = (folder / CHECKSUMS).open("w", encoding="ascii", buffering=1)
@@ -29,8 +37,8 @@ class ChecksumWriter:
             self._file.write(f"{_END}\n" * is_whole)
 
 
-def read_checksums(folder: Path) -> tuple[list[Batch], bool] | None:
-    """The batches, and whether the recording was finished. Runs before format 3 have none."""
+def read_checksums(folder: Path) -> Written | None:
+    """Runs before format 3 have none."""
     try:
         lines = (folder / CHECKSUMS).read_text("ascii", "replace").split("\n")[:-1]
     except OSError:
@@ -39,7 +47,7 @@ def read_checksums(folder: Path) -> tuple[list[Batch], bool] | None:
     with contextlib.suppress(ValueError, TypeError):
         for name, *numbers in map(str.split, lines):
             batches.append(Batch(name, *map(int, numbers)))
-    return batches, lines[len(batches) :] == [_END]
+    return Written(batches, lines[len(batches) :] == [_END])
 
 
 def sound_bytes(data: Any, batches: list[Batch], release: Callable[[], None]) -> int | None:

@@ -20,9 +20,7 @@ if TYPE_CHECKING:  # listing runs needs no compiler
     from track.circuit import Circuit
 
 MANIFEST, LAPS = "run.json", "laps.json"
-_A_RUNS_FILES = (
-    MANIFEST, LAPS, "driver.arrows", "field.arrows", "circuit.npz", "checksums.txt", "report.html"
-)  # fmt: skip
+_A_RUNS_FILES = MANIFEST, LAPS, "driver.arrows", "field.arrows", "circuit.npz", "checksums.txt"
 
 
 def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -42,9 +40,10 @@ def this_system() -> str:
     return f"{platform.system()} on {platform.machine()}"
 
 
-def refuse_used_folder(out: Path | None) -> None:
+def refuse_used_folder(out: Path | None, *more: str) -> None:
+    """`more` are files that the command writes beside the run's own."""
     refuse_reserved(out or Path())
-    for name in (name for name in _A_RUNS_FILES if out and os.path.lexists(out / name)):
+    for name in (name for name in (*_A_RUNS_FILES, *more) if out and os.path.lexists(out / name)):
         problem = "already holds a run" if name == MANIFEST else f"already holds a {name}"
         raise InputError(f"--out {out}", problem, "Name another folder.")
 

@@ -1,8 +1,6 @@
 """Opens a run. Nothing is read from the disk until it is asked for."""
 
-import contextlib
 import functools
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,19 +13,18 @@ from rig.base import folders
 from rig.base.errors import InputError, notice, suggest
 from rig.base.files import expand
 from rig.base.records import Records, layout, zeros
-from rig.runs.checksums import CHECKSUMS, Batch, read_checksums
+from rig.runs.checksums import Written, read_checksums
+from rig.runs.damage import Damage, due_ticks, find_damage
 from rig.runs.in_use import is_being_recorded
 from rig.runs.laps import Lap, LapCounter
-from rig.runs.manifest import LAPS, MANIFEST, read_manifest
+from rig.runs.manifest import MANIFEST, read_manifest
 from rig.runs.results import Standing, standings
 from rig.runs.streams import DRIVER, FIELD, Stream, as_array, read_stream
 from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row, stand_ins
 
 T = TypeVar("T")
 
-_HOLDS = {DRIVER: "the driver's channels", FIELD: "the rivals"}
 _PIECE_ROWS = 20_000
-_FIELD_LAG_S = 1.0  # a kill may come between a batch of rows and its samples
 
 
 class Recording:
@@ -51,60 +48,41 @@ class Recording:
         return self._read(DRIVER, Row)
 
     @functools.cached_property
-    def _written(self) -> tuple[list[Batch], bool] | None:
+    def _written(self) -> Written | None:
         return read_checksums(self.folder) if self._is_checked else None
 
     def _read(self, name: str, declaration: type) -> Stream:
-        written = [one for one in self._written[0] if one.stream == name] if self._written else []
+        written = self._written.of(name) if self._written else []
         return read_stream(self.folder / name, declaration, written)
 
     def __len__(self) -> int:
         return self.table.num_rows
 
-    @functools.cached_property
+    @property
     def damage(self) -> list[str]:
         """What the run should have and has not, in sentences. It reads every stream."""
-        if is_being_recorded(self.folder):
-            return []
-        found, streams = [], {DRIVER: self._driver}
-        if self.manifest.get("opponents"):
-            streams[FIELD] = self._field[0]
-        for name, (table, problem, _) in streams.items():
-            ticks = table.column("tick")
-            whole_s = (ticks[-1].as_py() + 1) / 1000 if len(ticks) else 0.0
-            due_s = max(self._due_ticks(), len(self) * (name == FIELD)) / 1000
-            is_short = whole_s < due_s - (_FIELD_LAG_S if name == FIELD else 0)
-            if problem or is_short:
-                of = f" of {due_s:.1f} s" if is_short else ""
-                kept = (
-                    f"only the first {whole_s:.1f} s{of} are whole" if whole_s else "none is left"
-                )
-                found.append(f"{name} {problem or 'is cut short'}: of {_HOLDS[name]}, {kept}.")
-        if self.manifest.get("has_checksums") and not found and len(self):
-            if not self._written:
-                found.append(f"{CHECKSUMS} is missing, so damage cannot be ruled out.")
-            elif not self._written[1]:
-                found.append(f"The recording broke off after {len(self) / 1000:.1f} s.")
-        return found
+        return self._damage.sentences
 
     @property
     def has_lost_data(self) -> bool:
-        """A recording that was killed has lost nothing of what it wrote."""
-        is_unfinished = self._written is not None and not self._written[1]
-        has_all = len(self) >= self._due_ticks() and not self._field[0].problem.startswith("has")
-        return bool(self.damage) and not (is_unfinished and has_all)
+        return self._damage.has_lost_data
 
-    def _due_ticks(self) -> int:
-        """As far as the run's other files show that it went."""
-        ticks = [one.last_tick for one in self._written[0]] if self._written else []
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            ticks += [int(lap["end_tick"]) for lap in json.loads((self.folder / LAPS).read_bytes())]
-        return max(ticks, default=-1) + 1
+    @functools.cached_property
+    def _damage(self) -> Damage:
+        if is_being_recorded(self.folder):
+            return Damage([], False)
+        rivals = {FIELD: self._field[0]} if self.manifest.get("opponents") else {}
+        streams, has_checksums = (
+            {DRIVER: self._driver, **rivals},
+            self.manifest.get("has_checksums"),
+        )
+        return find_damage(self.folder, streams, self._written, bool(has_checksums))
 
     def refuse_empty(self) -> None:
         """It also tells the user, once, of whatever is missing from a run that has some ticks."""
         if not len(self):
-            if self._driver.problem and (self._due_ticks() or (self.folder / DRIVER).exists()):
+            had_ticks = due_ticks(self.folder, self._written) or (self.folder / DRIVER).exists()
+            if self._driver.problem and had_ticks:
                 hint = "Restore it from a copy."
                 raise InputError(self.folder / DRIVER, self._driver.problem, hint)
             problem = f"holds no ticks: {DRIVER} {self._driver.problem or 'is empty'}"

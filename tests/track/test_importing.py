@@ -95,6 +95,12 @@ def test_a_session_with_parking_a_pit_lane_noise_and_stray_fixes(rig):
     assert np.array(Image.open("map.png")).std() > 10
 
 
+def test_a_table_that_begins_with_a_parked_car(rig):
+    imported(
+        rig, table("x,y", np.vstack([LAP[0] + dice().normal(0, 0.3, (200, 2)), LAP])), rel=0.01
+    )
+
+
 @pytest.mark.parametrize("count", [1, 6])
 def test_a_leap_aside_is_dropped_from_a_single_lap(rig, count):
     points = LAP.copy()

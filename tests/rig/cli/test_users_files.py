@@ -12,13 +12,9 @@ import pytest
 
 from rig.runs.recording import Recording
 from rig.runs.writer import RunWriter
-from tests.support import inputs_file, write
+from tests.support import contents, inputs_file, write
 
 SWEEP = "sweep", "aero", "--vary", "chassis.mass_kg=600:700:2"
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize(
@@ -46,12 +42,6 @@ def test_a_job_replaces_its_own_output_but_not_anothers_nor_an_edited_one(rig):
     assert contents("u") == before
     write("u/table.csv", "with my notes")
     assert "has been changed" in rig(*SWEEP, "--out", "u", status=2).err
-
-
-def test_a_report_from_before_there_were_ledgers_is_still_replaced(rig):
-    rig("bench", "aero", "--out", "u")
-    Path("u/made-by.json").unlink()
-    rig("bench", "aero", "--out", "u")
 
 
 def test_an_input_is_never_replaced(rig):

@@ -79,6 +79,12 @@ def test_verify_confirms_a_run_or_names_the_first_tick_that_differs(rig, run):
         assert "Tick 2500" in rig("replay", folder, "--verify", status=1).out
 
 
+def test_verify_says_why_another_versions_run_differs_and_by_how_much(rig, stored):
+    said = rig("replay", "rivals", "--verify", status=1).out
+    assert all(words in said for words in ("version 0.1.0", " m from where", "still replays"))
+    assert "system" not in said.lower()
+
+
 def test_runs_never_overwrite_each_other_and_are_listed_and_pruned(rig, run, home):
     assert "already holds a run" in rig("lap", "--out", "run", status=2).err
     named = ("--out", home / "runs" / "baseline"), (), ()

@@ -181,7 +181,6 @@ def test_cars_touch_before_their_corners_overlap(askew_rad):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        ("--mode time-trial --opponents 2", "a time trial has none"),
         ("--opponents 2 --grid 4", "grid of 3"),
         ("--difficulty 90", "Add --opponents"),
         ("--opponents 2 --difficulty nan", "difficulty"),

@@ -1,0 +1,111 @@
+"""Drives a run again from its inputs, and compares every tick."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+import rig
+from rig.base.records import Records, layout, zeros
+from rig.runs.manifest import this_system
+from rig.runs.rebuild import car_of, scenario_of
+from rig.runs.recording import Recording
+from rig.world.channels import Row, meanings
+from rig.world.open_loop import OpenLoop
+from rig.world.ring_buffer import RingBuffer, readers, ring_buffer_in
+from rig.world.state import Inputs
+from rig.world.tick import advance
+from vehicle.state import Controls
+
+T = TypeVar("T")
+
+_BATCH_TICKS = 10_000
+
+
+class Verdict(NamedTuple):
+    steps: int
+    verified: bool
+    first_differing_tick: int | None
+    words: str
+
+
+def verify(run: Recording) -> Verdict:
+    # Driving it again finds the very tick at which a run was changed, as checksums cannot.
+    stored = Recording(run.folder, is_checked=False)
+    if not (steps := len(stored)):
+        run.refuse_empty()
+    tick = first_difference(stored)
+    if tick is not None:
+        words = f"Tick {tick} (at {tick / 1000:.3f} s) is the first that differs."
+        return Verdict(steps, False, tick, " ".join([words, *(run.damage or _why_not(stored))]))
+    if run.has_lost_data:
+        words = f"The {steps:,} ticks that are there came out the same."
+        return Verdict(steps, False, None, " ".join([*run.damage, words]))
+    return Verdict(steps, True, None, f"All {steps:,} ticks came out the same, bit for bit.")
+
+
+def first_difference(run: Recording) -> int | None:
+    """The first tick that comes out otherwise when it is simulated again, if any does."""
+    names = set(run.table.column_names).intersection(meanings(Row))
+    for start, recorded, again in _driven_again(run):
+        same = np.arange(len(recorded)) < len(again)
+        for name in names:
+            same[: len(again)] &= again[name] == recorded[name][: len(again)]
+        if not same.all():
+            return start + int(same.argmin())
+    return None
+
+
+def _why_not(run: Recording) -> list[str]:
+    """Nothing, if it should have come out the same."""
+    made_by, made_on = run.manifest.get("version"), run.manifest.get("system")
+    if made_by != rig.__version__:
+        why = (
+            f"It was made by version {made_by}, and this is {rig.__version__}. Versions round "
+            "differently, and their simulated drivers may decide differently"
+        )
+    elif made_on != this_system():
+        where = f"It was made under {made_on}" if made_on else "It may be from another system"
+        why = f"{where}, and this is {this_system()}. Systems round differently"
+    else:
+        return []
+    apart_m = _furthest_apart_m(run)
+    return [
+        f"{why}, so only the one that made a run can verify it.",
+        "Driven again here, the car stays within a millimetre of its recorded path."
+        if apart_m < 0.001
+        else f"Driven again here, the car is up to {apart_m:,.3f} m from where it was recorded.",
+        "The run still replays and exports as it was recorded.",
+    ]
+
+
+def _furthest_apart_m(run: Recording) -> float:
+    return max(
+        np.hypot(*(again[at] - recorded[at][: len(again)] for at in ("x_m", "y_m"))).max(initial=0)
+        for _, recorded, again in _driven_again(run)
+    )
+
+
+def _driven_again(run: Recording) -> Iterator[tuple[int, Records[Row], Records[Row]]]:
+    """Each batch's start, its rows, and those that its inputs give now, which may end sooner."""
+    drive, ring = _driver(run), ring_buffer_in()
+    reader = readers(ring)[0]
+    for start in range(0, len(run), _BATCH_TICKS):
+        recorded = run.rows(start, start + _BATCH_TICKS)
+        drive(recorded, ring)
+        yield start, recorded, reader.read()
+
+
+def _driver(run: Recording) -> Callable[[Records[Row], RingBuffer], object]:
+    if "track" not in run.manifest:
+        loop = OpenLoop(car_of(run), run.manifest["speed_mps"])
+        return lambda rows, ring: loop.drive(_inputs(rows, Controls), ring)
+    world = scenario_of(run).world()
+    return lambda rows, ring: advance(world, _inputs(rows, Inputs), len(rows), ring, True)
+
+
+def _inputs(rows: Records[Row], kind: type[T]) -> Records[T]:
+    inputs = zeros(kind, len(rows))
+    for name in {*(layout(kind).names or ())} & {*meanings(Row)}:
+        inputs[name] = rows[name]
+    return inputs
