@@ -64,9 +64,9 @@ for _name, _group in (
 class _GuardedCommand(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         given = {
-            name: value
-            for name, value in ctx.params.items()
-            if ctx.get_parameter_source(name).name != "DEFAULT"
+            one.name: ctx.params[one.name]
+            for one in self.params
+            if ctx.params.get(one.name) not in (None, (), [], one.default)
         }
         with guarding_outputs(ctx.command_path.partition(" ")[2], given):
             return super().invoke(ctx)

@@ -26,12 +26,16 @@ _REPORTS = {
 }
 
 
+def is_report_of(command: str, page: Path) -> bool:
+    return bool(re.fullmatch(_REPORTS[command][0], _title(page), re.DOTALL))
+
+
 def earlier_files(command: str, folder: Path) -> list[Path]:
     """Those that release 1's same command wrote there."""
     if command not in _REPORTS:
         return []
-    title, patterns = _REPORTS[command][0], _REPORTS[command][1].split()
-    if not re.fullmatch(title, _earlier_title(folder / patterns[0]), re.DOTALL):
+    page, *_ = patterns = _REPORTS[command][1].split()
+    if not is_report_of(command, folder / page) or page in read_ledger(folder):
         return []
     return [path for pattern in patterns for path in folder.glob(pattern) if path.is_file()]
 
@@ -44,7 +48,7 @@ def make_way_for_sweep(folder: Path, test: str, values: Mapping[str, "Floats"]) 
     table, kept = folder / "table.csv", folder / "table-earlier.csv"
     if table not in earlier_files("sweep", folder):
         return
-    if not (_earlier_title(folder / "report.html").startswith(f"{test}: ") and _has(table, values)):
+    if not (_title(folder / "report.html").startswith(f"{test}: ") and _has(table, values)):
         hint = "Name another folder with --out, or remove that file."
         raise InputError(table, "is the result of another sweep", hint)
     with atomic_path(kept) as draft:
@@ -52,16 +56,12 @@ def make_way_for_sweep(folder: Path, test: str, values: Mapping[str, "Floats"]) 
     notice(f"{table} is from an earlier version of the rig, and is kept as {kept.name}.")
 
 
-def _earlier_title(page: Path) -> str:
-    """Empty unless it is our page, and is in no ledger."""
+def _title(page: Path) -> str:
+    """Empty unless it is our page."""
     with contextlib.suppress(OSError):
         text = page.read_text("utf-8", "replace")
         found = re.search("<title>(.*?)</title>", text, re.DOTALL)
-        if (
-            found
-            and "<footer>Made by Apex Rig" in text
-            and page.name not in read_ledger(page.parent)
-        ):
+        if found and "<footer>Made by Apex Rig" in text:
             return html.unescape(found[1])
     return ""
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from rig.base import files
 from rig.base.errors import InputError
-from rig.cli.earlier_outputs import earlier_files
+from rig.cli.earlier_outputs import earlier_files, is_report_of
 from rig.cli.ledger import LEDGER, entry_for, read_ledger, write_ledger
 
 _PAGE = "report.html"
@@ -37,17 +37,19 @@ _WRITES = {
 }
 # Options that name a single file to write, which may be replaced as it is asked for by name
 _FILES = {"export": ("file",), "replay": ("wav", "video", "screenshot"), "track info": ("picture",)}
+_IN_THE_WAY = "is in the way, and was not written by this command"
 _NOT_OF_THE_JOB = ("out", "as_json", "workers", "cluster")
 
 
 class Outputs:
-    """`options` are those that the user gave, so that a new one with a default changes no job."""
+    """`options` are those that differ from their defaults, so that a new one changes no job."""
 
     def __init__(self, command: str, options: Mapping[str, Any]) -> None:
         out = options.get("out") if command in _WRITES else None
         self._command, self._inputs = command, list[Path]()
         is_page = command == "compare" and Path(out or "").suffix.lower() == ".html"
         self._folder = Path(out) if out and not is_page else None
+        self._page = Path(out) if out and is_page else None
         named = {key: options.get(key) for key in (*_FILES.get(command, ()), "out")}
         self._named = [Path(value) for value in named.values() if value]
         given = {key: value for key, value in options.items() if key not in _NOT_OF_THE_JOB}
@@ -63,6 +65,9 @@ class Outputs:
             self._made[self._name(path)] = entry_for(path, self._job)
 
     def check(self) -> None:
+        page = self._page  # has no ledger, since the folder around it was not named
+        if page and os.path.isfile(page) and not is_report_of(self._command, page):  # noqa: PTH113
+            raise InputError(page, _IN_THE_WAY, "Name another with --out, or remove that file.")
         for name in _WRITES[self._command] if self._folder else ():
             self.will_write(Path(self._folder or "", name))
 
@@ -80,7 +85,7 @@ class Outputs:
         made = self._made.get(self._name(path))
         if made == entry_for(path, self._job):
             return
-        problem = "is in the way, and was not written by this command"
+        problem = _IN_THE_WAY
         if made and made.get("job") != self._job:
             problem = "is the result of another job"
         elif made:

@@ -112,7 +112,12 @@ def compare(
     page = out if out and is_page else (out or folders.dated("reports", "compare")) / "compare.html"
     write_comparison(result, page)
     advice = advise(result)
-    hints = [f"Corner {one.corner}, {one.lost_s:.2f} s: {one.sentence()}" for one in advice]
+    slower = "B" if result.delta_s[-1] >= 0 else "A"
+    hints = [  # unlike the table's, these stretches run on past the line and through flat bends
+        f"Lap {slower} lost {one.lost_s:.2f} s between {one.from_m:,.0f} m and {one.to_m:,.0f} m, "
+        f"through corner {one.corner}: {one.sentence()}"
+        for one in advice
+    ]
     report(
         as_json,
         result.as_json()

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -82,8 +83,8 @@ def read_path(path: Path, overrides: Mapping[str, str], wanted: Collection[str])
 
 
 def _overrides_beside(path: Path) -> dict[str, str]:
-    beside = path.with_suffix(".channels.toml")
-    return read_document(beside, ChannelMap).channels if beside.is_file() else {}
+    beside = path.parent / f"{path.stem}.channels.toml"
+    return read_document(beside, ChannelMap).channels if os.path.isfile(beside) else {}  # noqa: PTH113
 
 
 def _read_raw(path: Path, overrides: Mapping[str, str], more: Collection[str]) -> RawLog:

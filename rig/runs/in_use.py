@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-_LOCK = "recording.lock"
+LOCK = "recording.lock"
 
 
 @contextlib.contextmanager
@@ -12,7 +12,7 @@ def recording_in(folder: Path) -> Iterator[None]:
     """A disk that has no locks, or no room for one, is no reason not to record."""
     from filelock import FileLock
 
-    lock = FileLock(folder / _LOCK, thread_local=False)
+    lock = FileLock(folder / LOCK, thread_local=False)
     with contextlib.suppress(OSError, NotImplementedError):
         lock.acquire(timeout=2)
     try:
@@ -20,16 +20,16 @@ def recording_in(folder: Path) -> Iterator[None]:
     finally:
         lock.release()
         with contextlib.suppress(OSError):
-            (folder / _LOCK).unlink()
+            (folder / LOCK).unlink()
 
 
 def is_being_recorded(folder: Path) -> bool:
-    if not (folder / _LOCK).exists():
+    if not (folder / LOCK).exists():
         return False
     from filelock import FileLock, Timeout
 
     try:
-        with FileLock(folder / _LOCK, timeout=0):
+        with FileLock(folder / LOCK, timeout=0):
             return False
     except Timeout:
         return True

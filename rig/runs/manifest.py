@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import json
 import os
@@ -15,12 +16,14 @@ from rig.base import folders
 from rig.base.errors import InputError
 from rig.base.files import read_text, refuse_reserved, unwritable, write_atomically
 from rig.base.upgrades import newest_format, upgraded
+from rig.runs.checksums import CHECKSUMS
+from rig.runs.in_use import LOCK
 
 if TYPE_CHECKING:  # listing runs needs no compiler
     from track.circuit import Circuit
 
-MANIFEST, LAPS = "run.json", "laps.json"
-_A_RUNS_FILES = MANIFEST, LAPS, "driver.arrows", "field.arrows", "circuit.npz", "checksums.txt"
+MANIFEST, LAPS, CIRCUIT = "run.json", "laps.json", "circuit.npz"
+_A_RUNS_FILES = MANIFEST, LAPS, "driver.arrows", "field.arrows", CIRCUIT, CHECKSUMS, LOCK
 
 
 def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -62,10 +65,6 @@ def create_run(
                 break
         except OSError as error:
             raise unwritable(folder, error) from None
-    if circuit:
-        from rig.runs.stored_circuit import write_circuit
-
-        write_circuit(folder, circuit)
     made = {
         "format": newest_format(_UPGRADES),
         "version": rig.__version__,
@@ -74,7 +73,17 @@ def create_run(
         "stores_circuit": bool(circuit),
         "has_checksums": True,
     }
-    write_manifest(folder, made | metadata)
+    try:
+        if circuit:
+            from rig.runs.stored_circuit import write_circuit
+
+            write_circuit(folder, circuit)
+        write_manifest(folder, made | metadata)
+    except BaseException:  # a full disk must not leave the name taken
+        with contextlib.suppress(OSError):
+            for name in (MANIFEST, CIRCUIT):
+                (folder / name).unlink(missing_ok=True)
+        raise
     return folder
 
 

@@ -8,13 +8,12 @@ import numpy as np
 from rig.base.errors import InputError
 from rig.base.files import atomic_path
 from rig.base.records import layout, zeros
+from rig.runs.manifest import CIRCUIT
 from track.circuit import Circuit
 from track.landscape import Landscape
 from track.scenery.objects import Placed
 from track.spec import TrackSpec
 from track.stations import RoadStation
-
-CIRCUIT = "circuit.npz"
 
 
 def write_circuit(folder: Path, circuit: Circuit) -> None:

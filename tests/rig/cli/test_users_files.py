@@ -35,13 +35,36 @@ def test_an_unrelated_file_of_the_same_name_is_never_replaced(rig, command, name
 
 def test_a_job_replaces_its_own_output_but_not_anothers_nor_an_edited_one(rig):
     rig(*SWEEP, "--out", "u")
-    rig(*SWEEP, "--out", "u", "--workers", 1, "--json")
+    rig(*SWEEP, "--out", "u", "--workers", 1, "--car", "f2000", "--seed", 0, "--json")
     before = contents("u")
     assert "another job" in rig(*SWEEP, "--set", "chassis.width_m=1.7", "--out", "u", status=2).err
     assert "another job" in rig("bench", "aero", "--out", "u", status=2).err
     assert contents("u") == before
     write("u/table.csv", "with my notes")
     assert "has been changed" in rig(*SWEEP, "--out", "u", status=2).err
+
+
+def test_a_named_page_replaces_only_a_comparison(rig, stored):
+    rig("lap", "--track", "kart", "--laps", 2, "--out", "laps")
+    write("mine.html", "<title>Two laps of mine</title>")
+    for name, status in (("mine.html", 2), ("new.html", 0), ("new.html", 0)):
+        rig("compare", "laps", "laps", "--out", name, status=status)
+    assert Path("mine.html").stat().st_size < 100
+
+
+@pytest.mark.linux
+def test_a_full_disk_does_not_block_the_retry(rig):
+    import resource
+
+    words = "lap", "--seconds", 0.1, "--track", "oval"
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    rig(*words, "--out", "warm")
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2500, limits[1]))
+    try:
+        assert "cannot be written" in rig(*words, "--out", "u", status=2).err
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    rig(*words, "--out", "u")
 
 
 def test_an_input_is_never_replaced(rig):
@@ -194,6 +217,7 @@ ODD = [
         ["lap", "--set", f"chassis.mass_kg={value}"]
         for value in ("9" * 400, "9" * 5000, "[" * 5000)
     ),
+    ["track", "info", "."],
     ["replay", "run", "--screenshot", "a.png", "--size", "16384x16384"],
 ]
 
