@@ -28,7 +28,7 @@ OWN_FORMATS = (".ld", ".vbo", ".gpx", ".parquet")  # any other file is read as C
 SUFFIXES = (*OWN_FORMATS, ".csv", ".txt", ".tsv", ".log")
 STEPPED = ("gear", "lap", "drs", "last_lap_s", "laps_done", "lap_time_s")  # never interpolated
 ON_GLOBE, ON_PLAN = ("longitude_deg", "latitude_deg"), ("x_m", "y_m")
-_LIMIT_MB, _MOST_SAMPLES = 2048, 50_000_000
+_LIMIT_MB, MOST_SAMPLES = 2048, 50_000_000
 _STRAY_DEG = 1.0
 
 
@@ -169,8 +169,8 @@ def _evenly_timed(samples: Samples, path: Path, rate_hz: float) -> Samples:
     lengths_s = [len(one.values) / (one.rate_hz or rate_hz) for one in columns]
     rate_hz = max((one.rate_hz for one in columns), default=0.0) or rate_hz
     count = round(np.median(lengths_s or [0]) * rate_hz)
-    if count * len(columns) > _MOST_SAMPLES:
-        lower_hz = rate_hz / np.ceil(count * len(columns) / _MOST_SAMPLES)
+    if count * len(columns) > MOST_SAMPLES:
+        lower_hz = rate_hz / np.ceil(count * len(columns) / MOST_SAMPLES)
         if any(one.rate_hz for one in columns):
             samples.warnings.append(f"It is so long that it was read at {lower_hz:.3g} Hz.")
             count, rate_hz = int(count * lower_hz / rate_hz), lower_hz

@@ -1,5 +1,6 @@
 """A log's channels in the signs of ISO 8855, with what follows from them, and its laps."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,7 +12,7 @@ import numpy as np
 from rig.base.errors import notice
 from rig.base.records import Floats
 from rig.loggers.dialects import OURS
-from rig.loggers.samples import SUFFIXES, Samples, read_samples
+from rig.loggers.samples import MOST_SAMPLES, SUFFIXES, Samples, read_samples
 from rig.logs.laps import crossings_s
 from rig.logs.signs import rate_of, to_iso_signs
 from rig.runs.recording import Recording
@@ -51,18 +52,23 @@ def is_log(name: str | Path) -> bool:
 
 
 def open_log(name: str | Path, overrides: Mapping[str, str] | None = None) -> Log:
-    """A log's file, whose warnings it prints; or one of our runs."""
-    if not is_log(name):
-        run = Recording(name)
-        run.refuse_empty()
-        channels = {column: run.channel(column).astype(float) for column in run.table.column_names}
-        _derive(channels, [])
-        laps = [LogLap(lap.end_tick / 1000 - lap.time_s, lap.time_s) for lap in run.laps]
-        return Log(channels, OURS, path=run.folder, laps=laps)
-    log = read_log(Path(name), overrides or {})
+    """A log's file, or one of our runs. It prints the warnings."""
+    log = read_log(Path(name), overrides or {}) if is_log(name) else _from_run(Recording(name))
     for text in log.warnings:
         notice(f"{name}: {text}")
     return log
+
+
+def _from_run(run: Recording) -> Log:
+    """A log is all in memory, so a long run gives only some of its rows."""
+    run.refuse_empty()
+    every = math.ceil(len(run) * run.table.num_columns / MOST_SAMPLES)
+    rows = run.outline(every)
+    channels = {name: rows[name].astype(float) for name in run.table.column_names}
+    _derive(channels, [])
+    laps = [LogLap(lap.end_tick / 1000 - lap.time_s, lap.time_s) for lap in run.laps]
+    warnings = [f"It is so long that it was read at {1000 / every:.3g} Hz."] * (every > 1)
+    return Log(channels, OURS, path=run.folder, laps=laps, warnings=warnings)
 
 
 def open_run_or_log(name: str, overrides: Mapping[str, str] | None = None) -> Recording | Log:

@@ -70,6 +70,13 @@ def test_a_loggers_units_signs_and_laps_are_found_and_its_lap_is_aligned(rig, ru
     )
 
 
+def test_a_long_run_is_read_as_a_log_at_a_lower_rate(rig, run, monkeypatch):
+    monkeypatch.setattr("rig.logs.log.MOST_SAMPLES", len(run) * run.table.num_columns // 9)
+    log = open_log(run.folder)
+    assert (len(log.channels["time_s"]) // 100, len(log.laps)) == (len(run) // 1000, len(run.laps))
+    assert "read at 100 Hz" in log.warnings[0]
+
+
 def test_a_unit_is_asked_for_and_a_flag_or_a_file_gives_it(rig, run):
     path = as_logger(run, "Time,Lat,Lon,Speed,Sideways")
     assert "--channel speed_mps=Speed:UNIT" in rig("log", "info", path).err
