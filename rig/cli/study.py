@@ -81,11 +81,12 @@ def new(
     what = "laps" if question.outcome == "lap_time" else "trials"
     power = (
         f"To find {guesses.effect:g} s with 80 % power you need {needed} drivers, if {what} vary "
-        f"by {guesses.lap_sd:g} s and responses by {guesses.response_sd:g} s.\n"
+        f"by {guesses.lap_sd:g} s and the effect varies between drivers by "
+        f"{guesses.response_sd:g} s.\n"
     )
     words = (
-        f"Read and edit {folder / PROTOCOL}\n{power * (not alone)}Then, "
-        f"for each driver: rig study run {for_shell(out or name)}"
+        f"Read and edit {folder / PROTOCOL}\n{power * (not alone)}Then"
+        f"{', for each driver' * (not alone)}: rig study run {for_shell(out or name)}"
     )
     output.report(as_json, {"study": str(folder), "drivers_needed": needed}, words)
 
@@ -251,9 +252,12 @@ def status(name: Name, as_json: flags.Json = False) -> None:
         )
         output.print_table((">Place", "Driver", "Order", ">Blocks", ""), rows)
         named = zip(LETTERS, study.protocol.named_conditions)
-        output.say(", ".join(f"{letter} is {condition}" for letter, condition in named) + ".")
+        output.say(f"In an order, {', '.join(f'{letter} is {name}' for letter, name in named)}.")
     gone = len(study.departures())
     words = f"{sum(d['finished'] for d in drivers)} of {len(drivers)} drivers have finished."
+    words = words if drivers else "No driver has begun."
+    if planned := study.protocol.analysis.planned_drivers:
+        words += f" The protocol plans for {planned}."
     words += f" {gone} more declined or withdrew." * bool(gone)
     output.report(
         as_json, {"study": str(study.folder), "drivers": drivers, "withdrawn": gone}, words
@@ -277,8 +281,8 @@ def withdraw(
         stack.callback(study.sitting_of(driver).release)
         study.withdraw(driver, "withdrew")
     words = (
-        f"Driver {driver.code} is withdrawn, and place {driver.place} is "
-        "free. Delete any reports made elsewhere."
+        f"Driver {driver.code} is withdrawn, and place {driver.place} is free. The study's own "
+        "report held their laps, so it is deleted too. Delete any copy of it that you have made."
     )
     output.report(as_json, {"withdrawn": driver.code, "place": driver.place}, words)
 
@@ -298,7 +302,7 @@ def report(
     """The differences between the conditions, as a page, a methods paragraph and tidy tables."""
     from rig.base import folders
     from rig.report.study import write_study_report
-    from rig.study import conclusion
+    from rig.study import conclusion, report_files
     from rig.study.analysis import Analysis
     from rig.study.dataset import from_studies
     from rig.study.folder import Study
@@ -312,9 +316,10 @@ def report(
         raise InputError(sources[1], "follows a table", "Give one table, or any number of studies.")
     data = from_table(first) if is_table else from_studies([Study(one) for one in sources])
     analysis = Analysis(data, equivalence)
-    own = folders.dated("reports", first.stem) if is_table else Path(data.source) / "report"
-    page = write_study_report(analysis, out or own)
+    own = data.study and data.study.folder / report_files.FOLDER
+    page = write_study_report(analysis, out or own or folders.dated("reports", first.stem))
     found = conclusion.as_json(analysis)
     warnings = (f"Warning: {warning['text']}" for warning in found["warnings"])
-    words = "\n".join([found["conclusion"], *warnings, f"Report: {page}"])
+    lines = found["conclusion"], conclusion.laps_left_out(analysis), *warnings, f"Report: {page}"
+    words = "\n".join(filter(None, lines))
     output.report(as_json, found | {"report": str(page)}, words)

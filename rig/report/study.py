@@ -8,6 +8,7 @@ from rig.base.files import write_atomically
 from rig.report import study_charts
 from rig.report.page import HtmlPage
 from rig.report.study_tables import corner_rows, write_study_tables
+from rig.study import report_files
 from rig.study.analysis import Analysis, Contrast, Result
 from rig.study.anova import DirectEffect, FTest
 from rig.study.cautions import cautions_of
@@ -19,14 +20,22 @@ from rig.study.statistics import Effect
 _MOST_DRIVER_PLOTS = 120
 _MANY = (
     "Each driver gives one number for a contrast: their mean in the first condition less their "
-    "mean in the second. These are regressed on how much more practised each driver was in one "
-    "condition, and the effect is the intercept. With dropouts, or three conditions or more, each "
-    "period has a term too. The interval is Student's, over drivers, and is not widened "
+    "mean in the second. {} The interval is Student's, over drivers, and is not widened "
     "for the number of contrasts. The effect size is Cohen's dz."
 )
+_ADJUSTED = (
+    "These are regressed on how much more practised each driver was in one condition, and the "
+    "effect is the intercept. With dropouts, or three conditions or more, each period has a term "
+    "too."
+)
+_UNADJUSTED = "The effect is their mean. These drivers are too few to adjust it for practice."
 _ALONE = (
     "Each pair of blocks gives one difference. The test asks how often swapping the order within "
     "pairs would give a mean as large. It is valid only if each pair's order was drawn at random."
+)
+_LEFT_OUT_IN_TURN = (
+    "Each driver was left out in turn. Shown are those without whom the effect is lowest, "
+    "highest and least certain."
 )
 _FLOW = {
     "enrolled": "Enrolled",
@@ -61,10 +70,10 @@ def write_study_report(analysis: Analysis, folder: Path) -> Path:
     page.heading("Each driver")
     codes = list(dict.fromkeys(lap.driver for lap in data.laps))[:_MOST_DRIVER_PLOTS]
     page.charts(*(study_charts.one_driver(code, data) for code in codes))
-    page.write(folder / "report.html")
-    write_atomically(folder / "methods.txt", paragraph + "\n")
+    page.write(folder / report_files.PAGE)
+    write_atomically(folder / report_files.METHODS, paragraph + "\n")
     write_study_tables(analysis, folder)
-    return folder / "report.html"
+    return folder / report_files.PAGE
 
 
 def _primary(page: HtmlPage, analysis: Analysis) -> None:
@@ -84,7 +93,8 @@ def _primary(page: HtmlPage, analysis: Analysis) -> None:
     if not analysis.drivers:
         return
     _contrasts(page, "Contrast", primary.contrasts, analysis.bound)
-    page.text(_ALONE if len(analysis.drivers) == 1 else _MANY, "aside")
+    many = _MANY.format(_ADJUSTED if analysis.is_adjusted else _UNADJUSTED)
+    page.text(_ALONE if len(analysis.drivers) == 1 else many, "aside")
     if analysis.factors:
         _contrasts(page, "Main effect or interaction", analysis.factors, analysis.bound)
     page.charts(study_charts.differences(analysis), study_charts.learning(analysis))
@@ -111,19 +121,16 @@ def _checks(page: HtmlPage, analysis: Analysis) -> None:
     assert model
     page.heading("Checks")
     carry_over = "Carry-over" if model.is_separable else "Carry-over, between drivers only"
+    allowed = "; this is adjusted for" * analysis.is_adjusted
     tests = [
         ("Overall", "The conditions differ", analysis.overall),
-        (
-            "Period",
-            "Earlier and later blocks differ, as with practice; this is adjusted for",
-            model.period,
-        ),
+        ("Period", f"Earlier and later blocks differ, as with practice{allowed}", model.period),
         (carry_over, "A block depends on the condition before it", model.carry_over),
     ]
     page.table(
         ("Test", "A small p means", ">F", ">p"), ((*words, *_f(test)) for *words, test in tests)
     )
-    rows = []
+    rows: list[tuple[str, str, *tuple[str | None, ...]]] = []
     for contrast, effect in analysis.primary.estimated:
         medians, completers, without, direct = analysis.robustness(contrast)
         ways: dict[str, Effect | DirectEffect | None] = {
@@ -141,11 +148,8 @@ def _checks(page: HtmlPage, analysis: Analysis) -> None:
         ]
     page.heading("Robustness")
     page.table(("Contrast", "Analysis", ">Effect", ">95 % interval", ">p, uncorrected"), rows)
-    page.text(
-        "Each driver was left out in turn. Shown are those without whom the effect is lowest, "
-        "highest and least certain.",
-        "aside",
-    )
+    if any(way.startswith("Without") for _, way, *_ in rows):
+        page.text(_LEFT_OUT_IN_TURN, "aside")
 
 
 def _flow(page: HtmlPage, analysis: Analysis) -> None:

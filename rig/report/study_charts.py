@@ -17,6 +17,7 @@ def differences(analysis: Analysis) -> Chart:
     """One contrast has a row for each driver. Several have a row each."""
     estimated, traces = analysis.primary.estimated, list[Trace]()
     rows: dict[float, str] = {}
+    shown = "adjusted for practice" if analysis.is_adjusted else "as measured"
     for row, (contrast, effect) in enumerate(reversed(estimated)):
         adjusted, is_first = effect.adjusted, row == 0
         codes = sorted(adjusted, key=adjusted.__getitem__)
@@ -25,11 +26,12 @@ def differences(analysis: Analysis) -> Chart:
         if len(estimated) == 1:
             heights = np.arange(len(codes)) + 1.5
             rows = {0: "all"} | dict(zip(heights.tolist(), codes))
+        if len(estimated) == 1 and analysis.is_adjusted:
             measured = [effect.differences[code] for code in codes]
             traces.append(dots(measured, heights, "as measured", marker=_HOLLOW))
         own, names = [adjusted[code] for code in codes], [label(code) for code in codes]
         traces += [
-            dots(own, heights, "adjusted for practice" * is_first, GREY, text=names),
+            dots(own, heights, shown * is_first, GREY, text=names),
             line(effect.ci95, [row, row], ink=INKS[0]),
             dots(
                 [effect.estimate], [row], "effect, and 95 % interval" * is_first, marker=_ESTIMATE
@@ -38,12 +40,12 @@ def differences(analysis: Analysis) -> Chart:
     names = [label(name[:60]) for name in rows.values()]
     which = f"{estimated[0][0].name}, in " if len(estimated) == 1 else "Difference in "
     return chart(
-        "Each driver's difference, adjusted for practice",
+        f"Each driver's difference, {shown}",
         which + analysis.primary.outcome.label.lower(),
         "",
         traces,
         yaxis={"tickvals": list(rows), "ticktext": names, "zeroline": False},
-        xaxis={"rangemode": "tozero"},
+        xaxis={"autorangeoptions": {"include": 0}},
         height=min(max(400, (16 if len(estimated) == 1 else 40) * len(rows) + 130), 1200),
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from rig.base import folders
 from rig.base.tables import write_table
+from rig.study import report_files
 from rig.study.analysis import Analysis
 from rig.study.dataset import Dataset
 from rig.study.laps import StudyLap
@@ -36,12 +37,12 @@ def write_study_tables(analysis: Analysis, folder: Path) -> None:
         "trials": _trials(data),
     }
     meanings, codebook = _meanings(data), []
-    for name, rows in ((name, list(rows)) for name, rows in tables.items()):
+    for name, rows in ((name, list(tables[name])) for name in report_files.TABLES):
         if header := list(dict.fromkeys(column for row in rows for column in row)):
             write_table(folder / f"{name}.csv", header, ([*map(row.get, header)] for row in rows))
             own = meanings | meanings.get(f"{name}.csv", {})
             codebook += [(f"{name}.csv", column, own.get(column, "")) for column in header]
-    write_table(folder / "codebook.csv", ("table", "column", "meaning"), codebook)
+    write_table(folder / report_files.CODEBOOK, ("table", "column", "meaning"), codebook)
 
 
 def corner_rows(analysis: Analysis) -> Iterator[tuple[Any, ...]]:

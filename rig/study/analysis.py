@@ -83,6 +83,7 @@ class Analysis:
         self.is_pilot = bool(data.study) and len({x.driver for x in counted(data.laps)}) == 1
         if not (self.drivers or self.is_pilot or (key != LAP_TIME and self.lap_times.estimated)):
             problem, hint = self.primary.contrasts[0].refusal
+            hint = hint or "Add drivers."
             if (lap_sd := self.spreads.lap_sd) is not None:
                 hint += f" For planning, one driver's laps vary by an SD of {lap_sd:.3f}."
             raise InputError(data.source, problem, hint)
@@ -99,6 +100,10 @@ class Analysis:
         if len(data.conditions) == 2 and (is_older or not self.incomplete):
             return []
         return sorted({lap.block for lap in counted(data.laps)})[:_MOST_PERIODS]
+
+    @property
+    def is_adjusted(self) -> bool:
+        return any(effect.is_adjusted for _, effect in self.primary.estimated)
 
     @functools.cached_property
     def secondary(self) -> dict[str, Result]:
@@ -219,7 +224,9 @@ class Analysis:
         bound = self.bound if key == self.primary_key else None
         contrasts = self._estimate(observations, self._planned, bound)
         if not observations:
-            nothing = f"nothing was measured for '{self.outcomes[key].name}'", "Add drivers."
+            nothing = f"nothing was measured for '{self.outcomes[key].name}'", ""
+            if not counted(self.data.laps):
+                nothing = "has no counted lap", "Add drivers."
             contrasts = [one._replace(refusal=nothing) for one in contrasts]
         return Result(self.outcomes[key], observations, summaries, contrasts)
 

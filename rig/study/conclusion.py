@@ -6,6 +6,7 @@ from rig.study.analysis import Analysis, Contrast
 from rig.study.anova import FTest
 from rig.study.cautions import cautions_of, has_carry_over, setup_changes
 from rig.study.outcomes import LAP_TIME
+from rig.study.planning import LEAST_SD
 from rig.study.protocol import is_on_off
 from rig.study.statistics import Effect
 
@@ -43,10 +44,19 @@ def for_planning(analysis: Analysis) -> str:
     lap_sd, response_sd = analysis.spreads
     if lap_sd is None:
         return ""
+    if lap_sd < LEAST_SD:
+        return "The results did not vary, so they give no SD to plan a study with."
     flags = f"--lap-sd-s {lap_sd:.3g}"
     if response_sd is None:
-        return f"To plan a study, use {flags}. How drivers differ takes three of them to measure."
-    return f"To plan a study, use {flags} --response-sd-s {response_sd:.3g}."
+        return f"To plan a study, use {flags}; how drivers differ takes three of them to measure."
+    return f"Use {flags} --response-sd-s {response_sd:.3g} to plan a study."
+
+
+def laps_left_out(analysis: Analysis) -> str:
+    """Apart from practice and warm-ups, which are never counted."""
+    counts = {reason: sum(own.values()) for reason, own in analysis.left_out().items()}
+    listed = ", ".join(f"{count} ({reason:.40})" for reason, count in counts.items())
+    return listed and f"Laps left out: {listed}."
 
 
 def is_about_sound(analysis: Analysis) -> bool:
@@ -59,7 +69,10 @@ def _one_contrast(analysis: Analysis) -> str:
     ((contrast, effect),) = analysis.primary.estimated
     outcome = analysis.primary.outcome
     unit = f" {outcome.unit}" * (outcome.unit in ("s", "m"))
-    if analysis.primary_key == LAP_TIME and is_about_sound(analysis) and contrast.first == "on":
+    if not round(effect.estimate, 3):
+        both = f"with {contrast.first} as with {contrast.second}"
+        found = f"{_in_a_sentence(outcome.name)} was the same {both}"
+    elif analysis.primary_key == LAP_TIME and is_about_sound(analysis) and contrast.first == "on":
         way = "quicker" if effect.estimate < 0 else "slower"
         found = f"laps with sound were {abs(effect.estimate):.3f} s {way}"
     else:

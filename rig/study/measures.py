@@ -99,6 +99,7 @@ class _Handling:
         rows, corners = self._rows, []
         along_m, lap_m = rows["distance_m"], float(rows["distance_m"].max())
         gaps_m = np.diff([*apexes_m, *(first + lap_m for first in apexes_m[:1])])
+        speeds_mps = np.hypot(rows["vx_mps"], rows["vy_mps"])  # a spinning car may face backwards
         presses = np.diff((rows["brake"] > _BRAKING).astype(int), prepend=1) > 0
         for number, apex_m in enumerate(apexes_m):
             approach_m = (1 - _EXIT_SHARE) * gaps_m[number - 1]
@@ -110,7 +111,7 @@ class _Handling:
             corners.append(
                 MeasuredCorner(
                     time_s=round(part.sum() * STEP_S, 3),
-                    least_speed_mps=round(float(rows["vx_mps"][part].min()), 2),
+                    least_speed_mps=round(float(speeds_mps[part].min()), 2),
                     braking_m=round(float(braked_m.max()), 2) if len(braked_m) else None,
                     **self.over(part),
                 )

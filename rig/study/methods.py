@@ -15,12 +15,12 @@ _ORDERS = {
     "pairs": "in pairs whose order was drawn at random",
 }
 _EVENTS = {
-    "grip-loss": "the {0.axle} tyres lost {0.grip_lost:g} of their grip for {0.lasts_s:g} s",
+    "grip-loss": "the {0.axle} tyres lost {1:g} % of their grip for {0.lasts_s:g} s",
     "rival-brakes": "the rival ahead braked for {0.lasts_s:g} s",
     "rival-alongside": "a rival drew alongside (the onset was when it came within 8 m)",
 }
 _RESPONSES = {
-    "steering": "a turn of the wheel by 15° in 0.1 s, that began",
+    "steering": "a turn of the wheel by 15° in 0.1 s that began",
     "brake": "5 % more brake",
     "lift": "10 % less throttle",
     "button": "a button's press",
@@ -43,11 +43,15 @@ def _design(analysis: Analysis, study: Study) -> Iterator[str]:
         f"(protocol {study.fingerprint}, seed {' and '.join(map(str, seeds))})."
     )
     who = "simulated drivers" if analysis.data.simulated else "drivers"
-    yield f"The planned size was {planned}." if planned else "No size was planned in the protocol."
+    yield (
+        f"The planned size was {planned} driver{'s' * (planned != 1)}."
+        if planned
+        else "No size was planned in the protocol."
+    )
     yield (
         f"Of the {who}, {flow['enrolled']} enrolled, {flow['declined'] + flow['withdrew']} "
-        f"declined or withdrew, and {flow['completed']} completed it. The analysis had "
-        f"{flow['analysed']}."
+        f"declined or withdrew, {flow['completed']} completed it, and {flow['analysed']} "
+        "entered the analysis."
     )
     named, has_rivals = protocol.named_conditions, bool(protocol.opponents)
     listed = ", ".join(f"{name} ({one.describe(has_rivals)})" for name, one in named.items())
@@ -81,8 +85,8 @@ def _event(event: Event) -> str:
     when = f"At {len(event.at_m)} places on each lap" if event.at_m else "At set times"
     when = f"About every {event.every_s:g} s" if event.every_s else when
     jitter = f"±{event.jitter_m:g} m" if event.at_m else f"±{event.jitter_s:g} s"
-    what = _EVENTS[event.kind].format(event).replace("the both", "all")
-    catches = f" A share of {event.catch_share:g} were catch trials." * bool(event.catch_share)
+    what = _EVENTS[event.kind].format(event, 100 * event.grip_lost).replace("the both", "all")
+    catches = f" Catch trials made up {100 * event.catch_share:g} %." * bool(event.catch_share)
     return f"{when} ({jitter}), {what}; {hit}.{catches}"
 
 
@@ -125,16 +129,23 @@ def _dose(analysis: Analysis, study: Study) -> Iterator[str]:
 def _analysis(analysis: Analysis) -> Iterator[str]:
     primary = analysis.primary
     yield f"The primary outcome was: {primary.outcome.label}."
-    if len(analysis.drivers) == 1:
+    if not analysis.drivers:
+        yield "No effect on it could be estimated."
+    elif len(analysis.drivers) == 1:
         yield "The test was a randomisation test over the order within each pair of blocks."
+    elif not analysis.is_adjusted:
+        yield (
+            "For each contrast, the mean of drivers' differences was tested with Student's t, "
+            "with no adjustment for practice."
+        )
     else:
         by_period = " and, where there were enough drivers, in period" * bool(analysis.periods)
         yield (
             "For each contrast, drivers' mean differences were regressed on their differences in "
             f"practice (1/√lap){by_period}, and the intercept was tested with Student's t."
         )
-    if len(primary.contrasts) > 1:
+    if analysis.drivers and len(primary.contrasts) > 1:
         yield f"The {len(primary.contrasts)} planned contrasts had Holm's correction."
-    if analysis.bound:
+    if analysis.drivers and analysis.bound:
         yield f"Equivalence within ±{analysis.bound:g} was tested by two one-sided tests."
     yield f"The analysis was made with Apex Rig {rig.__version__}."

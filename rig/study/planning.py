@@ -11,6 +11,8 @@ from scipy import special
 from rig.study.laps import Observation, by_driver
 from rig.study.statistics import Effect, inexperience
 
+LEAST_SD = 0.001  # that a study can be planned with
+
 
 class Guesses(NamedTuple):
     """In the unit of the primary outcome."""

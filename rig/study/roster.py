@@ -10,6 +10,7 @@ import filelock
 from rig.base.documents import read_json_document
 from rig.base.errors import InputError, suggest
 from rig.base.files import unwritable, write_atomically
+from rig.study import report_files
 from rig.study.progress import Departure, Departures, Progress
 
 _PROGRESS, _DEPARTURES = "driver.json", "withdrawn.json"
@@ -56,7 +57,8 @@ class Roster:
             for path in sorted(self.folder.rglob(_PROGRESS)):
                 if path.is_file() and are_copies(read_json_document(path, Progress), driver):
                     _remove(path, whole_folder=path.parent != self.folder)
-            shutil.rmtree(self.folder / "report", ignore_errors=True)
+            for name in report_files.EVERY:
+                _remove(self.folder / report_files.FOLDER / name, whole_folder=False)
 
     def sitting_of(self, driver: Progress) -> filelock.BaseFileLock:
         """Already held. The system lets it go if the rig is killed."""
@@ -75,12 +77,14 @@ class Roster:
         return filelock.FileLock(path, patience_s, thread_local=False)
 
 
-def _remove(record: Path, whole_folder: bool) -> None:
+def _remove(file: Path, whole_folder: bool) -> None:
     try:
-        shutil.rmtree(record.parent.resolve()) if whole_folder else record.unlink()
+        shutil.rmtree(file.parent.resolve()) if whole_folder else file.unlink(missing_ok=True)
     except OSError as error:
         problem = f"cannot be deleted ({error.strerror or error})"
-        raise InputError(record.parent, problem, "Close what uses it, and try again.") from None
+        raise InputError(
+            file.parent if whole_folder else file, problem, "Close what uses it, and try again."
+        ) from None
 
 
 def are_copies(one: Progress, other: Progress) -> bool:

@@ -31,6 +31,11 @@ class Effect(NamedTuple):
     freedom: int  # of the regression; 0 for one driver
     imbalances: Mapping[str, Floats] = {}  # in each measure of practice, between its two sides
 
+    @property
+    def is_adjusted(self) -> bool:
+        """For practice, which takes three drivers or more."""
+        return self.freedom < len(self.differences) - 1
+
 
 class DesignError(Exception):
     """These laps cannot answer the question. The arguments are the problem and the fix."""

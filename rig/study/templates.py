@@ -12,6 +12,7 @@ from rig.base import folders
 from rig.base.documents import to_toml
 from rig.base.errors import InputError
 from rig.base.files import write_atomically
+from rig.study import report_files
 from rig.study.conditions import StudyAids
 from rig.study.folder import ALLOCATION, PROTOCOL, TEXTS, Study
 from rig.study.orders import williams_rows
@@ -70,7 +71,8 @@ def create_study(
         "practice_laps": min(blanks["laps"], 2),
     }
     files = _files(scenario, question, blanks)
-    taken = [name for name in (*files, ALLOCATION) if (folder / name).exists()]
+    later = (f"{report_files.FOLDER}/{name}" for name in report_files.EVERY)
+    taken = [name for name in (*later, *files, ALLOCATION) if (folder / name).exists()]
     if taken:
         problem = f"already holds a study, or its files ({taken[-1]})"
         raise InputError(folder, problem, "Name another folder.")

@@ -16,6 +16,7 @@ from rig.base.errors import InputError, RigError
 from rig.live.clock import now_s
 from rig.live.run_state import RunState
 from rig.runs.recording import Recording
+from rig.study import report_files
 from rig.study.dose import MIXER_VOLUME, SoundPlan
 from rig.study.folder import Study
 from rig.study.lsl import LslStreams
@@ -345,6 +346,7 @@ def _conclude(study: Study) -> str:
 
     try:
         analysis = Analysis(from_studies([study]))
-        return f"{verdict(analysis)}\n{write_study_report(analysis, study.folder / 'report')}"
+        page = write_study_report(analysis, study.folder / report_files.FOLDER)
+        return f"{verdict(analysis)}\n{page}"
     except InputError as error:
         return str(error)

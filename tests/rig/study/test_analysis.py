@@ -2,6 +2,7 @@
 
 import dataclasses
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -246,3 +247,20 @@ def test_slips_in_a_table_get_a_warning_that_names_their_lines(rig, lines):
     ):
         warnings = reported(rig, changed)["warnings"]
         assert any(one["kind"] == kind and words in one["text"] for one in warnings), warnings
+
+
+def test_a_reason_among_marks_leaves_out_just_its_lap_and_the_report_says_so(rig, lines):
+    marks = ["left_out", "-", "spin", *["-", ""] * len(lines)]
+    marked = [f"{line},{mark}" for line, mark in zip(lines, marks)]
+    effects_s = [reported(rig, one)["effect_s"] for one in (lines, lines[:2] + lines[3:], marked)]
+    assert effects_s[0] != effects_s[1] == effects_s[2]
+    assert "Laps left out: 1 (spin)." in rig("study", "report", "t.csv").out
+
+
+@pytest.mark.parametrize("drivers", [2, 4])
+def test_a_report_claims_an_adjustment_for_practice_only_if_it_made_one(rig, lines, drivers):
+    report = reported(rig, lines[: 1 + (len(lines) - 1) * drivers // 4])
+    page = Path(report["report"]).read_text("utf-8")
+    claims = ("adjusted for practice" in page, "regressed" in page, "no adjustment" not in page)
+    assert (report["drivers"], claims) == (drivers, (drivers > 2,) * 3)
+    assert f"--lap-sd-s {report['planning']['lap_sd']:.3g}" in page

@@ -86,7 +86,9 @@ def test_places_are_balanced_freed_by_withdrawal_and_merged_across_rigs(rig):
 
     code = drivers[1]["driver"]
     rig("study", "withdraw", folder, code, status=2)
+    notes = write(folder / "report" / "notes.txt", "The researcher's own")
     rig("study", "withdraw", folder, code, "--yes")
+    assert list(notes.parent.iterdir()) == [notes]
     assert not any(
         code.encode() in path.read_bytes() for path in folder.rglob("*") if path.is_file()
     )
@@ -154,7 +156,8 @@ def test_a_person_is_rated_and_has_faults_pauses_penalties_and_changes_noted(rig
     pilot = rig("study", "report", folder, "--json").json
     assert (pilot["effect_s"], pilot["contrasts"]) == (None, [])
     assert kinds(pilot) >= {"sickness", "pause", "changed-setup"}
-    assert f"--lap-sd-s {pilot['planning']['lap_sd']:.3g}" in pilot["conclusion"]
+    assert pilot["planning"]["lap_sd"] == pytest.approx(0)  # the autopilot did the driving
+    assert "no SD to plan" in pilot["conclusion"]
     assert "Sickness (1 to 7),off,7.0," in (folder / "report" / "means.csv").read_text()
 
 

@@ -1,0 +1,6 @@
+"""What a study's report is written to. A withdrawal deletes these, and nothing else beside them."""
+
+FOLDER = "report"  # within the study's own
+PAGE, METHODS, CODEBOOK = "report.html", "methods.txt", "codebook.csv"
+TABLES = ("laps", "effects", "means", "blocks", "drivers", "corners", "trials")
+EVERY = (PAGE, METHODS, CODEBOOK, *(f"{name}.csv" for name in TABLES))
