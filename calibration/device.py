@@ -26,6 +26,7 @@ class Device:
     path: str = ""  # where the system has it
     axis_names: tuple[str, ...] = ()  # the kernel's, on Linux
     rotation_deg: float | None = None  # where its driver publishes it
+    first_moves: dict[int, float] = field(default_factory=dict)  # where each axis went first
     _changed_s: dict[int, float] = field(default_factory=dict)  # of each button
 
     def set_button(self, index: int, down: bool, now_s: float) -> None:
@@ -37,6 +38,7 @@ class Device:
     def set_axis(self, index: int, value: float) -> None:
         if self.axes[index] is not None and self.axes[index] != value:
             self.moved[index] = True
+            self.first_moves.setdefault(index, value)
         self.axes[index] = value
 
     @property

@@ -40,6 +40,9 @@ class Axes:
         }
         for gone in self._past.keys() - readings.keys():
             del self._past[gone], self._marks[gone]
+        # The devices are read far more often than this is called, so they know a leap from a turn.
+        firsts = {(d.key, n): raw for d in devices for n, raw in d.first_moves.items()}
+        self._awake |= firsts.keys() - self._past.keys()
         reporting = {device for device, _ in self._awake}
         for key, raw in readings.items():
             past = self._past.setdefault(key, deque())
@@ -50,8 +53,9 @@ class Axes:
                 # A first change that is a leap is a first true report, and no movement; unless the
                 # axis stood at an end on a device that was reporting, as a switch would.
                 is_switch = key[0] in reporting and abs(before) > 0.9
-                if abs(raw - before) > _WAKING_JUMP and not is_switch:
-                    self._marks[key], self._leaps[key] = raw, [raw]
+                first = firsts.get(key, raw)
+                if abs(first - before) > _WAKING_JUMP and not is_switch:
+                    self._marks[key], self._leaps[key] = first, [first]
             elif key in self._leaps and abs(raw - self._leaps[key][-1]) > LEAST_MOVEMENT:
                 self._leaps[key].append(raw)
             past.append((now_s, raw))

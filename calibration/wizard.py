@@ -42,6 +42,7 @@ class Prompt(NamedTuple):
     text: str
     hint: str = ""
     wants_number: bool = False
+    can_skip: bool = False
 
 
 class _UnpluggedError(Exception):
@@ -134,8 +135,8 @@ class Wizard:
             if device.motor == "force" and "force" not in self.controls:
                 self.remarks.append("This is another wheel, so redo its force too.")
 
-    def _ask(self, control: str, text: str, hint: str = "", wants_number: bool = False) -> None:
-        self.prompt = Prompt(control, text, hint, wants_number)
+    def _ask(self, control: str, text: str, hint: str = "", **kind: bool) -> None:
+        self.prompt = Prompt(control, text, hint, **kind)
         self.progress = 0.0
         self._answer = None
         self._axes.mark()
@@ -162,14 +163,10 @@ class Wizard:
                     return key, axes.hold(key, _HOLD_S / 2)
 
     def _settle(
-        self,
-        key: AxisKey,
-        hold_s: Callable[[float], float],
-        tolerance: float,
-        can_skip: bool = False,
+        self, key: AxisKey, hold_s: Callable[[float], float], tolerance: float
     ) -> Step[Hold | None]:
         """Waits for a known axis to be still. `hold_s` is 0 for a reading that will not do."""
-        while not (can_skip and self._answer is not None):
+        while not (self.prompt.can_skip and self._answer is not None):
             yield from self._wait(key[0])
             needed_s = hold_s(self._axes.value(key))
             self.progress = self._axes.stillness(key, tolerance, needed_s) if needed_s else 0.0
@@ -205,9 +202,10 @@ class Wizard:
             may_be_stick = device.motor != "force"
             hint = "So that the top of the rim is at three o'clock."
             hint += " On a stick, press Enter." if may_be_stick else ""
-            self._ask("steering", "Turn it a QUARTER TURN to the right, and hold it", hint)
+            text = "Turn it a QUARTER TURN to the right, and hold it"
+            self._ask("steering", text, hint, can_skip=may_be_stick)
             turned = yield from self._settle(
-                key, lambda raw: 1.2 * ((raw - centre.value) / span > 0.025), 0.015, may_be_stick
+                key, lambda raw: 1.2 * ((raw - centre.value) / span > 0.025), 0.015
             )
             if turned:
                 rotation_deg = round(90 * span / (turned.value - centre.value), 1)
@@ -255,7 +253,7 @@ class Wizard:
         if not any(before.values()):
             return None
         hint = "To skip it, tap the brake or press Enter."
-        self._ask(action, f"Press the button for {ACTIONS[action].purpose}", hint)
+        self._ask(action, f"Press the button for {ACTIONS[action].purpose}", hint, can_skip=True)
         brake, braked = self.found["brake"], False
         while self._answer is None:
             yield from self._wait(brake.device)

@@ -111,6 +111,16 @@ def test_axes_that_read_zero_at_first_are_neither_pressed_nor_stored_as_rest():
         )
 
 
+def test_a_turn_that_falls_between_two_slow_frames_is_not_taken_for_a_first_report():
+    wheel, wizard = device("a", 0, 1, 1), Wizard()
+    wizard.update(0, [wheel])
+    for raw in np.linspace(0, -1, 20).tolist():
+        wheel.set_axis(0, raw)
+    for frame in range(1, 6):
+        wizard.update(frame / 4, [wheel])
+    assert "RIGHT" in wizard.prompt.text
+
+
 def test_noise_sets_a_dead_zone_that_keeps_a_resting_pedal_at_zero():
     wheel = device("a", 0, 0.8, 0.8)
     named = calibrate(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from calibration.job import CalibrationJob
+from calibration.wizard import Prompt
 from rig.base.errors import InputError
 from rig.live.clock import now_s
 from rig.live.messages import DevicesRead
@@ -10,10 +11,15 @@ from rig.view.canvas import AMBER, GREEN, GREY, WHITE, Canvas
 from rig.view.context import Context
 from rig.view.menu import ASIDE, Item, Page
 from rig.view.menus.gauges import draw_axes, draw_controls
+from rig.view.menus.profiles import binding_of
 from rig.view.window import Events
+
+_FOOT_OFF = Prompt("", "Let go of the throttle", "If you have, press Enter.", can_skip=True)
 
 
 def offer_page(app: Context, device_name: str) -> Page:
+    app.session.request_devices()  # which takes down the notice that says the same
+
     def accept() -> None:
         app.menus.back()
         app.menus.open(wizard_page(app))
@@ -33,7 +39,7 @@ class WizardPage:
         self._app, self._job = app, job
         attached = app.session.device_snapshot or DevicesRead([], None)
         self._wizard = job.begin(attached.devices, attached.binding)
-        self._typed = ""
+        self._typed, self._stale, self._has_begun = "", app.session.device_snapshot, False
         self.page = Page(
             "Calibration", self._items, aside=self._draw, back=self._leave, typed=self._update
         )
@@ -41,10 +47,22 @@ class WizardPage:
     def _items(self) -> list[Item]:
         if self._wizard.result:
             return [Item("Done", self._leave)]
-        label = "Accept" if self._wizard.prompt.wants_number else "Skip, where a step allows"
+        label = "Skip this step" if self._prompt.can_skip else "Follow the prompt"
+        label = "Accept" if self._prompt.wants_number else label
         return [Item(label, self._answer), Item("Cancel", self._leave)]
 
+    @property
+    def _prompt(self) -> Prompt:
+        return _FOOT_OFF if self._is_throttle_down and not self._has_begun else self._wizard.prompt
+
+    @property
+    def _is_throttle_down(self) -> bool:
+        """It may have chosen this page, and its release would be taken for the first answer."""
+        binding = binding_of(self._app)
+        return bool(binding and binding.read().throttle)
+
     def _answer(self) -> None:
+        self._has_begun |= self._prompt is _FOOT_OFF
         self._wizard.answer(self._typed)
         self._typed = ""
 
@@ -58,8 +76,10 @@ class WizardPage:
         if wizard.prompt.wants_number:
             self._typed += "".join(filter("0123456789.,".__contains__, events.text))
             self._typed = self._typed[:-1] if "backspace" in events.keys else self._typed[:5]
-        if session.device_snapshot:
-            wizard.update(now_s(), session.device_snapshot.devices)
+        if (snapshot := session.device_snapshot) and snapshot is not self._stale:
+            self._has_begun |= not self._is_throttle_down
+            if self._has_begun:
+                wizard.update(now_s(), snapshot.devices)
         if wizard.result:
             self.page.typed, self.page.tests_controls, self.page.selected = None, True, 0
             try:
@@ -73,7 +93,7 @@ class WizardPage:
     def _draw(self, canvas: Canvas) -> None:
         wizard, session, width = self._wizard, self._app.session, canvas.width - ASIDE - 40
         devices = session.device_snapshot.devices if session.device_snapshot else []
-        prompt = wizard.prompt
+        prompt = self._prompt
         if wizard.result:
             session.request_devices()
             wizard.update(now_s(), devices)
