@@ -23,12 +23,13 @@ from rig.settings import Settings, load_settings
 from rig.view.window import Window, has_display
 
 _MOST_LATE_US, _MOST_AUDIO_MS, _LEAST_FREE_GB = 1000, 50, 2
+_IN_SOFTWARE = (
+    "Pictures are drawn in software, which is slow. Install your card's driver. Without a GPU, "
+    "set Quality to low under Display, and make the window small."
+)
 _HINTS = {
     "opengl": {
-        "linux": (
-            "Install your card's driver, or libgl1-mesa-dri libegl1. Without a "
-            "GPU, use --quality low --size 640x360."
-        ),
+        "linux": "Install your card's driver, or libgl1-mesa-dri libegl1.",
         "win32": (
             "Install the graphics driver from your card's maker; Remote Desktop may hide OpenGL."
         ),
@@ -132,7 +133,7 @@ def _picture() -> Iterator[Diagnosis]:
     )
     try:
         with contextlib.closing(Window((64, 64), offscreen=not shown)) as window:
-            yield _judge("OpenGL 3.3", not window.is_software, window.renderer, _hint("opengl"))
+            yield _judge("OpenGL 3.3", not window.is_software, window.renderer, _IN_SOFTWARE)
     # PyOpenGL raises the last two where there is no library.
     except (RigError, ImportError, AttributeError) as error:
         yield Diagnosis("OpenGL 3.3", "failed", str(error), _hint("opengl"))
@@ -170,7 +171,7 @@ def _controllers() -> Iterator[Diagnosis]:
         detail = status.force or "the motor took an effect"
         yield _judge("Force feedback", not status.force, detail, _hint("force"))
     else:
-        yield Diagnosis("Force feedback", "warning", "not tried", "Fix Controllers first.")
+        yield Diagnosis("Force feedback", "warning", "not tried, as no wheel is in use")
 
 
 def _timing() -> tuple[Diagnosis, Diagnosis, bool]:

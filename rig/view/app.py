@@ -18,12 +18,12 @@ from rig.live.shared_status import late_p99_us
 from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
 from rig.settings import Settings, load_settings, save_settings
-from rig.view.canvas import AMBER
+from rig.view.canvas import AMBER, BANNER_PADDING, WHITE
 from rig.view.context import WindowMode
 from rig.view.frame_state import FrameState, between, on_the_grid
 from rig.view.head import Head
 from rig.view.lap_board import LapBoard
-from rig.view.menu import Menus, Page
+from rig.view.menu import ASIDE, Menus, Page
 from rig.view.playback import Playback
 from rig.view.renderer import Renderer
 from rig.view.replay import Replay
@@ -198,7 +198,10 @@ class App:
         shared.keys_at_s = now_s()
         actions = [KEY_ACTIONS[key] for key in events.keys if key in KEY_ACTIONS]
         if in_menu:
-            self.menus.handle(events, *commands, self.renderer.canvas)
+            try:
+                self.menus.handle(events, *commands, self.renderer.canvas)
+            except InputError as error:  # a choice that is refused must not end the session
+                session.notices.add(str(error))
             actions = [action for action in actions if action.name == "full_screen"]
         else:  # the physics has already acted on its own buttons
             pressed = (ACTIONS[name] for name in from_wheel if name in ACTIONS)
@@ -286,19 +289,21 @@ class App:
     def _draw_notices(self, free_y: float) -> None:
         canvas = self.renderer.canvas
         fresh = self.session.notices.fresh()
-        lines = len(fresh) + bool(self._watchdog.waiting)
         scenario = self.session.scenario
         is_starting = scenario and self.frame and self.frame.row.time_s < scenario.green_s
-        # Low down, they cover neither a menu nor the lights on the gantry.
-        y = canvas.height - 90 - 44 * lines if self.menus.page or is_starting else free_y
         rolled = (
             self.frame and self.frame.row.roll_rad and self.session.run_state == RunState.RUNNING
         )
         stuck = "Press R, or the reset button, to put the car back." if rolled else ""
-        for words in filter(None, (self._watchdog.waiting, stuck)):
-            y = canvas.banner(y, words, ink=AMBER)
-        for words in fresh:
-            y = canvas.banner(y, words)
+        lines = [(words, AMBER) for words in (self._watchdog.waiting, stuck) if words]
+        lines += [(words, WHITE) for words in fresh]
+        left, right = span = (ASIDE, canvas.width - 40) if self.menus.page else canvas.middle_span
+        y = free_y
+        if self.menus.page or is_starting:  # low down, they cover neither a page nor the lights
+            heights = (canvas.measure(words, 20, wrap=right - left)[1] for words, _ in lines)
+            y = canvas.height - 12 - sum(height + BANNER_PADDING for height in heights)
+        for words, ink in lines:
+            y = canvas.banner(y, words, 20, ink, span)
 
     def _timings(self) -> list[tuple[str, str]]:
         shared = self.session.shared
@@ -306,7 +311,7 @@ class App:
             ("Frames", f"{1 / self._frame_s:.0f} Hz"),
             ("Submitting one", f"{self._submit_s * 1e3:.1f} ms"),
             ("Ticks late, 99 %", f"{late_p99_us(shared):.0f} µs"),
-            ("Latest tick", f"{shared.late_max_us:.0f} µs"),
+            ("Ticks late, at most", f"{shared.late_max_us:.0f} µs"),
             ("Real-time priority", "yes" if shared.realtime_priority else "no"),
             ("Audio underruns", str(shared.audio_underruns)),
         ]

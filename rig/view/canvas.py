@@ -10,6 +10,7 @@ from slimgui import imgui
 from rig.base.records import Floats
 
 HEIGHT = 720.0
+BANNER_PADDING = 18
 _LEAST_WIDTH = 1100.0
 Point = tuple[float, float]
 
@@ -112,13 +113,21 @@ class Canvas:
         imgui.pop_font()
         return width / self._scale, height / self._scale
 
-    def banner(self, y: float, words: str, size: float = 20, ink: int = WHITE) -> float:
-        """Centred, on a panel of its own. Returns where the next would go."""
-        wrap = self.width - 620
-        width, height = self.measure(words, size, wrap=wrap)
-        self.box((self.width - width) / 2 - 14, y, width + 28, height + 12, PANEL, 6)
-        self.text((self.width - width) / 2, y + 6, words, size, ink, wrap=wrap)
-        return y + height + 18
+    def banner(
+        self, y: float, words: str, size: float = 20, ink: int = WHITE, span: Point | None = None
+    ) -> float:
+        """Centred in `span`, on a panel of its own. Returns where the next would go."""
+        left, right = span or self.middle_span
+        width, height = self.measure(words, size, wrap=right - left)
+        x = (left + right - width) / 2
+        self.box(x - 14, y, width + 28, height + 12, SHEET, 6)
+        self.text(x, y + 6, words, size, ink, wrap=right - left)
+        return y + height + BANNER_PADDING
+
+    @property
+    def middle_span(self) -> Point:
+        """From left to right, between the HUD's corners."""
+        return 310, self.width - 310
 
     def _at(self, x: float, y: float) -> Point:
         return self._left + x * self._scale, y * self._scale

@@ -34,7 +34,7 @@ class Hud:
     def __init__(self, canvas: Canvas, scenario: Scenario, board: LapBoard) -> None:
         self._canvas, self._scenario, self._board = canvas, scenario, board
         self._map, self._race = TrackMap(scenario.circuit.road), RaceHud(canvas, scenario)
-        self._car = scenario.car
+        self._car, self._has_force = scenario.car, False
         self.mirror: int | None = None  # the texture of the view behind
 
     def draw(self, frame: FrameState, settings: Settings, clipping: float = 0.0) -> float:
@@ -73,7 +73,8 @@ class Hud:
             self._grip(row)
         if shown.radar and len(frame.cars) > 1:
             self._race.radar(frame, MARGIN + 186 * (shown.grip and is_own))
-        if shown.force and row.force_nm:
+        self._has_force |= bool(row.force_nm)  # or its gauge would blink as the force passes zero
+        if shown.force and self._has_force:
             self._force(row, clipping)
         return middle_y
 

@@ -10,8 +10,8 @@ from rig.view.window import Events
 LEFT, WIDTH, ROW = 44.0, 450.0, 38.0
 ASIDE = LEFT + WIDTH + 70  # where a page's picture may begin
 _VALUE_WIDTH = 215.0
-_KEYS = {"up": "up", "down": "down", "left": "left", "right": "right", "escape": "back"}
-_KEYS |= dict.fromkeys(("return", "keypad enter", "space"), "choose")
+KEY_COMMANDS = {"up": "up", "down": "down", "left": "left", "right": "right", "escape": "back"}
+KEY_COMMANDS |= dict.fromkeys(("return", "keypad enter", "space"), "choose")
 _WHILE_EDITING = {"up": "left", "down": "right"}
 _TESTING_HELP = (
     "Arrows or the mouse; or paddles to move, and the throttle to edit a value with them."
@@ -73,7 +73,8 @@ class Menus:
             self.page.typed(events)
             from_wheel = []
         held = [key for key in events.repeats if key in ("up", "down", "left", "right")]
-        commands = [_KEYS[key] for key in events.keys + held if key in _KEYS] + from_wheel
+        commands = [KEY_COMMANDS[key] for key in events.keys + held if key in KEY_COMMANDS]
+        commands += from_wheel
         commands += ["up" if events.scrolled > 0 else "down"] * abs(events.scrolled)
         if events.pointer:
             commands += self._point(*canvas.from_pixels(events.pointer), events)
@@ -107,7 +108,8 @@ class Menus:
         hint = items[page.selected].hint if items else ""
         usual = "" if page.typed else _TESTING_HELP if page.tests_controls else _HELP
         footer = "Paddles change it, and the throttle ends." if page.editing else hint or usual
-        canvas.text(LEFT, canvas.height - 92, footer, 18, WHITE if hint else GREY, wrap=WIDTH)
+        ink = WHITE if hint or page.editing else GREY
+        canvas.text(LEFT, canvas.height - 92, footer, 18, ink, wrap=WIDTH)
 
     def _while_testing(self, page: Page, buttons: list[str], axes: list[str]) -> list[str]:
         """The wheel is being turned to try it, so a value changes only once it has been chosen.

@@ -6,13 +6,12 @@ from typing import NamedTuple
 from rig.live.clock import now_s
 from rig.study.questionnaires import Question
 from rig.view.canvas import AMBER, FAINT, GREY, RED, WHITE, Canvas, colour
+from rig.view.menu import KEY_COMMANDS
 from rig.view.window import Events
 
 _BACKDROP = colour(0.05, 0.06, 0.09)
 _WIDTH, _TEXT_TOP, _BUTTON, _GAP = 940.0, 128.0, (420.0, 42.0), 8.0
-_DEAF_S = 0.3  # so that a press meant for the last screen, or for the car, does nothing here
-_KEYS = {"up": "up", "down": "down", "left": "left", "right": "right", "escape": "back"}
-_KEYS |= dict.fromkeys(("return", "keypad enter", "space"), "choose")
+DEAF_S = 0.3  # so that a press meant for the last screen, or for the car, does nothing here
 _STEPS = {"up": -1, "left": -1, "down": 1, "right": 1}
 _HELP = "Move with the paddles or the arrow keys, and choose with the throttle or Enter; or click."
 _SCALE_HELP = f"{_HELP} The brake or Esc goes to Stop."
@@ -35,7 +34,7 @@ class StudyScreen:
         self.title, self._text, self._options = title, text, options
         self.selected = 0 if len(options) == 1 else selected
         self.chosen: int | None = None
-        self._hears_from_s = now_s() + _DEAF_S * (selected is None)
+        self._hears_from_s = now_s() + DEAF_S * (selected is None)
         self._pressed: set[str] = set()
         self._boxes: list[_Box] = []
         self._canvas: Canvas | None = None
@@ -54,7 +53,8 @@ class StudyScreen:
             return
         self._pressed.update(events.keys)
         held = [key for key in events.repeats if key in _STEPS and key in self._pressed]
-        commands = [*(_KEYS[key] for key in events.keys + held if key in _KEYS), *from_wheel]
+        commands = [KEY_COMMANDS[key] for key in events.keys + held if key in KEY_COMMANDS]
+        commands += from_wheel
         if events.pointer and self._canvas:
             x, y = self._canvas.from_pixels(events.pointer)
             for index, box in enumerate(self._boxes):

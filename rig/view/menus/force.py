@@ -59,7 +59,7 @@ def force_page(app: Context) -> Page:
         shared = app.session.shared
         _draw_curve(canvas, editor.profile, shared.hand_rad, shared.force_nm if trying else None)
 
-    page = Page("Force", items, aside=aside, tests_controls=True)
+    page = Page("Force feedback", items, aside=aside, tests_controls=True)
     return page
 
 

@@ -14,9 +14,8 @@ from rig.view.context import Context
 from rig.view.menu import ASIDE, Item, Page
 from rig.view.menu_items import Editor
 from rig.view.menus.coaching import coaching_item
-from rig.view.menus.controls import controls_page
 from rig.view.menus.garage import garage_page
-from rig.view.menus.options import audio_page, display_page, hud_page
+from rig.view.menus.options import settings_items
 from rig.view.menus.qualifying import Qualifying
 from rig.view.menus.results import replays_page
 from rig.view.menus.scenarios import scenario_from, suggested_difficulty
@@ -27,6 +26,9 @@ from rig.world.scenario import Scenario
 
 _KEYS = """Arrows or WASD drive; E and Q shift; B reverses; R puts the car back; \
 C camera; Z and X look aside; M sound; H hides the HUD; Backspace restarts; Esc pauses."""
+_STUDY_HINT = (
+    "Seven pairs of short blocks, with sound and without, and then a verdict on you alone."
+)
 
 
 def home_page(app: Context, reason: str, from_menu: bool) -> Page:
@@ -50,10 +52,7 @@ def home_page(app: Context, reason: str, from_menu: bool) -> Page:
             Item("Resume" if under_way else "Drive", drive, hint=_KEYS),
             *[Item("Restart", app.restart)] * under_way,
             Item("Track, car and rivals", lambda: open_page(scenario_page(app))),
-            Item("Controls", lambda: open_page(controls_page(app))),
-            Item("Sound", lambda: open_page(audio_page(app))),
-            Item("Display", lambda: open_page(display_page(app))),
-            Item("HUD", lambda: open_page(hud_page(app))),
+            *settings_items(app),
             *coaching_item(app),
             Item("Replays", lambda: open_page(replays_page(app))),
             Item("Does sound help you?", lambda: begin_own_study(app), hint=_STUDY_HINT),
@@ -69,11 +68,6 @@ def _needs_qualifying(scenario: Scenario) -> bool:
 
 def _under_way(app: Context) -> bool:
     return app.session.ticks > 0 and app.session.run_state != RunState.OVER
-
-
-_STUDY_HINT = (
-    "Seven pairs of short blocks, with sound and without, and then a verdict on you alone."
-)
 
 
 def scenario_page(app: Context) -> Page:
@@ -129,6 +123,7 @@ def scenario_page(app: Context) -> Page:
     def items() -> list[Item]:
         edit = Editor(app.settings, app.change)
         mode = app.settings.driving.mode
+        has_rivals = app.settings.driving.opponents > 0 and mode != "time-trial"
         rivals = edit.number("Rivals", "driving.opponents", (0, MOST_OPPONENTS, 1), "{}")
         return [
             Item("Start", start, hint="A new run, with these choices."),
@@ -139,7 +134,7 @@ def scenario_page(app: Context) -> Page:
             ),
             *[rivals] * (mode != "time-trial"),
             *[edit.number("Laps", "driving.race_laps", (1, 200, 1), "{}")] * (mode == "race"),
-            *(race_items(edit) if app.settings.driving.opponents and mode != "time-trial" else ()),
+            *(race_items(edit) if has_rivals else ()),
             edit.switch("ABS", "driving.abs"),
             edit.switch("Traction control", "driving.traction_control"),
             edit.switch(
@@ -148,8 +143,7 @@ def scenario_page(app: Context) -> Page:
                 "Keeps engine braking from spinning the car.",
             ),
             edit.choice("Gears", "driving.paddles", {False: "automatic", True: "paddles"}),
-            *[edit.choice("Rivals drive", "driving.rival_car", rival_cars)]
-            * (mode != "time-trial"),
+            *[edit.choice("Rivals drive", "driving.rival_car", rival_cars)] * has_rivals,
             Item("Garage", open_garage, hint="Wings, balance, brakes, gearing and aids."),
             Item("Back", leave),
         ]
@@ -172,4 +166,4 @@ def scenario_page(app: Context) -> Page:
     tracks, cars = (sorted(folders.catalogue(kind)) for kind in ("tracks", "cars"))
     tracks.sort(key=lambda name: name != FIRST_TRACK)
     rival_cars = {"": "the same"} | {name: name for name in cars}
-    return Page("Track and car", items, aside=aside, back=leave)
+    return Page("Track, car, rivals", items, aside=aside, back=leave)

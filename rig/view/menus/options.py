@@ -9,9 +9,24 @@ from rig.sound.schedule import LENGTH_S, check_step
 from rig.view.context import Context
 from rig.view.menu import Item, Page
 from rig.view.menu_items import Editor
+from rig.view.menus.controls import controls_page
 
 
-def audio_page(app: Context) -> Page:
+def settings_items(app: Context) -> list[Item]:
+    pages = {
+        "Controls": controls_page,
+        "Sound": _audio_page,
+        "Display": _display_page,
+        "HUD": _hud_page,
+    }
+
+    def item(label: str) -> Item:
+        return Item(label, lambda: app.menus.open(pages[label](app)))
+
+    return [*map(item, pages)]
+
+
+def _audio_page(app: Context) -> Page:
     shared = app.session.shared
     app.session.list_audio_devices()
 
@@ -59,7 +74,7 @@ def audio_page(app: Context) -> Page:
     return Page("Sound", items, back=leave)
 
 
-def display_page(app: Context) -> Page:
+def _display_page(app: Context) -> Page:
     def items() -> list[Item]:
         edit = Editor(app.settings, app.change)
         display = app.settings.display
@@ -103,7 +118,7 @@ def display_page(app: Context) -> Page:
     return Page("Display", items)
 
 
-def hud_page(app: Context) -> Page:
+def _hud_page(app: Context) -> Page:
     def items() -> list[Item]:
         edit = Editor(app.settings, app.change)
         parts = HudSettings.model_fields

@@ -7,7 +7,8 @@ from rig.runs.laps import lap_clock
 from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.menu import Item, Page
-from rig.view.menus.tables import CarRow, draw_table
+from rig.view.menus.options import settings_items
+from rig.view.menus.tables import CarRow, draw_table, ordinal
 from rig.world.field import NAMES
 from rig.world.scenario import Scenario
 
@@ -22,7 +23,7 @@ class Qualifying:
 
     def begin(self, app: Context) -> None:
         app.load(replace(self._race, mode="time-trial", opponents=0, laps=_LAPS, grid=None))
-        app.session.notices.add("Qualifying: the quicker of two valid laps sets your place.")
+        app.session.notices.add("Qualifying: your best valid lap of two sets your place.")
         app.go()
 
     def update(self, app: Context) -> None:
@@ -37,6 +38,7 @@ class Qualifying:
             Item("Resume", app.go),
             Item("Restart", app.restart),
             Item("End qualifying", lambda: app.hold(self._grid_page(app))),
+            *settings_items(app),
             Item("Menu", app.pop),
         ]
         return Page("Qualifying", lambda: items, reason, back=app.go)
@@ -67,7 +69,7 @@ class Qualifying:
         return Page(
             "The grid",
             lambda: items,
-            f"You start {place} of {len(rows)}.",
+            f"You start {ordinal(place)} of {len(rows)}.",
             lambda canvas: draw_table(canvas, ("Time", "Gap"), rows),
             back=app.pop,
         )

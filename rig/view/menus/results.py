@@ -10,7 +10,7 @@ from rig.view.canvas import Canvas
 from rig.view.context import Context
 from rig.view.menu import Item, Page
 from rig.view.menus.coaching import coaching_item, present_run
-from rig.view.menus.tables import CarRow, draw_table
+from rig.view.menus.tables import CarRow, draw_table, ordinal
 
 _REPLAY_HINT = (
     "Paddles change the car, steering seeks, the throttle changes camera, the brake ends."
@@ -42,12 +42,11 @@ def results_page(app: Context) -> Page:
             Item("Menu", app.menus.back),
         ]
 
-    notes = [
-        f"You finished {one.position} of {len(table)}, from {one.grid} on the grid."
-        for one in table
-        if one.car == 0
-    ]
-    return Page("Results", items, "".join(notes), aside)
+    note = ""
+    if own := next((one for one in table if one.car == 0), None):
+        note = f"You finished {ordinal(own.position)} of {len(table)}, "
+        note += f"from {ordinal(own.grid)} on the grid."
+    return Page("Results", items, note, aside)
 
 
 def replays_page(app: Context) -> Page:

@@ -15,6 +15,11 @@ class CarRow(NamedTuple):
     cells: Sequence[str]
 
 
+def ordinal(place: int) -> str:
+    """Of a place among twenty cars."""
+    return str(place) + {1: "st", 2: "nd", 3: "rd"}.get(place, "th")
+
+
 def draw_table(canvas: Canvas, headings: Sequence[str], rows: Sequence[CarRow]) -> None:
     """It has room for twenty rows."""
     each = min((canvas.width - ASIDE - 200) / len(headings), 125)
