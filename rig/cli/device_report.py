@@ -109,9 +109,9 @@ def _axes_table(found: list[dict[str, Any]]) -> Any:
             reading = (
                 ("none yet", "")
                 if raw is None
-                else (f"{raw:+.4f}", f"{'#' * round(5 * (raw + 1)):.<10}")
+                else (f"{raw:+z.4f}", f"{'#' * round(5 * (raw + 1)):.<10}")
             )
-            meaning = ", ".join(own), ", ".join(f"{value:.3f}" for value in own.values())
+            meaning = ", ".join(own), ", ".join(f"{value:z.3f}" for value in own.values())
             quality = axis["steps"], f"{axis['noise']:.4f}", rate * (not number)
             rows.append((device["name"] * (not number), number, *reading, *meaning, *quality))
     return make_table(_HEADINGS, rows)

@@ -51,7 +51,7 @@ def check_rows(checks: Sequence[Check]) -> list[tuple[object, ...]]:
             c.kind,
             f"{c.ours:.5g}",
             f"{c.reference:.5g}",
-            f"{c.error_percent:+.3f}",
+            f"{c.error_percent:+z.3f}",
             f"{c.tolerance_percent:g}",
             "ok" if c.ok else "FAILED",
         )

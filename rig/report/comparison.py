@@ -61,7 +61,7 @@ def write_comparison(result: Comparison, path: Path) -> None:
             for _, key, scale in _MEASURES
             for one in (corner.a, corner.b)
         ]
-        rows.append((f"{corner.number} {corner.side}", *cells, f"{corner.lost_s:+.3f}"))
+        rows.append((f"{corner.number} {corner.side}", *cells, f"{corner.lost_s:+z.3f}"))
     headings = (f">{name}: {side}" for name, *_ in _MEASURES for side in "AB")
     page.table(("Corner", *headings, ">B lost (s)"), rows)
     page.text(

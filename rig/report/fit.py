@@ -47,10 +47,10 @@ def lap_rows(laps: list[Any]) -> list[tuple[str, ...]]:
             lap["log"],
             f"{lap['measured_s']:.3f}",
             f"{lap['simulated_s']:.3f}",
-            f"{100 * (lap['simulated_s'] / lap['measured_s'] - 1):+.1f}",
+            f"{100 * (lap['simulated_s'] / lap['measured_s'] - 1):+z.1f}",
             f"{lap['wing_scale']:g}",
             f"{lap['speed_mps'] / KPH:.1f}",
-            f"{lap['top_speed_mps'] / KPH:+.1f}",
+            f"{lap['top_speed_mps'] / KPH:+z.1f}",
         )
         for lap in laps
     ]

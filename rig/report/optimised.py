@@ -22,7 +22,7 @@ WORTH_HEADINGS = ("Change", ">Ideal lap (s)", "")
 
 
 def worth_rows(worths: list[Worth]) -> list[tuple[str, str, str]]:
-    return [(one.change, f"{one.lap_s:+.3f}", one.note) for one in worths]
+    return [(one.change, f"{one.lap_s:+z.3f}", one.note) for one in worths]
 
 
 def write_optimised_report(
@@ -55,7 +55,7 @@ def write_optimised_report(
         ("As it was driven, with lags and transients", found.lap_s),
     ]
     stages = [stage for stage in stages if np.isfinite(stage[1])]
-    gains = ["", *(f"{gain_s:+.2f}" for gain_s in np.diff([time_s for _, time_s in stages]))]
+    gains = ["", *(f"{gain_s:+z.2f}" for gain_s in np.diff([time_s for _, time_s in stages]))]
     page.table(
         ("", ">Lap", ">Change (s)"),
         [(name, lap_clock(s), gain) for (name, s), gain in zip(stages, gains)],
