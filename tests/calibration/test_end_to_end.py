@@ -5,7 +5,6 @@ import json
 import math
 import time
 
-import numpy as np
 import pytest
 
 from calibration.actions import ACTIONS, BUTTON_ACTIONS
@@ -24,6 +23,7 @@ from tests.calibration.fake_wheel import (
     PEDAL_BOX,
     WHEEL_BASE,
 )
+from tests.calibration.recorded import wait_to_record
 from tests.calibration.simulated_driver import Control, SimulatedDriver, on_logitech
 from tests.support import ROOT, SMALL_VIEW, write
 
@@ -107,18 +107,19 @@ def test_the_wizard_calibrates_and_the_car_then_follows(start, fake_input, plug)
     drive = start("drive", *SMALL_VIEW, "--out", "run", env=fake_input.environment())
     drive.wait_for_ticks("run")
     for throttle, brake in ((0.25, 1), (0.6, 1), (1, 1), (0, 0.5), (0, 0)):
+        driver.turn(100 * throttle) if driver.rotation_deg else driver.steering.at(0)
         driver.brake.at(brake)
         driver.throttle.at(throttle)
-        driver.turn(100 * throttle) if driver.rotation_deg else driver.steering.at(0)
-        time.sleep(0.15)
+        wanted = pytest.approx((throttle, brake), abs=0.005)
+        wait_to_record(
+            drive, "run", lambda rows, to=wanted: (rows["throttle"][-1], rows["brake"][-1]) == to
+        )
     drive.finish(interrupt=True)
     run = Recording("run")
     assert "ALSOFT" in run.manifest["openal_version"]
     assert run.manifest["profiles"][0]["profile"]["measured"]["steering"]["axis"] == 0
-    for channel, shares in (("throttle", (0.25, 0.6)), ("brake", (0.5,))):
-        values = run.channel(channel)
+    for values in map(run.channel, ("throttle", "brake")):
         assert (values[0], values.max(), values[-1]) == (0, 1, 0)
-        assert all(np.abs(values - share).min() < 0.005 for share in shares)
     most_rad = math.radians(10 if driver.rotation_deg else 20)
     assert run.channel("steer_rad").max() == pytest.approx(most_rad, rel=0.005)
 

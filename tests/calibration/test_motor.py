@@ -11,9 +11,11 @@ import numpy as np
 import pytest
 
 from calibration.bases import remember_base
+from calibration.guard import RAMP_S
 from calibration.profile import Base, Identity
 from rig.runs.recording import Recording
 from tests.calibration.fake_wheel import BUTTON_BOX, G29, G920, GAMEPAD, Motor
+from tests.calibration.recorded import wait_to_record
 from tests.calibration.simulated_driver import on_logitech
 from tests.support import SMALL_VIEW, wait_for, write
 
@@ -46,7 +48,24 @@ def force(wheel):
 
 def lean_on_the_stop(wheel):
     on_logitech(wheel).turn(260)
-    wait_for(lambda: force(wheel) < -0.95, 5)
+    wait_for(lambda: force(wheel) < -0.95)
+
+
+def calls_since(wheel, name, since_s):
+    return [call for call in wheel.force_calls() if call.call == name and call.time_s > since_s]
+
+
+def torques(wheel, since_s):
+    """The time of each call to the motor, and the level after it."""
+    calls = wheel.force_calls()
+    times_s = np.array([call.time_s for call in calls if call.time_s > since_s])
+    return times_s, np.array([wheel.force_at(time_s, calls) for time_s in times_s])
+
+
+def assert_ramped(wheel, since_s):
+    """By the motor's own log, so it holds however late anybody was."""
+    times_s, levels = torques(wheel, since_s)
+    assert (np.abs(levels) <= (times_s - since_s) / RAMP_S + 0.02).all()
 
 
 @pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGKILL])
@@ -60,8 +79,10 @@ def test_peak_force_expires_within_150_ms_of_a_hang_or_a_kill(drive, fake_input,
     assert wheel.force_at(stopped_s - 0.01) < -0.9
     assert wheel.force_at(stopped_s + 0.15) == 0
     if number == signal.SIGSTOP:
+        resumed_s = time.monotonic()
         process.signal_all(signal.SIGCONT)
-        assert abs(wait_for(lambda: force(wheel), 5)) < 0.3  # it ramps back
+        wait_for(lambda: force(wheel) < -0.2)
+        assert_ramped(wheel, resumed_s)
         process.finish(interrupt=True)
         assert Recording("run").channel("stalled").sum() == 1
 
@@ -74,9 +95,7 @@ def test_reset_pause_and_quit_cut_the_force_at_once(drive, fake_input):
         lean_on_the_stop(wheel)
         acted_s = time.monotonic()
         action()
-        stop = wait_for(
-            lambda: [c for c in wheel.force_calls() if c.call == "stop" and c.time_s > acted_s], 5
-        )[0]
+        stop = wait_for(lambda: calls_since(wheel, "stop", acted_s))[0]
         time.sleep(0.1)
         assert abs(wheel.force_at(stop.time_s + 0.09)) < 0.15
         return stop.time_s - acted_s
@@ -84,7 +103,15 @@ def test_reset_pause_and_quit_cut_the_force_at_once(drive, fake_input):
     assert cut_by(lambda: wheel.tap(1)) < 0.08  # sooner than it could have expired
     assert cut_by(lambda: wheel.tap(0)) < 0.08
     assert force(wheel) == 0
-    wheel.tap(0)
+    paused_s = time.monotonic()
+
+    def has_resumed():
+        """The button resumes only once the window has opened its menu, which cannot be seen."""
+        wheel.tap(0)
+        time.sleep(1)
+        return calls_since(wheel, "play", paused_s)
+
+    process.wait_for(has_resumed)
     assert cut_by(lambda: os.kill(process.pid, signal.SIGTERM)) < 0.5
     process.finish()
     assert Recording("run").channel("reset").sum() == 1
@@ -101,8 +128,8 @@ def test_force_holds_through_a_long_corner_without_flooding_the_motor(
     driver = on_logitech(wheel)
     driver.turn(left_deg)
     driver.throttle.at(0.5)
-    time.sleep(0.3)
-    wait_for(lambda: abs(force(wheel)) > 0.1, 10)
+    wait_to_record(process, "run", lambda rows: rows["vx_mps"] > 3)
+    wait_for(lambda: sign * force(wheel) > 0.1)
     began_s = time.monotonic() + 0.1
     time.sleep(1.7)
     process.finish(interrupt=True)
@@ -120,7 +147,7 @@ def test_unplugging_releases_the_pedals_and_plugging_in_restores_control_and_for
     wheel = fake_input.plug(G29)
     process = drive()
     on_logitech(wheel).throttle.at(1)
-    time.sleep(0.2)
+    wait_to_record(process, "run", lambda rows: rows["throttle"] == 1)
     wheel.unplug()
     process.wait_to_say("Waiting for")
     wheel = fake_input.plug(G29)
@@ -145,10 +172,11 @@ def test_unplugging_releases_the_pedals_and_plugging_in_restores_control_and_for
 )
 def test_driving_goes_on_whatever_the_motor_lacks(drive, fake_input, motor, words):
     wheel = fake_input.plug(dataclasses.replace(G29, motor=motor))
-    process = drive("--seconds", 1.6, profile=None)
+    process = drive(profile=None)
     on_logitech(wheel).turn(260)
     on_logitech(wheel).throttle.at(0.6)  # a first move that SDL sends no event for
-    assert process.finish()["steps"] == 1600
+    wait_to_record(process, "run", lambda rows: np.count_nonzero(rows["throttle"]) > 1000)
+    process.finish(interrupt=True)
     assert words in process.err
     assert "G29 preset" in process.err
     run = Recording("run")
@@ -167,23 +195,16 @@ def test_a_gamepad_rumbles_in_a_slide(drive, fake_input):
     assert all(0 < call.length_ms <= 150 for call in pad.force_calls() if call.call == "upload")
 
 
-def torques(wheel, since_s):
-    """The level after each call to the motor."""
-    calls = wheel.force_calls()
-    return [wheel.force_at(call.time_s, calls) for call in calls if call.time_s > since_s]
-
-
 def test_after_a_stall_too_short_to_pause_the_force_ramps_again(drive, fake_input):
     wheel = fake_input.plug(G29)
     process = drive()
     lean_on_the_stop(wheel)
     os.kill(process.helper("physics"), signal.SIGSTOP)
-    time.sleep(0.15)
+    wait_for(lambda: not force(wheel))
     resumed_s = time.monotonic()
     os.kill(process.helper("physics"), signal.SIGCONT)
     lean_on_the_stop(wheel)
-    assert np.abs(np.diff([0, *torques(wheel, resumed_s)])).max() < 0.1
-    assert time.monotonic() - resumed_s > 0.9
+    assert_ramped(wheel, resumed_s)
     process.finish(interrupt=True)
 
 
@@ -196,9 +217,9 @@ def test_a_g920_is_never_flooded_whatever_the_preference_says(drive, fake_input)
         driver.turn(205 + 3 * np.sin(20 * elapsed_s))
         time.sleep(0.001)
     wheel.tap(0)
-    stop = wait_for(lambda: [call for call in wheel.force_calls() if call.call == "stop"], 5)[0]
+    stop = wait_for(lambda: calls_since(wheel, "stop", began_s + elapsed_s))[0]
     assert stop.time_s - began_s - elapsed_s < 0.08
-    uploads = [c for c in wheel.force_calls() if c.call == "upload" and c.time_s > began_s]
+    uploads = calls_since(wheel, "upload", began_s)
     assert 100 < len(uploads) < 125 * (stop.time_s - began_s) + 3
     process.finish(interrupt=True)
 
@@ -208,9 +229,9 @@ def test_a_strong_base_keeps_its_own_peak_and_direction_under_any_profile(drive,
     wheel = fake_input.plug(G29)
     process = drive()  # whose profile claims 3 N·m
     on_logitech(wheel).turn(260)
-    wait_for(lambda: force(wheel) > 0.149, 5)
+    wait_for(lambda: force(wheel) > 0.149)
     process.finish(interrupt=True)
-    assert 20 * np.abs(torques(wheel, 0)).max() <= 3
+    assert 20 * np.abs(torques(wheel, 0)[1]).max() <= 3
 
 
 def test_autocentre_and_fuzz_are_off_while_driving_and_fuzz_is_restored(drive, fake_input):
@@ -219,42 +240,43 @@ def test_autocentre_and_fuzz_are_off_while_driving_and_fuzz_is_restored(drive, f
     assert wheel.axis("X").fuzz == 0
     for counts in (2000, 2040):  # the second step is well within the fuzz
         wheel.move("X", 32768 - counts)
-        time.sleep(0.2)
+        wanted = pytest.approx(90 * counts / 65535, abs=0.003)
+        wait_to_record(
+            process, "run", lambda rows, to=wanted: np.degrees(rows["steer_rad"][-1]) == to
+        )
     process.finish(interrupt=True)
-    run = Recording("run")
-    assert np.degrees(run.channel("steer_rad")[-1]) == pytest.approx(90 * 2040 / 65535, abs=0.003)
     assert wheel.axis("X").fuzz == 255
     assert [call.level for call in wheel.force_calls() if call.call == "autocentre"] == [0]
 
 
 def test_a_wheel_is_closed_only_after_its_motor_and_nothing_waits_for_that(start, fake_input):
-    wheel = fake_input.plug(dataclasses.replace(G29, motor=Motor.BLOCKING))
+    wheel = fake_input.plug(G29)
     probe = """
-import json, sys, time
+import json, sys, threading, time
 from calibration.controllers import Controllers
 from calibration.force import ForceInput
 from rig.base.sdl import sdl2
 controllers, close, closed = Controllers(None, print), sdl2.SDL_JoystickClose, []
 controllers.poll()
-motor = controllers.feedback._motor
+motor, stuck, freed = controllers.feedback._motor, threading.Event(), threading.Event()
 sdl2.SDL_JoystickClose = lambda joystick: closed.append(motor._thread.is_alive()) or close(joystick)
-while not motor.torque_nm:
+sdl2.SDL_HapticUpdateEffect = lambda *_: stuck.set() or freed.wait()
+while not stuck.wait(0.005):
     controllers.feedback.push(ForceInput(1.0), 0.005)
-    time.sleep(0.005)
-print("pushing", file=sys.stderr, flush=True)
+print("stuck", file=sys.stderr, flush=True)
 polls_while_stuck = 0
-while not closed:
+while not closed:  # a poll that waited for the motor would never end
     controllers.poll()
     polls_while_stuck += not controllers.binding
+    if polls_while_stuck == 10:
+        freed.set()
     time.sleep(0.001)
-print(json.dumps({"closed_while_in_use": closed[0], "polls": polls_while_stuck}))
+print(json.dumps({"closed_while_in_use": closed[0]}))
 """
     process = start("-c", probe, command=[sys.executable], env=fake_input.environment())
-    process.wait_to_say("pushing")
+    process.wait_to_say("stuck")
     wheel.unplug()
-    found = process.finish()
-    assert not found["closed_while_in_use"]
-    assert found["polls"] > 10
+    assert not process.finish()["closed_while_in_use"]
 
 
 def test_losing_a_button_box_does_not_stop_the_drive(drive, fake_input):
@@ -268,7 +290,7 @@ def test_losing_a_button_box_does_not_stop_the_drive(drive, fake_input):
     box = fake_input.plug(BUTTON_BOX)
     process.wait_to_say("Using", 3)
     box.tap(1)
-    time.sleep(0.1)
+    wait_to_record(process, "run", lambda rows: rows["reset"])
     process.finish(interrupt=True)
     run = Recording("run")
     assert (run.channel("stalled").sum(), run.channel("reset").sum()) == (0, 1)

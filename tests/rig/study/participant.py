@@ -100,6 +100,8 @@ class Sitting(StudySession):
             kind = "first scale" if request.item.name in ("rating", "mental") else "later scale"
             kind += " after a block" * bool(self._procedure.progress.blocks)
         press("Up", repeat=True)  # a throttle key that has been held since the last lap
+        if screen.selected is None:
+            press("Return")  # which must choose nothing
         yield
         if (
             screen.stop > 1
@@ -151,7 +153,7 @@ class Sitting(StudySession):
 
 
 if __name__ == "__main__":
-    study_screens._DEAF_S = 0.0  # it is there for human hands
+    study_screens.DEAF_S = 0.0  # it is there for human hands
     plan = functools.cache(lambda: study_sound.plan_sound(Study(person.folder), AudioSettings()))
     study_session.plan_sound = lambda *_: plan()  # it is the same at each of many sittings
     parser = argparse.ArgumentParser()

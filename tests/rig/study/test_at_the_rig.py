@@ -16,6 +16,7 @@ from tests.calibration.simulated_driver import on_logitech
 from tests.rig.study.photodiode import Photodiode
 from tests.rig.study.sittings import new_study
 from tests.rig.study.test_procedure import ROUNDABOUT, STICKY
+from tests.rig.view.screen import RED, VirtualScreen
 from tests.support import ROOT, SMALL_VIEW, write
 
 PYTHON = {"command": (sys.executable, "-m")}
@@ -165,8 +166,10 @@ heard, offset_s = [], pylsl.local_clock() - time.perf_counter()
 while "response" not in dict(heard):
     (text,), at_s = markers.pull_sample(50)
     heard.append((text, at_s - offset_s))
-time.sleep(0.2)
-samples, times_s = driving.pull_chunk(max_samples=100_000)
+samples, times_s = [], []
+while not times_s or times_s[-1] < at_s:
+    more, at = driving.pull_chunk(0.1, 100_000)
+    samples, times_s = samples + more, times_s + at
 print(json.dumps({
     "markers": heard,
     "labels": driving.info().get_channel_labels(),
@@ -208,25 +211,32 @@ def test_the_wheel_alone_answers_and_a_held_throttle_does_not(rig, start, displa
     question = "[conditions]\na = []\nb = { cues = [], says = 'b' }"
     folder = new_study(rig, question=question, consent='""', before='["sickness"]')
     driver = on_logitech(wheel := fake_input.plug(G29))
-    env = fake_input.environment() | {"DISPLAY": display}
-    sitting = start("study", "run", folder, "--driver", "P1", "--size", "160x90", env=env)
+    screen = VirtualScreen(display)
+    screen.do("mousemove", 900, 700)
+    env = fake_input.environment() | screen.env
+    sitting = start("study", "run", folder, "--driver", "P1", env=env)
     sitting.wait_to_say("G29 preset")
-
-    def press_throttle():
-        driver.throttle.glide(1, 0)
-        time.sleep(0.6)
+    screen.wait_for_study_option(0)
+    screen.wait_to_be_heard()
+    for paddle, option in ((4, 1), (5, 0)):  # to Stop and back, so it has seen the throttle up
+        wheel.tap(paddle)
+        screen.wait_for_study_option(option)
+    with screen.until_rewritten(np.s_[44:92, 170:]):
         driver.throttle.glide(0, 1)
-        time.sleep(0.6)
+    screen.wait_to_be_heard()
 
-    with Photodiode(display, 560 + 24, 315 + 25) as pixel:  # on the welcome's red "Go on"
-        sitting.wait_for(lambda: pixel() >> 16 > 200 > 100 > pixel() & 0xFF)
-    press_throttle()
-    press_throttle()  # with nothing selected, it chooses nothing
-    for _ in range(3):  # to the middle of the scale, and two below it, with the throttle held
-        wheel.tap(5)
-        time.sleep(0.3)
+    def move(paddle, point):
+        wheel.tap(paddle)
+        column = 170 + round(944 / 21 * (point + 0.5))
+        sitting.wait_for(lambda: screen.pixels_in(RED, np.s_[110:500, column]).any())
+
+    for point in (10, 9, 8):  # from the middle of the scale, with the throttle held
+        move(5, point)
     assert not Study(folder).find("P1").before
-    press_throttle()
+    driver.throttle.at(0)
+    move(4, 9)
+    move(5, 8)
+    driver.throttle.glide(0, 1)
     sitting.wait_for(lambda: Study(folder).find("P1").before)
     sitting.finish(interrupt=True)
     assert Study(folder).find("P1").before == {"sickness.rating": 8}

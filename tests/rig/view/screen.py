@@ -8,6 +8,13 @@ import time
 import numpy as np
 from PIL import ImageGrab
 
+from tests.support import wait_for
+
+# Of a window that fills the screen
+FIRST_ROW, ROW = 125, 38
+RED, WHITE = (237, 51, 43), (255, 255, 255)
+TITLE, FOOTER = np.s_[30:78, 44:500], np.s_[625:700, 44:500]
+
 
 @contextlib.contextmanager
 def virtual_display():
@@ -44,5 +51,32 @@ class VirtualScreen:
     def selected_row(self):
         """The y of the menu's red bar, in a window that fills the screen; None without a menu."""
         column = np.array(self.grab())[100:, 37].astype(int)
-        red = np.flatnonzero(np.abs(column - (237, 51, 43)).sum(axis=1) < 12)
+        red = np.flatnonzero(np.abs(column - RED).sum(axis=1) < 12)
         return 100 + int(red.mean()) if len(red) > 25 else None
+
+    def wait_for_row(self, row):
+        wait_for(lambda: abs((self.selected_row() or 0) - FIRST_ROW - ROW * row) < 9)
+
+    def pixels_in(self, colour, area):
+        return (np.array(self.grab())[area] == colour).all(axis=-1)
+
+    def replay_bar(self):
+        """How much of it is filled, out of 620 pixels."""
+        return self.pixels_in(RED, np.s_[670, 330:950]).sum()
+
+    @contextlib.contextmanager
+    def until_rewritten(self, area):
+        """Ends when the white lettering there has changed, so the window has seen what was done."""
+        before = self.pixels_in(WHITE, area)
+        yield
+        wait_for(lambda: (self.pixels_in(WHITE, area) != before).any())
+
+    def wait_for_study_option(self, number):
+        """Until it is selected, on a screen with one line of text."""
+        wait_for(lambda: self.pixels_in(RED, np.s_[205 + 50 * number, 180]))
+
+    def wait_to_be_heard(self):
+        """A study's screen is deaf for a fixed time, which began before it could be seen."""
+        from rig.view.study_screens import DEAF_S  # here, or every test would load SDL
+
+        time.sleep(DEAF_S)

@@ -1,13 +1,11 @@
 """From the menu to a replay, with nothing but the wheel."""
 
-import time
-
 import numpy as np
 
 from rig.runs.recording import Recording
 from tests.calibration.fake_wheel import G29
 from tests.calibration.simulated_driver import on_logitech
-from tests.rig.view.screen import VirtualScreen
+from tests.rig.view.screen import TITLE, VirtualScreen
 from tests.support import write
 
 # One steady turn of the wheel laps it, so that a simulated driver needs no eyes.
@@ -34,19 +32,29 @@ def test_qualifying_a_race_its_results_coaching_and_a_replay(start, display, fak
     rig, driver = start(env=fake_input.environment() | screen.env), on_logitech(wheel)
     rig.wait_to_say("G29 preset")
 
-    def choose(moves_down=0):
+    def move(paddle):
+        before = rig.wait_for(screen.selected_row)
+        wheel.tap(paddle)
+        rig.wait_for(lambda: screen.selected_row() not in (before, None))
+
+    def let_go():
+        """A pedal counts only once the window has seen it released, which a move proves."""
         driver.turn(0)
         driver.throttle.at(0)
         driver.brake.at(0)
-        rig.wait_for(screen.selected_row)
-        time.sleep(0.3)
+        move(4)
+        move(5)
+
+    def press(pedal):
+        with screen.until_rewritten(TITLE):
+            pedal.glide(0, 1)
+        pedal.at(0)
+
+    def choose(moves_down=0):
+        let_go()
         for _ in range(moves_down):
-            before = screen.selected_row()
-            wheel.tap(4)
-            rig.wait_for(lambda before=before: screen.selected_row() not in (before, None))
-        driver.throttle.glide(0, 1)
-        time.sleep(0.3)
-        driver.throttle.at(0)
+            move(4)
+        press(driver.throttle)
 
     def drive_until_a_menu(runs, wait_s):
         folder = rig.wait_for(lambda: sorted(home.glob("runs/*"))[runs - 1 : runs])[0]
@@ -58,29 +66,17 @@ def test_qualifying_a_race_its_results_coaching_and_a_replay(start, display, fak
 
     choose()
     qualifying = drive_until_a_menu(1, 0)
-    screen.grab().save("grid.png")
     choose()
     race = drive_until_a_menu(2, 6.4)
-    screen.grab().save("results.png")
-    results = np.array(screen.grab())
-    choose(1)
-    rig.wait_for(lambda: (np.array(screen.grab())[:60, :300] != results[:60, :300]).any())
-    rig.wait_for(screen.selected_row)
-    screen.grab().save("coaching.png")
-    assert (
-        (np.array(screen.grab())[30:60, 560:] == (64, 217, 107)).all(axis=2).any()
-    )  # its rival lap
-    driver.brake.glide(0, 1)
-    time.sleep(0.3)
-    choose(1)
+    choose(1)  # coaching, which names the lap that it compares with in green
+    rig.wait_for(lambda: screen.pixels_in((64, 217, 107), np.s_[30:60, 560:]).any())
+    let_go()
+    press(driver.brake)
+    choose(1)  # the replay
 
-    def bar_end():
-        return (np.array(screen.grab())[670, 330:950] == (237, 51, 43)).all(axis=1).sum()
-
-    rig.wait_for(bar_end)
-    before = bar_end()
+    before = rig.wait_for(screen.replay_bar)
     driver.turn(-60)
-    rig.wait_for(lambda: bar_end() > before + 100)
+    rig.wait_for(lambda: screen.replay_bar() > before + 100)
     driver.turn(0)
     wheel.tap(4)
     wheel.tap(5)

@@ -14,12 +14,13 @@ from rig.runs.recording import Recording
 from rig.settings import load_settings
 from rig.study.folder import Study
 from tests.calibration.fake_wheel import G29, WHEEL_BASE
+from tests.calibration.recorded import wait_to_record
 from tests.calibration.simulated_driver import on_logitech
 from tests.rig.study.test_procedure import ROUNDABOUT
-from tests.rig.view.screen import VirtualScreen
+from tests.rig.view.screen import FIRST_ROW, FOOTER, ROW, TITLE, WHITE, VirtualScreen
 from tests.support import write
 
-FIRST_ROW, ROW = 125, 38
+RIM, PROMPT, REPLAY_SPEED = np.s_[275, 584], np.s_[30:70, 560:], np.s_[640:662, 890:952]
 
 
 @pytest.fixture
@@ -27,6 +28,11 @@ def screen(display):
     screen = VirtualScreen(display)
     screen.do("mousemove", 900, 700)
     return screen
+
+
+def wait_for_controls_page(menu, screen):
+    """It lists all its rows only once the physics has told it of the wheel, which it then draws."""
+    menu.wait_for(lambda: screen.pixels_in(WHITE, RIM))
 
 
 def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fake_input, home):
@@ -37,36 +43,42 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fa
     menu.wait_to_say("G29 preset")
     menu.wait_for(screen.selected_row)
 
-    def at_row(row):
-        menu.wait_for(lambda: abs((screen.selected_row() or 0) - FIRST_ROW - ROW * row) < 9)
-
     wheel.tap(4)
-    at_row(1)
+    screen.wait_for_row(1)
     driver.throttle.glide(0, 1)  # chooses "Track, car and rivals"
-    at_row(0)
+    screen.wait_for_row(0)
     driver.throttle.at(0)
     wheel.tap(4)
-    at_row(1)
+    screen.wait_for_row(1)
+    first_track = load_settings().driving.track
     driver.turn(60)
-    menu.wait_for(lambda: load_settings().driving.track == "roundabout")
+    menu.wait_for(lambda: load_settings().driving.track != first_track)
     driver.turn(0)
+    wheel.tap(5)  # a turned wheel repeats, so only now is the track sure to stay
+    screen.wait_for_row(0)
+    screen.keys("Down")
+    while (track := load_settings().driving.track) != "roundabout":
+        screen.keys("Left")
+        menu.wait_for(lambda track=track: load_settings().driving.track != track)
     screen.click(400, FIRST_ROW + 5 * ROW)
     menu.wait_for(lambda: not load_settings().driving.abs)
     screen.keys("Escape")  # the first page's Drive takes those choices too
+    screen.wait_for_row(1)
     screen.click(100, FIRST_ROW)
     (first,) = menu.wait_for(lambda: list(home.glob("runs/*")))
+    menu.wait_for_ticks(first)
 
     screen.do("keydown", "Up", "keydown", "Left")
-    time.sleep(0.7)
+    wait_to_record(menu, first, lambda rows: (rows["throttle"] == 1) & (rows["steer_rad"] > 0.2))
     screen.do("keyup", "Up", "keyup", "Left")
     screen.keys("m c r")
-    time.sleep(0.3)
+    wait_to_record(menu, first, lambda rows: rows["reset"].any() and not rows["audio_on"][-1])
     screen.keys("BackSpace")
-    menu.wait_for(lambda: len(list(home.glob("runs/*/driver.arrows"))) == 2)
+    menu.wait_for_ticks(menu.wait_for(lambda: set(home.glob("runs/*")) - {first}).pop())
     screen.keys("Escape")
     menu.wait_for(screen.selected_row)
-    screen.keys("Down Down Down Return")  # Controls
-    time.sleep(0.4)
+    screen.keys("Down Down Down Return")
+    wait_for_controls_page(menu, screen)
     screen.keys("Down Down Down Down Return Down Down Left Left Escape Escape")  # the force's gain
     menu.wait_for(
         lambda: (
@@ -77,9 +89,10 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fa
 
     screen.keys("Up Up Up Up Up Return")  # the quick study, which is then stopped
     (study,) = menu.wait_for(lambda: list(home.glob("studies/*/drivers/you")))
-    time.sleep(0.3)
+    screen.wait_for_study_option(0)
+    screen.wait_to_be_heard()
     screen.keys("Up Return")
-    time.sleep(0.5)
+    menu.wait_for(screen.selected_row)
     screen.keys("Up Return")
     menu.finish()
 
@@ -88,12 +101,7 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fa
         "Roundabout",
         False,
     )
-    assert (
-        run.channel("throttle").max(),
-        run.channel("reset").sum(),
-        run.channel("audio_on")[-1],
-    ) == (1, 1, 0)
-    assert run.channel("steer_rad").max() > 0.2
+    assert run.channel("reset").sum() == 1
     assert (settings.audio.on, settings.display.camera, settings.hud.grip) == (False, "chase", True)
     assert len(Study(study.parents[1]).drivers()[0].sequence) == 14
 
@@ -120,31 +128,51 @@ def test_the_wizard_redoes_a_pedal_in_the_window(start, screen, fake_input, home
     wizard = start(
         "calibrate", "--only", "throttle", "--json", env=fake_input.environment() | screen.env
     )
-    wizard.wait_for(screen.selected_row)
-    driver.throttle.glide(0, 1)
-    time.sleep(1.3)
+    wizard.wait_for(lambda: screen.pixels_in(WHITE, PROMPT).any())
+    with screen.until_rewritten(PROMPT):
+        driver.throttle.glide(0, 1)
     driver.throttle.glide(1, 0)
     wizard.wait_for(lambda: list(home.glob("profiles/*.toml")))
     screen.keys("Return")
     assert load_profile(wizard.finish()["profile"]).profile.measured.throttle.axis == 1
 
 
+def test_the_throttle_that_opens_the_wizard_is_not_taken_for_its_first_answer(
+    start, screen, fake_input, home
+):
+    driver = on_logitech(fake_input.plug(G29))
+    menu = start(env=fake_input.environment() | screen.env)
+    menu.wait_to_say("G29 preset")
+    menu.wait_for(screen.selected_row)
+    screen.keys("Down Down Return")
+    wait_for_controls_page(menu, screen)
+    screen.keys("Down Down Return Down")  # redo one control: the throttle
+    screen.wait_for_row(1)
+    with screen.until_rewritten(TITLE):
+        driver.throttle.at(1)
+    menu.wait_for(lambda: screen.pixels_in(WHITE, PROMPT).any())
+    for start_share in (1, 0):
+        with screen.until_rewritten(PROMPT):
+            driver.throttle.glide(start_share, 1 - start_share)
+    driver.throttle.glide(1, 0)
+    (saved,) = menu.wait_for(lambda: list(home.glob("profiles/*.toml")))
+    menu.finish(interrupt=True)
+    throttle = load_profile(saved).profile.measured.throttle
+    assert (throttle.rest, throttle.full) == pytest.approx((1, -1), abs=0.01)
+
+
 def test_a_replay_pauses_and_seeks_and_a_labs_slider_moves(rig, start, screen):
     rig("lap", "--track", "oval", "--out", "run")
     replay = start("replay", "run", env=screen.env)
 
-    def bar_end():
-        row = np.array(screen.grab())[670, 330:950]
-        return (row == (237, 51, 43)).all(axis=1).sum()
-
-    replay.wait_for(bar_end)
-    screen.keys("space")
-    time.sleep(0.3)
-    paused = bar_end()
+    replay.wait_for(screen.replay_bar)
+    with screen.until_rewritten(REPLAY_SPEED):
+        screen.keys("space")
+    paused = screen.replay_bar()
     time.sleep(0.4)
-    assert bar_end() == paused
+    assert screen.replay_bar() == paused
     screen.click(640, 670)
-    replay.wait_for(lambda: abs(bar_end() - 310) < 3)
+    replay.wait_for(lambda: abs(screen.replay_bar() - 310) < 3)
     screen.keys("Escape")
     replay.finish()
 
@@ -168,21 +196,21 @@ def test_the_force_page_plays_a_test_force_and_raises_the_cap_only_when_confirme
         return load_profile("logitech-g29").profile.preferences.force
 
     screen.keys("Down Down Return")
-    time.sleep(0.4)
+    wait_for_controls_page(menu, screen)
     screen.keys("Down Down Down Down Return Down Return Down")  # the test force; then the gain
     driver.turn(120)
     menu.wait_for(lambda: 20 * wheel.force_at(time.monotonic()) < -2.9)
-    driver.turn(0)
-    screen.keys("Up Up Up Up Right Return")  # it asks about the cap, and is refused
-    assert not list(home.glob("profiles/*.toml"))
-    assert wheel.force_at(time.monotonic()) == 0
+    screen.keys("Up Up Up Up Right")  # it asks about the cap, and ends the test force
+    menu.wait_for(lambda: wheel.force_at(time.monotonic()) == 0)
+    screen.keys("Return")  # refused, or the cap would end at 4.5
     screen.keys("Right Down Right Down Return")
     menu.wait_for(lambda: list(home.glob("profiles/*.toml")))
     assert (saved().cap_nm, saved().gain) == (4, 1)
 
     screen.keys("Up Up Up")  # with the wheel alone: choose Impacts, and lower it with a paddle
-    driver.throttle.glide(0, 1)
-    time.sleep(0.3)
+    screen.wait_for_row(8)
+    with screen.until_rewritten(FOOTER):
+        driver.throttle.glide(0, 1)
     wheel.tap(5)
     menu.wait_for(lambda: saved().impacts == 0.6)
     menu.finish(interrupt=True)
@@ -199,11 +227,11 @@ def test_on_azerty_the_keys_keep_their_places(start, screen):
         drive = start("drive", *flags, env=screen.env)
         drive.wait_for_ticks("run")
         screen.do("keydown", "q")  # where a US keyboard has A
-        drive.wait_for(lambda: Recording("run").channel("steer_rad").max() > 0.1)
+        wait_to_record(drive, "run", lambda rows: rows["steer_rad"] > 0.1)
         screen.do("keyup", "q")
         assert not Recording("run").channel("paddle").any()
         screen.keys("a")
-        drive.wait_for(lambda: Recording("run").channel("paddle").min() == -1)
+        wait_to_record(drive, "run", lambda rows: rows["paddle"] == -1)
         drive.finish(interrupt=True)
     finally:
         layout("us")
@@ -211,11 +239,14 @@ def test_on_azerty_the_keys_keep_their_places(start, screen):
 
 def test_the_garage_keeps_a_set_up_and_the_keys_move_the_bias(start, screen, home):
     write(home / "settings.toml", '[driving]\ntrack = "oval"')
+    damaged = write(home / "setups" / "f2000" / "oval" / "damaged.toml", "changes = [")
     menu = start(env=screen.env)
     menu.wait_for(screen.selected_row)
     screen.keys("Down Return Up Up Return")  # the garage
-    time.sleep(3)
-    screen.keys("Down Left Left")
+    screen.keys("Right Down Left")  # a set-up that cannot be read is refused, and is kept
+    menu.wait_to_say(damaged.name)
+    assert damaged.read_text() == "changes = ["
+    screen.keys("Up Left Down Left Left")
     menu.wait_for(
         lambda: "= 0.9\n" in "".join(f.read_text() for f in home.glob("setups/*/*/*.toml"))
     )
@@ -223,7 +254,7 @@ def test_the_garage_keeps_a_set_up_and_the_keys_move_the_bias(start, screen, hom
     (folder,) = menu.wait_for(lambda: list(home.glob("runs/*")))
     menu.wait_for_ticks(folder)
     screen.keys("2 2 3")
-    time.sleep(0.3)
+    wait_to_record(menu, folder, lambda rows: rows["traction_control_shift"])
     menu.finish(interrupt=True)
     run = Recording(folder)
     assert run.manifest["car"]["aero"]["wing_scale"] == 0.9
