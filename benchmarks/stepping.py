@@ -99,7 +99,7 @@ def _fleet(name, car, least_by_bits):
     # Afresh, since a cached function has no listing.
     compiled = numba.njit(error_model="numpy", _nrt=False)(fleets._advance.py_func)
     with two_vectors_at_a_time():
-        compiled(many._models, *many._parts, 1, 0.001, needs_detail(cars))
+        compiled(many._models, *many._parts, many._selected, 1, 0.001, needs_detail(cars))
     assembly = compiled.inspect_asm(compiled.signatures[0])
     bits = (
         512

@@ -87,11 +87,13 @@ def brake(
     radius_m = car.chassis.wheel_radius_m
     radps_per_nm = dt_s * tyre.per_kgm2
     free_radps = axle.spin_radps - road.force.forward_n * (radius_m * radps_per_nm)
-    wanted_nm = pedal_nm * disc_friction(car.brakes, axle.disc_temp_c)
-    slip_ratio = allowed_slip(car.aids.abs, road.peak_slip_ratio * spare, road.peak_slip_ratio)
-    margin_mps = abs_margin_mps(car.aids, slip_ratio, free_radps * radius_m, road.road_mps)
-    nm_per_mps = tyre.wheel_inertia_kgm2 * car.chassis.per_radius_m * (1 / dt_s)
-    brake_nm = min(wanted_nm, margin_mps * nm_per_mps)
+    wanted_nm = brake_nm = 0.0
+    if pedal_nm != 0:
+        wanted_nm = pedal_nm * disc_friction(car.brakes, axle.disc_temp_c)
+        slip_ratio = allowed_slip(car.aids.abs, road.peak_slip_ratio * spare, road.peak_slip_ratio)
+        margin_mps = abs_margin_mps(car.aids, slip_ratio, free_radps * radius_m, road.road_mps)
+        nm_per_mps = tyre.wheel_inertia_kgm2 * car.chassis.per_radius_m * (1 / dt_s)
+        brake_nm = min(wanted_nm, margin_mps * nm_per_mps)
     friction_radps = (brake_nm + road.rolling_n * radius_m) * radps_per_nm
     return Wheel(free_radps, radps_per_nm, friction_radps, brake_nm, brake_nm < wanted_nm)
 

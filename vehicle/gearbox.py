@@ -31,6 +31,13 @@ class Gearbox(NamedTuple):
     paddles: float
 
 
+class ShiftPoints(NamedTuple):
+    """The road speeds between which a gear is the best."""
+
+    down_mps: float
+    up_mps: float
+
+
 def build_gearbox(spec: GearboxSpec, engine: EngineSpec, radius_m: float) -> Gearbox:
     ratios = [ratio * spec.differential_ratio for ratio in spec.ratios]
     points = [
@@ -61,10 +68,10 @@ def _best_shift_rpm(engine: EngineSpec, drop: float) -> float:
 @inline
 def for_gear(values: PerGear, gear: float, otherwise: float) -> float:
     """A chain of selects, because indexing would stop a fleet from running in vector lanes."""
-    a, b, c, d, e, f, g, h = values
-    low = (a if gear < 2 else b) if gear < 3 else (c if gear < 4 else d)
-    high = (e if gear < 6 else f) if gear < 7 else (g if gear < 8 else h)
-    return otherwise if gear < 1 else (low if gear < 5 else high)
+    found = otherwise
+    for below, value in enumerate(values):
+        found = found if gear < below + 1 else value
+    return found
 
 
 @inline
@@ -81,21 +88,31 @@ def gear_for_speed(gearbox: Gearbox, speed_mps: float) -> float:
 
 
 @inline
-def choose_gear(
-    gearbox: Gearbox, gear: float, road_mps: float, tread_mps: float, throttle: float, paddle: float
-) -> float:
-    up_mps = for_gear(gearbox.shift_up_mps, gear, NO_LIMIT)
+def shift_points(gearbox: Gearbox, gear: float) -> ShiftPoints:
     a, b, c, d, e, f, g, _ = gearbox.shift_up_mps
-    down_mps = for_gear((-NO_LIMIT, a, b, c, d, e, f, g), gear, -NO_LIMIT)
-    fastest_mps = max(road_mps, tread_mps)
-    if gearbox.paddles > 0:
-        up = paddle > 0 and up_mps < NO_LIMIT
-        down = paddle < 0 and fastest_mps < down_mps  # or it would over-rev
-    else:
-        share = _DOWN_SHARE_COASTING + throttle * (_DOWN_SHARE_UNDER_POWER - _DOWN_SHARE_COASTING)
-        up = tread_mps > up_mps and road_mps > (share + _HYSTERESIS) * up_mps
-        down = fastest_mps < share * down_mps
-    return gear + (1.0 if up else 0.0) - (1.0 if down else 0.0)
+    return ShiftPoints(
+        for_gear((-NO_LIMIT, a, b, c, d, e, f, g), gear, -NO_LIMIT),
+        for_gear(gearbox.shift_up_mps, gear, NO_LIMIT),
+    )
+
+
+@inline
+def automatic_change(
+    points: ShiftPoints, road_mps: float, tread_mps: float, throttle: float
+) -> float:
+    """+1 for a gear up, −1 for a gear down, and else 0."""
+    share = _DOWN_SHARE_COASTING + throttle * (_DOWN_SHARE_UNDER_POWER - _DOWN_SHARE_COASTING)
+    up = 1.0 if road_mps > (share + _HYSTERESIS) * points.up_mps else 0.0
+    down = 1.0 if max(road_mps, tread_mps) < share * points.down_mps else 0.0
+    return (up if tread_mps > points.up_mps else 0.0) - down
+
+
+@inline
+def paddle_change(points: ShiftPoints, road_mps: float, tread_mps: float, paddle: float) -> float:
+    """It refuses a gear that the box does not have, or that would over-rev the engine."""
+    up = paddle > 0 and points.up_mps < NO_LIMIT
+    down = paddle < 0 and max(road_mps, tread_mps) < points.down_mps
+    return (1.0 if up else 0.0) - (1.0 if down else 0.0)
 
 
 @inline

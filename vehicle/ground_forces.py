@@ -1,7 +1,7 @@
 """What a real road adds to the tyres' forces: ploughing, unlike sides, and holding on a slope."""
 
 from rig.base.jit import clamp, inline
-from vehicle.axle import AxleContact, Wheel
+from vehicle.axle import AxleContact
 from vehicle.model import Chassis
 from vehicle.road_contact import Ground, Tilt
 from vehicle.state import Body
@@ -38,9 +38,9 @@ def add_ground(
 
 
 @inline
-def holding_n(chassis: Chassis, axle: AxleContact, wheel: Wheel) -> tuple[float, float]:
+def holding_n(chassis: Chassis, axle: AxleContact, brake_nm: float) -> tuple[float, float]:
     """The most that an axle at rest can resist: along it, and across it."""
-    braked_n = wheel.brake_nm * chassis.per_radius_m + axle.rolling_n
+    braked_n = brake_nm * chassis.per_radius_m + axle.rolling_n
     return min(braked_n, axle.force.grip_n), axle.force.grip_n
 
 

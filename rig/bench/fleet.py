@@ -10,11 +10,12 @@ from rig.base.jit import clamp, inline, jit, two_vectors_at_a_time
 from rig.base.packing import LANES, empty_lanes, into_lanes, load_lane, store_lane
 from rig.base.records import Floats, Records, layout
 from vehicle.engine import throttle_for
-from vehicle.gearbox import overall_ratio
+from vehicle.gearbox import ShiftPoints, overall_ratio, shift_points
 from vehicle.model import Model, full_torque_nm, load_model_lane, needs_detail
 from vehicle.road_contact import level_road
-from vehicle.state import State, pedals_only, rolling_state
-from vehicle.step import step
+from vehicle.shifting import Gear, select_gear, wanted_gear
+from vehicle.state import Controls, State, pedals_only, rolling_state
+from vehicle.step import step_in_gear
 from vehicle.units import STEP_S
 
 _SPEED_GAIN_PER_S, _TRIM_GAIN_PER_S2 = 8.0, 16.0
@@ -45,6 +46,20 @@ class Robot(NamedTuple):
     trim_mps2: float
 
 
+class _Selected(NamedTuple):
+    """Kept from tick to tick, since looking a gear up takes a tenth of a step."""
+
+    gear: Gear
+    points: ShiftPoints
+
+
+class _Block(NamedTuple):
+    cars: Floats
+    states: Floats
+    robots: Floats
+    selected: Floats
+
+
 class Fleet:
     """`fleet["vx_mps"]` reads or sets a field of every car: its state, readings or robot."""
 
@@ -57,6 +72,7 @@ class Fleet:
             empty_lanes(FleetReadings, self.count),
             empty_lanes(Robot, self.count),
         )
+        self._selected = empty_lanes(_Selected, 1)[0]
         self._fields = {
             name: part[:, row]
             for kind, part in zip((State, FleetReadings, Robot), self._parts)
@@ -66,7 +82,7 @@ class Fleet:
         _start(self._models, self._parts[0])
         self._detailed = needs_detail(cars)
         with two_vectors_at_a_time():
-            _advance(self._models[:0], *self._parts, 0, step_s, self._detailed)
+            _advance(self._models[:0], *self._parts, self._selected, 0, step_s, self._detailed)
 
     @property
     def time_s(self) -> float:
@@ -90,7 +106,7 @@ class Fleet:
     def advance(self, seconds: float) -> None:
         """A speed is held by setting the throttle once in each call, so make them short."""
         ticks = round(seconds / self._step_s)
-        _advance(self._models, *self._parts, ticks, self._step_s, self._detailed)
+        _advance(self._models, *self._parts, self._selected, ticks, self._step_s, self._detailed)
         self.ticks += ticks
 
 
@@ -116,45 +132,71 @@ def _advance(
     states: Floats,
     felts: Floats,
     robots: Floats,
+    selected: Floats,
     ticks: int,
     dt_s: float,
     detailed: bool | None,
 ) -> None:
-    for block in range(len(models)):
-        cars, state, felt, robot = models[block], states[block], felts[block], robots[block]
+    for at in range(len(models)):
+        block, felt = _Block(models[at], states[at], robots[at], selected), felts[at]
+        braking = 0
         for lane in range(LANES):
-            car, now = load_model_lane(cars, lane, detailed), load_lane(State, state, lane)
-            store_lane(
-                robot, lane, _hold_speed(car, now, load_lane(Robot, robot, lane), ticks * dt_s)
-            )
-        for tick in range(ticks - 1):  # nothing is felt, so the compiler drops the readings
-            for lane in range(LANES):
-                _step_lane(cars, state, robot, lane, tick, dt_s, detailed)
-        if ticks:
-            for lane in range(LANES):
-                store_lane(
-                    felt, lane, _step_lane(cars, state, robot, lane, ticks - 1, dt_s, detailed)
-                )
+            car, state, robot = _load(block, lane, detailed)
+            store_lane(block.robots, lane, _hold_speed(car, state, robot, ticks * dt_s))
+            braking += robot.brake != 0
+        for tick in range(ticks):
+            if tick == 0 or _is_any_shifting(block, detailed):
+                _select_gears(block, dt_s, detailed)
+            if braking or tick == ticks - 1:
+                for lane in range(LANES):
+                    store_lane(felt, lane, _step_lane(block, lane, tick, True, dt_s, detailed))
+            else:  # the compiler drops the readings and the brakes
+                for lane in range(LANES):
+                    _step_lane(block, lane, tick, False, dt_s, detailed)
         for lane in range(LANES):
-            robot[0, lane] += ticks * robot[1, lane]  # the steering has moved on
+            block.robots[0, lane] += ticks * block.robots[1, lane]  # the steering has moved on
+
+
+@inline
+def _load(block: _Block, lane: int, detailed: bool | None) -> tuple[Model, State, Robot]:
+    car = load_model_lane(block.cars, lane, detailed)
+    return car, load_lane(State, block.states, lane), load_lane(Robot, block.robots, lane)
+
+
+@inline
+def _controls(robot: Robot, tick: int, may_brake: bool) -> Controls:
+    steer_rad = robot.steer_rad + tick * robot.steer_step_rad
+    return pedals_only(steer_rad, robot.throttle, robot.brake if may_brake else 0.0)
+
+
+@inline
+def _is_any_shifting(block: _Block, detailed: bool | None) -> bool:
+    shifting = 0
+    for lane in range(LANES):
+        car, state, robot = _load(block, lane, detailed)
+        points = load_lane(_Selected, block.selected, lane).points
+        wanted = wanted_gear(car, points, state, _controls(robot, 0, True))
+        shifting += (wanted != state.gear) | (state.shift_left_s != 0)
+    return shifting > 0
+
+
+@inline
+def _select_gears(block: _Block, dt_s: float, detailed: bool | None) -> None:
+    for lane in range(LANES):
+        car, state, robot = _load(block, lane, detailed)
+        gear = select_gear(car, state, _controls(robot, 0, True), dt_s)
+        store_lane(block.selected, lane, _Selected(gear, shift_points(car.gearbox, gear.number)))
 
 
 @inline
 def _step_lane(
-    cars: Floats,
-    states: Floats,
-    robots: Floats,
-    lane: int,
-    tick: int,
-    dt_s: float,
-    detailed: bool | None,
+    block: _Block, lane: int, tick: int, may_brake: bool, dt_s: float, detailed: bool | None
 ) -> FleetReadings:
-    robot = load_lane(Robot, robots, lane)
-    steer_rad = robot.steer_rad + tick * robot.steer_step_rad
-    controls = pedals_only(steer_rad, robot.throttle, robot.brake)
-    car = load_model_lane(cars, lane, detailed)
-    after, acted = step(car, load_lane(State, states, lane), controls, level_road(1.0), dt_s)
-    store_lane(states, lane, after)
+    car, state, robot = _load(block, lane, detailed)
+    controls = _controls(robot, tick, may_brake)
+    gear = load_lane(_Selected, block.selected, lane).gear
+    after, acted = step_in_gear(car, state, controls, gear, level_road(1.0), dt_s)
+    store_lane(block.states, lane, after)
     return FleetReadings(
         ax_mps2=acted.ax_mps2,
         ay_mps2=acted.ay_mps2,

@@ -15,14 +15,11 @@ from audio.player import Sound
 from audio.spec import AudioSettings, SoundSpec
 from audio.treatment import TreatedSound, Treatment
 from audio.weighting import a_weighted_power, decibels
-from rig.base.records import Floats, Records
+from rig.base.records import Floats
 from rig.runs.playhead import Playhead
 from rig.runs.recording import Recording
-from rig.sound.offline import soundscape_of, treatment_of
-from rig.world.channels import CarSample, Row
+from rig.sound.offline import Moment, moment_of, soundscape_of, treatment_of
 from vehicle.units import STEP_S
-
-Moment = tuple[Records[Row], Records[CarSample]]
 
 _BLOCKS_AT_ONCE = 8  # calling OpenAL costs more than mixing does
 _CHUNK_S = _BLOCKS_AT_ONCE * BLOCK_S
@@ -64,11 +61,9 @@ def measure(sounds: Iterable[Sound], headphones: bool) -> MeasuredLevels:
 
 
 def moments(run: Recording, start_s: float = 0.0, seconds: float = math.inf) -> Iterator[Moment]:
-    """The cars, as each block of sound finds them."""
     playhead = Playhead(run)
-    for time_s in np.arange(start_s, min(start_s + seconds, len(run) * STEP_S), BLOCK_S).tolist():
-        pair, field = playhead.at(time_s)
-        yield pair[:1], field
+    for block in range(math.ceil(min(seconds, len(run) * STEP_S - start_s) / BLOCK_S)):
+        yield moment_of(playhead, start_s, block)
 
 
 def measure_run(

@@ -15,12 +15,24 @@ from audio.output import Loopback
 from audio.spec import AudioSettings
 from audio.treatment import TreatedSound, Treatment
 from rig.base.files import atomic_path
-from rig.base.records import zeros
+from rig.base.records import Records, zeros
 from rig.runs.playhead import Playhead
 from rig.runs.rebuild import car_of, scenario_of
 from rig.runs.recording import Recording
 from rig.sound.soundscape import Post, Soundscape
+from rig.world.channels import CarSample, Row
 from track.scenery.solids import Solid
+
+Moment = tuple[Records[Row], Records[CarSample]]
+
+
+def moment_of(playhead: Playhead, start_s: float, block: int) -> Moment:
+    """The cars, as a block of sound finds them.
+
+    Whatever renders a run must ask here: half a block's shift moves its peak by up to a decibel.
+    """
+    pair, field = playhead.at(start_s + (block + 0.5) * BLOCK_S)
+    return pair[:1], field
 
 
 def soundscape_of(run: Recording, settings: AudioSettings | None = None) -> Soundscape:
@@ -66,8 +78,8 @@ class SoundRenderer:
     def until(self, time_s: float, post: Post | None) -> Iterator[NDArray[np.float32]]:
         """Blocks of stereo samples."""
         while self._start_s + (self._blocks - 1) * BLOCK_S < time_s:
-            pair, field = self._playhead.at(self._start_s + (self._blocks + 0.5) * BLOCK_S)
-            sound = self._treated.take(self._soundscape.render(pair[:1], field, post))
+            moment = moment_of(self._playhead, self._start_s, self._blocks)
+            sound = self._treated.take(self._soundscape.render(*moment, post))
             mixed = self._output.pass_through(sound.samples, sound.bearings_rad)
             self._blocks += 1
             if self._blocks > 1:  # OpenAL is a block behind

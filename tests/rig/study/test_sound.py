@@ -111,7 +111,7 @@ def test_levels_match_a_block_is_metered_and_the_check_is_at_its_loudest(rig, ca
     write_manifest(run.folder, run.manifest)
     exposure = exposure_in(run.folder)
     assert exposure.level_db == pytest.approx(level_db(sound), abs=0.2)
-    assert exposure.peak_db == pytest.approx(20 * np.log10(np.abs(sound).max()), abs=1)
+    assert exposure.peak_db == pytest.approx(20 * np.log10(np.abs(sound).max()), abs=0.02)
     loudest = plan.loudest
     approved = auditioned(
         study, audio, loudest, excerpts[loudest].excerpt, plan.treatment(loudest, -6), 4
