@@ -8,20 +8,16 @@ from typing import TYPE_CHECKING, Any
 from rig.base.errors import InputError
 
 if TYPE_CHECKING:
-    from rig.api import (
-        Car,
-        Simulation,
-        Track,
-        load_car,
-        load_track,
+    from rig.api.functions import (
         read_log,
         read_run,
         replay_log,
         run_manoeuvre,
         run_sweep,
-        simulate,
         tyre_forces,
     )
+    from rig.api.loading import Car, Track, load_car, load_track
+    from rig.api.simulation import Simulation, simulate
 
 __all__ = [
     "Car",
@@ -45,7 +41,8 @@ def __getattr__(name: str) -> Any:
     """On first use, so that the command line starts without the compiler."""
     if name not in __all__:
         raise AttributeError(f"module 'rig' has no attribute '{name}'")
-    return getattr(import_module("rig.api"), name)
+    modules = (import_module(f"rig.api.{part}") for part in ("loading", "simulation", "functions"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def _refuse_shadowed_packages() -> None:

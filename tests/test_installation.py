@@ -72,7 +72,7 @@ def test_a_users_own_track_module_is_named_as_the_cause():
 def test_help_and_headless_work_load_nothing_that_they_do_not_need():
     loaded = "import sys; print(*{'numpy', 'numba', 'sdl2', 'OpenGL', 'openal'} & set(sys.modules))"
     assert python(f"import rig.cli; {loaded}").stdout == "\n"
-    assert set(python(f"import rig.api; {loaded}").stdout.split()) == {"numpy", "numba"}
+    assert set(python(f"from rig import *; {loaded}").stdout.split()) == {"numpy", "numba"}
 
 
 @pytest.mark.linux

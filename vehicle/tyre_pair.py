@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rig.base.jit import inline
 from vehicle.tyre_curve import Curve, secant_stiffness_n
 
-_LEAST_SHARE = 0.3  # of its value at the reference load, below which no slope takes a figure
+LEAST_SHARE = 0.3  # of its value at the reference load, below which no slope takes a figure
 
 
 class Direction(NamedTuple):
@@ -83,7 +83,7 @@ def _added_n(way: Direction, left_n: float, left: float, right_n: float, right: 
 
 @inline
 def _sloped(slope: float, loads: float) -> float:
-    return max(1 + slope * (loads - 1), _LEAST_SHARE)
+    return max(1 + slope * (loads - 1), LEAST_SHARE)
 
 
 @inline

@@ -9,7 +9,7 @@ from vehicle.spec import TyreSpec
 from vehicle.tyre_capabilities import Capabilities, grip_n
 from vehicle.tyre_curve import Curve, fit_curve, secant_stiffness_n
 from vehicle.tyre_fit import fit_tyre
-from vehicle.tyre_pair import Direction, TyreLaw
+from vehicle.tyre_pair import LEAST_SHARE, Direction, TyreLaw
 
 # Slip is a sliding speed over the road speed. Below this road speed it is over this instead, so
 # that a slow tyre acts as a damper and nothing divides by zero.
@@ -72,7 +72,7 @@ def build_tyre(spec: TyreSpec, law: TyreLaw, static_load_n: float, more_kgm2: fl
     """The law, as it stands at the static load. `more_kgm2` turns with the wheels."""
     along, across, loads = law.along, law.across, static_load_n * law.per_reference_n / 2
     friction, along_friction, ratio_share, tan_share = (
-        np.maximum(1 + slope * (loads - 1), 0.3)
+        np.maximum(1 + slope * (loads - 1), LEAST_SHARE)
         for slope in (
             across.friction_slope,
             along.friction_slope,

@@ -82,7 +82,7 @@ def _pedals(
         controls.brake * (front_nm + moved_nm),
         controls.brake * (rear_nm - moved_nm),
     )
-    if controls.brake == 0:  # the same, but now the compiler can see it
+    if controls.brake == 0:  # so that the compiler can drop the brakes of a fleet that has none on
         front_nm = rear_nm = 0.0
     if detail is None:
         return front_nm, rear_nm, controls.throttle

@@ -5,9 +5,10 @@ import math
 from rig.base.jit import clamp, inline, subroutine
 from rig.base.packing import load, store
 from rig.base.records import Floats, Records
+from rig.world.course import DECISION_S, Traffic, clear_road, keep_lane, note_hold_up
 from rig.world.lanes import lane_left_m, lane_of
 from rig.world.mistakes import Mistake, mistake
-from rig.world.racecraft import DECISION_S, Traffic, clear_road, keep_lane, note_hold_up, race
+from rig.world.racecraft import race
 from rig.world.state import Damage, Entrant, Lanes, Rules
 from rig.world.traffic import show_to_others
 from track.path import relative_m, wrap

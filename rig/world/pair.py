@@ -1,0 +1,124 @@
+"""How a simulated driver stands to one other car, and what that asks of it."""
+
+from typing import NamedTuple
+
+from rig.base.jit import inline, subroutine
+from rig.base.records import Records
+from rig.world.course import cornering_of
+from rig.world.lanes import SIDE_GAP_M, lane_left_m
+from rig.world.state import Driver, Entrant, Lanes, Rules
+from rig.world.traffic import (
+    Course,
+    following_mps2,
+    intended_left_m,
+    station_soon,
+)
+from track.racing_line import LineStation
+from track.surfaces import IS_LOOSE
+from vehicle.model import Model
+
+NOSE_GAP_M, HEADWAY_S = 1.2, 0.22
+_STAND_OFF_M, _CREEP_MPS = 8.0, 3.0
+
+
+class Pair(NamedTuple):
+    """Another car, as a driver sees it."""
+
+    gap_m: float  # between their centres, ahead
+    closing_mps: float
+    long_m: float  # the gaps at which they would touch
+    wide_m: float
+    aside_m: float  # to the left of the driver's own course
+    soon_aside_m: float
+
+
+@inline
+def gap_along_m(car: Entrant, other: Entrant, lap_m: float) -> float:
+    gap_m = other.pilot.line_m - car.pilot.line_m
+    return gap_m - lap_m if gap_m > lap_m / 2 else gap_m + lap_m if gap_m < -lap_m / 2 else gap_m
+
+
+@subroutine
+def pair_of(
+    car: Entrant, other: Entrant, gap_m: float, line: Records[LineStation], lanes: Lanes
+) -> Pair:
+    pilot, there = car.pilot, other.pilot.line_station
+    drift_m = lane_left_m(lanes, there, pilot.side)
+    drift_m -= lane_left_m(lanes, pilot.line_station, pilot.side)
+    return Pair(
+        gap_m,
+        car.seen.speed_mps - other.seen.speed_mps,
+        car.seen.half_length_m + other.seen.half_length_m,
+        car.seen.half_width_m + other.seen.half_width_m,
+        other.pilot.left_of_line_m - pilot.left_of_line_m - drift_m,
+        other.seen.soon_left_m - intended_left_m(car, lanes, station_soon(other, line)),
+    )
+
+
+@inline
+def is_in_the_way(car: Entrant, other: Entrant, pair: Pair) -> bool:
+    wide_m = pair.wide_m + (0.5 if other.seen.is_hazard else 0.25)
+    is_crossing = pair.aside_m * pair.soon_aside_m < 0
+    return is_crossing or min(abs(pair.aside_m), abs(pair.soon_aside_m)) < wide_m
+
+
+@inline
+def keeping_behind_mps2(car: Entrant, other: Entrant, model: Model, pair: Pair) -> float:
+    speed_mps, its_mps = max(car.seen.speed_mps, 0.0), max(other.seen.speed_mps, 0.0)
+    free_m = pair.gap_m - pair.long_m - NOSE_GAP_M - HEADWAY_S * speed_mps
+    if other.seen.is_hazard:
+        free_m -= _STAND_OFF_M - 2 * min(other.seen.speed_mps, 0.0)
+        pull_mps2 = following_mps2(model, speed_mps, 0.55, free_m, Course(0.5 * its_mps, 0.0, 0.0))
+        # It creeps, since a car that stands still cannot steer round anything.
+        can_creep = pair.gap_m > pair.long_m + 0.7 or abs(pair.aside_m) > pair.wide_m - 0.2
+        return max(pull_mps2, 4 * (_CREEP_MPS - speed_mps)) if can_creep else pull_mps2
+    share = (0.85 if other.pilot.tactics.is_held_up else 0.95) * (1 - 0.3 * cornering_of(car))
+    course = Course(its_mps, other.readings.ax_mps2, min(other.seen.least_mps, its_mps))
+    return following_mps2(model, speed_mps, share, free_m, course)
+
+
+@inline
+def is_alongside(car: Entrant, other: Entrant, pair: Pair) -> bool:
+    """Overlapping, or out of line and so near that it soon may be."""
+    if abs(pair.gap_m) < pair.long_m:
+        return True
+    is_out_of_line = abs(pair.aside_m) > 0.6 * pair.wide_m
+    closing_mps = pair.closing_mps if pair.gap_m > 0 else -pair.closing_mps
+    near_m = pair.long_m + NOSE_GAP_M + max(0.8 * closing_mps, -1.0)
+    # Two cars that have chosen lanes keep to them until they are well apart.
+    if car.pilot.side * other.pilot.side < 0 or other.pilot.tactics.passing_side:
+        near_m += HEADWAY_S * car.seen.speed_mps * (closing_mps > -1)
+    return is_out_of_line and abs(pair.gap_m) < near_m
+
+
+@inline
+def concedes(car: Entrant, other: Entrant, pair: Pair) -> bool:
+    """Of two cars side by side, one takes the corners slower, or they would never part."""
+    is_simulated = other.driver == Driver.AUTOPILOT.value
+    quicker = other.pilot.pace - car.pilot.pace if is_simulated else 0.0
+    return abs(pair.gap_m) < 2 * pair.long_m and quicker + 0.001 * pair.gap_m > 0
+
+
+@inline
+def beside_limit_m(
+    car: Entrant, other: Entrant, pair: Pair, line: Records[LineStation], lanes: Lanes
+) -> float:
+    """The `lane_m` that leaves that car its room, now and soon."""
+    side, abreast_m = car.pilot.side, pair.wide_m + SIDE_GAP_M - 0.1
+    now_m = other.pilot.left_of_line_m - lane_left_m(lanes, other.pilot.line_station, side)
+    soon_m = other.seen.soon_left_m - lane_left_m(lanes, station_soon(other, line), side)
+    return min(now_m, soon_m) - abreast_m if pair.aside_m > 0 else max(now_m, soon_m) + abreast_m
+
+
+@inline
+def is_lapping(other: Entrant, car: Entrant, pair: Pair, lap_m: float, rules: Rules) -> bool:
+    is_close = -pair.gap_m < pair.long_m + max(1.2 * other.seen.speed_mps, 10.0)
+    is_lap_ahead = other.timing.progress_m - car.timing.progress_m > lap_m / 2
+    return rules.has_stewards and is_close and is_lap_ahead and other.timing.finish_s == 0
+
+
+@inline
+def must_wait_to_rejoin(car: Entrant, pair: Pair) -> bool:
+    is_astray = IS_LOOSE[car.surface_rear] or car.seen.half_width_m > 0.75 * car.seen.half_length_m
+    is_coming = pair.closing_mps < -4 and -pair.gap_m < pair.long_m - 3.5 * pair.closing_mps
+    return is_astray and is_coming and car.seen.speed_mps < 12
