@@ -4,21 +4,25 @@ import math
 
 from audio.dsp import BLOCK_S
 
-MOST_QUEUED = 16
-_FIRST_WATCH_S, _WATCH_GROWTH = 30.0, 4
-_SPARE_BLOCKS = 3  # the one that is playing, the one that would go, and one in hand
+MOST_QUEUED, _EXTRA_BLOCKS = 16, 3
+_SHRINK_EVERY_S, _REMEMBERS_S = 30.0, 1800.0
+
+
+def _blocks_for(used: int) -> int:
+    """The next gap may be half as long again. One more block is playing, and one is in hand."""
+    return used + used // 2 + 2
 
 
 class QueueLength:
-    """It grows to cover the gap that emptied it, and shrinks once a block has long gone unused.
+    """After an underrun it takes more blocks than the gap needed, in case that was only the first.
 
-    An underrun after shrinking makes it watch for longer before it tries that again.
+    It gives them up one by one, but keeps what the longest gap of the last half hour needed.
     """
 
     def __init__(self, least: int) -> None:
-        self.blocks = self._least = least
-        self._held, self._has_shrunk = False, False
-        self._watch_s, self._watched_from_s = _FIRST_WATCH_S, -math.inf
+        self.blocks = self._least = self._needed = least
+        self._held = False
+        self._shrinks_at_s = self._forgets_at_s = -math.inf
 
     def hold(self, spare: int | None) -> None:
         """At that many blocks over its least, whatever happens; or, with None, no longer."""
@@ -29,16 +33,22 @@ class QueueLength:
     def ran_dry(self, time_s: float, gap_s: float) -> None:
         if self._held:
             return
-        needed = math.ceil(gap_s / BLOCK_S) + 2
+        needed = _blocks_for(math.ceil(gap_s / BLOCK_S))
         # No queue would have covered a freeze, so one says little of what is needed.
-        self.blocks = min(max(self.blocks + 1, needed * (needed <= MOST_QUEUED)), MOST_QUEUED)
-        self._watch_s *= _WATCH_GROWTH if self._has_shrunk else 1
-        self._watched_from_s, self._has_shrunk = time_s, False
+        self._note(time_s, max(self.blocks + 1, needed * (needed <= MOST_QUEUED)))
+        self.blocks = min(self._needed + _EXTRA_BLOCKS, MOST_QUEUED)
+        self._shrinks_at_s = time_s + _SHRINK_EVERY_S
 
     def had_left(self, time_s: float, left: int) -> None:
         """`left` blocks were still queued when it was next filled."""
-        if left < _SPARE_BLOCKS or self._held or self.blocks == self._least:
-            self._watched_from_s = time_s
-        elif time_s > self._watched_from_s + self._watch_s:
-            self.blocks -= 1
-            self._watched_from_s, self._has_shrunk = time_s, True
+        if self._held or self.blocks == self._least:
+            return
+        self._note(time_s, _blocks_for(self.blocks - left))
+        if time_s > self._shrinks_at_s:
+            self.blocks, self._shrinks_at_s = self.blocks - 1, time_s + _SHRINK_EVERY_S
+        self.blocks = max(self.blocks, self._needed)
+
+    def _note(self, time_s: float, needed: int) -> None:
+        needed = min(max(needed, self._least), MOST_QUEUED)
+        if needed >= self._needed or time_s > self._forgets_at_s:
+            self._needed, self._forgets_at_s = needed, time_s + _REMEMBERS_S

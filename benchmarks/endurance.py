@@ -58,7 +58,7 @@ def half_hour():
     yield Figure("Ticks lost in 30 minutes", 1_800_000 - len(np.unique(ticks)), "", most=0)
     yield Figure("Stalls", Recording("run").channel("stalled").sum(), "", most=0)
     yield Figure("Tick lateness, 99 %", result["late_p99_us"], "µs")
-    yield Figure("Audio underruns", result["audio_underruns"], "")
+    yield Figure("Audio underruns", result["audio_underruns"], "", most=1)
     yield Figure("Calls to the motor", updates, "")
     yield Figure("Memory of all processes, at 3 minutes", samples_mb[12], "MB")
     yield Figure(

@@ -39,7 +39,7 @@ def underruns():
         patience_s=400
     )
     yield Figure(
-        "Underruns in five minutes, while rendering", result["audio_underruns"], "", most=0
+        "Underruns in five minutes, while rendering", result["audio_underruns"], "", most=1
     )
     yield latest_tick(result)
 

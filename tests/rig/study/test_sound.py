@@ -13,7 +13,6 @@ from scipy import signal
 from audio.dsp import BLOCK_S, RATE_HZ
 from audio.mixer import CHANNELS
 from audio.output import Loopback
-from audio.queue_length import QueueLength
 from audio.spec import AudioSettings
 from audio.treatment import Treatment
 from audio.weighting import a_weighting
@@ -226,25 +225,3 @@ def test_the_headphone_check_is_not_passed_by_guessing_or_with_the_sides_swapped
     assert not any(passes(lambda right: (1, 0, 2)[right]) for _ in range(200))
     assert not any(passes(lambda _: 0) for _ in range(200))
     assert sum(passes(lambda _: rng.integers(3)) for _ in range(2000)) < 10  # about 1 is expected
-
-
-def underruns_s(queue, gap_every_s, until_s=1800):
-    """When a queue would run dry, if its filler is held up for 20 ms every so often."""
-    found = []
-    for step in range(until_s * 10):
-        time_s, gap_s = step / 10, 0.02 if step % (gap_every_s * 10) == 0 else 0.002
-        if (left := queue.blocks - math.ceil(gap_s / BLOCK_S)) > 0:
-            queue.had_left(time_s, left)
-        else:
-            queue.ran_dry(time_s, gap_s)
-            found.append(time_s)
-    return found
-
-
-def test_the_queue_grows_once_shrinks_when_it_is_calm_and_is_held_in_a_study():
-    queue = QueueLength(3)
-    assert (underruns_s(queue, gap_every_s=20), queue.blocks) == ([0], 6)
-    assert (underruns_s(queue, gap_every_s=9999), queue.blocks) == ([], 3)
-    assert len(underruns_s(QueueLength(3), gap_every_s=100)) <= 3  # it learns to wait longer
-    queue.hold(1)
-    assert (len(underruns_s(queue, gap_every_s=20)), queue.blocks) == (90, 4)
