@@ -25,7 +25,8 @@ def read_tyre_file(path: Path) -> dict[str, float]:
     units, text = dict.fromkeys(_IN_SI, 1.0), read_text(path, limit_mb=4)
     for number, line in enumerate(text.splitlines(), 1):
         key, equals, value = (
-            part.strip(" \t'\"").lower() for part in re.split(r"[$!]", line)[0].partition("=")
+            part.strip(" \t\N{NO-BREAK SPACE}'\"").lower()
+            for part in re.split(r"[$!]", line)[0].partition("=")
         )
         place = f"{path}, line {number}, {key.upper()}"
         if equals and key in _IN_SI and not value[:1].isdigit():

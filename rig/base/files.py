@@ -7,7 +7,6 @@ import re
 import shlex
 import shutil
 import stat
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,7 +38,11 @@ def expand(path: str | Path) -> Path:
 def for_shell(word: object) -> str:
     """For a command that we print."""
     text = str(word)
-    return subprocess.list2cmdline([text]) if sys.platform == "win32" else shlex.quote(text)
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w.:=+/\\-]+", text):  # cmd would act on others, such as & and ^
+        return text
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", text).replace('"', '""') + '"'
 
 
 def is_reserved(name: str) -> bool:

@@ -121,6 +121,13 @@ def test_ways_are_joined_in_any_order_and_the_pit_lane_is_left_out(rig):
     assert ("pit lane" in said, circuit.road["curvature_per_m"].sum() > 6) == (True, True)
 
 
+def test_ways_are_still_joined_when_a_point_is_empty(rig):
+    path = geojson(*((way, {}) for way in pieces()))
+    data = json.loads(path.read_text())
+    data["features"][0]["geometry"]["coordinates"][9][0] = None
+    assert "dropped 1 point" in imported(rig, write(path, json.dumps(data)))[1]
+
+
 def test_a_site_with_two_layouts_lists_them(rig):
     link = LAP[[100, 101, 102, 103]].tolist() + np.linspace(LAP[104], LAP[216], 20)[1:-1].tolist()
     link = resample(np.vstack([LAP[:104], link[4:], LAP[217:]]), 20)

@@ -38,6 +38,12 @@ def test_the_formula_has_the_peaks_and_slopes_of_its_coefficients():
     assert not any(api.tyre_forces(path, 0, 0.1, 0.1).values())
 
 
+def test_a_no_break_space_from_a_web_page_hides_no_coefficient():
+    pasted = write("b.tir", TYRE.replace("PDY2=", "PDY2\N{NO-BREAK SPACE}="))
+    plain = write("a.tir", TYRE)
+    assert api.tyre_forces(pasted, 8000, 0, 0.1) == api.tyre_forces(plain, 8000, 0, 0.1)
+
+
 @pytest.mark.parametrize("name", ["mf52", "mf61"])
 def test_real_files_give_the_reference_tables_and_a_close_fast_form(circuits, name):
     folder = circuits.parent / "measured" / "tyres"

@@ -37,16 +37,30 @@ def choose_circuit(ways: list[Way], wanted: str | None, path: Path) -> Survey:
     starts = [way.parts[0][0, :2] for way in ways if _is_start(way)]
     ways = _of_the_circuit([way for way in ways if way.parts and not _is_start(way)], path)
     layouts = [Layout(way.names, np.vstack(way.parts)) for way in ways]
-    if _is_in_pieces(ways):
-        layouts = _joined(ways, path) or layouts
+    located = [one for one in map(_without_lost_points, ways) if one.parts]
+    if _is_in_pieces(located) and (joined := _joined(located, path)):
+        layouts, lost = joined, _count_points(ways) - _count_points(located)
+        if lost:
+            notice(
+                f"{path}: dropped {counted(lost, 'point')} with an empty or impossible position."
+            )
     layout = _choose(layouts, wanted, path)
     points = points_of(layout.places[:, :2], heights_m=layout.places[:, 2])
     start = next((at for at in starts if np.abs(points[:, :2] - at).sum(axis=1).min() < 0.01), None)
     return from_globe(layout.names[0], points, path, start)
 
 
+def _without_lost_points(way: Way) -> Way:
+    parts = (part[(np.abs(part[:, :2]) <= [360, 90]).all(axis=1)] for part in way.parts)
+    return way._replace(parts=[part for part in parts if len(part)])
+
+
+def _count_points(ways: list[Way]) -> int:
+    return sum(len(part) for way in ways for part in way.parts)
+
+
 def _is_start(way: Way) -> bool:
-    return str(way.tags.get("role")).startswith("start") and sum(map(len, way.parts)) == 1
+    return str(way.tags.get("role")).startswith("start") and _count_points([way]) == 1
 
 
 def _of_the_circuit(ways: list[Way], path: Path) -> list[Way]:
@@ -69,8 +83,7 @@ def _of_the_circuit(ways: list[Way], path: Path) -> list[Way]:
 
 def _is_in_pieces(ways: list[Way]) -> bool:
     """Not if each way is a whole lap, or is a recording whose parts follow on."""
-    parts = [part[:, :2] for way in ways for part in way.parts]
-    if len(parts) < 2 or not all((np.abs(part) <= [360, 90]).all() for part in parts):
+    if sum(len(way.parts) for way in ways) < 2:
         return False
     for way in ways:
         plan = project(np.vstack(way.parts)[:, :2])

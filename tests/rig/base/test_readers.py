@@ -14,6 +14,7 @@ from calibration.library import load_profile
 from rig.base import folders, tables
 from rig.base.documents import read_document
 from rig.base.errors import InputError
+from rig.base.files import for_shell
 from rig.base.tables import read_table, write_table
 from rig.lab.jump_spec import JumpSpec
 from rig.study.lap_table import from_table
@@ -157,3 +158,19 @@ def test_a_failed_write_leaves_the_old_file():
     with contextlib.suppress(KeyboardInterrupt):
         write_table(Path("t.csv"), ("a",), rows())
     assert [path.read_text() for path in Path().iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("word", "on_posix", "on_windows"),
+    [
+        ("pilot-2", "pilot-2", "pilot-2"),
+        ("R&D", "'R&D'", '"R&D"'),
+        ("C:\\my study\\", "'C:\\my study\\'", '"C:\\my study\\\\"'),
+        ('v=Speed|"mph"', "'v=Speed|\"mph\"'", '"v=Speed|""mph"""'),
+    ],
+)
+def test_a_printed_word_is_quoted_for_the_systems_shell(monkeypatch, word, on_posix, on_windows):
+    for platform, quoted in (("linux", on_posix), ("win32", on_windows)):
+        with monkeypatch.context() as patch:
+            patch.setattr("sys.platform", platform)
+            assert for_shell(word) == quoted
