@@ -12,6 +12,7 @@ from rig.base import files
 from rig.base.errors import InputError
 from rig.cli.earlier_outputs import earlier_files, is_report_of
 from rig.cli.ledger import LEDGER, entry_for, read_ledger, write_ledger
+from rig.study import report_files
 
 _PAGE = "report.html"
 # What each command writes into `--out`, so that it can refuse before it works or writes anything
@@ -22,18 +23,7 @@ _WRITES = {
     "fit": (_PAGE, "car.toml"),
     "lab projectile": (_PAGE,),
     "lab skydive": (_PAGE,),
-    "study report": (
-        _PAGE,
-        "laps.csv",
-        "effects.csv",
-        "blocks.csv",
-        "means.csv",
-        "drivers.csv",
-        "corners.csv",
-        "trials.csv",
-        "codebook.csv",
-        "methods.txt",
-    ),
+    "study report": report_files.EVERY,
 }
 # Options that name a single file to write, which may be replaced as it is asked for by name
 _FILES = {"export": ("file",), "replay": ("wav", "video", "screenshot"), "track info": ("picture",)}

@@ -13,14 +13,14 @@ _HOLDS = {DRIVER: "the driver's channels", FIELD: "the rivals"}
 _LAG_TICKS = {DRIVER: 0, FIELD: 1000}  # a kill may come between a batch of rows and its samples
 
 
-class Damage(NamedTuple):
+class RunDamage(NamedTuple):
     sentences: list[str]
     has_lost_data: bool  # a recording that was killed has lost nothing of what it wrote
 
 
 def find_damage(
     folder: Path, streams: dict[str, Stream], written: Written | None, has_checksums: bool
-) -> Damage:
+) -> RunDamage:
     found, has_lost_data, rows = [], False, streams[DRIVER].table.num_rows
     was_killed = written is not None and not written.is_finished
     due = due_ticks(folder, written)
@@ -35,10 +35,10 @@ def find_damage(
             summed = written.of(name) if written else []
             has_lost_data |= not was_killed or any(one.last_tick >= whole for one in summed)
     if found or not (has_checksums and rows):
-        return Damage(found, has_lost_data or rows < due)
+        return RunDamage(found, has_lost_data or rows < due)
     if written is None:
-        return Damage([f"{CHECKSUMS} is missing, so damage cannot be ruled out."], True)
-    return Damage([f"The recording broke off after {rows / 1000:.1f} s."] * was_killed, False)
+        return RunDamage([f"{CHECKSUMS} is missing, so damage cannot be ruled out."], True)
+    return RunDamage([f"The recording broke off after {rows / 1000:.1f} s."] * was_killed, False)
 
 
 def due_ticks(folder: Path, written: Written | None) -> int:

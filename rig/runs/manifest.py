@@ -77,7 +77,7 @@ def create_run(
         if circuit:
             from rig.runs.stored_circuit import write_circuit
 
-            write_circuit(folder, circuit)
+            write_circuit(folder / CIRCUIT, circuit)
         write_manifest(folder, made | metadata)
     except BaseException:  # a full disk must not leave the name taken
         with contextlib.suppress(OSError):

@@ -4,7 +4,7 @@ from typing import Any
 
 from rig.base.documents import check_document
 from rig.base.errors import InputError
-from rig.runs.manifest import MANIFEST
+from rig.runs.manifest import CIRCUIT, MANIFEST
 from rig.runs.recording import Recording
 from rig.runs.stored_circuit import read_circuit
 from rig.world.car import CarSpec
@@ -30,7 +30,7 @@ def scenario_of(run: Recording) -> Scenario:
     stored = metadata.get("stores_circuit")
     return Scenario(
         car_of(run),
-        read_circuit(run.folder, spec) if stored else build_circuit(spec, source),
+        read_circuit(run.folder / CIRCUIT, spec) if stored else build_circuit(spec, source),
         rival_cars=tuple(_recorded_car(run, data) for data in metadata.get("rival_cars", ())),
         **{name: metadata[name] for name in PLAIN_METADATA if name in metadata},
     )

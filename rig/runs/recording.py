@@ -14,7 +14,7 @@ from rig.base.errors import InputError, notice, suggest
 from rig.base.files import expand
 from rig.base.records import Records, layout, zeros
 from rig.runs.checksums import Written, read_checksums
-from rig.runs.damage import Damage, due_ticks, find_damage
+from rig.runs.damage import RunDamage, due_ticks, find_damage
 from rig.runs.in_use import is_being_recorded
 from rig.runs.laps import Lap, LapCounter
 from rig.runs.manifest import MANIFEST, read_manifest
@@ -68,9 +68,9 @@ class Recording:
         return self._damage.has_lost_data
 
     @functools.cached_property
-    def _damage(self) -> Damage:
+    def _damage(self) -> RunDamage:
         if is_being_recorded(self.folder):
-            return Damage([], False)
+            return RunDamage([], False)
         rivals = {FIELD: self._field[0]} if self.manifest.get("opponents") else {}
         streams, has_checksums = (
             {DRIVER: self._driver, **rivals},

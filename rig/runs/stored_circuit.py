@@ -8,7 +8,6 @@ import numpy as np
 from rig.base.errors import InputError
 from rig.base.files import atomic_path
 from rig.base.records import layout, zeros
-from rig.runs.manifest import CIRCUIT
 from track.circuit import Circuit
 from track.landscape import Landscape
 from track.scenery.objects import Placed
@@ -16,18 +15,17 @@ from track.spec import TrackSpec
 from track.stations import RoadStation
 
 
-def write_circuit(folder: Path, circuit: Circuit) -> None:
+def write_circuit(path: Path, circuit: Circuit) -> None:
     road = {f"road.{name}": circuit.road[name] for name in layout(RoadStation).names or ()}
     scenery = {
         f"scenery.{name}": np.array([getattr(placed, name) for placed in circuit.scenery])
         for name in Placed._fields
     }
-    with atomic_path(folder / CIRCUIT) as draft:
+    with atomic_path(path) as draft:
         np.savez(draft, **road, **scenery)  # type: ignore[arg-type]
 
 
-def read_circuit(folder: Path, spec: TrackSpec) -> Circuit:
-    path = folder / CIRCUIT
+def read_circuit(path: Path, spec: TrackSpec) -> Circuit:
     try:
         with path.open("rb") as file, np.load(file) as stored:
             road = zeros(RoadStation, len(stored["road.x_m"]))
