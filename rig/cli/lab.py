@@ -63,7 +63,9 @@ def projectile(
 
         lab = _show(make, audio, size, offscreen, screenshot, seconds)
         shot, flight = lab.shot, lab.flight
-    words = f"Range {flight.range_m:.3f} m, apex {flight.apex_m:.3f} m, time {flight.time_s:.3f} s."
+    words = (
+        f"Range {flight.range_m:z.3f} m, apex {flight.apex_m:z.3f} m, time {flight.time_s:.3f} s."
+    )
     if path:
         data["path"] = [
             (min(n * flight.step_s, flight.time_s), at.real, at.imag)
@@ -178,7 +180,7 @@ def skydive(
         "speed_mps": -float(jump.velocity_mps[2]),
         "time_s": jump.time_s,
     }
-    lines = ["{:6.1f} s {:6.0f} m  {}".format(*event) for event in jump.events]
+    lines = ["{:6.1f} s {:z6.0f} m  {}".format(*event) for event in jump.events]
     words = "\n".join(lines) + f", at {jump.landing_mps:.1f} m/s" * landed
     return report(
         as_json, data | {"outcome": jump.outcome if landed else None, "events": events}, words

@@ -42,7 +42,7 @@ def info(
     print_table(
         ("Channel", "From", "In", ">Least", ">Most"),
         (
-            (name, *sources.get(name, ("", "")), f"{values.min():.5g}", f"{values.max():.5g}")
+            (name, *sources.get(name, ("", "")), f"{values.min():z.5g}", f"{values.max():z.5g}")
             for name, values in log.channels.items()
         ),
     )

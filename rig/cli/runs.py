@@ -114,7 +114,7 @@ def compare(
     advice = advise(result)
     slower = "B" if result.delta_s[-1] >= 0 else "A"
     hints = [  # unlike the table's, these stretches run on past the line and through flat bends
-        f"Lap {slower} lost {one.lost_s:.2f} s between {one.from_m:,.0f} m and {one.to_m:,.0f} m, "
+        f"Lap {slower} lost {one.lost_s:.2f} s from {one.from_m:,.0f} m to {one.to_m:,.0f} m, "
         f"through corner {one.corner}: {one.sentence()}"
         for one in advice
     ]
