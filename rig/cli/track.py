@@ -58,6 +58,7 @@ def info(
     from rig.world.corner_table import corner_table
     from rig.world.scenario import Scenario
     from track.circuit import load_circuit
+    from track.importing.survey import counted
     from track.stations import climb_m
 
     flags.check_suffix(picture, ".png")
@@ -82,7 +83,7 @@ def info(
         return print_json(
             {"name": circuit.spec.name, **figures, "corners": [c._asdict() for c in corners]}
         )
-    say(f"{circuit.spec.name}: {circuit.length_m:,.0f} m, {len(corners)} corners")
+    say(f"{circuit.spec.name}: {circuit.length_m:,.0f} m, {counted(len(corners), 'corner')}")
     say(f"It climbs {climb_m(circuit.road):.0f} m, and is {least_width_m:.1f} m wide at the least.")
     if ideal_s:
         say(f"Ideal lap for the {scenario.car.name}: {lap_clock(ideal_s)}")

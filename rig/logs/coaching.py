@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rig.base.records import Floats
-from rig.logs.comparison import Comparison, CornerLoss
+from rig.logs.comparison import STANDING_SHARE, Comparison, CornerLoss
 
 Cause = Literal["lifted early", "braked early", "slow apex", "late throttle", "longer line"]
 Traces = dict[str, Floats]
@@ -59,11 +59,12 @@ def advise_on(poor: Traces, good: Traces, comparison: Comparison, most: int = 3)
     for corner, start, stop in _zones(comparison, good, poor):
         zone = np.arange(start, stop + 1) % (len(along_m) - 1)
         lost_s = float(np.diff(delta_s)[zone[:-1]].sum())
-        if lost_s > _LEAST_LOSS_S:
+        is_from_rest = comparison.has_uneven_start and corner is comparison.corners[0]
+        if lost_s > _LEAST_LOSS_S and not is_from_rest:
             a, b = ({name: trace[zone] for name, trace in lap.items()} for lap in (good, poor))
-            cause, amount = _cause(a, b, float(along_m[1]), lost_s)
-            ends_m = along_m[zone[[0, -1]]].tolist()
-            found.append(Advice(corner.number, corner.side, lost_s, cause, amount, *ends_m))
+            if blamed := _cause(a, b, float(along_m[1]), lost_s):
+                ends_m = along_m[zone[[0, -1]]].tolist()
+                found.append(Advice(corner.number, corner.side, lost_s, *blamed, *ends_m))
     return sorted(found, key=lambda advice: -advice.lost_s)[:most]
 
 
@@ -82,7 +83,7 @@ def _zones(comparison: Comparison, good: Traces, poor: Traces) -> list[tuple[Cor
     around = [kept[-1][1] - count, *(apex for _, apex in kept), kept[0][1] + count]
     peaks = [a + int(slower_mps[a : b + 1].argmax()) for a, b in pairwise(around)]
     # A standing start is no fault of the last corner's, nor of the first's.
-    if any(lap["speed_mps"][0] < 0.85 * lap["speed_mps"][-1] for lap in (good, poor)):
+    if any(lap["speed_mps"][0] < STANDING_SHARE * lap["speed_mps"][-1] for lap in (good, poor)):
         peaks[0] = count + int(slower_mps[count : kept[0][1] + 1].argmax())
         peaks[-1] = min(peaks[-1], 2 * count)
     return [(one, start, stop) for (one, _), start, stop in zip(kept, peaks, peaks[1:])]
@@ -93,7 +94,8 @@ def _slows_for(speeds_mps: Floats, apex: int) -> bool:
     return bool((np.maximum.accumulate(near) - near).max() > 0.5)
 
 
-def _cause(good: Traces, poor: Traces, step_m: float, lost_s: float) -> tuple[Cause, float]:
+def _cause(good: Traces, poor: Traces, step_m: float, lost_s: float) -> tuple[Cause, float] | None:
+    """None if the driver did it no earlier than the other lap, and merely arrived more slowly."""
     good_mps, poor_mps = good["speed_mps"], poor["speed_mps"]
     apex = int((good_mps + 0.25 * poor_mps).argmin())
     brakes, lifts = (_first(pedal[: apex + 1], apex) for pedal in _slowing(poor))
@@ -122,6 +124,8 @@ def _cause(good: Traces, poor: Traces, step_m: float, lost_s: float) -> tuple[Ca
         return cause, float(good_mps[apex] - poor_mps[apex])
     pulls, good_pulls = (_first(_pulling(lap)[apex:], len(lacking) - apex) for lap in (poor, good))
     steps = {"lifted early": good_lifts - lifts, "braked early": good_brakes - brakes}
+    if steps.get(cause, 0) < 0:
+        return None
     return cause, max(steps.get(cause, pulls - good_pulls), 0) * step_m
 
 

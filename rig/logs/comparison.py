@@ -18,6 +18,7 @@ from track.corners import find_corners
 from track.path import beside
 
 _STEP_M = 2.0
+STANDING_SHARE = 0.85  # a lap that begins with less of a flying lap's speed had a standing start
 _BRAKING, _ON_THROTTLE, _LEAST_LIFT = 0.05, 0.5, 0.2
 _LIFT_WITHIN_STEPS = 15
 _OF_SOUND = (
@@ -72,15 +73,26 @@ class Comparison(NamedTuple):
     differences: list[str]  # of car, set-up, track or sound
 
     @property
+    def has_uneven_start(self) -> bool:
+        starts_mps = [lap.traces["speed_mps"][0] for lap in self.laps]
+        return bool(min(starts_mps) < STANDING_SHARE * max(starts_mps))
+
+    @property
     def verdict(self) -> str:
         gap_s = float(self.delta_s[-1])
         if abs(gap_s) < 5e-4:
             return "The two laps took the same time."
         words = f"Lap B was {abs(gap_s):.3f} s {'slower' if gap_s > 0 else 'quicker'} than lap A."
-        if most := max(self.corners, key=lambda corner: corner.lost_s * gap_s, default=None):
+        if is_uneven := self.has_uneven_start:
             words += (
-                f" It {'lost' if gap_s > 0 else 'gained'} most, "
-                f"{abs(most.lost_s):.3f} s, at corner {most.number}."
+                " It began at {1:.0f} km/h against {0:.0f}, as when one lap has a standing start, "
+                "so the two do not compare until after the first corner."
+            ).format(*(3.6 * lap.traces["speed_mps"][0] for lap in self.laps))
+        most = max(self.corners[int(is_uneven) :], key=lambda c: c.lost_s * gap_s, default=None)
+        if most and most.lost_s * np.sign(gap_s) >= 5e-4:
+            words += (
+                f" {'After that it' if is_uneven else 'It'} {'lost' if gap_s > 0 else 'gained'} "
+                f"most, {abs(most.lost_s):.3f} s, at corner {most.number}."
             )
         return words
 
