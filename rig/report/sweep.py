@@ -41,7 +41,10 @@ def best_variant(sweep: Sweep, table: Columns) -> dict[str, Any] | None:
 
 
 def describe_best(best: dict[str, Any]) -> str:
-    keys = ", ".join(f"{key} = {value:.5g}" for key, value in best["keys"].items())
+    keys = ", ".join(
+        f"{key} = {np.format_float_positional(value, 5, fractional=False, trim='-')}"
+        for key, value in best["keys"].items()
+    )
     return f"The best {best['figure']} is {shown(best['value'])}, with {keys}."
 
 
@@ -57,10 +60,7 @@ def write_sweep_report(
     )
     page = HtmlPage(f"{sweep.manoeuvre.name}: {sweep.cars:,} variants of the {sweep.car.name}")
     counts = count_statuses(table)
-    page.text(
-        _COUNTS.format(**counts),
-        "verdict",
-    )
+    page.text(_COUNTS.format(**counts), "verdict")
     for text in warnings:
         page.text(text, "warning")
     if best := best_variant(sweep, table):

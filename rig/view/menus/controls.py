@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from calibration.actions import ACTIONS
 from calibration.presets import other_layouts
 from calibration.profile import PEDALS, Profile
 from calibration.shaping import pedal_shape, steering_shape
@@ -53,10 +54,11 @@ def controls_page(app: Context) -> Page:
 
 def _redo_page(app: Context) -> Page:
     def item(control: str) -> Item:
-        label = control.replace("_", " ").capitalize()
-        return Item(label, lambda: app.menus.open(wizard_page(app, (control,))))
+        label = "DRS" if control == "drs" else control.replace("_", " ").capitalize()
+        hint = f"The button for {ACTIONS[control].purpose}." if control in ACTIONS else ""
+        return Item(label, lambda: app.menus.open(wizard_page(app, (control,))), hint=hint)
 
-    return Page("Redo", lambda: [*map(item, CONTROLS), Item("Back", app.menus.back)])
+    return Page("Redo one control", lambda: [*map(item, CONTROLS), Item("Back", app.menus.back)])
 
 
 def _response_page(app: Context) -> Page:

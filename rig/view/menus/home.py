@@ -166,4 +166,4 @@ def scenario_page(app: Context) -> Page:
     tracks, cars = (sorted(folders.catalogue(kind)) for kind in ("tracks", "cars"))
     tracks.sort(key=lambda name: name != FIRST_TRACK)
     rival_cars = {"": "the same"} | {name: name for name in cars}
-    return Page("Track, car, rivals", items, aside=aside, back=leave)
+    return Page("Track, car and rivals", items, aside=aside, back=leave)

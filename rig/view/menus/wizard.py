@@ -46,7 +46,7 @@ class WizardPage:
 
     def _items(self) -> list[Item]:
         if self._wizard.result:
-            return [Item("Done", self._leave)]
+            return [Item("Done", self._leave, hint="Press Enter, or the pause button.")]
         label = "Skip this step" if self._prompt.can_skip else "Follow the prompt"
         label = "Accept" if self._prompt.wants_number else label
         return [Item(label, self._answer), Item("Cancel", self._leave)]
