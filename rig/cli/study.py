@@ -252,13 +252,13 @@ def status(name: Name, as_json: flags.Json = False) -> None:
         )
         output.print_table((">Place", "Driver", "Order", ">Blocks", ""), rows)
         named = zip(LETTERS, study.protocol.named_conditions)
-        output.say(f"In an order, {', '.join(f'{letter} is {name}' for letter, name in named)}.")
+        output.say(f"Under Order, {', '.join(f'{letter} is {name}' for letter, name in named)}.")
     gone = len(study.departures())
     words = f"{sum(d['finished'] for d in drivers)} of {len(drivers)} drivers have finished."
-    words = words if drivers else "No driver has begun."
+    words = words if drivers else "It has no drivers."
+    words += f" Another {gone} declined or withdrew." * bool(gone)
     if planned := study.protocol.analysis.planned_drivers:
         words += f" The protocol plans for {planned}."
-    words += f" {gone} more declined or withdrew." * bool(gone)
     output.report(
         as_json, {"study": str(study.folder), "drivers": drivers, "withdrawn": gone}, words
     )

@@ -48,7 +48,7 @@ def dots(x: ArrayLike, y: ArrayLike, name: str = "", ink: str = INKS[0], **more:
 
 def axis(title: str, **more: Any) -> dict[str, Any]:
     return {
-        "title": {"text": label(title)},
+        "title": {"text": label(title), "standoff": 12},
         "gridcolor": "#eceef2",
         "zerolinecolor": "#c5cbd5",
         "automargin": True,

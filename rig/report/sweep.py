@@ -108,6 +108,4 @@ def _chart(name: str, figure: Floats, leading: dict[str, Floats], sweep: Sweep) 
         "z": numbers(cells),
         "colorscale": "Viridis",
     }
-    return chart(
-        name, keys[0], keys[1], [heat | {"colorbar": {"thickness": 12}}], font={"size": 11}
-    )
+    return chart(name, keys[0], keys[1], [heat | {"colorbar": {"thickness": 12}}])

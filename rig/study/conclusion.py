@@ -70,8 +70,7 @@ def _one_contrast(analysis: Analysis) -> str:
     outcome = analysis.primary.outcome
     unit = f" {outcome.unit}" * (outcome.unit in ("s", "m"))
     if not round(effect.estimate, 3):
-        both = f"with {contrast.first} as with {contrast.second}"
-        found = f"{_in_a_sentence(outcome.name)} was the same {both}"
+        found = f"{_in_a_sentence(outcome.name)} was the same in both conditions"
     elif analysis.primary_key == LAP_TIME and is_about_sound(analysis) and contrast.first == "on":
         way = "quicker" if effect.estimate < 0 else "slower"
         found = f"laps with sound were {abs(effect.estimate):.3f} s {way}"
