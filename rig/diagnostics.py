@@ -171,7 +171,8 @@ def _controllers() -> Iterator[Diagnosis]:
         detail = status.force or "the motor took an effect"
         yield _judge("Force feedback", not status.force, detail, _hint("force"))
     else:
-        yield Diagnosis("Force feedback", "warning", "not tried, as no wheel is in use")
+        hint = "If you have one, follow the advice under Controllers."
+        yield Diagnosis("Force feedback", "warning", "not tried, as no wheel is in use", hint)
 
 
 def _timing() -> tuple[Diagnosis, Diagnosis, bool]:
