@@ -11,6 +11,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 import tomli_w
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -26,7 +27,14 @@ from rig.base.errors import InputError, suggest
 from rig.base.files import read_text, write_atomically
 from rig.base.upgrades import Upgrade, newest_format, upgraded
 
-Positive = Annotated[float, Field(gt=0, le=1e9)]
+
+def _can_divide(value: float, info: ValidationInfo) -> float:
+    if value < 1e-12 and not was_recorded(info):
+        raise ValueError("It should be at least 1e-12")
+    return value
+
+
+Positive = Annotated[float, Field(gt=0, le=1e9), AfterValidator(_can_divide)]
 NotNegative = Annotated[float, Field(ge=0, le=1e9)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
@@ -195,7 +203,9 @@ def _explain(error: Mapping[str, Any], schema: type[Section]) -> tuple[Key, str,
         return key, "is not a known key", suggest(key[-1], _keys_at(key[:-1], schema))
     if error["type"] == "missing":
         return key, "is missing", "Add it."
-    wanted = re.sub(r"^\w+ should", "It should", error["msg"]).partition(", unable")[0]
+    wanted = re.sub(r"^\w+ should", "It should", str(cause or error["msg"])).partition(", unable")[
+        0
+    ]
     wanted = re.sub(r"a valid dictionary.*", "a table", wanted).replace(" after validation", "")
     return key, f"{error['input']!r:.60} will not do", wanted.replace("tuple", "list") + "."
 

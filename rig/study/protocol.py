@@ -113,11 +113,6 @@ class Protocol(Document):
     def contrasts(self) -> list[tuple[str, str]]:
         return list(self.analysis.contrasts or itertools.combinations(self.named_conditions, 2))
 
-    @property
-    def places_to_balance(self) -> int:
-        is_williams = self.design.order == "williams"
-        return len(orders.williams_rows(len(self.named_conditions))) if is_williams else 2
-
     def sequence(self, place: int) -> str:
         """A letter for each block, where A is the first condition."""
         given = self.seed, place, self.design.rounds

@@ -180,6 +180,7 @@ class Window:
             Image.fromarray(self.pixels()).save(draft, quality=90)
 
     def close(self) -> None:
+        self._gl.glFinish()  # a software rasteriser's threads may still be drawing the last frame
         sdl2.SDL_GL_DeleteContext(self._context)
         sdl2.SDL_DestroyWindow(self._window)
         sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_VIDEO)

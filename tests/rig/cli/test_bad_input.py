@@ -14,6 +14,7 @@ CAR = (folders.shipped("cars") / "f2000.toml").read_text("utf-8")
         ("lap --car f200", "--car f200|'f2000'"),
         ("lap --set chassis.mass=1", "--set chassis.mass|'mass_kg'"),
         ("lap --set chassis.mass_kg=-1", "--set chassis.mass_kg|greater than 0"),
+        ("lap --set chassis.mass_kg=1e-320", "--set chassis.mass_kg|at least 1e-12"),
         ("lap --set chassis.mass_kg=nan", "--set chassis.mass_kg|finite"),
         ("lap --set chassis.yaw_inertia_kgm2=1", "yaw_inertia_kgm2|step of 1 ms|Use at least"),
         ("lap --set gearbox.ratios.2=9", "ratios|do not fall"),
