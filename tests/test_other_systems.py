@@ -41,7 +41,8 @@ def test_a_file_that_another_program_holds_open_is_written_all_the_same():
 
 def test_verify_says_that_a_run_which_differs_is_from_another_system(rig):
     rig("lap", "--track", "oval", "--seconds", 1, "--out", "run")
-    manifest = Recording("run").manifest | {"system": "Darwin on arm64", "seed": 1, "opponents": 1}
+    manifest = Recording("run").manifest | {"system": "Darwin on arm64"}
+    manifest["car"]["chassis"]["mass_kg"] += 1e-9  # stands in for another system's rounding
     write("run/run.json", json.dumps(manifest))
     assert "made under Darwin on arm64" in rig("replay", "run", "--verify", status=1).out
 

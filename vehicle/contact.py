@@ -21,7 +21,7 @@ class Loads(NamedTuple):
     heave_mps2: float
 
 
-class Contact(NamedTuple):
+class Contacts(NamedTuple):
     cos_steer: float
     sin_steer: float
     loads: Loads
@@ -33,7 +33,7 @@ class Contact(NamedTuple):
 @inline
 def find_contact(
     car: Model, state: State, controls: Controls, road: RoadContact, dt_s: float
-) -> Contact:
+) -> Contacts:
     chassis, body, detail = car.chassis, state.body, car.detail
     cos_steer, sin_steer = cos_sin(clamp(controls.steer_rad, -chassis.lock_rad, chassis.lock_rad))
     loads = _loads(car, detail, state, controls.drs, road, dt_s)
@@ -47,7 +47,7 @@ def find_contact(
         chassis, car.rear, detail, False, state.rear, rear_mps, loads.rear, road.rear, dt_s
     )
     turning = _stability_demand(chassis, detail, state, sin_steer, front, rear)
-    return Contact(cos_steer, sin_steer, loads, front, rear, turning)
+    return Contacts(cos_steer, sin_steer, loads, front, rear, turning)
 
 
 @inline

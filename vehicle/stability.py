@@ -33,7 +33,9 @@ def refuse_unstable(spec: VehicleSpec) -> None:
         if given < needed:
             per = 10 if needed > 0.5 else 1000
             problem = f"{given:g} is too little for tyres this stiff, at a step of 1 ms"
-            hint = f"Use at least {math.ceil(needed * per) / per:g}, or soften the tyres."
+            # What the mass needs to be depends on the mass, so no figure would hold for it.
+            least = "more" if key == _INERTIAS[0] else f"at least {math.ceil(needed * per) / per:g}"
+            hint = f"Use {least}, or soften the tyres."
             raise ConflictError(key, problem, hint)
 
 

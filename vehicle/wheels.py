@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rig.base.jit import clamp, inline
 from vehicle.aids import spare_share
 from vehicle.axle import AxleContact, Wheel, brake, shaft_of, spin_on
-from vehicle.contact import Contact
+from vehicle.contact import Contacts
 from vehicle.drivetrain import drive_motor, through_differential
 from vehicle.engine import EngineOutput, drive
 from vehicle.model import Detail, Model, full_torque_nm
@@ -15,7 +15,7 @@ from vehicle.state import Axle, Controls, State
 _MOST_OVERSPEED = 1.2  # of one axle that spins while the other grips
 
 
-class Wheels(NamedTuple):
+class TurnedWheels(NamedTuple):
     """The axles and what drives them, after this step."""
 
     front: Axle
@@ -40,15 +40,15 @@ class _Drive(NamedTuple):
 
 @inline
 def turn_wheels(
-    car: Model, state: State, controls: Controls, contact: Contact, gear: Gear, dt_s: float
-) -> Wheels:
+    car: Model, state: State, controls: Controls, contact: Contacts, gear: Gear, dt_s: float
+) -> TurnedWheels:
     front, rear, brakes = contact.front, contact.rear, car.brakes
     front_nm, rear_nm, throttle = _pedals(car, car.detail, controls, front, contact.turning)
     front_wheel = brake(car, car.front, state.front, front, front_nm, 1.0, dt_s)
     rear_wheel = brake(car, car.rear, state.rear, rear, rear_nm, spare_share(rear.cornering), dt_s)
     axles = front, front_wheel, rear, rear_wheel
     driven = _drive(car, car.detail, state, controls, throttle, gear, axles, dt_s)
-    return Wheels(
+    return TurnedWheels(
         front=spin_on(
             brakes,
             state.front,
