@@ -8,12 +8,23 @@ os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def main():
-    from benchmarks import can_link, endurance, headless, learning, live, racing, sound, stepping
+    from benchmarks import (
+        can_link,
+        endurance,
+        headless,
+        learning,
+        live,
+        racing,
+        reference,
+        sound,
+        stepping,
+    )
     from tests.support import warm_up
 
     modules = stepping, learning, headless, live, can_link, sound
     usual = {f.__name__: f for module in modules for f in module.ALL}
-    known = usual | {f.__name__: f for f in (*endurance.ALL, *learning.SLOW, *racing.ALL)}
+    if_named = *endurance.ALL, *learning.SLOW, *racing.ALL, *reference.ALL
+    known = usual | {f.__name__: f for f in if_named}
     if unknown := set(sys.argv[1:]) - set(known):
         sys.exit(f"There is no {unknown.pop()}. Choose from: {', '.join(known)}.")
     warm_up()

@@ -16,11 +16,8 @@ class Figure(NamedTuple):
         return self.least <= self.value <= self.most
 
     def __str__(self):
-        target = (
-            f"at least {self.least:g}"
-            if self.least > -math.inf
-            else f"at most {self.most:g}" * (self.most < math.inf)
-        )
+        bounds = ("at least", self.least), ("at most", self.most)
+        target = ", ".join(f"{words} {bound:g}" for words, bound in bounds if math.isfinite(bound))
         value = f"{self.value:,.0f}" if self.value >= 1000 else f"{self.value:.4g}"
         return f"{self.name:62}{value:>10} {self.unit:7}{target}{'  MISSED' * (not self.met)}"
 

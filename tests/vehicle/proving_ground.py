@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 import pytest
 
+from rig.base.jit import jit
 from rig.base.packing import load, store
 from rig.base.records import layout, packed, zeros
 from rig.world.car import load_car
@@ -42,7 +42,7 @@ class Trace(NamedTuple):
         return self.time_s[np.argmax(self("vx_mps") >= speed_mps)]
 
 
-@numba.njit
+@jit
 def _drive(cars, states, controls, readings, grip, dt_s, detailed):
     ground = level_road(grip)
     for i in range(len(controls)):

@@ -127,14 +127,15 @@ def test_an_optimised_lap_is_an_ordinary_run_within_the_edges_that_resumes_and_r
     assert (again["lap_s"], again["resumed_stretches"]) == (found["lap_s"], 1)
 
 
-def test_the_reference_car_laps_within_two_percent_of_optimal_control(rig, circuits):
-    where = (
-        "--car",
-        ROOT / "examples/cars/reference-2014.toml",
-        "--track",
-        circuits / "3d/catalunya-3d.csv",
+@pytest.mark.parametrize(("road", "published_s"), [("flat", 78.02), ("3d", 77.38)])
+def test_the_reference_cars_ideal_lap_is_within_two_percent_of_optimal_control(
+    circuits, road, published_s
+):
+    """The `reference` benchmark optimises and drives these laps."""
+    plan = scenario(
+        circuits / f"3d/catalunya-{road}.csv", ROOT / "examples/cars/reference-2014.toml"
     )
-    assert rig("optimise", *where, "--json").json["lap_s"] == pytest.approx(77.38, rel=0.02)
+    assert plan.ideal_lap_s() == pytest.approx(published_s, rel=0.02)
 
 
 @pytest.mark.parametrize("name", CARS)
