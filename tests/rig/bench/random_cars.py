@@ -9,7 +9,7 @@ from rig.base.dotted import with_value
 from rig.base.errors import InputError
 from rig.base.records import packed
 from rig.bench.fleet import Fleet
-from rig.bench.trial import top_speed_mps
+from rig.bench.trial import top_speed_mps, wheelbase_m
 from rig.bench.variants import numeric_keys
 from rig.world.car import CarSpec, load_car
 from vehicle.model import build_model
@@ -41,6 +41,7 @@ def shake(rng, cars, seconds):
     models = packed(*map(build_model, specs))
     top_mps, bad = top_speed_mps(models), np.zeros(cars, bool)
     fleet = Fleet(models, rng.uniform(-0.2, 0.9, cars) * top_mps)
+    arm_m = np.minimum(wheelbase_m(models), 2)  # a short car can spin more quickly
     restless = rng.choice([0.01, 0.1, 0.8], cars)
     for _ in range(seconds * 20):
         for name, low, high in (("steer_rad", -0.8, 0.8), ("throttle", 0, 1), ("brake", -2, 1)):
@@ -55,7 +56,7 @@ def shake(rng, cars, seconds):
         )
         for speed_mps in (
             np.hypot(fleet["vx_mps"], fleet["vy_mps"]),
-            2 * fleet["yaw_rate_radps"],
+            arm_m * fleet["yaw_rate_radps"],
             *treads_mps,
         ):
             bad |= ~(np.abs(speed_mps) < 1.5 * top_mps)
