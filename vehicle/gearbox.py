@@ -68,10 +68,16 @@ def _best_shift_rpm(engine: EngineSpec, drop: float) -> float:
 @inline
 def for_gear(values: PerGear, gear: float, otherwise: float) -> float:
     """A chain of selects, because indexing would stop a fleet from running in vector lanes."""
-    found = otherwise
-    for below, value in enumerate(values):
-        found = found if gear < below + 1 else value
-    return found
+    a, b, c, d, e, f, g, h = values
+    low = _below(gear, 3, _below(gear, 2, a, b), _below(gear, 4, c, d))
+    high = _below(gear, 7, _below(gear, 6, e, f), _below(gear, 8, g, h))
+    return _below(gear, 1, otherwise, _below(gear, 5, low, high))
+
+
+@inline
+def _below(gear: float, limit: int, if_so: float, if_not: float) -> float:
+    """As a function it becomes a select, where nested conditions would become branches."""
+    return if_so if gear < limit else if_not
 
 
 @inline
