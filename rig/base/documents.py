@@ -203,9 +203,8 @@ def _explain(error: Mapping[str, Any], schema: type[Section]) -> tuple[Key, str,
         return key, "is not a known key", suggest(key[-1], _keys_at(key[:-1], schema))
     if error["type"] == "missing":
         return key, "is missing", "Add it."
-    wanted = re.sub(r"^\w+ should", "It should", str(cause or error["msg"])).partition(", unable")[
-        0
-    ]
+    reason = str(cause or error["msg"]).partition(", unable")[0]
+    wanted = re.sub(r"^\w+ should", "It should", reason)
     wanted = re.sub(r"a valid dictionary.*", "a table", wanted).replace(" after validation", "")
     return key, f"{error['input']!r:.60} will not do", wanted.replace("tuple", "list") + "."
 
