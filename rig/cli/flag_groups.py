@@ -30,6 +30,9 @@ class ScenarioFlags(FlagGroup):
     rival_cars: flags.RivalCars = None
     difficulty: flags.Difficulty = None
     grid: flags.Grid = None
+    wear: flags.Wear = None
+    rain: flags.Rain = 0.0
+    plan: flags.Plan = None
 
 
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:

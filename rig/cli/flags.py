@@ -59,6 +59,13 @@ Difficulty = Annotated[
     number(EASIEST, HARDEST, "The rivals' pace, as a percentage of a very good lap's."),
 ]
 Grid = Annotated[int | None, number(1, MOST_OPPONENTS + 1, "Your place on it; by default, last.")]
+Wear = Annotated[
+    float | None, number(0, 50, "Scales the use of tyres and fuel: 1 in a race, and else 0.")
+]
+Rain = Annotated[float, number(0, 1, "How hard it rains.")]
+Plan = Annotated[
+    str | None, option("STINTS", "Each stint's compound and laps, such as MEDIUM:20,HARD:37.")
+]
 Laps = Annotated[int | None, number(1, 10_000, "End after this many timed laps.")]
 Seconds = Annotated[float | None, number(0.001, 1_000_000, "End after this much driving.")]
 Seed = Annotated[int, number(0, 2**63 - 1, "Decides whatever is random.")]

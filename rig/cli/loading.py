@@ -89,8 +89,13 @@ def driven_scenario(
     if given.grid and given.grid > cars:
         problem = f"is beyond a grid of {cars}"
         raise InputError(f"--grid {given.grid}", problem, "Lower it, or raise --opponents.")
+    is_race = given.mode == "race"
+    wear = float(is_race or bool(given.plan)) if given.wear is None else given.wear
     scenario = scenario_from(
-        **vars(replace(given, laps=laps)), autopilot=autopilot, controlled=controlled
+        **vars(replace(given, laps=laps, wear=wear)),
+        autopilot=autopilot,
+        controlled=controlled,
+        grand_prix=is_race,
     )
     if autopilot and scenario.car.gearbox.manual:
         notice("The autopilot drives this manual car as an automatic.")

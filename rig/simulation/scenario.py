@@ -24,7 +24,7 @@ from vehicle.model import Model
 
 PLAIN_METADATA = (
     "mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled", "difficulty", "grid",
-    "stewarded", "distance_m", "speed_mps", "lead_gap_m",
+    "stewarded", "distance_m", "speed_mps", "lead_gap_m", "grand_prix", "wear", "rain", "plan",
 )  # fmt: skip
 
 
@@ -49,6 +49,10 @@ class Scenario:
     distance_m: float | None = None  # where the driver starts, in place of the grid
     speed_mps: float = 0.0  # and how fast
     lead_gap_m: float | None = None  # the first rival starts that far ahead, and as fast
+    grand_prix: bool = False  # with damage, dirty air, a pit lane and a virtual safety car
+    wear: float = 0.0  # scales the use of fuel and tyres; at 0, tyres do not heat either
+    rain: float = 0.0  # from 0 to 1
+    plan: str | None = None  # the driver's stints, such as MEDIUM:20,HARD:37
 
     def __post_init__(self) -> None:
         if self.mode == "race" and self.laps and not self.circuit.ends.is_loop:

@@ -22,7 +22,8 @@ class Qualifying:
         self._race = race
 
     def begin(self, app: Context) -> None:
-        app.load(replace(self._race, mode="time-trial", opponents=0, laps=_LAPS, grid=None))
+        alone = replace(self._race, mode="time-trial", opponents=0, laps=_LAPS, grid=None)
+        app.load(replace(alone, grand_prix=False, wear=0.0, plan=None))
         app.session.notices.add("Qualifying: your best valid lap of two sets your place.")
         app.go()
 

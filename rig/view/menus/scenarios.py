@@ -41,6 +41,8 @@ def scenario_from(driving: DrivingSettings) -> Scenario:
         mode=driving.mode,
         opponents=0 if driving.mode == "time-trial" else driving.opponents,
         laps=driving.race_laps if driving.mode == "race" else None,
+        grand_prix=driving.mode == "race",
+        wear=float(driving.mode == "race"),
         seed=random.randrange(1_000_000),
     )
     scenario.check()
