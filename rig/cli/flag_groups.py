@@ -32,6 +32,10 @@ class ScenarioFlags(FlagGroup):
     grid: flags.Grid = None
     wear: flags.Wear = None
     rain: flags.Rain = 0.0
+    shower: flags.Showers = None
+    wind_mps: flags.WindSpeed = 0.0
+    wind_from_deg: flags.WindFrom = 270.0
+    gusts: flags.Gusts = 0.2
     plan: flags.Plan = None
 
 

@@ -62,7 +62,13 @@ Grid = Annotated[int | None, number(1, MOST_OPPONENTS + 1, "Your place on it; by
 Wear = Annotated[
     float | None, number(0, 50, "Scales the use of tyres and fuel: 1 in a race, and else 0.")
 ]
-Rain = Annotated[float, number(0, 1, "How hard it rains.")]
+Rain = Annotated[float, number(0, 1, "How hard it rains, on a road that is already that wet.")]
+Showers = Annotated[
+    str | None, option("START:END[:RAIN]", "In seconds, with commas between; or changeable.")
+]
+WindSpeed = Annotated[float, number(0, 30, "The wind's mean speed.")]
+WindFrom = Annotated[float, number(0, 360, "Where the wind comes from: 0 is north, and 90 east.")]
+Gusts = Annotated[float, number(0, 0.5, "The spread of the wind's speed, as a share of its mean.")]
 Plan = Annotated[
     str | None, option("STINTS", "Each stint's compound and laps, such as MEDIUM:20,HARD:37.")
 ]

@@ -1,6 +1,7 @@
 """What to drive, where and against whom."""
 
 import functools
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +15,10 @@ from rig.simulation.field import Field
 from rig.simulation.world_builder import LIGHTS, WorldBuilder
 from rig.world.car import CarSpec
 from rig.world.modes import Mode
+from rig.world.showers import Shower, draw_showers, is_changeable, read_showers
 from rig.world.start import check_distance
 from rig.world.state import World
+from rig.world.weather import USUAL_GUSTS, Wind
 from track.circuit import Circuit
 from track.grid import grid_size
 from track.racing_line import LineStation
@@ -25,6 +28,7 @@ from vehicle.model import Model
 PLAIN_METADATA = (
     "mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled", "difficulty", "grid",
     "stewarded", "distance_m", "speed_mps", "lead_gap_m", "grand_prix", "wear", "rain", "plan",
+    "shower", "wind_mps", "wind_from_deg", "gusts",
 )  # fmt: skip
 
 
@@ -52,6 +56,10 @@ class Scenario:
     grand_prix: bool = False  # with damage, dirty air, a pit lane and a virtual safety car
     wear: float = 0.0  # scales the use of fuel and tyres; at 0, tyres do not heat either
     rain: float = 0.0  # from 0 to 1
+    shower: str | None = None  # such as 120:420:0.8, or changeable
+    wind_mps: float = 0.0
+    wind_from_deg: float = 270.0  # clockwise from north
+    gusts: float = USUAL_GUSTS
     plan: str | None = None  # the driver's stints, such as MEDIUM:20,HARD:37
 
     def __post_init__(self) -> None:
@@ -105,6 +113,24 @@ class Scenario:
         held_s = LIGHTS + np.random.default_rng([self.seed, 1]).uniform(0.3, 1.3)
         return round(held_s, 2) if self.mode == "race" else 0.0
 
+    @property
+    def showers(self) -> list[Shower]:
+        if self.shower is None:
+            return []
+        if not is_changeable(self.shower):
+            return read_showers(self.shower)
+        ends_s = filter(None, (self.seconds, self.laps and self.laps * self.planned_s))
+        return draw_showers(self.seed, min(ends_s, default=None))
+
+    @property
+    def wind(self) -> Wind:
+        return Wind(self.wind_mps, self.wind_from_deg % 360, self.gusts)
+
+    def in_fine_weather(self) -> "Scenario":
+        """Returns the same scenario, dry and still."""
+        is_fine = not (self.rain or self.shower or self.wind_mps)
+        return self if is_fine else replace(self, rain=0.0, shower=None, wind_mps=0.0)
+
     def lights_lit(self, time_s: float) -> int:
         return min(int(time_s), LIGHTS) if time_s < self.green_s else 0
 
@@ -117,8 +143,11 @@ class Scenario:
         }
 
     def check(self) -> None:
-        """Refuses a circuit that is too small for the car, or for the grid."""
-        self.line  # noqa: B018
+        """Refuses bad weather settings, and a circuit too small for the car or the grid."""
+        for name in ("wear", "rain", "wind_mps", "wind_from_deg", "gusts"):
+            if math.isnan(getattr(self, name)):
+                raise InputError(f"--{name.replace('_', '-')}", "is not a number", "Give one.")
+        self.line, self.showers  # noqa: B018
         if self.distance_m is not None:
             check_distance(self.circuit.road, self.distance_m, "--distance-m")
         if self.opponents >= (most := grid_size(self.circuit.road, self.longest_car_m)):

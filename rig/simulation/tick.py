@@ -22,6 +22,7 @@ from rig.world.ring_buffer import RingBuffer
 from rig.world.road_ends import hold_if_staged, mind_the_ends
 from rig.world.state import Damage, Driver, Entrant, Inputs, Rules, World
 from rig.world.stewards import is_held_on_grid
+from rig.world.surroundings import meet_surroundings
 from track.path import is_loop
 from vehicle.entry_point import step_address
 from vehicle.parts.aero import drs_after
@@ -90,6 +91,7 @@ def _tick(parts: Addresses, world: World, inputs: Inputs) -> None:
         take_orders(cars, inputs)
         _collide(world, inputs)
         _meet_road(world)
+        meet_surroundings(world)
         if len(world.cones):
             _meet_cones(world)
         _race(parts, world, inputs)

@@ -10,10 +10,12 @@ from rig.base.records import Floats, Records, packed, zeros
 from rig.drivers.lanes import build_lanes
 from rig.drivers.speed_plan import planned_mps
 from rig.world.collisions import reach_m
+from rig.world.damage import expose_to_damage
 from rig.world.ride import LEVEL
 from rig.world.start import CarStart, start_at, start_lead, start_rolling
 from rig.world.state import Driver, Entrant, Lanes, Rules, World, no_lanes
 from rig.world.timing import wait_for_the_line
+from rig.world.weather import set_rain, set_wind
 from track.grid import BEHIND_THE_LINE_M, grid_slot
 from track.path import gap_along_m, locate
 from track.scenery.solids import Solids, build_solids
@@ -70,6 +72,7 @@ class WorldBuilder:
             solids=self.solids,
             cones=self._planner.cones.copy(),
         )
+        world.cars["wetness"] = world.rules[0].weather.line_wetness
         if scenario.distance_m is not None:
             start_at(world, CarStart(scenario.distance_m, 0.0, 0.0, scenario.speed_mps))
         elif scenario.speed_mps:
@@ -88,6 +91,9 @@ class WorldBuilder:
         rules.lap_scale = 104 / difficulty if difficulty else _USUAL_LAP_SCALE
         (first, second), lap_m = scenario.circuit.spec.sector_ends, scenario.circuit.length_m
         rules.sector_ends_m = first * lap_m, second * lap_m
+        rules.has_dirty_air = scenario.grand_prix
+        set_rain(rules.weather, scenario.rain, scenario.showers, lap_m)
+        set_wind(rules.weather, scenario.wind, scenario.seed, scenario.wear)
         return table
 
     def _grid(self) -> Records[Entrant]:
@@ -99,6 +105,8 @@ class WorldBuilder:
         self._give_habits(cars)
         for car, place in zip(cars, scenario.field.grid_places):
             self._put_on_grid(car, place)
+            if scenario.grand_prix:
+                expose_to_damage(car.damage, scenario.specs[car.model])
         return cars
 
     def _put_on_grid(self, car: Entrant, place: int) -> None:

@@ -271,7 +271,7 @@ class Row:
         "The share of its drag that cars ahead spare the car; 0 in clear air", Formerly(0)]
     broken: Annotated[int, "i1",
         "The sum of the parts lost in crashes: 1 the front, 2 the rear, 4 the wheels; 0 after a"
-        " reset", EVERY_CAR, Formerly(0)]
+        " reset, but for a Grand Prix's wings", EVERY_CAR, Formerly(0)]
     wheel_speed_front_left_mps: Annotated[float, "f4",
         "The front left wheel's spin times its radius", Formerly("wheel_speed_front_mps")]
     wheel_speed_front_right_mps: Annotated[float, "f4",
@@ -402,6 +402,33 @@ class Row:
     compression_rear_right_m: Annotated[float, "f4",
         "How far the rear right wheel has risen towards the body, from where it rests",
         Formerly(0)]
+    rain: Annotated[float, "f4",
+        "How hard it rains, from 0 to 1", Formerly(0)]
+    wetness: Annotated[float, "f4",
+        "Water on the road under the car, from 0 to 1; steady rain holds it at the rain's figure",
+        EVERY_CAR, Formerly(0)]
+    wetness_line: Annotated[float, "f4",
+        "Wetness of the racing line, level with the car", Formerly(0)]
+    wetness_off_line: Annotated[float, "f4",
+        "Wetness of the rest of the road, level with the car", Formerly(0)]
+    wind_east_mps: Annotated[float, "f4",
+        "The air's velocity along the track's x axis, with its gusts", Formerly(0)]
+    wind_north_mps: Annotated[float, "f4",
+        "The air's velocity along the track's y axis, with its gusts", Formerly(0)]
+    dirty_air: Annotated[float, "f4",
+        "The share of its downforce that a wake takes from the car in a Grand Prix", Formerly(0)]
+    damage_front_wing: Annotated[float, "f4",
+        "The share of the front wing that is lost in a Grand Prix", Formerly(0)]
+    damage_rear_wing: Annotated[float, "f4",
+        "The share of the rear wing that is lost in a Grand Prix", Formerly(0)]
+    damage_front_left: Annotated[float, "f4",
+        "How far the front left corner is bent in a Grand Prix, from 0 to 1", Formerly(0)]
+    damage_front_right: Annotated[float, "f4",
+        "How far the front right corner is bent in a Grand Prix, from 0 to 1", Formerly(0)]
+    damage_rear_left: Annotated[float, "f4",
+        "How far the rear left corner is bent in a Grand Prix, from 0 to 1", Formerly(0)]
+    damage_rear_right: Annotated[float, "f4",
+        "How far the rear right corner is bent in a Grand Prix, from 0 to 1", Formerly(0)]
     # fmt: on
 
 

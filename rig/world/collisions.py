@@ -5,6 +5,7 @@ import math
 from rig.base.jit import inline, subroutine
 from rig.base.packing import load, store
 from rig.base.records import Records
+from rig.world.damage import parts_lost, take_blow
 from rig.world.impulses import Box, Contact, RigidBody, bounce, parting_mps, rigid_body_of, touch
 from rig.world.state import Broken, Damage, Entrant
 from track.scenery.kinds import Material
@@ -61,6 +62,7 @@ def advance_crash(car: Entrant) -> None:
     crash.scrape_mps = 0.0 if crash.scrape_mps < 0.1 else crash.scrape_mps * 0.97
     crash.ghost_ticks = max(crash.ghost_ticks - 1, 0)
     crash.since_impact_ticks += 1
+    crash.broken |= parts_lost(car.damage)  # a reset does not put a Grand Prix's wings back
     if crash.damage == Damage.ROLLED.value:
         turned_rad = min(abs(crash.roll_rad) + _ROLL_RADPS * STEP_S, math.pi)
         crash.roll_rad = math.copysign(turned_rad, crash.bearing_rad)
@@ -129,22 +131,24 @@ def _note_impact(
     crash, body = car.crash, car.state.body
     closing_mps = -parting_mps(rigid_body, other, at, at.normal_x, at.normal_y)
     crash.scrape_mps = abs(parting_mps(rigid_body, other, at, -at.normal_y, at.normal_x))
+    ahead = -at.normal_x * body.cos_yaw - at.normal_y * body.sin_yaw
+    left = at.normal_x * body.sin_yaw - at.normal_y * body.cos_yaw
     is_new = crash.since_impact_ticks > _ONE_IMPACT_TICKS or closing_mps > 2 * crash.impact_mps
     if closing_mps >= _LEAST_IMPACT_MPS and is_new:
         crash.impacts += 1
         crash.since_impact_ticks, crash.impact_mps, crash.material = 0, closing_mps, material
         if crash.damage != Damage.ROLLED.value:  # the bearing then says which way it rolls
-            ahead = -at.normal_x * body.cos_yaw - at.normal_y * body.sin_yaw
-            left = at.normal_x * body.sin_yaw - at.normal_y * body.cos_yaw
             crash.bearing_rad = math.atan2(left, ahead)
     if closing_mps * share >= STOPS_FROM_MPS:
-        is_head_on = at.normal_x * body.cos_yaw + at.normal_y * body.sin_yaw < 0.3
-        crash.broken |= Broken.FRONT.value if is_head_on else Broken.REAR.value
+        crash.broken |= Broken.FRONT.value if ahead > -0.3 else Broken.REAR.value
     if closing_mps * share >= ROLLS_FROM_MPS:
         crash.damage = Damage.ROLLED.value
         crash.broken = Broken.FRONT.value | Broken.REAR.value | Broken.WHEELS.value
     elif closing_mps * share >= STOPS_FROM_MPS:
         crash.damage = max(crash.damage, Damage.STOPPING.value)
+    if car.damage.counts and closing_mps > 0:
+        at_m = (at.x_m - body.x_m) * body.cos_yaw + (at.y_m - body.y_m) * body.sin_yaw
+        take_blow(car, closing_mps * share * ahead, closing_mps * share * left, at_m > 0)
 
 
 @subroutine

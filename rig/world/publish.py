@@ -12,6 +12,7 @@ from rig.world.channels import FURTHEST_GAP_M, LONGEST_HEADWAY_S, TICKS_PER_SAMP
 from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Entrant, Inputs, Rules
 from rig.world.vehicle_channels import write_motion, write_workings
+from rig.world.weather import Weather, stretch_at
 from vehicle.model import Chassis, Model
 from vehicle.units import STEP_S
 
@@ -34,6 +35,8 @@ def publish(
     chassis = models[cars[0].model].chassis
     _write_common(row, cars, 0, chassis, tick)
     _write_driver(row, cars[0], inputs, chassis)
+    _write_weather(row, cars[0], rules.weather)
+    _write_damage(row, cars[0])
     row.fallen_cone, row.state_hash = rules.fallen_cone, _hash(cars)
     _release()
     ring.written[0] += 1
@@ -51,7 +54,7 @@ def _write_common(
     into.surface_front_left, into.surface_front_right = car.wheel_surfaces[0], car.wheel_surfaces[1]
     into.surface_rear_left, into.surface_rear_right = car.wheel_surfaces[2], car.wheel_surfaces[3]
     into.impacts, into.impact_mps = crash.impacts, crash.impact_mps
-    into.impact_material = crash.material
+    into.impact_material, into.wetness = crash.material, car.wetness
     into.laps_done, into.cones_hit = car.timing.laps_done, car.timing.cones_hit
     standing = car.standing
     into.position, into.behind_s = max(standing.position, 1), standing.behind_s
@@ -81,6 +84,22 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, chassis: Chassis) -> N
     row.lead_order_mps = inputs.lead_order_mps
     _write_car_ahead(row, car)
     row.sound = inputs.sound
+
+
+@inline
+def _write_weather(row: Row, car: Entrant, weather: Weather) -> None:
+    at = stretch_at(weather, car.distance_m)
+    row.rain, row.dirty_air = weather.rain, car.dirty_air
+    row.wetness_line, row.wetness_off_line = weather.on_line[at], weather.off_line[at]
+    row.wind_east_mps, row.wind_north_mps = weather.wind_mps[0], weather.wind_mps[1]
+
+
+@inline
+def _write_damage(row: Row, car: Entrant) -> None:
+    wings, corners = car.damage.wings, car.damage.corners
+    row.damage_front_wing, row.damage_rear_wing = wings[0], wings[1]
+    row.damage_front_left, row.damage_front_right = corners[0], corners[1]
+    row.damage_rear_left, row.damage_rear_right = corners[2], corners[3]
 
 
 @inline

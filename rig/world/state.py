@@ -1,13 +1,14 @@
 """Everything that a tick reads and changes."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rig.base.records import Floats, Records, zeros
 from rig.world.ride import AxleRide, Shape
+from rig.world.weather import Weather
 from track.racing_line import LineStation
 from track.scenery.cones import Cone
 from track.scenery.solids import Solid, Solids
@@ -99,7 +100,7 @@ class Damage(IntEnum):
 
 
 class Broken(IntEnum):
-    """The parts that a crash has torn off. Only the picture shows them."""
+    """The parts that a crash has torn off. What they cost is in `CarDamage`."""
 
     FRONT = 1
     REAR = 2
@@ -117,6 +118,15 @@ class Crash:
     scrape_mps: float
     broken: int  # the sum of its `Broken` parts
     ghost_ticks: int  # after a reset, other cars pass through it
+
+
+class CarDamage:
+    """What stays broken until a pit stop. Each part runs from 0, when whole, to 1."""
+
+    counts: bool  # only in a Grand Prix
+    wings: Annotated[Floats, "(2,)f8"]  # the front, then the rear
+    corners: Annotated[Floats, "(4,)f8"]  # in the order of the wheels
+    wing_shares: Annotated[Floats, "(2,2)f8"]  # [wing, axle], of that axle's downforce
 
 
 class Habits:
@@ -259,6 +269,9 @@ class Entrant:
     wheel_surfaces: tuple[int, int, int, int]
     timing: Timing
     crash: Crash
+    damage: CarDamage
+    wetness: float  # of the road under it
+    dirty_air: float  # the share of its downforce that a wake takes
     most_over_edge_m: (
         float  # or over a cone's place, that its side has been since this was last set
     )
@@ -282,6 +295,8 @@ class Rules:
     kerbs_are_road: bool
     fallen_cone: int  # the number of the one that falls on this tick, or 0
     sector_ends_m: tuple[float, float]
+    has_dirty_air: bool
+    weather: Weather
 
 
 class LaneStation:
