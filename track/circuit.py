@@ -1,5 +1,6 @@
 """A track, built and ready to drive on."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,8 +16,11 @@ from track.ends import Ends
 from track.importing import import_track
 from track.landscape import Landscape
 from track.path import ends_of, is_in_lap, length_m
+from track.pit_lane import PitLane, pit_lane_of
+from track.pit_site import lay_pit_lane
 from track.road import build_road
 from track.scenery.objects import Placed
+from track.scenery.pit_buildings import with_pit_buildings
 from track.scenery.placement import place_scenery
 from track.spec import TrackSpec
 from track.stations import RoadStation
@@ -36,6 +40,7 @@ class Circuit:
     road: Records[RoadStation]
     landscape: Landscape
     scenery: list[Placed]
+    may_gain_pit_lane: bool = False  # a run's stored circuit stays as it was
 
     @property
     def length_m(self) -> float:
@@ -54,6 +59,23 @@ class Circuit:
     def first_full_lap(self) -> int:
         """Returns the first lap that can be a best. On a loop, the one before it gets up speed."""
         return 2 if self.ends.is_loop else 1
+
+    @functools.cached_property
+    def pit_lane(self) -> PitLane | None:
+        return pit_lane_of(self.road)
+
+    def with_pit_lane(self) -> "Circuit":
+        """Returns the circuit with a pit lane, if it has room. The track itself is the same."""
+        return self._with_pit_lane
+
+    @functools.cached_property
+    def _with_pit_lane(self) -> "Circuit":
+        spec, road = self.spec, self.road.copy()
+        if not (self.may_gain_pit_lane and lay_pit_lane(road, spec, self.source)):
+            return self
+        landscape = Landscape(road, spec)
+        scenery = place_scenery(spec, road, landscape, self.source)
+        return Circuit(spec, self.source, road, landscape, with_pit_buildings(scenery, road))
 
 
 def load_circuit(name_or_path: str | Path, theme: str | None = None) -> Circuit:
@@ -87,4 +109,5 @@ def track_text(spec: TrackSpec) -> str:
 def build_circuit(spec: TrackSpec, source: object) -> Circuit:
     road = build_road(centre_line(spec, source), spec, source)
     landscape = Landscape(road, spec)
-    return Circuit(spec, str(source), road, landscape, place_scenery(spec, road, landscape, source))
+    scenery = place_scenery(spec, road, landscape, source)
+    return Circuit(spec, str(source), road, landscape, scenery, may_gain_pit_lane=True)

@@ -103,6 +103,23 @@ class ZoneSpec(Section):
     to_m: Along
 
 
+class PitLaneSpec(Section):
+    """Where the pit lane goes. What is left out is chosen to suit the circuit."""
+
+    enabled: bool = True
+    side: Annotated[Literal["left", "right"], AnyCase] | None = None
+    entry_m: Along | None = None
+    exit_m: Along | None = None
+    speed_limit_kph: Annotated[float, Field(ge=20, le=150)] | None = None
+
+    @model_validator(mode="after")
+    def _has_both_ends(self) -> Self:
+        if (self.entry_m is None) != (self.exit_m is None):
+            missing = "entry_m" if self.entry_m is None else "exit_m"
+            raise ConflictError(missing, "is missing", "Give both entry_m and exit_m, or neither.")
+        return self
+
+
 class BumpsSpec(Section):
     height_m: Annotated[float, Field(ge=0, le=0.03)] = 0.0  # their root mean square
     seed: Annotated[int, Field(ge=0)] = 0
@@ -196,6 +213,7 @@ class TrackSpec(Document):
     bumps: BumpsSpec = BumpsSpec()
     patches: Annotated[tuple[PatchSpec, ...], Field(max_length=1000)] = ()
     drs_zones: Annotated[tuple[ZoneSpec, ...], Field(max_length=100)] = ()
+    pit_lane: PitLaneSpec | None = None
 
     @property
     def ends(self) -> Ends:

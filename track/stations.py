@@ -34,6 +34,10 @@ class RoadStation(Station):
     overpass_m: float  # how far this branch of a crossing is above the ground of the other
     kerb_height_m: float
     bump_m: tuple[float, float]  # at each edge
+    pit_m: tuple[float, float]  # the pit lane's two sides, both to the left; 0 where there is none
+    pit_limit_mps: float  # 0 outside the speed limit
+    pit_box: int  # the number, from 1, of the car that stops here
+    has_pit_wall: bool
 
 
 @inline

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rig.base.jit import clamp, inline, ramp, subroutine
 from rig.base.records import Records, packed, zeros
 from track.path import station_ahead
+from track.pit_lane import is_on_pit_asphalt
 from track.spec import TrackSpec
 from track.stations import LEFT, RIGHT, RoadStation, banked_width, is_flat, side_of
 from track.surfaces import ASPHALT, KERB, NUMBERS, SURFACES
@@ -78,12 +79,14 @@ def ground_at(terrain: Terrain, station: int, past_m: float, left_m: float) -> G
     elif out_m <= here.kerb_m[side]:
         surface, inside_m = KERB, min(out_m - here.edge_m[side], here.kerb_m[side] - out_m)
         bump_m += here.kerb_height_m * ramp(inside_m, 0.0, KERB_RISE_M)
+    elif is_on_pit_asphalt(here, left_m):
+        surface = ASPHALT
     elif here.gravel_from_m[side] < out_m < here.gravel_to_m[side]:
         surface = here.trap_surface[side]
     else:
         surface = here.verge_surface
     grip = terrain.surfaces[surface].grip
-    if here.has_patch and surface == ASPHALT:
+    if here.has_patch and out_m <= here.edge_m[side]:
         surface, grip = _patch_at(terrain.patches, here.distance_m + past_m, left_m, grip)
     drags = terrain.surfaces[surface].drag, terrain.surfaces[surface].drag_per_mps
     return GroundPoint(height_m, slope_ahead, slope_left, bump_m, surface, grip, *drags)

@@ -29,7 +29,7 @@ def best_path(scenario: Scenario) -> Path:
     """Returns a personal best's file. Any change to the layout, car or aids gives another."""
     track, car = scenario.circuit.spec, scenario.car
     what_counts = (
-        Hashed("track", track, ("name", "credit", "scenery", "widths_are_guessed")),
+        Hashed("track", track, ("name", "credit", "scenery", "widths_are_guessed", "pit_lane")),
         Hashed("car", car, ("name", "body", "sound", "gearbox.gentle_shift_rpm", *car.idle_keys)),
     )
     digest = fingerprint(what_counts, digits=10)

@@ -24,7 +24,7 @@ def barriers(road: Records[RoadStation], theme: Theme) -> list[Placed]:
         at_m = road["distance_m"][picked]
         walled = np.minimum(at_m, length_m(road) - at_m) < _WALLED_BY_THE_LINE_M
         walled |= (road["gravel_to_m"][picked, side] > 0) | theme.walls
-        placed += _between_posts(
+        placed += between_posts(
             ends_of(road).drawn(posts), road["overpass_m"][picked].tolist(), walled.tolist()
         )
     return placed
@@ -37,11 +37,12 @@ def end_walls(road: Records[RoadStation]) -> list[Placed]:
         left_m = np.linspace(road[end].run_off_m[LEFT], -road[end].run_off_m[RIGHT], 3)
         stations = road[np.full(len(left_m), end)]
         posts = np.column_stack([beside(stations, left_m), heights_beside(stations, left_m)])
-        placed += _between_posts(posts, [0.0, 0.0], [True, True])
+        placed += between_posts(posts, [0.0, 0.0], [True, True])
     return placed
 
 
-def _between_posts(posts: Floats, overpasses_m: list[float], walled: list[bool]) -> list[Placed]:
+def between_posts(posts: Floats, overpasses_m: list[float], walled: list[bool]) -> list[Placed]:
+    """Returns a wall or a guard rail from each post to the next."""
     placed = []
     for (start, end), overpass_m, is_wall in zip(pairwise(posts.tolist()), overpasses_m, walled):
         east_m, north_m, rise_m = (b - a for a, b in zip(start, end))

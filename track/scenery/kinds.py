@@ -138,6 +138,11 @@ def pits(length: float, width: float, height: float) -> list[Part]:
     ]
 
 
+@_kind((19, 16, 4.5), Material.CONCRETE)
+def garage(length: float, width: float, height: float) -> list[Part]:
+    return [Part("box", (length, width, height), _WHITE, texture="garages")]
+
+
 @_kind((40, 40, 150), Material.CONCRETE)
 def skyscraper(length: float, width: float, height: float) -> list[Part]:
     top = (length * 0.65, width * 0.65, height * 0.14)
