@@ -12,6 +12,7 @@ class HeardAxle:
     stones: float
     paving_left: int  # its place in `audio.rolling.PAVINGS`
     paving_right: int
+    wetness: float
 
 
 class HeardCar:
@@ -37,6 +38,11 @@ class HeardCar:
     impact_bearing_rad: float
     scrape_mps: float
     cones_hit: int
+    # Of the first car alone
+    rain: float
+    spray: float  # that the cars ahead throw at it, from 0 to 1
+    wind_east_mps: float
+    wind_north_mps: float
 
 
 class Listener:

@@ -13,6 +13,7 @@ from audio.crashes import CrashVoice, render_crash
 from audio.dsp import BLOCK, BLOCK_S, RATE_HZ, follow, lag
 from audio.engine import EngineSound, EngineVoice, engine_sound, render_engine
 from audio.heard import HeardCar, Listener
+from audio.rain import RainVoice, SplashVoice, render_rain, render_splash
 from audio.rolling import RollingVoice, octave_noise, render_rolling
 from audio.spec import CUES, AudioSettings, Cue, Levels, SoundSpec, TyreLevels
 from audio.tyres import FRONT_SQUEAL_HZ, REAR_SQUEAL_HZ, TyreVoice, render_slip, render_surface
@@ -38,6 +39,8 @@ class CarVoice:
     rear: TyreVoice
     front_rolling: RollingVoice
     rear_rolling: RollingVoice
+    front_splash: SplashVoice
+    rear_splash: SplashVoice
     crash: CrashVoice
     car: int
     engine_level: float
@@ -50,6 +53,8 @@ class CarVoice:
 class MixState:
     left: AirVoice
     right: AirVoice
+    left_rain: RainVoice
+    right_rain: RainVoice
     echo_at: int
     wanted_gain: float
     gain: float
@@ -92,6 +97,9 @@ class Mixer:
             part["noise"]["seed"] = rng.integers(1 << 32, size=len(part))
         for name in ("front_rolling", "rear_rolling"):
             voices[name]["block"] = rng.integers(1 << 30, size=len(voices))
+        splashes = voices["front_splash"], voices["rear_splash"]
+        for part in (*splashes, mix["left_rain"], mix["right_rain"]):
+            part["noise"]["seed"] = rng.integers(1 << 32, size=len(part))
         engines = [(spec, redline_rpm), *rivals, *[(spec, redline_rpm)] * MOST_CARS][:MOST_CARS]
         sound = packed(*starmap(engine_sound, engines))
         self.added = np.zeros((CHANNELS, BLOCK))
@@ -143,6 +151,7 @@ def _render(
             bearings_rad[channel] = _render_distant(
                 memory, voice, cars, listener, memory.work[channel]
             )
+    _render_weather(memory, cars[0], listener.aboard)
     mix = memory.mix[0]
     _apply_gain(mix, mix.wanted_gain if listener.audible else 0.0, memory.work, samples)
     memory.work.fill(0.0)
@@ -153,21 +162,45 @@ def _render_own_car(memory: _Memory, car: HeardCar, listener: Listener) -> None:
     voice, levels, mix, work = memory.voices[0], memory.levels[0], memory.mix[0], memory.work
     if voice.car == _NOBODY:
         _assign_voice(voice, 0, car)
-    speed_mps = math.hypot(car.east_mps, car.north_mps)
     render_engine(voice.engine, memory.sound[0], car, 1.0, work[ENGINE])
     for sample in range(BLOCK):
         memory.echo[mix.echo_at + sample] = work[ENGINE, sample]
     _scale_engine(voice, levels.engine, work[ENGINE])
     _render_axles(memory, voice, car, levels.tyres, levels.road, 1.0, work[FRONT], work[REAR])
+    _render_splashes(memory, voice, car, levels.rain, work[FRONT], work[REAR])
     render_crash(voice.crash, car, levels.crashes, work[CRASH])
     for ear, channel, passing, delay_s in (
         (mix.left, LEFT_EAR, listener.passing_left, 0.031),
         (mix.right, RIGHT_EAR, listener.passing_right, 0.038),
     ):
-        render_wind(ear, speed_mps, passing, levels, work[channel])
+        render_wind(ear, _airspeed_mps(car), passing, levels, work[channel])
         echo = _if_heard(levels.engine, levels.scenery) * (listener.overhead + 0.25 * passing)
         render_echo(ear, memory.echo, mix.echo_at, int(delay_s * RATE_HZ), echo, work[channel])
     mix.echo_at = (mix.echo_at + BLOCK) % ECHO_SAMPLES
+
+
+@inline
+def _airspeed_mps(car: HeardCar) -> float:
+    return math.hypot(car.east_mps - car.wind_east_mps, car.north_mps - car.wind_north_mps)
+
+
+@subroutine
+def _render_weather(memory: _Memory, car: HeardCar, is_aboard: bool) -> None:
+    mix, level, work = memory.mix[0], memory.levels[0].rain, memory.work
+    spray, speed_mps = (car.spray, _airspeed_mps(car)) if is_aboard else (0.0, 0.0)
+    render_rain(mix.left_rain, car.rain, spray, speed_mps, level, work[LEFT_EAR])
+    render_rain(mix.right_rain, car.rain, spray, speed_mps, level, work[RIGHT_EAR])
+
+
+@subroutine
+def _render_splashes(
+    memory: _Memory, voice: CarVoice, car: HeardCar, level: float, front: Floats, rear: Floats
+) -> None:
+    """Renders wet tyres. Beside a loud engine they are turned down, though less than rolling is."""
+    speed_mps = math.hypot(car.east_mps, car.north_mps)
+    level *= memory.tyres[voice.car].rolling_noise ** 0.4
+    render_splash(voice.front_splash, car.front, speed_mps, level, front)
+    render_splash(voice.rear_splash, car.rear, speed_mps, level, rear)
 
 
 @inline
@@ -268,6 +301,8 @@ def _render_distant(
     render_engine(voice.engine, memory.sound[voice.car], car, doppler, out)
     _scale_engine(voice, engine, out)
     _render_axles(memory, voice, car, tyres, road, doppler, out, out)
+    rain = _if_heard(levels.rain, levels.rivals) if voice.car else levels.rain
+    _render_splashes(memory, voice, car, rain, out, out)
     render_crash(voice.crash, car, crashes, out)
     gain = 1.4 * voice.fade * _FULL_LEVEL_M / math.hypot(distance_m, _FULL_LEVEL_M)
     # Air absorbs in proportion to distance and to the square of frequency.

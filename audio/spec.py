@@ -20,6 +20,7 @@ class Levels(NamedTuple):
     rivals: float
     scenery: float
     crashes: float
+    rain: float
 
 
 class TyreLevels(NamedTuple):
@@ -31,6 +32,7 @@ class TyreLevels(NamedTuple):
 
 _ROAD_CAR, _RACING_CAR, _ELECTRIC_CAR = TyreLevels(1, 1), TyreLevels(0.08, 1), TyreLevels(0.4, 0.45)
 CUES = Levels._fields
+DRY_CUES = tuple(cue for cue in CUES if cue != "rain")  # all that a study has, as it is never wet
 if TYPE_CHECKING:
     Cue = str
 else:

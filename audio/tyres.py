@@ -26,6 +26,7 @@ FRONT_SQUEAL_HZ, REAR_SQUEAL_HZ = 1150.0, 720.0
 KERB_PITCH_M = 0.9
 _SCRUB_FROM, _SQUEAL_FROM = 0.3, 0.85  # in combined slip, which is 1 at the limit
 _FULL_SCRUB_MPS = 35.0
+_SILENCES_SQUEAL = 0.5  # the wetness by which little is left of it
 
 
 class TyreVoice:
@@ -61,6 +62,8 @@ def render_slip(
     onset = ramp(slip, _SCRUB_FROM, 0.6) * math.sqrt(min(tread_mps / _FULL_SCRUB_MPS, 1.0))
     scrub = gain * 1.25 * onset * _swell(slip - _SCRUB_FROM, 0.35) * (1 + 0.3 * lock)
     squeal = gain * 0.4 * _swell(slip - _SQUEAL_FROM, 1.2)
+    water = ramp(axle.wetness, 0.0, _SILENCES_SQUEAL)  # it keeps the tread from sticking
+    scrub, squeal = scrub * (1 - 0.3 * water), squeal * (1 - 0.85 * water)
     if not (scrub or voice.scrub or voice.squeal):
         return
     pitch = 1 + 0.1 * _swell(slip - _SQUEAL_FROM, 2.0) + 0.4 * lock - 0.4 * spin

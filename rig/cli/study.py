@@ -73,7 +73,7 @@ def new(
     as_json: flags.Json = False,
 ) -> None:
     """Write a protocol and an allocation list, and say how many drivers are needed."""
-    from audio.spec import CUES
+    from audio.spec import DRY_CUES
     from rig.base.documents import parse_assignments
     from rig.study.folder import PROTOCOL, study_folder
     from rig.study.templates import create_study
@@ -82,7 +82,7 @@ def new(
     if laps and question.is_task:
         hint = "Edit [block] or [[trials]] in its protocol."
         raise InputError("--laps", f"does not suit --template {template}, which has none", hint)
-    flags.check_choices("--cue", cue, CUES, "cue")
+    flags.check_choices("--cue", cue, DRY_CUES, "cue")
     if cue and question.names_its_cues:
         raise InputError("--cue", f"does not suit --template {template}", "Edit its protocol.")
     if set(cue or ()) == {"rivals"} and not (opponents or question.opponents):

@@ -37,6 +37,7 @@ class SoundCheck:
         listener.passing_left = swell**2
         car.east_mps, car.throttle, car.rpm = 70, 1, self._redline_rpm * (0.5 + 0.4 * share)
         car.front.combined_slip, car.front.ridges = 2.5 * share, 1.0
+        car.rain = car.front.wetness = car.rear.wetness = 0.8 * swell * (cue == "rain")
         car.impacts = int(steps) + (share > 0.1)
         car.impact_mps = 12
         car.impact_material = METAL

@@ -8,7 +8,7 @@ from audio.heard import HeardAxle, HeardCar, Listener
 from audio.mixer import Mixer
 from audio.rolling import PAVINGS
 from audio.spec import AudioSettings, SoundSpec
-from rig.base.jit import clamp, inline, jit
+from rig.base.jit import clamp, inline, jit, ramp
 from rig.base.records import Records
 from rig.world.channels import CarSample, Row
 from track.scenery.solids import Solid
@@ -18,6 +18,7 @@ from vehicle.units import STEP_S
 Post = tuple[float, float, float]  # a trackside listener's x, y and heading
 
 _EARSHOT_M = 22.0
+_SPRAY_FADES_IN_M, _FULL_SPRAY_MPS = 25.0, 60.0
 _SURFACE_SOUNDS = tuple(tuple(map(float, surface.sound)) for surface in SURFACES)
 _PAVINGS = tuple(list(PAVINGS).index(surface.paving) for surface in SURFACES)
 
@@ -69,9 +70,12 @@ def _listen(
     own.grinding, own.handbrake = row.grinding > 0, row.handbrake
     own.front.slip_ratio, own.rear.slip_ratio = row.slip_ratio_front, row.slip_ratio_rear
     own.impact_bearing_rad, own.scrape_mps = row.impact_bearing_rad, row.scrape_mps
+    own.rain, own.spray = row.rain, 0.0
+    own.wind_east_mps, own.wind_north_mps = row.wind_east_mps, row.wind_north_mps
     for index in range(1, len(field)):
         _hear(cars[index], field[index], (row.tick - field[index].tick) * STEP_S)
         cars[index].shifting = field[index].throttle > 0.5 and field[index].engine_torque_nm <= 0
+        own.spray = max(own.spray, _spray_from(cars[index], own))
     if listener.aboard:
         listener.x_m, listener.y_m, listener.yaw_rad = row.x_m, row.y_m, row.yaw_rad
         _sense_scenery(listener, row.height_m, solids)
@@ -90,6 +94,20 @@ def _hear(car: HeardCar, seen: Row | CarSample, age_s: float) -> None:
     _hear_axle(car.rear, seen.combined_slip_rear, seen.surface_rear_left, seen.surface_rear_right)
     car.impacts, car.impact_mps = seen.impacts, seen.impact_mps
     car.impact_material, car.cones_hit = seen.impact_material, seen.cones_hit
+    car.front.wetness = car.rear.wetness = seen.wetness
+
+
+@inline
+def _spray_from(other: HeardCar, own: HeardCar) -> float:
+    """Returns how thick the plume that another car leaves behind it is, at the own car."""
+    speed_mps = math.hypot(other.east_mps, other.north_mps)
+    if not (other.rear.wetness and speed_mps):
+        return 0.0
+    dx, dy = other.x_m - own.x_m, other.y_m - own.y_m
+    behind_m = (dx * other.east_mps + dy * other.north_mps) / speed_mps
+    aside = (dy * other.east_mps - dx * other.north_mps) / speed_mps / (2 + 0.08 * abs(behind_m))
+    within = ramp(behind_m, 0.0, 5.0) * math.exp(-abs(behind_m) / _SPRAY_FADES_IN_M - aside * aside)
+    return other.rear.wetness * min(speed_mps / _FULL_SPRAY_MPS, 1.0) * within
 
 
 @inline

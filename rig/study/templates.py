@@ -8,7 +8,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from audio.spec import CUES
+from audio.spec import DRY_CUES
 from rig.base import folders, ownership
 from rig.base.documents import check_document, to_toml
 from rig.base.errors import InputError
@@ -133,7 +133,7 @@ def _blanks(question: str, alone: bool) -> dict[str, Any]:
         "outcome": TEMPLATES[question].outcome,
         "groups": [],
         "between": "",
-        "cues": CUES,
+        "cues": DRY_CUES,
         "times": True,
         "ratings": not (alone or asks_more),
         "consent": "" if alone else "consent.txt",

@@ -19,7 +19,8 @@ def everything_at_once(cars, listener, time_s):
         car.east_mps, car.rpm, car.throttle = 70, 16_000, 1
         car.front.combined_slip, car.rear.ridges = 1.5, 1
         car.impacts, car.impact_mps, car.impact_material = time_s > 0.2, 15, METAL
-    cars[1].rpm = 14_300
+    cars[1].rpm, cars[0].rain, cars[0].spray = 14_300, 1, 1
+    cars["rear"]["wetness"] = 1
 
 
 def heard(cues, direct, headphones=False, **settings):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator, model_validator
 
 from audio.shaker_spec import EFFECTS, Effect, ShakerLevels
-from audio.spec import CUES, Cue, Cues, CueSettings
+from audio.spec import CUES, DRY_CUES, Cue, Cues, CueSettings
 from rig.base.documents import AnyCase, ConflictError, Fraction, Section, section_from
 from rig.base.dotted import flattened
 from rig.settings import HudSettings
@@ -37,7 +37,7 @@ class StudyAids(Section):
 class Condition(Section):
     """What a condition sets. Keys that it leaves out of `hud` and `aids` are the protocol's."""
 
-    cues: tuple[Annotated[Cue, AnyCase], ...] = CUES
+    cues: tuple[Annotated[Cue, AnyCase], ...] = DRY_CUES
     levels: dict[Cue, Annotated[float, Field(ge=0, le=2)]] = Field(default_factory=dict)
     masking_db: Annotated[float, Field(ge=-40, le=6)] | None = None  # re the car with every cue
     gain_db: Annotated[float, Field(ge=-60, le=20)] = 0.0  # on all of it, after any matching
@@ -72,7 +72,7 @@ class Condition(Section):
 
     def heard(self, has_rivals: bool) -> dict[str, float]:
         """Returns the level of each cue that will make any sound."""
-        levels = {cue: self.levels.get(cue, 1.0) for cue in CUES if cue in self.cues}
+        levels = {cue: self.levels.get(cue, 1.0) for cue in DRY_CUES if cue in self.cues}
         return {cue: at for cue, at in levels.items() if at and (has_rivals or cue != "rivals")}
 
     def is_audible(self, has_rivals: bool) -> bool:

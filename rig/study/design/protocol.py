@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from audio.spec import CUES, MOST_SOUNDS
+from audio.spec import DRY_CUES, MOST_SOUNDS
 from rig.base.documents import AnyCase, ConflictError, Document, Positive, Section
 from rig.base.errors import suggest
 from rig.base.upgrades import only_adds_keys
@@ -98,7 +98,7 @@ def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
     """Upgrades format 1, whose two conditions had defaults, and where on was always A."""
     given = data.get("conditions")
     if isinstance(given, dict) and set(given) <= set(ON_AND_OFF):
-        return data | {"conditions": {"on": CUES, "off": ()} | given}
+        return data | {"conditions": {"on": DRY_CUES, "off": ()} | given}
     return data
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from audio.spec import AudioSettings
+from audio.spec import CUES, DRY_CUES, AudioSettings
 from rig.base import folders
 from rig.base.documents import Document, Positive, Section, read_json_document
 from rig.base.errors import InputError, notice
@@ -75,8 +75,12 @@ class Series:
         if not scenario.circuit.ends.is_loop:
             problem = "has two ends, and the quick test drives on without stopping"
             raise InputError(scenario.circuit.source, problem, "Choose a circuit.")
-        muted = [name for name, cue in audio.cues if not (cue.on and cue.level)]
-        if not audio.gain or {name for name, _ in audio.cues} <= {*muted, "rivals"}:
+        if scenario.shower:
+            problem = "would change the grip between the laps that the quick test compares"
+            raise InputError("--shower", problem, "Use --rain, which is steady.")
+        cues = CUES if scenario.rain else DRY_CUES
+        muted = [name for name, cue in audio.cues if name in cues and not (cue.on and cue.level)]
+        if not audio.gain or {*cues} <= {*muted, "rivals"}:
             problem = "would compare silence with silence"
             raise InputError(
                 "the quick test", problem, "Turn up the volume and the cues, under Sound."

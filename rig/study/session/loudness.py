@@ -10,7 +10,7 @@ import numpy as np
 
 from audio.ceiling import FAST_S, Loudest
 from audio.dsp import BLOCK_S
-from audio.spec import CUES, TRIAL_CHANNEL, AudioSettings, SoundSpec
+from audio.spec import DRY_CUES, TRIAL_CHANNEL, AudioSettings, SoundSpec
 from audio.treatment import Treatment
 from audio.weighting import decibels
 from rig.base.dotted import with_value
@@ -113,7 +113,7 @@ def _survey(
     over_car_db = {} if is_silent else _over_the_car_db(study, name, run, settings, levels)
     if heard and "engine" not in heard and not protocol.sound.match_levels:
         # Such cues are loudest in crashes, which are no sound to set a level by.
-        settings = settings_for(condition.model_copy(update={"cues": CUES}), audio, has_rivals)
+        settings = settings_for(condition.model_copy(update={"cues": DRY_CUES}), audio, has_rivals)
         levels = _measure_lap(run, car.sound, settings, treatment)
         mean_db = levels.mean_db if is_silent else mean_db
     excerpt, loudest = _loudest_excerpt(run, car, settings, treatment, levels)
