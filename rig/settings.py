@@ -14,6 +14,7 @@ from rig.link.spec import TelemetrySettings
 from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
 
 Quality = Literal["auto", "low", "high"]
+TimeOfDay = Literal["morning", "noon", "afternoon", "evening", "dusk"]
 FIRST_TRACK = "kestrel"  # the menu's; the commands keep the one that scripts rely on
 QUICK_TRACK = "paddock"  # the quick test's, which needs short laps
 CameraName = Literal["cockpit", "chase", "trackside", "airbox"]
@@ -48,6 +49,7 @@ class DrivingSettings(Section):
 
 class DisplaySettings(Section):
     quality: Quality = "auto"
+    time_of_day: TimeOfDay = "afternoon"
     full_screen: bool = False
     camera: CameraName = "cockpit"
     units: Literal["km/h", "mph"] = "km/h"

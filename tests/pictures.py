@@ -1,6 +1,7 @@
 """The manual's pictures. `./run python -m tests.pictures [NAME...]` makes them afresh.
 
 It needs what `./run test` installs. The measured lap also needs `RIG_CIRCUITS`.
+With `--sheet` first, it makes a contact sheet instead.
 """
 
 import cmath
@@ -19,6 +20,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import sync_playwright
 
+from tests import contact_sheet
 from tests.calibration.fake_wheel import G29, FakeInput
 from tests.calibration.simulated_driver import on_logitech
 from tests.rig.study.synthetic import crossover, table
@@ -210,7 +212,9 @@ def labs():
 
 ALL = race, wizard, peak, axes, bench, controller, sweep, laps, measured, fit, studies, quick, labs
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1:2] == ["--sheet"]:
+    contact_sheet.main(sys.argv[2:])
+elif __name__ == "__main__":
     for make in (one for one in ALL if one.__name__ in sys.argv[1:] or not sys.argv[1:]):
         with tempfile.TemporaryDirectory() as home, contextlib.chdir(home):
             os.environ |= {"RIG_HOME": home, "ALSOFT_DRIVERS": "null"}

@@ -1,7 +1,9 @@
 """Thin owners of OpenGL objects."""
 
+import contextlib
 import ctypes
-from pathlib import Path
+import functools
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,23 +11,42 @@ from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.GL import shaders
 
+from rig.view.scene.programs import Variant, source
+
 WINDOW = 0  # the name of its framebuffer
-_SHADERS = Path(__file__).with_name("shaders")
+CUBE_FACES = range(GL.GL_TEXTURE_CUBE_MAP_POSITIVE_X, GL.GL_TEXTURE_CUBE_MAP_POSITIVE_X + 6)
 _MOST_ANISOTROPY = 0x84FE  # of an extension that every real graphics card has
+# Each of these has a texture unit to itself. Any other sampler reads unit 0.
+_SAMPLERS = (
+    "shadow_maps", "noise", "clear_sky", "surroundings",
+    "film_colour", "film_sheen", "film_depth", "film_nearby",
+)  # fmt: skip
+_UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS, 1)}
 
 
-def program(name: str, fine: bool, depth_only: bool = False) -> int:
-    """Links a shader, whose file holds both stages. All share the block `Frame`, at binding 0."""
-    head, body = ((_SHADERS / f"{part}.glsl").read_text() for part in ("frame", name))
-    version = "#version 330 core\n#define FINE\n" if fine else "#version 330 core\n"
-    fragment = "void main() {}" if depth_only else f"#define FRAGMENT\n{head}{body}"
+def program(variant: Variant) -> int:
+    """Links a shader. All share the block `Frame`, at binding 0."""
     compiled = [
-        shaders.compileShader(f"{version}#define VERTEX\n{head}{body}", GL.GL_VERTEX_SHADER),
-        shaders.compileShader(version + fragment, GL.GL_FRAGMENT_SHADER),
+        shaders.compileShader(source(variant, "VERTEX"), GL.GL_VERTEX_SHADER),
+        shaders.compileShader(source(variant, "FRAGMENT"), GL.GL_FRAGMENT_SHADER),
     ]
-    linked = shaders.compileProgram(*compiled, validate=False)
+    linked = int(shaders.compileProgram(*compiled, validate=False))
     GL.glUniformBlockBinding(linked, GL.glGetUniformBlockIndex(linked, "Frame"), 0)
+    GL.glUseProgram(linked)
+    for sampler, unit in _UNITS.items():
+        GL.glUniform1i(GL.glGetUniformLocation(linked, sampler), unit)
     return linked
+
+
+@functools.cache
+def uniform(linked: int, name: str) -> int:
+    """Returns its location, or -1, which OpenGL ignores."""
+    return int(GL.glGetUniformLocation(linked, name))
+
+
+def delete_program(linked: int) -> None:
+    GL.glDeleteProgram(linked)
+    uniform.cache_clear()  # as its name may be given out again
 
 
 class Buffer:
@@ -103,6 +124,70 @@ def _describe(widths: tuple[int, ...], first: int, divisor: int) -> None:
         GL.glEnableVertexAttribArray(first + index)
         GL.glVertexAttribPointer(first + index, width, GL.GL_FLOAT, False, 4 * sum(widths), offset)
         GL.glVertexAttribDivisor(first + index, divisor)
+
+
+class Sampler:
+    """The texture that the shaders' sampler of that name reads, once it is bound."""
+
+    def __init__(
+        self,
+        sampler: str,
+        target: int = GL.GL_TEXTURE_2D,
+        repeats: bool = False,
+        mipmaps: bool = False,
+        compares: bool = False,
+    ) -> None:
+        self.name, self.target, self.unit = GL.glGenTextures(1), target, _UNITS[sampler]
+        self._mipmaps = mipmaps
+        wrap = GL.GL_REPEAT if repeats else GL.GL_CLAMP_TO_EDGE
+        with self._in_hand():
+            for key, value in {
+                GL.GL_TEXTURE_MIN_FILTER: GL.GL_LINEAR_MIPMAP_LINEAR if mipmaps else GL.GL_LINEAR,
+                GL.GL_TEXTURE_WRAP_S: wrap,
+                GL.GL_TEXTURE_WRAP_T: wrap,
+                GL.GL_TEXTURE_COMPARE_MODE: compares * GL.GL_COMPARE_REF_TO_TEXTURE,
+            }.items():
+                GL.glTexParameteri(target, key, value)
+
+    def reserve(self, kind: int, size: tuple[int, ...]) -> None:
+        """Makes room for something to draw in."""
+        layout = GL.GL_DEPTH_COMPONENT if kind == GL.GL_DEPTH_COMPONENT24 else GL.GL_RGBA
+        make = GL.glTexImage3D if len(size) == 3 else GL.glTexImage2D
+        with self._in_hand():
+            for face in CUBE_FACES if self.target == GL.GL_TEXTURE_CUBE_MAP else [self.target]:
+                make(face, 0, kind, *size, 0, layout, GL.GL_FLOAT, None)
+        self.shrink()
+
+    def fill(self, kind: int, image: NDArray[Any]) -> None:
+        height, width, channels = image.shape
+        layout = GL.GL_RGB if channels == 3 else GL.GL_RGBA, GL.GL_FLOAT
+        with self._in_hand():
+            data = np.ascontiguousarray(image, np.float32)
+            GL.glTexImage2D(self.target, 0, kind, width, height, 0, *layout, data)
+        self.shrink()
+
+    def shrink(self) -> None:
+        """Makes its mipmaps afresh, if it has any."""
+        if self._mipmaps:
+            with self._in_hand():
+                GL.glGenerateMipmap(self.target)
+
+    def delete(self) -> None:
+        GL.glDeleteTextures([self.name])
+
+    @contextlib.contextmanager
+    def _in_hand(self) -> Iterator[None]:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + self.unit)
+        GL.glBindTexture(self.target, self.name)
+        yield
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+
+
+def bind(textures: Iterable[Sampler]) -> None:
+    for texture in textures:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + texture.unit)
+        GL.glBindTexture(texture.target, texture.name)
+    GL.glActiveTexture(GL.GL_TEXTURE0)
 
 
 def texture_array(layers: NDArray[np.uint8], fine: bool, anisotropic: bool) -> int:

@@ -1,12 +1,12 @@
 """The land beyond the barriers: hills, or a level lawn that follows the camera."""
 
 import numpy as np
-from OpenGL import GL
 
 from rig.base.records import Floats
 from rig.view.scene.cameras import View
 from rig.view.scene.chunks import Chunks
 from rig.view.scene.gl import Mesh
+from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.textures import LAYERS, TEXTURES
 from rig.view.scene.triangles import WIDTHS, Triangles, quads, rings, sunlight, vertices
 from track.circuit import Circuit
@@ -19,9 +19,9 @@ _ALWAYS_M, _CELL_M = 60_000, 280.0
 
 
 class Land:
-    def __init__(self, circuit: Circuit, origin: Floats, program: int) -> None:
+    def __init__(self, circuit: Circuit, origin: Floats, outdoors: Outdoors) -> None:
         surface = SURFACES[NUMBERS[circuit.spec.theme.verge]]
-        self._shift = GL.glGetUniformLocation(program, "shift")
+        self._outdoors = outdoors
         self._repeat_m = TEXTURES[surface.texture].width_m or 1.0
         self._mesh: Chunks | Mesh
         if len(circuit.landscape.triangles):
@@ -36,9 +36,9 @@ class Land:
         if isinstance(self._mesh, Chunks):
             self._mesh.draw(view)
             return
-        GL.glUniform2f(self._shift, *(at // self._repeat_m * self._repeat_m for at in view.eye[:2]))
+        self._outdoors.set("shift", *(at - at % self._repeat_m for at in view.eye[:2]))
         self._mesh.draw()
-        GL.glUniform2f(self._shift, 0, 0)
+        self._outdoors.set("shift", 0, 0)
 
     def delete(self) -> None:
         self._mesh.delete()

@@ -21,10 +21,12 @@ from rig.view.scene.chunks import Chunks
 from rig.view.scene.cones import Cones
 from rig.view.scene.debris import Debris
 from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
+from rig.view.scene.film import Film
 from rig.view.scene.guide_line import guide_triangles
 from rig.view.scene.land_mesh import Land
 from rig.view.scene.liveries import LIVERIES
-from rig.view.scene.outdoors import Outdoors
+from rig.view.scene.outdoors import Outdoors, Wet
+from rig.view.scene.rainfall import Rainfall
 from rig.view.scene.road_marks import lane_marks, painted_marks, patch_triangles
 from rig.view.scene.road_mesh import road_triangles
 from rig.view.scene.scenery_mesh import scenery_triangles
@@ -36,7 +38,7 @@ from track.scenery.kinds import KINDS
 from track.scenery.objects import parts_of
 
 _FOG_PER_M = 1 / 1700
-_MOST_SMOOTHED_PIXELS = 3 * 3840 * 2160  # beyond three 4K screens, four samples outgrow a card
+_MOST_FILMS = 2  # a headset's eyes and the window differ in size
 _SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
 _MIRROR_HEIGHT_M, _MIRROR_DOWN_RAD = 1.0, 0.06  # so that most of it is road
 
@@ -57,7 +59,7 @@ class Scene:
         self._shadows = Shadows(self._outdoors) if fine else None
         self.mirror = gl.Target((960, 200) if fine else (288, 60))
         self._guide: Chunks | None = None
-        self._smoothed: list[gl.Target] = []
+        self._films: dict[tuple[int, int], Film] = {}
 
         parts = parts_of([one for one in scenario.circuit.scenery if KINDS[one.kind].solid])
         scenery, heights_m = scenery_triangles(parts, origin, fine)
@@ -73,7 +75,7 @@ class Scene:
         else:
             marks += [painted_marks(road, scenario.car.chassis.length_m, origin)]
         self._marks = Chunks(np.concatenate(marks), 450)
-        self._land = Land(circuit, origin, self._outdoors.programs["ground"])
+        self._land = Land(circuit, origin, self._outdoors)
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
         kinds = np.array(scenario.spec_numbers)
         # Where all are alike, one scene serves any number of rivals.
@@ -85,6 +87,7 @@ class Scene:
             if numbers
         ]
         self._effects = Effects(scenario.car.chassis, origin, fine)
+        self._rainfall = Rainfall(self._outdoors, origin, fine)
         self.cones = Cones(circuit, origin, fine)
         self._debris, self._ends = Debris(origin), scenario.circuit.ends
 
@@ -110,6 +113,9 @@ class Scene:
         self._shown = Shown(0) if row.roll_rad else _SHOWN_FROM.get(display.camera, Shown(0))
         if Shown.ABOARD in self._shown and not display.steering_wheel:
             self._shown |= Shown.NO_STEERING_WHEEL
+        wet = Wet(float(row.rain), float(row.wetness_line), float(row.wetness_off_line))
+        self._outdoors.set_day(display.time_of_day, wet)
+        self._rainfall.update(row, frame.cars)
         self._frame = frame
         self._camera = self._cameras.aim(display, row, self._mounts[kind], frame.look_rad)
         return self._camera
@@ -121,7 +127,7 @@ class Scene:
         car_m = np.array([row.x_m - self.origin[0], row.y_m - self.origin[1], row.height_m])
         if self._shadows:
             heading = np.array([math.cos(yaw_rad), math.sin(yaw_rad), 0])
-            self._shadows.cast(car_m, heading, self._solid.draw, self._cast_cars_shadows)
+            self._shadows.cast(car_m, heading, self._cast_scenery_shadows, self._cast_cars_shadows)
         if Shown.LIVE in self._shown or needs_mirror:
             GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
             _clear(self.mirror.name)
@@ -135,31 +141,47 @@ class Scene:
     def render(self, views: Sequence[View], target: gl.Framebuffer) -> None:
         """Clears the target, and draws the views into it. A moment may be rendered many times."""
         self._outdoors.begin(self._frame.row.time_s)
-        smoothed = self._smoothed_targets(target.size)
-        _clear(smoothed[0].name if smoothed else target.name)
+        film = self._film(target.size) if self.fine else None
+        _clear(film.name if film else target.name)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.mirror.texture)
         for view in views:
-            self._draw_view(view, self._shown)
-        if smoothed:  # by way of a plain buffer, since the target's format may not match
-            smoothed[0].copy_to(smoothed[1].name)
-            smoothed[1].copy_to(target.name)
+            self._draw_view(view, self._shown, bool(film and film.is_smoothed))
+            if not film:
+                self._draw_air(view)
+        if film:
+            film.resolve()
+            _clear(target.name)
+            GL.glDisable(GL.GL_DEPTH_TEST)  # what is in the air reads the film's depths instead
+            for view in views:
+                film.develop(view, target.name)
+                self._draw_air(view)
 
     def delete(self) -> None:
         owners: list[Any] = [self._solid, self._marks, self._land, self._lamps, self._guide]
-        owners += [*self._cars, self._effects, self._debris, self.cones]
-        owners += [self._shadows, self._outdoors, self.mirror, *self._smoothed]
+        owners += [*self._cars, self._effects, self._rainfall, self._debris, self.cones]
+        owners += [self._shadows, self._outdoors, self.mirror, *self._films.values()]
         for owner in filter(None, owners):
             owner.delete()
 
-    def _cast_cars_shadows(self) -> None:
+    def _cast_scenery_shadows(self, view: View) -> None:
+        self._outdoors.use("ground_depth")
+        self._solid.draw(view)
+        self._outdoors.use("cut_out_depth")
+        self._draw_cut_outs(view)
+
+    def _draw_cut_outs(self, view: View) -> None:
+        """Draws the scenery that has holes, from both sides."""
+
+    def _cast_cars_shadows(self, view: View) -> None:
+        self._outdoors.use("car_depth")
         for cars in self._cars:
             cars.cast_shadows()
         self._debris.draw()
         self.cones.draw()
 
-    def _draw_view(self, view: View, shown: Shown | None) -> None:
+    def _draw_view(self, view: View, shown: Shown | None, smoothed: bool = False) -> None:
         """Draws from near to far, so that little is drawn over. `shown` is None in the mirror."""
-        self._outdoors.look(view)
+        self._outdoors.look(view, smoothed)
         self._outdoors.use("car")
         for cars in self._cars:
             cars.draw(view, self._frame.followed, shown)
@@ -170,6 +192,10 @@ class Scene:
         self._solid.draw(view)
         self._land.draw(view)
         GL.glDisable(GL.GL_CULL_FACE)
+        self._outdoors.use("cut_out")
+        GL.glEnable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
+        self._draw_cut_outs(view)
+        GL.glDisable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
         self._outdoors.draw_sky()
         if shown is not None:
             self._draw_see_through(view)
@@ -177,34 +203,45 @@ class Scene:
     def _draw_see_through(self, view: View) -> None:
         GL.glEnable(GL.GL_BLEND)
         GL.glDepthMask(False)
+        GL.glColorMaski(1, False, False, False, False)  # each takes the sheen of what is behind it
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # marks are flat, and the ground under them is not
         GL.glPolygonOffset(-2, -2)
         self._outdoors.use("ground")
         self._marks.draw(view)
-        if self._guide:
-            self._guide.draw(view)
         self._outdoors.use("sprite")
         self._effects.marks.draw()
         for cars in self._cars:
             cars.draw_shadows()
-        self._effects.smoke.draw()
-        self._lamps.draw(
-            min(6 * self.scenario.lights_lit(self._outdoors.time_s), self._lamps.count)
-        )
+        GL.glColorMaski(1, True, True, True, True)
+        if self._guide:
+            self._outdoors.use("guide")
+            self._guide.draw(view)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glDepthMask(True)
+        GL.glColorMaski(1, False, False, False, False)
         self._outdoors.use("car")
         self._cars[0].draw_ghost(view)
+        GL.glColorMaski(1, True, True, True, True)
         GL.glDisable(GL.GL_BLEND)
 
-    def _smoothed_targets(self, size: tuple[int, int]) -> list[gl.Target]:
-        if size[0] * size[1] > _MOST_SMOOTHED_PIXELS:
-            return []
-        if self.fine and not (self._smoothed and self._smoothed[0].size == size):
-            for target in self._smoothed:
-                target.delete()
-            self._smoothed = [gl.Target(size, samples=4), gl.Target(size)]
-        return self._smoothed
+    def _draw_air(self, view: View) -> None:
+        GL.glEnable(GL.GL_BLEND)
+        GL.glDepthMask(False)
+        self._outdoors.use("smoke")
+        self._effects.smoke.draw()
+        self._rainfall.draw(view)
+        self._outdoors.use("smoke")
+        lit = self.scenario.lights_lit(self._outdoors.time_s)
+        self._lamps.draw(min(6 * lit, self._lamps.count))
+        GL.glDepthMask(True)
+        GL.glDisable(GL.GL_BLEND)
+
+    def _film(self, size: tuple[int, int]) -> Film:
+        film = self._films.pop(size, None) or Film(size, self._outdoors)
+        if len(self._films) == _MOST_FILMS:
+            self._films.pop(next(iter(self._films))).delete()  # the one that was longest unused
+        self._films[size] = film
+        return film
 
     def _start_lamps(self) -> np.ndarray:
         gantry = next((one for one in self.scenario.circuit.scenery if one.kind == "gantry"), None)

@@ -1,6 +1,7 @@
-"""The sun's shadows: a fine map of depths round the car, and a coarse one of the scenery beyond."""
+"""The sun's shadows: four maps of depths round the car, each wider and coarser than the last."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from OpenGL import GL
@@ -8,75 +9,93 @@ from OpenGL import GL
 from rig.base.records import Floats
 from rig.view.scene import gl
 from rig.view.scene.cameras import View
-from rig.view.scene.outdoors import SHADOW_UNIT, Outdoors
-from rig.view.scene.triangles import SUN, UP
+from rig.view.scene.outdoors import Outdoors
+from rig.view.scene.triangles import UP
 
-_TEXELS, _DEPTH_M = 2048, 1200.0
-_RADII_M, _STEPS_M = (48.0, 420.0), (1.5, 52.5)  # each map moves by whole texels, or it would crawl
-_ACROSS = np.cross(UP, SUN) / np.linalg.norm(np.cross(UP, SUN))
-_AXES = np.array([_ACROSS, np.cross(SUN, _ACROSS), -SUN])
+_TEXELS, _DEPTH_M = 2048, 3000.0
+
+
+class _Cascade(NamedTuple):
+    radius_m: float
+    step_texels: int  # it moves by whole texels, or shadows would crawl; with 0 it rides the car
+    has_cars: bool  # and so is drawn for every frame
+
+
+# The first keeps the shadows in the cockpit still.
+_CASCADES = (
+    _Cascade(7.0, 0, True),
+    _Cascade(48.0, 8, True),
+    _Cascade(220.0, 128, False),
+    _Cascade(1100.0, 192, False),
+)
 
 
 class Shadows:
     def __init__(self, outdoors: Outdoors) -> None:
-        self._outdoors, self._centres = outdoors, np.full((2, 3), np.nan)
-        self._programs = {
-            name: gl.program(name, False, depth_only=True) for name in ("ground", "car")
-        }
-        self._texture, self._framebuffer = GL.glGenTextures(1), GL.glGenFramebuffers(1)
-        target = GL.GL_TEXTURE_2D_ARRAY
-        GL.glActiveTexture(GL.GL_TEXTURE0 + SHADOW_UNIT)
-        GL.glBindTexture(target, self._texture)
-        layout = GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT
-        GL.glTexImage3D(target, 0, GL.GL_DEPTH_COMPONENT24, _TEXELS, _TEXELS, 2, 0, *layout, None)
-        GL.glTexParameteri(target, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
-        GL.glTexParameteri(target, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
-        GL.glDrawBuffer(GL.GL_NONE)
-        GL.glReadBuffer(GL.GL_NONE)
+        self._outdoors, self._sun = outdoors, np.zeros(3)
+        self._maps = gl.Sampler("shadow_maps", GL.GL_TEXTURE_2D_ARRAY, compares=True)
+        self._maps.reserve(GL.GL_DEPTH_COMPONENT24, (_TEXELS, _TEXELS, len(_CASCADES)))
+        self._framebuffers = GL.glGenFramebuffers(len(_CASCADES)).tolist()
+        for layer, framebuffer in enumerate(self._framebuffers):
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+            GL.glFramebufferTextureLayer(
+                GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, self._maps.name, 0, layer
+            )
+            GL.glDrawBuffer(GL.GL_NONE)
+            GL.glReadBuffer(GL.GL_NONE)
 
     def cast(
         self,
         car_m: Floats,
         heading: Floats,
         scenery: Callable[[View], None],
-        cars: Callable[[], None],
+        cars: Callable[[View], None],
     ) -> None:
-        GL.glActiveTexture(GL.GL_TEXTURE0 + SHADOW_UNIT)
-        GL.glBindTexture(GL.GL_TEXTURE_2D_ARRAY, self._texture)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        """Draws the maps that are out of date. Each reaches furthest along `heading`."""
+        gl.bind([self._maps])
+        light = self._outdoors.light
+        if not light.sunlight.any():
+            return
+        if light.sun is not self._sun:
+            self._face(light.sun)
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
-        GL.glPolygonOffset(2.5, 4)
-        for layer, (radius_m, step_m) in enumerate(zip(_RADII_M, _STEPS_M)):
-            centre = np.round(_AXES @ (car_m + 0.5 * radius_m * heading) / step_m) * step_m
-            if layer and (centre == self._centres[layer]).all():
+        GL.glPolygonOffset(2.0, 3)
+        at_m, ahead = (self._axes @ car_m).tolist(), (self._axes @ heading).tolist()
+        for layer, (radius_m, step_texels, has_cars) in enumerate(_CASCADES):
+            centre_m = at_m
+            if step_m := step_texels * 2 * radius_m / _TEXELS:
+                centre_m = [
+                    round((at + 0.5 * radius_m * way) / step_m) * step_m
+                    for at, way in zip(at_m, ahead)
+                ]
+            if not has_cars and centre_m == self._centres_m[layer]:
                 continue
-            self._centres[layer], view = centre, _from_the_sun(centre, radius_m)
-            GL.glFramebufferTextureLayer(
-                GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, self._texture, 0, layer
-            )
+            self._centres_m[layer], view = centre_m, self._from_the_sun(centre_m, radius_m)
+            GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffers[layer])
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             self._outdoors.set_shadow_map(layer, view.matrix)
             self._outdoors.look(view)
-            GL.glUseProgram(self._programs["ground"])
             scenery(view)
-            if not layer:
-                GL.glUseProgram(self._programs["car"])
-                cars()
+            if has_cars:
+                cars(view)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def delete(self) -> None:
-        GL.glDeleteFramebuffers(1, [self._framebuffer])
-        GL.glDeleteTextures([self._texture])
-        for program in self._programs.values():
-            GL.glDeleteProgram(program)
+        GL.glDeleteFramebuffers(len(self._framebuffers), self._framebuffers)
+        self._maps.delete()
 
+    def _face(self, sun: Floats) -> None:
+        across = np.cross(UP, sun) / np.linalg.norm(np.cross(UP, sun))
+        self._sun, self._axes = sun, np.array([across, np.cross(sun, across), -sun])
+        self._centres_m: list[list[float]] = [[] for _ in _CASCADES]
 
-def _from_the_sun(centre: Floats, radius_m: float) -> View:
-    """Returns the sun's view. Its planes bound only a strip, which is enough to cull by."""
-    placed = np.column_stack([_AXES, -centre])
-    matrix = np.vstack([placed / [[radius_m], [radius_m], [_DEPTH_M / 2]], (0, 0, 0, 1)])
-    planes = np.array([placed[0], -placed[0], placed[1]]) + (0, 0, 0, radius_m)
-    return View((0, 0, _TEXELS, _TEXELS), (0, 0, 0), matrix, planes, radius_m / 300)
+    def _from_the_sun(self, centre_m: list[float], radius_m: float) -> View:
+        """Returns the sun's view. Its planes bound only a strip, which is enough to cull by."""
+        placed = np.eye(4)
+        placed[:3, :3], placed[:3, 3] = self._axes, [-at_m for at_m in centre_m]
+        across, depth = 1 / radius_m, 2 / _DEPTH_M
+        rows = np.array([
+            (across, 0, 0, 0), (0, across, 0, 0), (0, 0, depth, 0), (0, 0, 0, 1),
+            (1, 0, 0, radius_m), (-1, 0, 0, radius_m), (0, 1, 0, radius_m),
+        ]) @ placed  # fmt: skip
+        return View((0, 0, _TEXELS, _TEXELS), (0, 0, 0), rows[:4], rows[4:], radius_m / 150)

@@ -1,4 +1,8 @@
-"""Fixed geometry as `[triangle, corner, value]`, the values being x y z, u v layer, r g b a."""
+"""Fixed geometry as `[triangle, corner, value]`.
+
+The values are x y z, u v layer, r g b a, the normal, and how much it is on the racing line. A
+colour is the surface's own, as the screen would show it in the sun: the shaders light it.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -7,28 +11,48 @@ from rig.base.records import Floats
 from rig.view.scene.textures import LAYERS
 
 Triangles = NDArray[np.float32]
-WIDTHS = (3, 3, 4)
+WIDTHS = (3, 3, 4, 4)
 UP = (0.0, 0.0, 1.0)
 SUN = np.array([0.35, -0.62, 0.70]) / np.linalg.norm([0.35, -0.62, 0.70])
 NONE: Triangles = np.zeros((0, 3, sum(WIDTHS)), np.float32)
 
 
-def vertices(points: Floats, uv: ArrayLike, layer: ArrayLike, colour: ArrayLike) -> Triangles:
+def vertices(
+    points: Floats,
+    uv: ArrayLike,
+    layer: ArrayLike,
+    colour: ArrayLike,
+    normal: ArrayLike = UP,
+    on_line: ArrayLike = 0.0,
+) -> Triangles:
     """Packs vertices. Each argument broadcasts against the points, and alpha may be left out."""
     colour = np.asarray(colour)
     made = np.ones((*points.shape[:-1], sum(WIDTHS)), np.float32)
     made[..., :3], made[..., 3:5], made[..., 5] = points, uv, layer
     made[..., 6 : 6 + colour.shape[-1]] = colour
+    made[..., 10:13], made[..., 13] = normal, on_line
     return made
 
 
 def quads(
-    corners: Floats, uv: ArrayLike, texture: str, colour: ArrayLike, facing: ArrayLike
+    corners: Floats,
+    uv: ArrayLike,
+    texture: str,
+    colour: ArrayLike,
+    facing: ArrayLike,
+    normal: ArrayLike | None = None,
+    on_line: ArrayLike = 0.0,
 ) -> Triangles:
-    """Builds triangles from `[quad, corner, xyz]`, to be seen from the side of `facing`."""
-    made = vertices(corners, uv, LAYERS[texture], colour)
-    normal = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
-    towards = (normal * facing).sum(axis=1)
+    """Builds triangles from `[quad, corner, xyz]`, to be seen from the side of `facing`.
+
+    Without a `normal`, each quad is lit as the flat face that it is.
+    """
+    face = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])
+    towards = (face * facing).sum(axis=1)
+    if normal is None:
+        scale = np.sign(towards) / np.maximum(np.linalg.norm(face, axis=1), 1e-12)
+        normal = (face * scale[:, None])[:, None]
+    made = vertices(corners, uv, LAYERS[texture], colour, normal, on_line)
     made[towards < 0] = made[towards < 0, ::-1]
     return made[np.abs(towards) > 1e-6][:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, sum(WIDTHS))
 

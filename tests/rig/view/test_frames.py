@@ -50,7 +50,8 @@ def test_the_cockpit_the_mirrors_and_the_trackside_camera(frames):
     mirror = np.s_[157:178, 62:115]
     assert changed(frames["cockpit"], frames["grid"])[mirror].mean() > 0.1
     assert share(frames["trackside"][120:170, 200:280], "red") > 0.03
-    assert changed(frames["cockpit"], frames["high"])[130:].mean() < 0.2
+    low, high = (frames[name][130:].ravel() for name in ("cockpit", "high"))
+    assert np.corrcoef(low, high)[0, 1] > 0.7  # they light the same things in different ways
 
 
 def test_the_start_lights_come_on(frames):

@@ -5,18 +5,14 @@ const int FRONT_PART = 6, REAR_PART = 7, DISPLAY = 8;
 const int ABOARD = 1, NO_STEERING_WHEEL = 2, LIVE = 4;
 const int LOST_FRONT = 8, LOST_REAR = 16, LOST_WHEELS = 32, BRAKING = 64;
 
-vec3 lit(vec4 surface, vec3 facing, vec3 from_eye, float sunshine) {
-    float distance_m = length(from_eye);
-    vec3 look = from_eye / distance_m, n = normalize(facing);
-    n = faceforward(n, look, n);
-    vec3 colour = surface.rgb * (0.52 + 0.16 * n.z + 0.5 * sunshine * max(dot(n, sun), 0.0));
-    vec3 bounce = reflect(look, n);
-    float grazing = 1.0 + dot(n, look), off_sun = 1.0 - dot(bounce, sun);
-    vec3 around = bounce.z > 0.0 ? sky_colour(bounce.z) : vec3(0.16);
-    grazing *= grazing;
-    colour = mix(colour, around, surface.a * (0.04 + 0.3 * grazing * grazing));
-    return fogged(colour + sunshine * surface.a * 0.008 / (off_sun + 0.012), distance_m);
+#if defined(FINE) == defined(FRAGMENT)
+vec3 lit(vec4 surface, vec3 facing, vec3 from_eye) {
+    Material paint = material(surface.rgb, faceforward(normalize(facing), from_eye, facing));
+    paint.roughness = 0.8 - 0.4 * surface.a;
+    paint.coat = surface.a * surface.a;
+    return shade(paint, eye + from_eye);
 }
+#endif
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
@@ -88,7 +84,7 @@ void main() {
         surface.rgb = vec3(0.03);
     }
 #ifndef FINE
-    surface.rgb = lit(surface, facing, from_eye, 1.0);
+    surface.rgb = lit(surface, facing, from_eye);
 #endif
 }
 #else
@@ -98,7 +94,7 @@ in vec3 facing, from_eye;
 #endif
 in vec4 surface;
 in vec4 glass;
-out vec4 pixel;
+layout(location = 0) out vec4 pixel;
 
 // How much of a pixel a seven-segment sign covers. It fills a box from (0, 0) to (1, 2).
 float segments(int bits, vec2 at, float blur) {
@@ -151,8 +147,7 @@ void main() {
     pixel = vec4(surface.rgb, glass.w);
     float blur = 23.0 * fwidth(glass.x);
 #ifdef FINE
-    vec3 outwards = faceforward(normalize(facing), from_eye, facing);
-    pixel.rgb = lit(surface, facing, from_eye, sunlit(eye + from_eye, outwards));
+    pixel.rgb = lit(surface, facing, from_eye);
 #endif
     if (glass.z > 1.5) pixel.rgb = on_display(glass.xy, blur);
     else if (glass.z > 0.5) pixel.rgb = textureLod(rear_view, glass.xy, 0.0).rgb;

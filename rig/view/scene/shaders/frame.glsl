@@ -1,45 +1,59 @@
+// What every shader knows of the moment. `outdoors.py` fills it.
 layout(std140) uniform Frame {
     mat4 view_projection;
+    vec4 viewport;           // in pixels: left, bottom, width and height
     vec4 eye_and_time;
-    vec4 sun_and_fog;  // towards the sun, and fog for each metre
-    vec4 display;      // the gear, the speed, the revs as a share, and the delta
-    mat4 to_shadow_map[2];
+    vec4 sun_and_fog;        // towards the sun, and fog for each metre
+    vec4 display;            // the gear, the speed, the revs as a share, and the delta
+    vec4 haze_and_overcast;  // the colour of the distance, or with FINE of a closed sky
+    vec4 zenith_and_cover;   // the sky overhead, and the least alpha of a cut-out that is drawn
+    vec4 sunlight;           // on a white surface that faces the sun
+    vec4 water;              // the rain, and how wet the road is on the racing line and off it
+    vec4 lens;               // x + y / distance is a depth from -1 to 1; z is a pixel's angle
+    mat4 skylight;           // times a normal and 1, it is the light from all but the sun
+    mat4 to_shadow_map[4];
 };
 #define eye eye_and_time.xyz
 #define time_s eye_and_time.w
 #define sun sun_and_fog.xyz
+#define overcast haze_and_overcast.w
+#define rain water.x
+#define wetness water.z
 
-const vec3 HAZE = vec3(0.76, 0.84, 0.92);
-const vec3 ZENITH = vec3(0.20, 0.43, 0.82);
+const float PI = 3.14159265;
+const vec3 UP = vec3(0.0, 0.0, 1.0);
 
-vec3 fogged(vec3 colour, float distance_m) {
-    float thickness = distance_m * sun_and_fog.w;
-    return mix(HAZE, colour, 1.0 / (1.0 + thickness + thickness * thickness));
+uniform sampler2D noise;  // four fields that tile, each about 1/2 and deviating by 1/8
+
+float square(float value) {
+    return value * value;
 }
 
-vec3 sky_colour(float rise) {
-    return mix(HAZE, ZENITH, 1.25 * rise / (rise + 0.3));
+// Three numbers from 0 to 1 that look random.
+vec3 draws(int seed) {
+    uvec3 bits = (uint(seed) + uvec3(1u, 7919u, 104729u)) * uvec3(2654435761u, 2246822519u, 3266489917u);
+    bits = (bits ^ bits >> 15u) * 668265263u;
+    bits = (bits ^ bits >> 13u) * 374761393u;
+    return vec3((bits ^ bits >> 16u) >> 8u) / 16777216.0;
 }
 
 #if defined(FINE) && defined(FRAGMENT)
-uniform sampler2DArrayShadow shadow_maps;
+uniform sampler2D film_depth;
 
-float lit_in_map(vec3 at, float layer) {
-    float total = 0.0, texel = 0.7 / float(textureSize(shadow_maps, 0).x);
-    for (int corner = 0; corner < 4; corner++) {
-        vec2 aside = texel * vec2(corner % 2 * 2 - 1, corner / 2 * 2 - 1);
-        total += texture(shadow_maps, vec4(at.xy * 0.5 + 0.5 + aside, layer, at.z * 0.5 + 0.5));
-    }
-    return total / 4.0;
+// How far ahead the surface at a pixel is. It can be asked once the film is resolved.
+float ahead_at(ivec2 at) {
+    return lens.y / (2.0 * texelFetch(film_depth, at, 0).r - 1.0 - lens.x);
 }
 
-// 1 in full sun. Each map fades into the next towards its edge.
-float sunlit(vec3 world, vec3 normal) {
-    vec3 near = (to_shadow_map[0] * vec4(world + 0.06 * normal, 1.0)).xyz;
-    vec3 far = (to_shadow_map[1] * vec4(world + 0.5 * normal, 1.0)).xyz;
-    float near_share = 1.0 - smoothstep(0.85, 0.98, max(abs(near.x), abs(near.y)));
-    float far_share = 1.0 - smoothstep(0.8, 0.98, max(abs(far.x), abs(far.y)));
-    float beyond = near_share < 1.0 && far_share > 0.0 ? mix(1.0, lit_in_map(far, 1.0), far_share) : 1.0;
-    return near_share > 0.0 ? mix(beyond, lit_in_map(near, 0.0), near_share) : beyond;
+// How much shows of mist, which thins over `depth_m` as it meets a surface.
+float unhidden(float depth_m) {
+    return clamp((ahead_at(ivec2(gl_FragCoord.xy)) - 1.0 / gl_FragCoord.w) / depth_m, 0.0, 1.0);
+}
+
+// One of 16 shares, all of which any square of 4 by 4 pixels has.
+float dither() {
+    ivec2 at = ivec2(gl_FragCoord.xy);
+    int both = at.x ^ at.y;
+    return (float((both & 1) << 3 | (at.y & 1) << 2 | (both & 2) | (at.y & 2) >> 1) + 0.5) / 16.0;
 }
 #endif

@@ -1,4 +1,4 @@
-// Shadows and skid marks, which lie on the ground, and smoke and lamps, which face the eye.
+// Shadows and skid marks, which lie on the ground, and smoke and lamps, which are IN_AIR and face the eye.
 #ifdef VERTEX
 layout(location = 0) in vec3 centre;
 layout(location = 1) in vec4 shape;  // half its length and width, its heading, and its layer
@@ -32,15 +32,19 @@ void main() {
     vec3 world = middle + along * corner.x * half_size.x + across * corner.y * half_size.y;
     gl_Position = view_projection * vec4(world, 1.0);
     at_texel = vec3(corner * 0.49 + 0.5, shape.w);
-    tint = vec4(fogged(colour.rgb, distance_m), colour.a * strength);
+    bool is_lamp = life.w > 0.0 && life.y == 0.0;
+    tint = vec4(is_lamp ? colour.rgb : shade_mist(colour.rgb, middle), colour.a * strength);
 }
 #else
 uniform sampler2DArray textures;
 in vec3 at_texel;
 in vec4 tint;
-out vec4 pixel;
+layout(location = 0) out vec4 pixel;
 
 void main() {
     pixel = tint * texture(textures, at_texel);
+#if defined(FINE) && defined(IN_AIR)
+    pixel.a *= unhidden(0.25);
+#endif
 }
 #endif
