@@ -23,6 +23,7 @@ from track.themes import THEMES, Theme
 
 MAX_LENGTH_M = 100_000
 MOST_BANKING_RAD = 0.8
+USUAL_ROAD_C = 30.0
 Length = Annotated[float, Field(gt=0, le=MAX_LENGTH_M)]
 Width = Annotated[float, Field(gt=0, le=100)]
 Angle = Annotated[float, Field(gt=0, le=360)]
@@ -214,6 +215,8 @@ class TrackSpec(Document):
     patches: Annotated[tuple[PatchSpec, ...], Field(max_length=1000)] = ()
     drs_zones: Annotated[tuple[ZoneSpec, ...], Field(max_length=100)] = ()
     pit_lane: PitLaneSpec | None = None
+    abrasiveness: Annotated[float, Field(ge=0.05, le=5)] = 1.0  # scales the wear of tyres
+    temperature_c: Annotated[float, Field(ge=-20, le=70)] = USUAL_ROAD_C  # of the asphalt
 
     @property
     def ends(self) -> Ends:

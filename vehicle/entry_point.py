@@ -6,7 +6,7 @@ from collections.abc import Callable
 from rig.base.jit import c_address, inline, promise_separate_records
 from rig.base.packing import load, store
 from rig.base.records import zeros
-from vehicle.condition import CarCondition, next_condition
+from vehicle.condition import CarCondition, for_the_step, next_energy_and_calm
 from vehicle.model import KINDS, CarKind, Model, load_model
 from vehicle.road_contact import RoadContact
 from vehicle.stages.shifting import select_gear
@@ -28,12 +28,12 @@ def _step_for(kind: CarKind) -> Callable[..., None]:
         """Writes the next state and the readings, and moves the condition on."""
         promise_separate_records()
         car, before = load_model(model, kind), _load_state(state, kind.has_detail)
-        asked, now = load(Controls, controls), load(CarCondition, condition)
+        asked, now = load(Controls, controls), for_the_step(condition)
         gear = select_gear(car, model.gearbox, before, asked, now.calm_s, STEP_S)
         after, acted = step_in_gear(car, before, asked, gear, load(RoadContact, road), now, STEP_S)
         store(next_state, after)
         store(readings, acted)
-        store(condition, next_condition(now, asked, acted, STEP_S))
+        condition.energy_j, condition.calm_s = next_energy_and_calm(now, asked, acted, STEP_S)
 
     return step_car
 

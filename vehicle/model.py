@@ -15,6 +15,7 @@ from vehicle.parts.actuators import Actuators, build_actuators
 from vehicle.parts.aero import Aero, build_aero
 from vehicle.parts.aids import Aids, build_aids
 from vehicle.parts.brakes import Brakes, build_brakes
+from vehicle.parts.consumables import Consumables, build_consumables
 from vehicle.parts.differential import Differential, build_differential
 from vehicle.parts.drivetrain import Drivetrain, build_drivetrain, curve_torque_nm, within_power_nm
 from vehicle.parts.engine import Engine, build_engine, polynomial_torque_nm
@@ -82,6 +83,7 @@ class Model(NamedTuple):
     detail: Detail
     sides: Sides
     manual: Manual
+    consumables: Consumables
 
 
 class CarKind(NamedTuple):
@@ -111,9 +113,10 @@ def _variant(name: str, declaration: type, **changed: Any) -> Any:
 
 
 _GearedSides = _variant("_GearedSides", Sides, motors=None)
-_ManualGeared = _variant("_ManualGeared", Model, sides=_GearedSides)
-_ManualBicycle = _variant("_ManualBicycle", Model, sides=None)
-_Motors = _variant("_Motors", Model, manual=None)
+_Stepped = _variant("_Stepped", Model, consumables=None)
+_ManualGeared = _variant("_ManualGeared", _Stepped, sides=_GearedSides)
+_ManualBicycle = _variant("_ManualBicycle", _Stepped, sides=None)
+_Motors = _variant("_Motors", _Stepped, manual=None)
 _Geared = _variant("_Geared", _ManualGeared, manual=None)
 _Bicycle = _variant("_Bicycle", _ManualBicycle, manual=None)
 _Plain = _variant("_Plain", _Bicycle, detail=None)
@@ -169,13 +172,17 @@ def build_model(spec: VehicleSpec, air_density_share: float = 1.0) -> Model:
 
     A sweep passes arrays for some keys, so nothing that this calls may branch on their values.
     """
+    (front_n, rear_n), spec = spec.chassis.static_loads_n, spec.fuelled()
     chassis, tyres, box, drs = spec.chassis, spec.tyres, spec.gearbox, spec.aero.drs
-    front_n, rear_n = chassis.static_loads_n
+    front_fuel_n, rear_fuel_n = (
+        chassis.static_loads_n[0] - front_n,
+        chassis.static_loads_n[1] - rear_n,
+    )
     motor_kgm2 = spec.engine.inertia_kgm2 if spec.engine.is_electric else 0.0
     motor_kgm2 = motor_kgm2 * (box.ratios[0] * box.differential_ratio) ** 2
     aero = build_aero(spec.aero, chassis, air_density_share)
     opened = build_aero(spec.aero, chassis, air_density_share, drs_open=True)
-    engine = build_engine(spec.engine, air_density_share)
+    engine, grip = build_engine(spec.engine, air_density_share), tyres.own_grip
     return Model(
         chassis=Chassis(
             mass_kg=chassis.mass_kg,
@@ -198,8 +205,8 @@ def build_model(spec: VehicleSpec, air_density_share: float = 1.0) -> Model:
         aero=aero,
         engine=engine,
         gearbox=build_gearbox(spec.gearbox, spec.engine, tyres.rolling_radius_m),
-        front=build_tyre(tyres.front, front_n, motor_kgm2 * box.front_share),
-        rear=build_tyre(tyres.rear, rear_n, motor_kgm2 * (1 - box.front_share)),
+        front=build_tyre(tyres.front, front_n, motor_kgm2 * box.front_share, front_fuel_n, grip),
+        rear=build_tyre(tyres.rear, rear_n, motor_kgm2 * (1 - box.front_share), rear_fuel_n, grip),
         brakes=build_brakes(spec.brakes, tyres.rolling_radius_m, front_n + rear_n),
         aids=build_aids(spec.aids),
         detail=Detail(
@@ -211,6 +218,7 @@ def build_model(spec: VehicleSpec, air_density_share: float = 1.0) -> Model:
         ),
         sides=all_zero(Sides) if chassis.track_width_m is None else _build_sides(spec),
         manual=build_manual(spec, engine),
+        consumables=build_consumables(spec),
     )
 
 

@@ -5,9 +5,9 @@ a function that takes that as an argument.
 """
 
 from rig.base.jit import clamp, inline, is_given, select_at_compile_time
-from vehicle.condition import CarCondition
-from vehicle.model import Detail, Model
-from vehicle.motion import integrate_body
+from vehicle.condition import StepCondition
+from vehicle.model import Chassis, Detail, Model
+from vehicle.motion import Body, integrate_body, rotate
 from vehicle.parts.actuators import Actuated, follow
 from vehicle.parts.aero import Aero, drag_n
 from vehicle.parts.gearbox import Gear
@@ -29,7 +29,7 @@ _TRANSFER_LAG_S = 0.02  # breaks the loop from load to force to acceleration to 
 
 @inline
 def step(
-    car: Model, state: State, controls: Controls, road: RoadContact, now: CarCondition, dt_s: float
+    car: Model, state: State, controls: Controls, road: RoadContact, now: StepCondition, dt_s: float
 ) -> tuple[State, Readings]:
     gear = select_gear(car, car.gearbox, state, controls, now.calm_s, dt_s)
     return step_in_gear(car, state, controls, gear, road, now, dt_s)
@@ -42,23 +42,25 @@ def step_in_gear(
     controls: Controls,
     gear: Gear,
     road: RoadContact,
-    now: CarCondition,
+    now: StepCondition,
     dt_s: float,
 ) -> tuple[State, Readings]:
     """Makes a step for a caller that knows the gear already."""
-    chassis, body, detail, has_sides = car.chassis, state.body, car.detail, is_given(car.sides)
-    road, aero = with_grip_lost(road, now.grip_lost), _aero(car.aero, detail, controls.drs)
+    body, detail, has_sides = state.body, car.detail, is_given(car.sides)
+    heavier, (air_x_mps, air_y_mps) = 1 + now.mass_gained, _through_the_air_mps(body, now)
+    chassis, road = _with_mass(car.chassis, heavier), with_grip_lost(road, now.grip_lost)
+    aero = _disturbed(_aero(car.aero, detail, controls.drs), now)
     steer_rad = clamp(controls.steer_rad, -chassis.lock_rad, chassis.lock_rad)
     steer_rad = _steered_rad(detail, state.actuated.steer_rad, steer_rad, dt_s)
 
-    loads = find_loads(car, car.sides, aero, state, road, dt_s)
-    contact = find_contact(car, car.sides, state, steer_rad, loads, road, dt_s)
+    loads = find_loads(car, car.sides, aero, air_x_mps, heavier, state, road, dt_s)
+    wheels_rad = steer_rad + now.pull_rad if now.pull_rad != 0 else steer_rad
+    contact = find_contact(car, car.sides, state, wheels_rad, loads, road, dt_s)
     demands = find_demands(car, detail, state, controls, contact, dt_s)
-    given = DriveInputs(controls, demands, gear, now.energy_j)
+    given = DriveInputs(controls, demands, gear, now.energy_j, now.out_of_fuel)
     wheels = turn_wheels(car, state, given, contact, dt_s)
 
-    drag_kg_per_m = aero.drag_kg_per_m * (1 - now.drag_spared)
-    drag_x_n, drag_y_n, _ = drag_n(drag_kg_per_m, body.vx_mps, body.vy_mps, 0.0)
+    drag_x_n, drag_y_n, _ = drag_n(aero.drag_kg_per_m, air_x_mps, air_y_mps, 0.0)
     push = Push(contact.push.x_n + drag_x_n, contact.push.y_n + drag_y_n, contact.push.yaw_nm)
     push = add_ground(push, chassis, has_sides, body, road, contact, demands.brakes_nm)
     if road.tilt.up_z < 1:
@@ -89,6 +91,31 @@ def step_in_gear(
     felt_mps2 = ax_mps2, ay_mps2
     acted = take_readings(chassis, has_sides, felt_mps2, steer_rad, loads, contact, demands, wheels)
     return next_state, acted
+
+
+@inline
+def _with_mass(chassis: Chassis, heavier: float) -> Chassis:
+    return Chassis(
+        chassis.mass_kg * heavier, *chassis[1:-3], chassis.per_kg / heavier, *chassis[-2:]
+    )
+
+
+@inline
+def _through_the_air_mps(body: Body, now: StepCondition) -> tuple[float, float]:
+    """Returns the car's velocity less the wind's. Asking about 0 lets a fleet drop the work."""
+    if now.wind_east_mps == 0 and now.wind_north_mps == 0:
+        return body.vx_mps, body.vy_mps
+    x_mps, y_mps = rotate(now.wind_east_mps, now.wind_north_mps, body.cos_yaw, -body.sin_yaw)
+    return body.vx_mps - x_mps, body.vy_mps - y_mps
+
+
+@inline
+def _disturbed(aero: Aero, now: StepCondition) -> Aero:
+    return Aero(
+        aero.drag_kg_per_m * (1 - now.drag_spared),
+        aero.front_downforce_kg_per_m * (1 - now.front_downforce_lost),
+        aero.rear_downforce_kg_per_m * (1 - now.rear_downforce_lost),
+    )
 
 
 @inline

@@ -83,6 +83,7 @@ def _ignored_rules(car: CarSpec) -> Iterator[_Rule]:
     yield "gearbox.paddles aero.drs.automatic", "the bench works the gears and the DRS itself"
     yield "gearbox.manual aids.auto_* engine.clutch_bite_point", "the bench drives an automatic"
     yield "brakes.handbrake_force_n", "the bench never pulls the handbrake"
+    yield from _wear_rules(car)
     if car.chassis.track_width_m is None:
         keys = "chassis.front_roll_share geometry.* tyres.*.camber_* differential.[fr]*"
         yield keys, "the car has no chassis.track_width_m"
@@ -116,6 +117,17 @@ def _ignored_rules(car: CarSpec) -> Iterator[_Rule]:
             yield f"tyres.{axle}.camber_*", f"geometry.{axle} gives the wheels no camber"
     yield from _engine_rules(car)
     yield from _aero_rules(car)
+
+
+def _wear_rules(car: CarSpec) -> Iterator[_Rule]:
+    reason = "it tells only with --wear or --rain"
+    yield "fuel.tank_kg fuel.*_per_* tyres.tread.*", reason
+    yield (
+        " ".join(f"tyres.compounds.*.{end}" for end in ("*_grip", "*_c", "life_*", "worn_*")),
+        reason,
+    )
+    for name in set(car.tyres.listed_compounds) - {car.tyres.own_compound}:
+        yield f"tyres.compounds.{name}.*", f'tyres.compound is not "{name}"'
 
 
 def _differential_rules(car: CarSpec) -> Iterator[_Rule]:

@@ -17,14 +17,15 @@ from rig.fmu.host_road import (
 from rig.world.ride import LEVEL, AxleRide, Shape, follow_slope, ride_bumps
 from rig.world.state import Ride
 from rig.world.vehicle_channels import write_motion, write_workings
-from vehicle.condition import CarCondition, next_condition
+from vehicle.condition import Ageing, CarCondition, for_the_step, next_energy_and_calm
 from vehicle.model import PLAIN, CarKind, Model, load_model
 from vehicle.parts.aero import drs_after
 from vehicle.per_wheel import PerWheel
 from vehicle.road_contact import Ground, RoadContact, WheelSurface
 from vehicle.state import Controls, Readings, State, rolling_state
 from vehicle.step import step
-from vehicle.units import STEP_S
+from vehicle.units import AMBIENT_C, STEP_S
+from vehicle.wear import start_condition
 
 
 class StartParameters(NamedTuple):
@@ -58,6 +59,8 @@ def start_car(model: Model, start: StartParameters, car: HostedCar) -> None:
     """Rolls a car whose record is all zeros."""
     pose = start.start_x_m, start.start_y_m, start.start_yaw_rad, start.speed_mps
     store(car.state, rolling_state(load_model(model, PLAIN), *pose))
+    ageing = Ageing(0.0, 0.0, AMBIENT_C, AMBIENT_C)
+    start_condition(car.condition, model, ageing, model.consumables.fuel.start_kg, 0)
     store(car.ride.shape, LEVEL)
     car.road.tilt.up_z = car.road.tilt.cos_pitch = 1.0  # type: ignore[misc]
     car.road.front.weight_share = car.road.rear.weight_share = 1.0  # type: ignore[misc]
@@ -68,12 +71,13 @@ def tick_for(kind: CarKind) -> Callable[..., None]:
         promise_separate_records()
         _take_controls(car, inputs, model.detail.drs)
         _meet_road(car, model, load(HostRoad, road))
-        asked, now = load(Controls, car.controls), load(CarCondition, car.condition)
+        asked, now = load(Controls, car.controls), for_the_step(car.condition)
         before, contact = load(State, car.state), _paved(load(RoadContact, car.road))
         after, acted = step(load_model(model, kind), before, asked, contact, now, STEP_S)
         store(car.state, after)
         store(car.readings, acted)
-        store(car.condition, next_condition(now, asked, acted, STEP_S))
+        counted = next_energy_and_calm(now, asked, acted, STEP_S)
+        car.condition.energy_j, car.condition.calm_s = counted
         car.tick += 1
 
     return tick_car

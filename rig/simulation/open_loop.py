@@ -12,6 +12,7 @@ import numpy as np
 from rig.base.errors import InputError, notice
 from rig.base.records import Floats, Records, packed, zeros
 from rig.base.tables import Table, read_table
+from rig.simulation.filling import ageing_on, fuel_for, ready_car
 from rig.world.car import CarSpec
 from rig.world.channels import Row, meanings
 from rig.world.manual_inputs import MANUAL_INPUTS, check_lever
@@ -44,11 +45,13 @@ OPTIONAL_COLUMNS = tuple(name for name in INPUT_RANGES if name not in COLUMNS)
 _NAMES_A_WHEEL = re.compile(r"(brake|motor)_?([fr][lr]|[lr][fr]|(_?(front|rear|left|right))+)")
 
 
-def endless_asphalt(car: CarSpec, speed_mps: float) -> World:
+def endless_asphalt(car: CarSpec, speed_mps: float, wear: float = 0.0) -> World:
     model = build_model(car)
     world = empty_world()._replace(models=packed(model), kinds=kind_numbers(packed(model)))
     world.cars[0].next_state = rolling_state(model, 0.0, 0.0, 0.0, speed_mps)
     world.cars[0].road = RoadContact()
+    fuel_kg, burn_scale = fuel_for(car, wear, None, 0.0)
+    ready_car(world, 0, ageing_on(None, car, wear, burn_scale), fuel_kg)
     return world
 
 

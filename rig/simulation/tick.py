@@ -29,6 +29,7 @@ from vehicle.parts.aero import drs_after
 from vehicle.per_wheel import per_axle
 from vehicle.state import Controls, State, controls_of
 from vehicle.units import STEP_S
+from vehicle.wear import AGE_EVERY_TICKS, age, needs_ageing
 
 _FIELD_WAIT_S = 300.0
 
@@ -99,6 +100,8 @@ def _tick(parts: Addresses, world: World, inputs: Inputs) -> None:
     for index in range(len(cars)):
         _take_controls(world, cars[index], inputs)
         _step(parts, world, cars[index])
+        if (world.rules[0].tick + index) % AGE_EVERY_TICKS == 0:
+            _age(world, cars[index])
 
 
 @inline
@@ -188,6 +191,12 @@ def _step(parts: Addresses, world: World, car: Entrant) -> None:
     model, after = world.models[car.model], (car.next_state, car.readings)
     call_c(parts[car.model], (model, car.state, controls, car.road, car.condition) + after)
     hold_if_staged(car)
+
+
+@inline
+def _age(world: World, car: Entrant) -> None:
+    if needs_ageing(car.condition):
+        age(car.condition, world.models[car.model], car.state.body.vx_mps, car.readings)
 
 
 @inline

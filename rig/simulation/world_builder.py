@@ -9,6 +9,7 @@ import numpy as np
 from rig.base.records import Floats, Records, packed, zeros
 from rig.drivers.lanes import build_lanes
 from rig.drivers.speed_plan import planned_mps
+from rig.simulation.filling import ageing_on, fuel_for, lap_fuel_kg, ready_car
 from rig.world.collisions import reach_m
 from rig.world.damage import expose_to_damage
 from rig.world.ride import LEVEL
@@ -73,6 +74,7 @@ class WorldBuilder:
             cones=self._planner.cones.copy(),
         )
         world.cars["wetness"] = world.rules[0].weather.line_wetness
+        self._fill_and_fit(world)
         if scenario.distance_m is not None:
             start_at(world, CarStart(scenario.distance_m, 0.0, 0.0, scenario.speed_mps))
         elif scenario.speed_mps:
@@ -80,6 +82,22 @@ class WorldBuilder:
         if scenario.lead_gap_m is not None:
             start_lead(world, scenario.lead_gap_m, scenario.speed_mps)
         return world
+
+    @functools.cached_property
+    def laps_fuel_kg(self) -> list[float]:
+        """Returns an estimate of the fuel that each model burns in a lap, if wear is on."""
+        models, ground = self._planner.models, self._planner.ground
+        return [lap_fuel_kg(one, ground) if self._scenario.wear else 0.0 for one in models]
+
+    def _fill_and_fit(self, world: World) -> None:
+        scenario = self._scenario
+        timed_laps = scenario.seconds and scenario.seconds / scenario.planned_s
+        laps = min(filter(None, (scenario.laps, timed_laps)), default=None)
+        for index, number in enumerate(scenario.spec_numbers):
+            car = scenario.specs[number]
+            fuel_kg, burn_scale = fuel_for(car, scenario.wear, laps, self.laps_fuel_kg[number])
+            ageing = ageing_on(scenario.circuit.spec, car, scenario.wear, burn_scale)
+            ready_car(world, index, ageing, fuel_kg)
 
     def _rules(self) -> Records[Rules]:
         scenario, table = self._scenario, zeros(Rules, 1)

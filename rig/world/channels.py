@@ -429,6 +429,46 @@ class Row:
         "How far the rear left corner is bent in a Grand Prix, from 0 to 1", Formerly(0)]
     damage_rear_right: Annotated[float, "f4",
         "How far the rear right corner is bent in a Grand Prix, from 0 to 1", Formerly(0)]
+    fuel_kg: Annotated[float, "f8",
+        "Fuel in the tank, which is carried on top of the car's mass", Formerly(0)]
+    tyre_compound: Annotated[int, "i1",
+        "The tyres: 1 soft, 2 medium, 3 hard, 4 intermediate, 5 wet, or 0 if the car lists none",
+        EVERY_CAR, Formerly(0)]
+    tyre_grip: Annotated[float, "f4",
+        "The weaker axle's grip after heat, wear and water; 1 on the car's own fresh, dry tyres",
+        Formerly(1)]
+    tyre_temp_front_left_c: Annotated[float, "f4",
+        "Temperature of the front left tyre's surface", Formerly(0)]
+    tyre_temp_front_right_c: Annotated[float, "f4",
+        "Temperature of the front right tyre's surface", Formerly(0)]
+    tyre_temp_rear_left_c: Annotated[float, "f4",
+        "Temperature of the rear left tyre's surface", Formerly(0)]
+    tyre_temp_rear_right_c: Annotated[float, "f4",
+        "Temperature of the rear right tyre's surface", Formerly(0)]
+    tyre_core_temp_front_left_c: Annotated[float, "f4",
+        "Temperature of the front left tyre's core", Formerly(0)]
+    tyre_core_temp_front_right_c: Annotated[float, "f4",
+        "Temperature of the front right tyre's core", Formerly(0)]
+    tyre_core_temp_rear_left_c: Annotated[float, "f4",
+        "Temperature of the rear left tyre's core", Formerly(0)]
+    tyre_core_temp_rear_right_c: Annotated[float, "f4",
+        "Temperature of the rear right tyre's core", Formerly(0)]
+    tyre_wear_front_left: Annotated[float, "f4",
+        "The front left tyre's wear, from 0 (new) to 1 (worn out)", Formerly(0)]
+    tyre_wear_front_right: Annotated[float, "f4",
+        "The front right tyre's wear, from 0 (new) to 1 (worn out)", Formerly(0)]
+    tyre_wear_rear_left: Annotated[float, "f4",
+        "The rear left tyre's wear, from 0 (new) to 1 (worn out)", Formerly(0)]
+    tyre_wear_rear_right: Annotated[float, "f4",
+        "The rear right tyre's wear, from 0 (new) to 1 (worn out)", Formerly(0)]
+    flat_spot_front_left: Annotated[float, "f4",
+        "The front left tyre's flat spot, from 0 (none) to 1", Formerly(0)]
+    flat_spot_front_right: Annotated[float, "f4",
+        "The front right tyre's flat spot, from 0 (none) to 1", Formerly(0)]
+    flat_spot_rear_left: Annotated[float, "f4",
+        "The rear left tyre's flat spot, from 0 (none) to 1", Formerly(0)]
+    flat_spot_rear_right: Annotated[float, "f4",
+        "The rear right tyre's flat spot, from 0 (none) to 1", Formerly(0)]
     # fmt: on
 
 
@@ -457,7 +497,7 @@ class CarSample(_OfEveryCar):
 
 _UNITS = {
     "s": "s", "us": "µs", "m": "m", "mps": "m/s", "mps2": "m/s²", "rad": "rad", "radps": "rad/s",
-    "rpm": "rpm", "n": "N", "nm": "N·m", "c": "°C", "j": "J", "w": "W",
+    "rpm": "rpm", "n": "N", "nm": "N·m", "c": "°C", "j": "J", "w": "W", "kg": "kg",
 }  # fmt: skip
 
 

@@ -6,6 +6,7 @@ from rig.base.jit import inline
 from rig.world.channels import CarSample, Row
 from rig.world.ride import BodyCorner
 from rig.world.state import Entrant, Ride
+from vehicle.condition import CarCondition, grip_share
 from vehicle.model import Chassis
 from vehicle.state import State, axle_spin_radps
 from vehicle.units import GRAVITY_MPS2, RADPS_PER_RPM
@@ -21,7 +22,7 @@ def write_motion(into: Row | CarSample, car: Entrant, chassis: Chassis) -> None:
     into.steer_rad, into.throttle = car.controls.steer_rad, car.controls.throttle
     into.brake, into.gear = car.controls.brake, int(car.state.gear)
     into.engine_rpm = car.state.engine_radps / RADPS_PER_RPM
-    into.engine_torque_nm = acting.engine_torque_nm
+    into.engine_torque_nm, into.tyre_compound = acting.engine_torque_nm, int(car.condition.compound)
     into.combined_slip_front = math.sqrt(acting.front.combined_slip_squared)
     into.combined_slip_rear = math.sqrt(acting.rear.combined_slip_squared)
     a, b, c, d = _corners(car.ride)
@@ -64,6 +65,28 @@ def write_workings(row: Row, car: Entrant, after: State, chassis: Chassis) -> No
     row.abs_active, row.power_held_back = int(acting.abs_active), int(acting.power_held_back)
     row.paddle, row.reverse = int(car.controls.paddle), int(car.controls.reverse)
     _write_clutch_and_lever(row, car, after)
+    _write_condition(row, car.condition)
+
+
+@inline
+def _write_condition(row: Row, condition: CarCondition) -> None:
+    row.fuel_kg, row.tyre_grip = condition.fuel_kg, grip_share(condition)
+
+    tyre = condition.tyres.front_left
+    row.tyre_temp_front_left_c, row.tyre_core_temp_front_left_c = tyre.surface_c, tyre.core_c
+    row.tyre_wear_front_left, row.flat_spot_front_left = tyre.wear, tyre.flat_spot
+
+    tyre = condition.tyres.front_right
+    row.tyre_temp_front_right_c, row.tyre_core_temp_front_right_c = tyre.surface_c, tyre.core_c
+    row.tyre_wear_front_right, row.flat_spot_front_right = tyre.wear, tyre.flat_spot
+
+    tyre = condition.tyres.rear_left
+    row.tyre_temp_rear_left_c, row.tyre_core_temp_rear_left_c = tyre.surface_c, tyre.core_c
+    row.tyre_wear_rear_left, row.flat_spot_rear_left = tyre.wear, tyre.flat_spot
+
+    tyre = condition.tyres.rear_right
+    row.tyre_temp_rear_right_c, row.tyre_core_temp_rear_right_c = tyre.surface_c, tyre.core_c
+    row.tyre_wear_rear_right, row.flat_spot_rear_right = tyre.wear, tyre.flat_spot
 
 
 @inline

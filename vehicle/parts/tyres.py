@@ -44,13 +44,20 @@ class TyreForce(NamedTuple):
     combined_slip_squared: float  # 1 at the limit of grip
 
 
-def build_tyre(spec: TyreSpec, static_load_n: float, more_kgm2: float) -> Tyre:
-    """Builds an axle's tyres. `more_kgm2` is of a motor that turns with the wheels."""
-    law = fit_tyre(spec.magic_formula).law if spec.magic_formula else _law(spec, static_load_n)
+def build_tyre(
+    spec: TyreSpec, dry_load_n: float, more_kgm2: float, fuel_n: float = 0.0, grip: float = 1.0
+) -> Tyre:
+    """Builds an axle's tyres, of a compound with this share of their friction.
+
+    `more_kgm2` is of a motor that turns with the wheels. Fuel adds load, but changes no tyre.
+    """
+    law = fit_tyre(spec.magic_formula).law if spec.magic_formula else _law(spec, dry_load_n)
+    along, across = (way._replace(friction=way.friction * grip) for way in (law.along, law.across))
+    law = law._replace(along=along, across=across)
     inertia_kgm2 = spec.wheel_inertia_kgm2 + more_kgm2
     return Tyre(
         law=law,
-        capabilities=capabilities_at(law, static_load_n),
+        capabilities=capabilities_at(law, dry_load_n + fuel_n),
         longitudinal_relaxation_m=spec.longitudinal_relaxation_m,
         lateral_relaxation_m=spec.lateral_relaxation_m,
         wheel_inertia_kgm2=inertia_kgm2,

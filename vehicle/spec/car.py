@@ -16,6 +16,7 @@ from vehicle.spec.chassis import ChassisSpec, GeometrySpec, SuspensionSpec
 from vehicle.spec.controls import ActuatorsSpec, AidsSpec, BrakesSpec
 from vehicle.spec.powertrain import DifferentialSpec, DifferentialsSpec, EngineSpec, GearboxSpec
 from vehicle.spec.tyres import TyresSpec
+from vehicle.spec.wear import FuelSpec
 from vehicle.units import GRAVITY_MPS2
 
 _MOST_SAG_M = 1.0  # a ride of 0.5 Hz; a softer body soon reaches the end of its travel
@@ -45,6 +46,7 @@ class VehicleSpec(Document):
     geometry: GeometrySpec = GeometrySpec()
     differential: DifferentialsSpec = DifferentialsSpec()
     actuators: ActuatorsSpec = ActuatorsSpec()
+    fuel: FuelSpec = FuelSpec()
 
     @model_validator(mode="after")
     def _has_what_its_parts_need(self) -> Self:
@@ -89,6 +91,23 @@ class VehicleSpec(Document):
                 raise ConflictError(f"suspension.{key}", problem, hint)
         return self
 
+    @property
+    def start_fuel_kg(self) -> float:
+        return 0.0 if self.fuel.start_kg is None else self.fuel.start_kg
+
+    @property
+    def burns_fuel(self) -> bool:
+        return self.fuel.g_per_kwh > 0 and not self.engine.is_electric
+
+    def fuelled(self) -> Self:
+        """Returns the car with the fuel that it is given counted in its chassis' mass."""
+        if self.fuel.start_kg is None:
+            return self
+        mass_kg = self.chassis.mass_kg + self.fuel.start_kg
+        return self.model_copy(
+            update={"chassis": self.chassis.model_copy(update={"mass_kg": mass_kg})}
+        )
+
     def as_automatic(self) -> Self:
         """Returns the car with no clutch pedal or lever, as every simulated driver has it."""
         gearbox = self.gearbox.model_copy(update={"manual": False})
@@ -123,4 +142,12 @@ class VehicleSpec(Document):
             keys.append("suspension.anti_roll_nm_per_rad")
         if not self.gearbox.manual:
             keys += "aids.auto_clutch", "aids.auto_blip"
-        return keys
+        return keys + self.wear_keys
+
+    @property
+    def wear_keys(self) -> list[str]:
+        """The keys that change nothing in this car without wear or rain."""
+        keys = ["fuel.tank_kg", "fuel.g_per_kwh", "fuel.idle_kg_per_h", "tyres.tread"]
+        if not self.fuel.start_kg:
+            keys.append("fuel")
+        return [*keys, "tyres.compounds", "tyres.compound"] if self.tyres.own_grip == 1 else keys

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from rig.base.documents import (
+    AnyCase,
     ConflictError,
     Fraction,
     Positive,
@@ -13,6 +14,7 @@ from rig.base.documents import (
 )
 from vehicle.curves.tyre_file import unusable
 from vehicle.curves.tyre_fit import fit_tyre
+from vehicle.spec.wear import CompoundName, CompoundsSpec, TreadSpec
 
 Friction = Annotated[float, Field(ge=0.05, le=4)]
 Slope = Annotated[float, Field(ge=-0.5, le=1)]
@@ -63,3 +65,27 @@ class TyresSpec(Section):
     mechanical_trail_m: Fraction
     front: TyreSpec
     rear: TyreSpec
+    compound: Annotated[CompoundName, AnyCase] | None = None  # by default, the first that is listed
+    compounds: CompoundsSpec = CompoundsSpec()
+    tread: TreadSpec = TreadSpec()
+
+    @property
+    def listed_compounds(self) -> list[str]:
+        return [name for name, listed in self.compounds if listed]
+
+    @property
+    def own_compound(self) -> str | None:
+        """The compound that the car starts on, if it lists any."""
+        return self.compound or next(iter(self.listed_compounds), None)
+
+    @property
+    def own_grip(self) -> float:
+        return getattr(self.compounds, self.own_compound).grip if self.own_compound else 1.0
+
+    @model_validator(mode="after")
+    def _lists_its_compound(self) -> Self:
+        if self.compound and self.compound not in (listed := self.listed_compounds):
+            hint = f"Add [tyres.compounds.{self.compound}]"
+            hint += f", or use one of: {', '.join(listed)}." if listed else "."
+            raise ConflictError("compound", f"the car has no {self.compound} tyres", hint)
+        return self

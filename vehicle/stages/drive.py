@@ -50,6 +50,7 @@ class DriveInputs(NamedTuple):
     demands: Demands
     gear: Gear
     energy_j: float  # used so far
+    out_of_fuel: float
 
 
 @inline
@@ -66,7 +67,7 @@ def drive_wheels(
     gear, radps, (_, _, asked_nm, motors_nm) = given.gear, state.engine_radps, state.actuated
     grip = clutch_grip(engine, given.controls.clutch)
     in_gear = gear.shift_left_s == 0 and grip > 0
-    throttle = given.demands.throttle if gear.shift_left_s == 0 else 0.0
+    throttle = given.demands.throttle * (1 - given.out_of_fuel) if gear.shift_left_s == 0 else 0.0
     front, rear = axle_shafts(sides, shafts)
     if detail is None:
         wanted_nm = torque_nm(engine, polynomial_torque_nm(engine, radps), radps, throttle)
@@ -127,7 +128,7 @@ def _with_motors(
         return geared
     if not motors.are_fitted:
         return geared
-    (controls, demands, gear, _), radps = given, geared.engine_radps
+    (controls, demands, gear, _, _), radps = given, geared.engine_radps
     inputs = PerWheel(
         controls.motor_front_left,
         controls.motor_front_right,

@@ -50,7 +50,7 @@ def drive_by_hand(
         return automatic, _NO_READINGS
     if not is_worked_by_hand(manual, given.controls):
         return automatic, _NO_READINGS
-    engine, train, (controls, _, gear, _) = car.engine, car.detail.drivetrain, given
+    engine, train, (controls, _, gear, _, _) = car.engine, car.detail.drivetrain, given
     geared_radps, radps = driven_spin_radps(car.detail, state) * gear.ratio, state.engine_radps
     if not state.lever.is_known:  # it starts at the speed of the gear that its lever is in
         radps = 0.0 if gear.number == NEUTRAL else geared_radps
@@ -61,6 +61,7 @@ def drive_by_hand(
     throttle = throttle_off_load(engine, manual, throttle, radps, geared_radps if grip > 0 else 0.0)
     if manual.auto_blip and gear.number != NEUTRAL and grip < OPEN_GRIP:
         throttle = max(throttle, ramp(geared_radps - radps, 0.0, _FULL_BLIP * engine.redline_radps))
+    throttle *= 1 - given.out_of_fuel
     full_nm = full_torque_nm(engine, car.detail, max(radps, engine.idle_radps))
     wanted_nm = torque_nm(engine, full_nm, radps, throttle)
     asked_nm = follow(car.detail.actuators.torque, state.actuated.engine_nm, wanted_nm, 1.0, dt_s)
@@ -68,8 +69,9 @@ def drive_by_hand(
 
     front, rear = axle_shafts(car.sides, shafts)
     shaft = gearbox_shaft(train, front, rear, engine.redline_radps)
-    is_stalled = radps < manual.stall_radps
+    is_stalled = radps < manual.stall_radps or given.out_of_fuel > 0
     is_cranking = is_stalled and grip < OPEN_GRIP and _is_starting(controls)
+    is_cranking &= radps < manual.stall_radps  # or it would spin a dry engine ever faster
     if manual.auto_clutch:
         shaft = shaft if grip > 0 else Shaft(*shaft[:3], NO_LIMIT, NO_LIMIT)
         made = run_engine(engine, wanted_nm, radps, True, grip, shaft, dt_s)

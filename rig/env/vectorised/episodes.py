@@ -7,7 +7,7 @@ from rig.base.jit import inline, jit, subroutine
 from rig.base.packing import LANES, load, load_lane, store, store_part
 from rig.base.records import Floats, Records
 from rig.env.vectorised.ground import put_on_road, road_contact, touch_ground
-from rig.env.vectorised.lane import CarLane, LastAcceleration
+from rig.env.vectorised.lane import CarLane, Counted, LastAcceleration
 from rig.env.vectorised.observation import Ahead, Sensed, observe, pedals_for, sense, with_noise
 from rig.env.vectorised.randomness import RandomStream, uniform
 from rig.world.collisions import hit_scenery
@@ -18,7 +18,7 @@ from track.path import Place, gap_along_m, is_loop, length_m, locate, station_at
 from track.scenery.solids import Solids
 from track.stations import LEFT, RIGHT
 from track.terrain import Terrain
-from vehicle.condition import next_condition
+from vehicle.condition import FRESH, StepCondition, next_energy_and_calm
 from vehicle.model import PLAIN, CarKind, Detail, Model, load_model_lane
 from vehicle.motion import Body
 from vehicle.parts.aero import drs_after
@@ -120,15 +120,11 @@ def _step_lanes(models: Floats, block: Floats, used: int, kind: CarKind) -> None
         now, model = load_lane(CarLane, block, lane), load_model_lane(models, lane, kind)
         (steer_rad, throttle, brake), drs = now.pedals, _automatic_drs(model.detail, now)
         controls = controls_of(steer_rad=steer_rad, throttle=throttle, brake=brake, drs=drs)
-        state, acted = step(model, now.state, controls, road_contact(now), now.condition, STEP_S)
+        fresh = StepCondition(now.counted.energy_j, now.counted.calm_s, *FRESH[2:])
+        state, acted = step(model, now.state, controls, road_contact(now), fresh, STEP_S)
+        counted = Counted(*next_energy_and_calm(fresh, controls, acted, STEP_S))
         store_part(CarLane, "state", block, lane, state)
-        store_part(
-            CarLane,
-            "condition",
-            block,
-            lane,
-            next_condition(now.condition, controls, acted, STEP_S),
-        )
+        store_part(CarLane, "counted", block, lane, counted)
         store_part(CarLane, "last", block, lane, LastAcceleration(acted.ax_mps2, acted.ay_mps2))
         store_part(CarLane, "drs", block, lane, drs)
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from rig.world.footprint import Pose
 from rig.world.ride import AxleRide, Shape
-from vehicle.condition import CarCondition
 from vehicle.road_contact import Tilt, WheelSurface
 from vehicle.state import State
 
@@ -69,9 +68,16 @@ class LastAcceleration(NamedTuple):
     ay_mps2: float
 
 
+class Counted(NamedTuple):
+    """All that changes of a lane's condition, since its car stays fresh."""
+
+    energy_j: float
+    calm_s: float
+
+
 class CarLane(NamedTuple):
     state: State
-    condition: CarCondition
+    counted: Counted
     pedals: Pedals
     drs: float
     last: LastAcceleration

@@ -47,6 +47,8 @@ CARS = {
         "brakes.handbrake_force_n": 5000,
         "chassis.cg_height_m": 0.25,
         "aero.wing_scale": 1.2,
+        "fuel.start_kg": 20,
+        "tyres.compounds.wet.blanket_c": 30,
     },
     "saloon": {"tyres.front.file": "a.tir", "tyres.rear.file": "a.tir"},
     "f2023": {
