@@ -19,6 +19,7 @@ from rig.simulation.open_loop import endless_asphalt
 from rig.simulation.scenario import Scenario
 from rig.simulation.tick import unchecked_advance
 from rig.world.channels import CarSample, Row, meanings
+from rig.world.checkpoint import changing_arrays
 from rig.world.manual_inputs import MANUAL_INPUTS, check_lever, note_neutral
 from rig.world.ring_buffer import RingBuffer
 from rig.world.start import CarStart, check_distance, roll_car, start_at, start_rolling
@@ -31,7 +32,6 @@ _NAMES = _CHANNELS + LANE_SIGNALS
 _BLANK = dict.fromkeys(_NAMES, 0.0)
 _BY_NAME = WHEEL_INPUTS | MANUAL_INPUTS  # the least and the most of each other input
 _BATCH_TICKS = 100_000  # Ctrl-C is heard between batches
-_NEVER_CHANGED = ("kinds", "line", "planned_mps")  # of a world's own arrays
 
 
 def _row_format() -> struct.Struct:
@@ -81,7 +81,7 @@ class Simulation:
         self._gearbox, self._awaits_lever = spec.gearbox, spec.gearbox.manual
         self._lock_rad = math.radians(spec.chassis.steering_lock_deg)
         specs = spec.model_dump_json() + (circuit.spec.model_dump_json() if circuit else "")
-        layouts = [array.dtype for array in _changing(self._world).values()]
+        layouts = [array.dtype for array in changing_arrays(self._world).values()]
         self._identity = hashlib.sha256(f"{specs}{layouts}".encode()).hexdigest()
         self._attach()
         self._on_grid = self.snapshot()
@@ -164,7 +164,9 @@ class Simulation:
         """An independent one, which shares only what no step changes."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        own: dict[str, Any] = {name: array.copy() for name, array in _changing(self._world).items()}
+        own: dict[str, Any] = {
+            name: array.copy() for name, array in changing_arrays(self._world).items()
+        }
         twin._world = self._world._replace(**own)
         twin._attach()
         return twin
@@ -182,7 +184,9 @@ class Simulation:
 
     def _attach(self) -> None:
         """Makes the buffers that belong to this simulation alone."""
-        self._memory = [array.view(np.uint8).data for array in _changing(self._world).values()]
+        self._memory = [
+            array.view(np.uint8).data for array in changing_arrays(self._world).values()
+        ]
         self._controls, self._ring = zeros(Inputs, 1), _ring_of(1)
         self._held: Any = overlay(Inputs, self._controls)[0]
         self._holds_others = False
@@ -260,14 +264,6 @@ def simulate(
 def _refuse_unknown(names: Iterable[str]) -> None:
     if name := next((name for name in names if name not in _BY_NAME), None):
         raise InputError(name, "is no argument, and no input", suggest(name, _BY_NAME))
-
-
-def _changing(world: Any) -> dict[str, NDArray[Any]]:
-    return {
-        name: value
-        for name, value in world._asdict().items()
-        if isinstance(value, np.ndarray) and name not in _NEVER_CHANGED
-    }
 
 
 def _ring_of(ticks: int) -> RingBuffer:

@@ -63,6 +63,7 @@ def drive(
     context: typer.Context,
     scenario: ScenarioFlags,
     out: flags.Out = None,
+    resume: flags.Resume = None,
     audio: Annotated[
         Literal["on", "off", "alternate"] | None,
         typer.Option(help="By default, as last chosen. alternate tests whether it helps you."),
@@ -91,12 +92,17 @@ def drive(
         "on" if audio == "alternate" else audio, quality, camera, telemetry, shakers
     )
     external = controller_from(controller, scenario.seed)
+    if resume is not None:
+        others = {"autopilot": autopilot, "ghost": ghost, "audio": audio == "alternate"}
+        loading.refuse_beside_resume(scenario, out=out, controller=external, **others)
     quick = QuickTestCommand(scenario, context, settings) if audio == "alternate" else None
     laps = scenario.laps or (3 if scenario.mode == "race" else None)
 
     def window_mode() -> Any:
-        from rig.view.modes import DriveMode
+        from rig.view.modes import DriveMode, ResumeMode
 
+        if resume is not None:
+            return ResumeMode(resume)
         controlled = bool(external and external.gives_commands)
         if quick:
             return quick.mode(loading.driven_scenario(quick.flags, laps, autopilot, controlled))

@@ -72,6 +72,9 @@ Gusts = Annotated[float, number(0, 0.5, "The spread of the wind's speed, as a sh
 Plan = Annotated[
     str | None, option("STINTS", "Each stint's compound and laps, such as MEDIUM:20,HARD:37.")
 ]
+Resume = Annotated[
+    str | None, option("RUN|last", "Carry on with an unfinished race, in its own folder.")
+]
 Laps = Annotated[int | None, number(1, 10_000, "End after this many timed laps.")]
 Seconds = Annotated[float | None, number(0.001, 1_000_000, "End after this much driving.")]
 Seed = Annotated[int, number(0, 2**63 - 1, "Decides whatever is random.")]

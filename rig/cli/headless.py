@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rig.base.errors import InputError
+from rig.base.errors import InputError, notice
 from rig.cli import flags, loading
 from rig.cli.flag_groups import ScenarioFlags
 from rig.cli.links import ControllerFlags, controller_from
@@ -25,6 +25,7 @@ def lap(
     *,
     scenario: ScenarioFlags,
     out: flags.Out = None,
+    resume: flags.Resume = None,
     controller: ControllerFlags,
     as_json: flags.Json = False,
 ) -> None:
@@ -34,10 +35,26 @@ def lap(
 
     refuse_used_folder(out)
     external = controller_from(controller, scenario.seed)
+    if resume is not None:
+        loading.refuse_beside_resume(scenario, out=out, controller=external)
+        report_run(as_json, _resume(resume).as_json())
+        return
     laps = scenario.laps or (None if scenario.seconds else 1)
     controlled = bool(external and external.gives_commands)
     plan = loading.driven_scenario(scenario, laps, autopilot=True, controlled=controlled)
     _run(lambda loop: run_laps(plan, out, loop), external, as_json)
+
+
+def _resume(name: str) -> Outcome:
+    from rig.runs.headless import resume_laps
+    from rig.runs.resuming import open_race, take_up
+
+    if not (run := open_race(name)).manifest.get("autopilot"):
+        raise InputError(run.folder, "is a race that you were driving", "Use `rig drive --resume`.")
+    race = take_up(run)
+    del run  # Windows will not cut a file that is mapped
+    notice(f"Resuming on {race.place}.")
+    return resume_laps(race)
 
 
 def simulate(

@@ -104,6 +104,16 @@ def driven_scenario(
     return scenario
 
 
+def refuse_beside_resume(given: ScenarioFlags, **others: object) -> None:
+    """Refuses flags that would change a race that is resumed."""
+    names = {"assignments": "set", "set_up": "setup", "rival_cars": "rival_car"}
+    usual = vars(ScenarioFlags())
+    changed = {name: value != usual[name] for name, value in vars(given).items()} | others
+    if name := next(filter(changed.get, changed), None):
+        flag = f"--{names.get(name, name).replace('_', '-')}"
+        raise InputError(flag, "does not go with --resume", "The race keeps its own settings.")
+
+
 def screen_from(size: str, offscreen: bool, screenshot: Path | None = None) -> Screen:
     from rig.view.launch import Screen
 

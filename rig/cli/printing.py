@@ -2,8 +2,10 @@
 
 import json
 import math
+import shlex
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -81,6 +83,7 @@ def fail_if(failed: object) -> None:
 def report_run(as_json: bool, summary: dict[str, Any]) -> None:
     """Prints a run's laps and where it was recorded, and the standings if it had rivals."""
     from rig.link.summary import describe_counts
+    from rig.runs.checkpoint_file import is_unfinished
     from rig.runs.recording import Recording
     from rig.runs.results import HEADINGS
 
@@ -98,6 +101,10 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
     if summary["run"]:
         driven_s, wall_s = summary["steps"] / 1000, summary["wall_s"]
         say(f"{driven_s:.1f} s driven in {wall_s:.2f} s. Recorded in {summary['run']}")
+        if is_unfinished(Path(summary["run"])):
+            say(
+                f"The race is saved. `rig drive --resume {shlex.quote(summary['run'])}` carries on."
+            )
     if summary.get("screenshot"):
         say(f"Screenshot: {summary['screenshot']}")
     return None

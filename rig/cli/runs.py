@@ -14,6 +14,9 @@ def runs(
     keep: Annotated[
         int | None, flags.number(0, 10**9, "Delete all but this many of the newest.", "--prune")
     ] = None,
+    unfinished: Annotated[
+        bool, flags.switch("--unfinished", "Prune races that could be resumed, too.")
+    ] = False,
     yes: Annotated[bool, flags.switch("--yes", "Delete without asking.")] = False,
     as_json: flags.Json = False,
 ) -> None:
@@ -24,7 +27,7 @@ def runs(
     from rig.runs.pruning import prunable, prune
 
     kept = list_runs()
-    doomed = [] if keep is None else prunable(kept, keep)
+    doomed = [] if keep is None else prunable(kept, keep, unfinished)
     if doomed:
         what = f"{len(doomed)} runs, of {sum(run.size_bytes for run in doomed) / 1e6:,.0f} MB"
         confirm(f"delete {what}", yes)
@@ -43,11 +46,12 @@ def runs(
             r.laps,
             r.best_lap_s and lap_clock(r.best_lap_s),
             f"{r.size_bytes / 1e6:,.1f}",
+            "unfinished" if r.unfinished else "",
         )
         for r in kept
     ]
     if rows:
-        print_table(("Run", "Track", "Car", ">Laps", ">Best", ">MB"), rows)
+        print_table(("Run", "Track", "Car", ">Laps", ">Best", ">MB", ""), rows)
     total_mb = sum(run.size_bytes for run in kept) / 1e6
     return say(f"{len(kept)} runs, {total_mb:,.0f} MB, in {folders.home() / 'runs'}")
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # the processes start before anything slow is imported
     from rig.link.spec import Controller, TelemetrySettings
     from rig.live.steering_feel import SteeringFeel
     from rig.runs.laps import Lap
+    from rig.runs.writer import Continuation
     from rig.study.session.director import EventPlan
     from rig.world.channels import CarSample, Row
     from rig.world.state import World
@@ -46,6 +47,8 @@ class LoadWorld:
     world: World
     steering_feel: SteeringFeel
     autopilot: bool
+    is_saved: bool = False  # a race that can be resumed
+    last_row: Records[Row] | None = None  # of one that is
 
 
 @dataclass(frozen=True)
@@ -172,9 +175,23 @@ class BeginRun:
     folder: Path
     first_row: int
     first_sample: int
+    is_saved: bool = False
+    continuation: Continuation | None = None
 
 
-class StartRecorder(Start[BeginRun]):
+@dataclass(frozen=True)
+class EndRun:
+    """Word that the run has no rows beyond these, which frees a race to be resumed."""
+
+    rows: int
+    samples: int
+    is_given_up: bool  # so that it is not offered again
+
+
+ToRecorder = BeginRun | EndRun
+
+
+class StartRecorder(Start[ToRecorder]):
     NAME = "recorder"
 
 

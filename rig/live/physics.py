@@ -17,6 +17,7 @@ from rig.link.adapter import ControllerAdapter
 from rig.link.controller import ControlLoop
 from rig.link.spec import Controller
 from rig.live import messages
+from rig.live.checkpoint_slot import CHECKPOINT_TICKS, post
 from rig.live.clock import now_s, sleep_until
 from rig.live.gear_controls import GearControls
 from rig.live.messages import ToPhysics
@@ -28,7 +29,9 @@ from rig.live.steering_feel import SteeringFeel
 from rig.simulation.tick import advance
 from rig.study.session.director import Director
 from rig.world.channels import Row
-from rig.world.state import Inputs, World, empty_world
+from rig.world.checkpoint import Checkpoints
+from rig.world.recorded_inputs import inputs_of
+from rig.world.state import Inputs, empty_world
 from vehicle.units import STEP_S
 
 STALL_S = 0.25
@@ -78,6 +81,7 @@ class Physics:
         self._controllers, self._loop, self._priority = controllers, loop, priority
         self._adapter: ControllerAdapter | None = None
         self._director: Director | None = None
+        self._checkpoints: Checkpoints | None = None
         self._force_share, self._shows_revs = 1.0, True
         self._rows = overlay(Row, link.ring.rows)
         self._input_array = zeros(Inputs, 1)
@@ -114,8 +118,8 @@ class Physics:
 
     def _handle(self, message: ToPhysics) -> None:
         match message:
-            case messages.LoadWorld(world, steering_feel, autopilot):
-                self._load(world, steering_feel, autopilot)
+            case messages.LoadWorld():
+                self._load(message)
             case messages.DirectStudy(events, force_share, shows_revs):
                 self._director = Director(events) if events.events or events.task else None
                 self._force_share, self._shows_revs = force_share, shows_revs
@@ -160,22 +164,27 @@ class Physics:
         elif before != RunState.RUNNING:
             self._controllers.reread_bases()
             self._controllers.stop_waiting()
-            self._inputs.resumed = self._tick > 0
+            self._inputs.resumed = bool(self._world.rules[0].tick > 0)
             self._shared.epoch_s = now_s() - self._tick * STEP_S
         self._shared.run_state = after
 
-    def _load(self, world: World, steering_feel: SteeringFeel, autopilot: bool) -> None:
+    def _load(self, run: messages.LoadWorld) -> None:
+        world, steering_feel, autopilot = run.world, run.steering_feel, run.autopilot
         self._change_state(RunEvent.LOAD)
         with self._priority.long_job():  # it loads this kind of car's tick
             advance(world, self._input_array, 0, self._link.ring, True)
             self._adapter = ControllerAdapter(self._loop, world, autopilot) if self._loop else None
+            self._checkpoints = Checkpoints(world) if run.is_saved else None
         self._shared.realtime_priority = bool(self._priority.source)
         self._world, self._steering_feel, self._blender = world, steering_feel, None
         manual = world.models[0].manual
         self._gears = GearControls(bool(manual.top_gear), bool(manual.auto_clutch))
-        self._input_array[:] = zeros(Inputs, 1)
-        self._row = overlay(Row, zeros(Row, 1))[0]
-        self._tick = self._force_tick = self._impacts = self._drs_until_tick = 0
+        last_row = zeros(Row, 1) if run.last_row is None else run.last_row
+        self._input_array[:] = inputs_of(last_row)  # a resumed race keeps its brake bias, and so on
+        self._release_presses()
+        self._row = overlay(Row, last_row)[0]
+        self._tick = self._force_tick = self._drs_until_tick = 0
+        self._impacts = self._row.impacts
         self._by_hand, self._director, self._force_share = not autopilot, None, 1.0
         self._shows_revs = True
         self._link.send(messages.Loaded(*self._link.ring.written.tolist()))
@@ -249,14 +258,17 @@ class Physics:
         if self._adapter:
             given = self._adapter.before_tick(self._tick, given)
         if not advance(self._world, given, 1, ring, True):
+            if self._checkpoints:
+                shared.checkpoint.finished_row = int(ring.written[0])
             self._change_state(RunEvent.FINISH)
             return
-        inputs.paddle, inputs.reset, inputs.stalled = 0, False, False
-        inputs.resumed = inputs.response = False
+        self._release_presses()
         self._row = self._rows[(int(ring.written[0]) - 1) % len(self._rows)]
         if self._adapter:
             self._adapter.after_tick(self._row)
         self._tick, shared.ticked_s = self._tick + 1, woke_s
+        if self._checkpoints and self._tick % CHECKPOINT_TICKS == 0:
+            post(shared.checkpoint, int(ring.written[0]), self._checkpoints.make())
         shared.late_counts[min(int(max(late_us, 0) / LATE_BIN_US), LATE_BINS - 1)] += 1
         shared.late_max_us = max(shared.late_max_us, late_us)
         if self._director and self._director.is_over:
@@ -274,6 +286,12 @@ class Physics:
                 self._controllers.feedback.show_revs(steering_feel.revs(self._row))
             if self._force_share:
                 self._push_force(steering_feel, driver_input, blender.ratio, late_us)
+
+    def _release_presses(self) -> None:
+        """Clears the inputs that last for one tick."""
+        inputs = self._inputs
+        inputs.paddle, inputs.reset, inputs.stalled = 0, False, False
+        inputs.resumed = inputs.response = False
 
     def _push_force(
         self, steering_feel: SteeringFeel, driver_input: DriverInput, ratio: float, late_us: float

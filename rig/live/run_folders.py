@@ -10,6 +10,7 @@ from rig.runs.manifest import create_run, read_manifest, write_manifest
 
 if TYPE_CHECKING:
     from calibration.binding import NamedProfile
+    from rig.runs.resuming import SavedRace
     from rig.simulation.scenario import Scenario
 
 
@@ -24,10 +25,19 @@ class RunFolders:
     def begin(self, out: Path | None, scenario: Scenario, metadata: dict[str, Any]) -> Path:
         manifest = {"command": "drive", **scenario.metadata(), **metadata}
         manifest |= {"openal_version": None, "profiles": [], "clock": utc_anchor()}
-        self.current = create_run(out, scenario.circuit.spec.name, manifest, scenario.circuit)
-        self.all.append(self.current)
+        return self._enter(create_run(out, scenario.circuit.spec.name, manifest, scenario.circuit))
+
+    def carry_on(self, race: SavedRace) -> Path:
+        from rig.runs.resuming import note_resumption
+
+        note_resumption(race, clock=utc_anchor())
+        return self._enter(race.folder)
+
+    def _enter(self, folder: Path) -> Path:
+        self.current = folder
+        self.all.append(folder)
         self._profile, self._openal_version, self._started_s = None, None, now_s()
-        return self.current
+        return folder
 
     def end(self, ticks: int, last_tick_s: float) -> None:
         if self.current:
@@ -45,7 +55,7 @@ class RunFolders:
         if new_profile:
             entry = {"from_tick": tick, "name": new_profile.name, "preset": not new_profile.path}
             profile = new_profile.profile.model_dump(exclude_none=True)
-            manifest["profiles"].append(entry | {"profile": profile})
+            manifest.setdefault("profiles", []).append(entry | {"profile": profile})
         write_manifest(self.current, manifest)
 
     def summary(self) -> dict[str, Any]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # the processes start before anything slow is imported
     from calibration.controllers import Status
     from calibration.feedback import Nudge
     from rig.link.spec import Controller
+    from rig.runs.resuming import SavedRace
     from rig.simulation.scenario import Scenario
     from rig.study.session.director import EventPlan
     from rig.world.state import World
@@ -50,6 +51,7 @@ class Session:
         self.ring, self.shared = supervisor.ring, supervisor.shared
         self.notices, self.folders = Notices(), RunFolders()
         self.scenario: Scenario | None = None
+        self.resumed: SavedRace | None = None  # the race that this run carries on
         self.status: Status | None = None
         self.device_snapshot: messages.DevicesRead | None = None
         self.audio_devices: list[str] = []
@@ -64,7 +66,7 @@ class Session:
         self._loaded: messages.Loaded | None = None
         self._unsent_world: messages.LoadWorld | None = None
         self._unsent_solids: Any = None
-        self._loads_unanswered, self._reading_devices = 0, False
+        self._loads_unanswered, self._reading_devices, self._is_given_up = 0, False, False
         self._shaker: Helper[messages.ToShaker] | None = None
         self._tell_shaker()
 
@@ -107,6 +109,11 @@ class Session:
     def ticks(self) -> int:
         return int(self.ring.written[0]) - self.first_row if self._loaded else 0
 
+    @property
+    def ticks_in_all(self) -> int:
+        """Returns how long the run is, with what a resumed race had before."""
+        return self.ticks + (self.resumed.ticks if self.resumed else 0)
+
     def poll(self, wait_s: float = 0.0) -> None:
         self._supervisor.serve(wait_s)
         self._send_when_compiled()
@@ -124,17 +131,23 @@ class Session:
         return world
 
     def load(
-        self, scenario: Scenario, world: World, out: Path | None, metadata: dict[str, Any]
+        self,
+        scenario: Scenario,
+        world: World,
+        out: Path | None,
+        metadata: dict[str, Any],
+        resumed: SavedRace | None = None,
     ) -> None:
         """Puts the cars on the grid. The run, and its folder, begin with `resume`."""
         from rig.link.telemetry import car_info_of
         from rig.live.steering_feel import SteeringFeel
 
-        self.folders.end(self.ticks, self.shared.ticked_s)
-        self.scenario, self._loaded, self._out = scenario, None, out
+        self.folders.end(self.ticks_in_all, self.shared.ticked_s)
+        self.scenario, self._loaded, self._out, self.resumed = scenario, None, out, resumed
         self._metadata = metadata | (self._controller.metadata() if self._controller else {})
         feel = SteeringFeel(scenario.model, scenario.car.chassis.steering_ratio)
-        self._unsent_world = messages.LoadWorld(world, feel, scenario.autopilot)
+        saving = scenario.can_be_resumed, resumed.history[-1:].copy() if resumed else None
+        self._unsent_world = messages.LoadWorld(world, feel, scenario.autopilot, *saving)
         self._unsent_solids = world.solids.all
         if self._broadcaster:
             self._broadcaster.send(messages.DescribeCar(car_info_of(scenario)))
@@ -147,16 +160,23 @@ class Session:
         assert self._loaded
         if not self.folders.current:
             metadata = {"audio": self._audio.model_dump(), **self._latency(), **self._metadata}
-            folder = self.folders.begin(self._out, self.scenario, metadata)
-            self._recorder.send(
-                messages.BeginRun(folder, self._loaded.first_row, self._loaded.first_sample)
-            )
+            if race := self.resumed:
+                folder = self.folders.carry_on(race)
+            else:
+                folder = self.folders.begin(self._out, self.scenario, metadata)
+            start = self._loaded.first_row, self._loaded.first_sample
+            saving = self.scenario.can_be_resumed, race.continuation if race else None
+            self._recorder.send(messages.BeginRun(folder, *start, *saving))
         self._amend_manifest()
         self._physics.send(messages.Resume())
         # Until the physics obeys, the window would take it for a fresh pause.
         deadline_s = now_s() + _OBEYS_WITHIN_S
         while self.run_state not in (RunState.RUNNING, RunState.OVER) and now_s() < deadline_s:
             self.poll(0.001)
+
+    def give_up(self) -> None:
+        """Says that the race which the next `load` replaces need not be kept to resume."""
+        self._is_given_up = True
 
     def direct(self, events: EventPlan, force_share: float, shows_revs: bool = True) -> None:
         """Gives a study's events and share of the force to the world that is loaded and ready."""
@@ -202,7 +222,7 @@ class Session:
     def close(self) -> None:
         self.ending = True
         self._supervisor.close()
-        self.folders.end(self.ticks, self.shared.ticked_s)
+        self.folders.end(self.ticks_in_all, self.shared.ticked_s)
 
     def summary(self) -> dict[str, Any]:
         """Returns the last run's summary, and the whole session's timing figures."""
@@ -243,6 +263,9 @@ class Session:
                 self._loads_unanswered -= 1
                 if not (self._loads_unanswered or self._unsent_world):
                     self._loaded = message
+                    end = message.first_row, message.first_sample
+                    self._recorder.send(messages.EndRun(*end, self._is_given_up))
+                    self._is_given_up = False
             case messages.StatusChanged(status):
                 self._change_status(status)
             case messages.DevicesRead():
@@ -303,6 +326,6 @@ class Session:
     def _amend_manifest(self) -> None:
         named = self.status.named if self.status else None
         try:
-            self.folders.amend(named, self.ticks, self._openal_version)
+            self.folders.amend(named, self.ticks_in_all, self._openal_version)
         except InputError as error:
             self._note_breakage(str(error))

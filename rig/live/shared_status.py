@@ -7,6 +7,7 @@ import numpy as np
 from calibration.actions import BUTTON_ACTIONS
 from calibration.device import HAT_DIRECTIONS
 from calibration.pedals import DRIVING_KEYS, PEDALS
+from rig.live.checkpoint_slot import CheckpointSlot
 from rig.live.clock import now_s
 from rig.live.run_state import RunState
 
@@ -30,6 +31,7 @@ class SharedStatus:
     late_counts: Annotated[Any, f"({LATE_BINS},)i8"]
     late_max_us: float
     realtime_priority: bool
+    checkpoint: CheckpointSlot
     # Written by the window
     keys: Annotated[Any, f"({len(DRIVING_KEYS)},)?"]
     keys_at_s: float

@@ -1,6 +1,7 @@
 """What the recorder wrote, a line for each batch, so that later damage can be found and named."""
 
 import contextlib
+import os
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -26,8 +27,12 @@ class Written(NamedTuple):
 
 
 class ChecksumWriter:
-    def __init__(self, folder: Path) -> None:
-        self._file = (folder / CHECKSUMS).open("w", encoding="ascii", buffering=1)
+    def __init__(self, folder: Path, kept: int = 0) -> None:
+        """Begins the file, or carries it on after the lines of the batches that are `kept`."""
+        path = folder / CHECKSUMS
+        if kept:
+            os.truncate(path, sum(map(len, path.read_bytes().splitlines(keepends=True)[:kept])))
+        self._file = path.open("a" if kept else "w", encoding="ascii", buffering=1)
 
     def add(self, batch: Batch) -> None:
         print(*batch, file=self._file)

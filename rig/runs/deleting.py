@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rig.base import ownership
 from rig.base.files import abandoned_drafts
+from rig.runs.checkpoint_file import CHECKPOINT, CHECKPOINT_MARK
 from rig.runs.checksums import CHECKSUMS, first_damaged_byte, read_checksums
 from rig.runs.in_use import LOCK
 from rig.runs.manifest import CIRCUIT, LAPS, MANIFEST, RUN_FILES, is_manifest, manifest_text
@@ -20,6 +21,7 @@ _BESIDE_SOME_RUNS = _PAGE, "events.tsv", "events.json"
 _FORMS = {
     CHECKSUMS: rb"(\w+\.arrows \d+ \d+ \d+\r?\n)*(end\r?\n|[\w. ]*)",
     LOCK: rb"",
+    CHECKPOINT: rb"(?s)" + CHECKPOINT_MARK + rb".*",
     _PAGE: rb"(?s).*<footer>Made by Apex Rig.*</html>\s*",
     "events.tsv": rb"onset\tduration\t.*\n([-\d.e]+\t.*\n)*",
     "events.json": rb'(?s)\{\n  "onset": \{.*\n\}\n',

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import shlex
 import shutil
 import time
 from collections.abc import Callable
@@ -14,22 +15,25 @@ from rig.base.errors import InputError, RigError, notice
 from rig.base.records import Records, overlay, zeros
 from rig.link.lock_step import AnyLoop, ticker_for
 from rig.link.transport import ControllerError
+from rig.runs.checkpoint_file import mark_finished, write_checkpoint
 from rig.runs.laps import Lap
 from rig.runs.manifest import create_run
+from rig.runs.resuming import SavedRace, note_resumption
 from rig.runs.streams import bytes_per_row
-from rig.runs.writer import RunWriter
+from rig.runs.writer import Continuation, RunWriter
 from rig.simulation.open_loop import Script, endless_asphalt
 from rig.simulation.scenario import Scenario
 from rig.simulation.tick import advance, unchecked_advance
 from rig.world.car import CarSpec
 from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
+from rig.world.checkpoint import Checkpoints
 from rig.world.manual_inputs import note_neutral
 from rig.world.ring_buffer import RingBuffer, readers, ring_buffer_in
-from rig.world.state import Inputs
+from rig.world.state import Inputs, World
 from track.circuit import Circuit
 from vehicle.units import STEP_S
 
-_BATCH_TICKS = 5000
+_BATCH_TICKS, _CHECKPOINT_TICKS = 5000, 60_000
 _MOST_PLANNED_LAPS_PER_LAP, _LAP_OVER_PLAN = 5, 1.3
 
 
@@ -46,26 +50,64 @@ class Outcome(NamedTuple):
 
 def run_laps(scenario: Scenario, out: Path | None, controller: AnyLoop | None = None) -> Outcome:
     world = scenario.world()
-    inputs = zeros(Inputs, 1)
-    patience_ticks = (_MOST_PLANNED_LAPS_PER_LAP * scenario.planned_s + 600) / STEP_S
     metadata = {
         "command": "lap",
         **scenario.metadata(),
         **(controller.metadata if controller else {}),
     }
-    laps_s = (scenario.laps or math.inf) * _LAP_OVER_PLAN * scenario.planned_s
-    _refuse_full_disk(out, min(laps_s, scenario.seconds or math.inf), scenario.opponents)
+    _refuse_full_disk(out, _likely_s(scenario), scenario.opponents)
     ring, tick = ticker_for(world, controller, autopilot=True)
     folder = create_run(out, scenario.circuit.spec.name, metadata, scenario.circuit)
+    return _drive_laps(scenario, world, folder, ring, tick)
+
+
+def resume_laps(race: SavedRace) -> Outcome:
+    scenario = race.scenario
+    _refuse_full_disk(race.folder, _likely_s(scenario) - race.ticks * STEP_S, scenario.opponents)
+    ring, tick = ticker_for(race.world, None, autopilot=True)
+    note_resumption(race)
+    outcome = _drive_laps(scenario, race.world, race.folder, ring, tick, race.continuation)
+    return outcome._replace(steps=race.ticks)  # which its world has gone on counting
+
+
+def _likely_s(scenario: Scenario) -> float:
+    laps_s = (scenario.laps or math.inf) * _LAP_OVER_PLAN * scenario.planned_s
+    return min(laps_s, scenario.seconds or math.inf)
+
+
+def _drive_laps(
+    scenario: Scenario,
+    world: World,
+    folder: Path,
+    ring: RingBuffer,
+    tick: Callable[[Records[Inputs], int], int],
+    continuation: Continuation | None = None,
+) -> Outcome:
+    inputs = zeros(Inputs, 1)
+    patience_ticks = (_MOST_PLANNED_LAPS_PER_LAP * scenario.planned_s + 600) / STEP_S
+    checkpoints = Checkpoints(world) if scenario.can_be_resumed else None
+    pending = None if continuation else b""
 
     def make(ticks: int) -> int:
-        first = int(ring.written[0])
-        done = ring.rows[(first - 1) % len(ring.rows)].laps_done
-        if scenario.seconds is None and first > patience_ticks * (done + 1):
+        nonlocal pending
+        made = int(ring.written[0])
+        done = ring.rows[(made - 1) % len(ring.rows)].laps_done
+        if scenario.seconds is None and made > patience_ticks * (done + 1):
             raise RigError(f"The car cannot finish lap {done + 1}; {folder} shows how far it got.")
+        if checkpoints:  # each is written a batch late, so that recorded ticks can check it
+            if pending is not None:
+                write_checkpoint(folder, pending)
+            pending = checkpoints.make() if ticks and made % _CHECKPOINT_TICKS == 0 else None
         return tick(inputs, ticks)
 
-    return _record(folder, make, ring)
+    try:
+        outcome = _record(folder, make, ring, continuation)
+    except (KeyboardInterrupt, SystemExit):
+        if checkpoints:
+            notice(f"The race is saved. `rig lap --resume {shlex.quote(str(folder))}` carries on.")
+        raise
+    mark_finished(folder)
+    return outcome
 
 
 def run_inputs(
@@ -156,11 +198,16 @@ def _refuse_full_disk(out: Path | None, seconds: float, opponents: int) -> None:
         raise InputError(existing, problem, "Drive for less, make room, or use --out elsewhere.")
 
 
-def _record(folder: Path, make: Callable[[int], int], ring: RingBuffer) -> Outcome:
+def _record(
+    folder: Path,
+    make: Callable[[int], int],
+    ring: RingBuffer,
+    continuation: Continuation | None = None,
+) -> Outcome:
     rows, samples = readers(ring)
     make(0)  # compiles, off the clock
     wall_s, made = 0.0, 1
-    with contextlib.closing(RunWriter(folder)) as writer:
+    with contextlib.closing(RunWriter(folder, continuation)) as writer:
         while made:
             started_s = time.perf_counter()
             try:

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from rig.base import folders
 from rig.base.errors import InputError
-from rig.runs.manifest import LAPS, MANIFEST, holds_run, read_manifest
+from rig.runs.checkpoint_file import CHECKPOINT, is_unfinished
+from rig.runs.manifest import DRIVER, LAPS, MANIFEST, holds_run, read_manifest
 
 _DAMAGED, _OPEN_LOOP = "(damaged)", "(open loop)"
 
@@ -21,6 +22,7 @@ class RunSummary(NamedTuple):
     laps: int
     best_lap_s: float | None
     size_bytes: int
+    unfinished: bool  # a race that can be resumed
 
     @property
     def has_track(self) -> bool:
@@ -30,6 +32,19 @@ class RunSummary(NamedTuple):
 def list_runs() -> list[RunSummary]:
     """Returns the user's runs, oldest first. A study keeps its own, which are not among these."""
     return sorted(map(_summarise, filter(holds_run, (folders.home() / "runs").glob("*"))), key=_age)
+
+
+def unfinished_races() -> list[RunSummary]:
+    """Returns the races that can be resumed, ending with the one that was driven last."""
+    marks = (folders.home() / "runs").glob(f"*/{CHECKPOINT}")
+    in_order = (mark.parent for mark in sorted(marks, key=_driven_s))
+    return [run for run in map(_summarise, filter(holds_run, in_order)) if run.has_track]
+
+
+def _driven_s(mark: Path) -> float:
+    with contextlib.suppress(OSError):
+        return mark.with_name(DRIVER).stat().st_mtime
+    return 0.0
 
 
 def reference_kind(manifest: dict[str, Any]) -> Literal["optimised", "own", ""]:
@@ -51,7 +66,7 @@ def _summarise(folder: Path) -> RunSummary:
     size_bytes = 0
     with contextlib.suppress(OSError):  # a draft may go while it is counted
         size_bytes = sum(path.lstat().st_size for path in folder.iterdir())
-    summary = RunSummary(str(folder), "", _DAMAGED, "", 0, None, size_bytes)
+    summary = RunSummary(str(folder), "", _DAMAGED, "", 0, None, size_bytes, is_unfinished(folder))
     with contextlib.suppress(InputError, OSError, ValueError, KeyError, TypeError):
         metadata = read_manifest(folder)
         track = metadata["track"]["name"] if "track" in metadata else _OPEN_LOOP

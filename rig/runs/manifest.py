@@ -17,6 +17,7 @@ from rig.base.errors import InputError
 from rig.base.files import read_text, unwritable, write_atomically
 from rig.base.upgrades import newest_format, upgraded
 from rig.base.version import VERSION
+from rig.runs.checkpoint_file import CHECKPOINT
 from rig.runs.checksums import CHECKSUMS
 from rig.runs.in_use import LOCK
 from rig.runs.stored_sounds import SOUND_COPIES, store_sounds
@@ -26,7 +27,7 @@ if TYPE_CHECKING:  # listing runs needs no compiler
 
 MANIFEST, LAPS, CIRCUIT = "run.json", "laps.json", "circuit.npz"
 DRIVER, FIELD = "driver.arrows", "field.arrows"
-RUN_FILES = MANIFEST, LAPS, DRIVER, FIELD, CIRCUIT, CHECKSUMS, LOCK
+RUN_FILES = MANIFEST, LAPS, DRIVER, FIELD, CIRCUIT, CHECKSUMS, LOCK, CHECKPOINT
 
 
 def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:

@@ -123,8 +123,12 @@ class Recording:
         wanted[changes] = wanted[changes + 1] = True
         rows, done = zeros(Row, int(wanted.sum())), 0
         for number, piece in enumerate(self.pieces()):
-            some = self._as_records(piece, Row, wanted[number * _PIECE_ROWS :][:_PIECE_ROWS])
-            rows[done : (done := done + len(some))] = some
+            here = wanted[number * _PIECE_ROWS :][:_PIECE_ROWS]
+            if len(at := np.flatnonzero(here)):
+                span = slice(int(at[0]), int(at[-1]) + 1)
+                rows[done : (done := done + len(at))] = self._as_records(
+                    piece[span], Row, here[span]
+                )
         return rows
 
     @functools.cached_property

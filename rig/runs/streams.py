@@ -31,10 +31,14 @@ def schema_of(declaration: type) -> Any:
 
 
 class StreamWriter:
-    def __init__(self, path: Path, declaration: type) -> None:
+    def __init__(self, path: Path, declaration: type, from_byte: int = 0) -> None:
+        """Begins a stream, or carries one on from the end of a batch."""
         self._schema = schema_of(declaration)
-        self._file, self._name, self._crc = path.open("wb"), path.name, 0
-        self._write(self._schema.serialize())
+        self._file, self._name, self._crc = path.open("r+b" if from_byte else "wb"), path.name, 0
+        if not from_byte:
+            self._write(self._schema.serialize())
+        elif self._file.seek(0, os.SEEK_END) > from_byte:
+            self._file.truncate(self._file.seek(from_byte))
 
     def write(self, rows: Records[Any]) -> Batch:
         # From buffers, since `pa.array` would first go looking for pandas.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rig.base.records import Records, layout, zeros
+from rig.base.records import Records
 from rig.base.version import VERSION
 from rig.runs.manifest import this_system
 from rig.runs.rebuild import car_of, scenario_of
@@ -13,8 +13,9 @@ from rig.runs.recording import Recording
 from rig.simulation.open_loop import endless_asphalt
 from rig.simulation.tick import advance
 from rig.world.channels import Row, meanings
+from rig.world.recorded_inputs import inputs_of
 from rig.world.ring_buffer import readers, ring_buffer_in
-from rig.world.state import Inputs, World
+from rig.world.state import World
 
 _BATCH_TICKS = 10_000
 
@@ -43,10 +44,15 @@ def verify(run: Recording) -> Verification:
     return Verification(steps, True, None, f"All {steps:,} ticks came out the same, bit for bit.")
 
 
-def first_difference(run: Recording) -> int | None:
-    """Returns the first tick that comes out otherwise when it is simulated again, if any does."""
+def first_difference(
+    run: Recording, world: World | None = None, stop: int | None = None
+) -> int | None:
+    """Returns the first tick that comes out otherwise when it is simulated again, if any does.
+
+    A `world` that is given is driven on from its own tick, until `stop`.
+    """
     names = set(run.table.column_names).intersection(meanings(Row))
-    for start, recorded, again in _driven_again(run):
+    for start, recorded, again in _driven_again(run, world or _world_of(run), stop or len(run)):
         same = np.arange(len(recorded)) < len(again)
         for name in names:
             same[: len(again)] &= again[name] == recorded[name][: len(again)]
@@ -81,17 +87,19 @@ def _why_not(run: Recording) -> list[str]:
 def _furthest_apart_m(run: Recording) -> float:
     return max(
         np.hypot(*(again[at] - recorded[at][: len(again)] for at in ("x_m", "y_m"))).max(initial=0)
-        for _, recorded, again in _driven_again(run)
+        for _, recorded, again in _driven_again(run, _world_of(run), len(run))
     )
 
 
-def _driven_again(run: Recording) -> Iterator[tuple[int, Records[Row], Records[Row]]]:
+def _driven_again(
+    run: Recording, world: World, stop: int
+) -> Iterator[tuple[int, Records[Row], Records[Row]]]:
     """Yields each batch's start, its rows, and those, perhaps fewer, that its inputs give now."""
-    world, ring = _world_of(run), ring_buffer_in()
+    ring = ring_buffer_in()
     reader = readers(ring)[0]
-    for start in range(0, len(run), _BATCH_TICKS):
-        recorded = run.rows(start, start + _BATCH_TICKS)
-        advance(world, _inputs(recorded), len(recorded), ring, True)
+    for start in range(int(world.rules[0].tick), stop, _BATCH_TICKS):
+        recorded = run.rows(start, min(start + _BATCH_TICKS, stop))
+        advance(world, inputs_of(recorded), len(recorded), ring, True)
         yield start, recorded, reader.read()
 
 
@@ -99,10 +107,3 @@ def _world_of(run: Recording) -> World:
     if "track" in run.manifest:
         return scenario_of(run).world()
     return endless_asphalt(car_of(run), run.manifest["speed_mps"])
-
-
-def _inputs(rows: Records[Row]) -> Records[Inputs]:
-    inputs = zeros(Inputs, len(rows))
-    for name in {*(layout(Inputs).names or ())} & {*meanings(Row)}:
-        inputs[name] = rows[name]
-    return inputs

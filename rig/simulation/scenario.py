@@ -169,6 +169,11 @@ class Scenario:
         return self.mode == "race" and self.stewarded
 
     @property
+    def can_be_resumed(self) -> bool:
+        """Says whether a recording holds all of its state, which a controller's would not."""
+        return self.mode == "race" and not self.controlled
+
+    @property
     def solids(self) -> Solids:
         return self._builder.solids
 

@@ -17,6 +17,7 @@ from rig.live.session import Session
 from rig.live.shared_status import late_p99_us
 from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
+from rig.runs.resuming import open_race, take_up
 from rig.settings import Settings, load_settings, save_settings
 from rig.simulation.scenario import Scenario
 from rig.view.canvas import AMBER, BANNER_PADDING, WHITE
@@ -32,6 +33,7 @@ from rig.view.waiting import WaitingScreen
 from rig.view.watchdog import Watchdog
 from rig.view.wheel_commands import WheelCommands
 from rig.view.window import Events, Window
+from rig.world.channels import TICKS_PER_SAMPLE
 from rig.world.ring_buffer import copy_range, newest_field, readers
 from vehicle.units import STEP_S
 
@@ -109,7 +111,21 @@ class App:
             self._waiting.begin("Getting ready…")
         world = self._waiting.run(lambda: self.session.prepare(scenario))
         self.session.load(scenario, world, out or self._out, metadata)
-        self.frame = on_the_grid(world)
+        self._show(scenario, on_the_grid(world))
+
+    def resume_race(self, name: str) -> None:
+        self._waiting.begin("Finding your place in the race…")
+        race = self._waiting.run(lambda: take_up(open_race(name)))
+        self.session.load(race.scenario, race.world, None, {}, race)
+        self._show(race.scenario, frame_between(race.history[-1:].copy(), 0.0, race.field.copy()))
+        self.board.recall(race.history)
+        if self._unattended:
+            self.go()
+        else:
+            self.hold(self._mode.pause_page(self, f"You are on {race.place}."))
+
+    def _show(self, scenario: Scenario, frame: FrameState) -> None:
+        self.frame = frame
         personal = not (scenario.autopilot or self._mode.locked or scenario.controlled)
         self.board = LapBoard(scenario, self.session.notices.add if personal else None)
         self.renderer.set_scenario(scenario, self.board)
@@ -126,6 +142,8 @@ class App:
 
     def restart(self) -> None:
         assert self.session.scenario
+        if not self.board.laps:  # a bad start, whereas later it may be a slip of the finger
+            self.session.give_up()
         self.load(self.session.scenario)
         self.go()
 
@@ -241,7 +259,8 @@ class App:
     def _follow_physics(self) -> None:
         session = self.session
         self.is_over = session.run_state == RunState.OVER  # first, so that no last row is missed
-        if session.ticks:
+        # A resumed race has no sample of its rivals until a few ticks have been made.
+        if session.ticks > (TICKS_PER_SAMPLE if session.resumed and not self.is_over else 0):
             self._rows.position = max(self._rows.position, session.first_row)
             self.board.add(self._rows.read())
             self.frame = self._present_frame(session.first_row)

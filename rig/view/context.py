@@ -36,6 +36,9 @@ class Context(Protocol):
     def load(self, scenario: Scenario, out: Path | None = None, **metadata: Any) -> None:
         """Puts the cars on the grid. `metadata` goes into the run's manifest."""
 
+    def resume_race(self, name: str) -> None:
+        """Loads an unfinished race, and holds it paused where it stopped."""
+
     def go(self) -> None:
         """Leaves the menus, and starts or resumes as soon as the other processes are ready."""
 

@@ -54,7 +54,8 @@ class LapBoard:
 
     def __init__(self, scenario: Scenario, notify: Callable[[str], None] | None = None) -> None:
         self._scenario, self._notify = scenario, notify
-        self._path = best_path(scenario) if notify else None
+        # Under showers no two laps have the same road, so none is a personal best.
+        self._path = best_path(scenario) if notify and not scenario.shower else None
         self._counter = LapCounter()
         self._trace = list[tuple[int, list[float]]]()
         self._stalls_s = list[float]()
@@ -92,6 +93,12 @@ class LapBoard:
             self.best_before_last = self.best
             if lap.valid and trace and not (self.best and self.best.time_s <= lap.time_s):
                 self._keep(lap, trace)
+
+    def recall(self, rows: Records[Row]) -> None:
+        """Takes the laps of a race that is resumed, whose bests were stored as they were driven."""
+        path, self._path = self._path, None
+        self.add(rows)
+        self._path = path
 
     def delta_s(self, row: Row) -> float | None:
         if not (self.best and row.lap):

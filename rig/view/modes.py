@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from rig.base.errors import InputError
 from rig.live.run_state import RunState
+from rig.runs.rebuild import scenario_of
+from rig.runs.resuming import open_race
 from rig.settings import DrivingSettings
 from rig.simulation.scenario import Scenario
 from rig.view.canvas import Canvas
@@ -42,6 +44,18 @@ class DriveMode:
 
     def pause_page(self, app: Context, reason: str) -> Page:
         return home_page(app, reason, from_menu=False)
+
+
+class ResumeMode(DriveMode):
+    """A drive that carries on an unfinished race."""
+
+    def __init__(self, name: str) -> None:
+        run = open_race(name)
+        self._folder = run.folder
+        super().__init__(scenario_of(run))
+
+    def begin(self, app: Context) -> None:
+        app.resume_race(str(self._folder))
 
 
 class MenuMode(DriveMode):

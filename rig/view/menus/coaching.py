@@ -25,9 +25,10 @@ _CARD, _MAP, _PART_ROW = 196, 120, 21
 
 def present_run(app: Context) -> Recording:
     """Returns the run under way, once the recorder has caught up."""
-    folder, until_s = app.session.folders.current, now_s() + _RECORDED_WITHIN_S
+    race, until_s = app.session.resumed, now_s() + _RECORDED_WITHIN_S
+    folder = race.folder if race else app.session.folders.current
     assert folder
-    while len(run := Recording(folder)) < app.session.ticks and now_s() < until_s:
+    while len(run := Recording(folder)) < app.session.ticks_in_all and now_s() < until_s:
         app.session.poll(0.05)
     return run
 

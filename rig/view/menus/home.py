@@ -21,12 +21,14 @@ from rig.view.menus.options import settings_items
 from rig.view.menus.qualifying import Qualifying
 from rig.view.menus.quick_test import begin_quick_test
 from rig.view.menus.results import replays_page
+from rig.view.menus.saved_races import saved_races_item
 from rig.view.menus.scenarios import scenario_from, suggested_difficulty
 from rig.view.track_map import TrackMap
 from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
 
 _KEYS = """Arrows or WASD drive; E and Q shift; B reverses; R puts the car back; \
 C camera; Z and X look aside; M sound; H hides the HUD; Backspace restarts; Esc pauses."""
+_SAVE_HINT = "A race is saved however you leave it. Saved races, on this page, carries it on."
 _QUICK_HINT = "Ten minutes on a short circuit, with sound and without, and then your result."
 
 
@@ -36,27 +38,33 @@ def home_page(app: Context, reason: str, from_menu: bool) -> Page:
 
     def drive() -> None:
         scenario = session.scenario
-        if from_menu and scenario and _needs_qualifying(scenario) and not session.ticks:
+        if from_menu and scenario and _needs_qualifying(scenario) and not session.ticks_in_all:
             app.push(Qualifying(scenario))
         elif session.run_state == RunState.OVER:
             app.restart()
         else:
             app.go()
 
+    saved_races = functools.cache(lambda _: saved_races_item(app))  # once for each run
+
     def items() -> list[Item]:
-        under_way = _under_way(app)
+        under_way, scenario = _under_way(app), session.scenario
+        saves = under_way and scenario and scenario.can_be_resumed
         return [
             Item("Resume" if under_way else "Drive", drive, hint=_KEYS),
             *([Item("Restart", app.restart)] if under_way else []),
+            *saved_races(scenario),
             Item("Track, car and rivals", lambda: open_page(scenario_page(app))),
             *settings_items(app),
             *coaching_item(app),
             Item("Replays", lambda: open_page(replays_page(app))),
             Item("Does sound help you?", lambda: begin_quick_test(app), hint=_QUICK_HINT),
-            Item("Quit", session.ask_to_end),
+            Item("Save and quit", session.ask_to_end, hint=_SAVE_HINT)
+            if saves
+            else Item("Quit", session.ask_to_end),
         ]
 
-    return Page("Apex Rig", items, reason, back=lambda: drive() if session.ticks else None)
+    return Page("Apex Rig", items, reason, back=lambda: drive() if session.ticks_in_all else None)
 
 
 def _needs_qualifying(scenario: Scenario) -> bool:
@@ -64,7 +72,7 @@ def _needs_qualifying(scenario: Scenario) -> bool:
 
 
 def _under_way(app: Context) -> bool:
-    return app.session.ticks > 0 and app.session.run_state != RunState.OVER
+    return app.session.ticks_in_all > 0 and app.session.run_state != RunState.OVER
 
 
 def scenario_page(app: Context) -> Page:
