@@ -10,7 +10,7 @@ from rig.simulation.scenario import Scenario
 from rig.simulation.tick import advance
 from rig.world.ring_buffer import RingBuffer, ring_buffer_in
 from rig.world.state import Inputs, World
-from vehicle.condition import grip_share
+from vehicle.condition import Ageing, grip_share
 from vehicle.parts.consumables import COMPOUNDS
 from vehicle.per_wheel import WHEELS, PerWheel
 
@@ -34,7 +34,7 @@ class StintDriver:
 
     def __init__(self, scenario: Scenario) -> None:
         alone = Scenario(scenario.car, scenario.circuit, autopilot=True, own_line=scenario.line)
-        self._scenario = replace(alone, wear=scenario.wear, rain=scenario.rain)
+        self._scenario = replace(alone, mode=scenario.mode, wear=scenario.wear, rain=scenario.rain)
         self._ring: RingBuffer = ring_buffer_in()
         condition = scenario.world().cars[0].condition
         self.start_fuel_kg = float(condition.fuel_kg)  # that the scenario's own car is given
@@ -48,7 +48,10 @@ class StintDriver:
         burns: bool = True,
     ) -> Iterator[StintLap]:
         """Yields lap after lap on tyres from their blankets, until the car stops."""
-        world = self.world(compound, fuel_kg, wear, burns)
+        return self.drive(self.world(compound, fuel_kg, wear, burns))
+
+    def drive(self, world: World) -> Iterator[StintLap]:
+        """Yields a world's laps. Between two, `refit` and `set_state` may change the car."""
         car, rules, lap_m = world.cars[0], world.rules[0], self._scenario.circuit.length_m
         most_ticks = round(1000 * _SLOWEST_LAP_SHARE * self._scenario.planned_s)
         while True:
@@ -82,6 +85,20 @@ class StintDriver:
         ageing = ageing_on(scenario.circuit.spec, scenario.car, scenario.wear, burn_scale)
         fuel_kg = self.start_fuel_kg if fuel_kg is None else fuel_kg
         ready_car(world, 0, ageing, fuel_kg, COMPOUNDS[compound] if compound else 0)
-        for wheel, worn in zip(WHEELS, wear):
-            getattr(world.cars[0].condition.tyres, wheel).wear = worn
+        self.set_state(world, fuel_kg, wear)
         return world
+
+    @staticmethod
+    def refit(world: World, compound: str) -> None:
+        """Fits a new set of tyres, from their blankets."""
+        condition = world.cars[0].condition
+        ageing = Ageing(*condition.ageing.tolist())  # type: ignore[attr-defined]
+        ready_car(world, 0, ageing, condition.fuel_kg, COMPOUNDS[compound])
+
+    @staticmethod
+    def set_state(world: World, fuel_kg: float, wear: PerWheel) -> None:
+        """Sets the fuel and the tyres' wear, which take effect within ten ticks."""
+        condition = world.cars[0].condition
+        condition.fuel_kg = fuel_kg
+        for wheel, worn in zip(WHEELS, wear):
+            getattr(condition.tyres, wheel).wear = worn
