@@ -10,9 +10,9 @@ import numpy as np
 
 from rig.base.jit import inline
 from rig.base.records import Floats, Records, zeros
-from rig.drivers.speed_plan import planned_mps
-from rig.planning.line_ground import line_ground
-from rig.world.state import Lanes, LaneStation
+from rig.drivers.speed_plan import CASES, plans_mps, split_plans
+from rig.planning.line_ground import LineGround, line_ground
+from rig.world.state import Lanes, LaneStation, no_lanes
 from track.corners import find_corners
 from track.path import beside, ends_of, is_in_lap, start_station
 from track.racing_line import Corridor, LineStation, at_road_stations
@@ -26,9 +26,16 @@ _MOST_VERGE_M = 1.5
 _INSIDE_SHARE_OF_RADIUS = 0.6  # of a hairpin, to which the inner lane may go
 
 
+def lanes_alone(models: Sequence[Model], ground: LineGround) -> Lanes:
+    """Returns what a driver with no rivals needs, to adapt its speeds on the racing line."""
+    squares = [[split_plans(plans_mps(model, ground, CASES))[1]] for model in models]
+    return no_lanes()._replace(squared_shares=np.array(squares))
+
+
 def build_lanes(
     terrain: Terrain,
     line: Records[LineStation],
+    on_line: LineGround,
     ideal_mps: Floats,
     models: Sequence[Model],
     has_cones: bool,
@@ -37,6 +44,7 @@ def build_lanes(
     road, stations = terrain.road, zeros(LaneStation, len(line))
     ends = ends_of(road)
     lanes_mps = np.zeros((len(models), 2, len(line)))
+    squares = np.zeros((*lanes_mps.shape, len(CASES)), np.float32)
     normals = np.column_stack([-line["sin_heading"], line["cos_heading"]])
     width_m = max(model.chassis.width_m for model in models)
     for lane, path in enumerate(
@@ -53,7 +61,8 @@ def build_lanes(
         stations["curvature_per_m"][:, lane] = at_line(path["curvature_per_m"])
         for index, model in enumerate(models):
             ground = line_ground(terrain, path, model.chassis.half_track_m)
-            lanes_mps[index, lane] = at_line(planned_mps(model, ground))
+            every_mps = np.array([at_line(one) for one in plans_mps(model, ground, CASES)])
+            lanes_mps[index, lane], squares[index, lane] = split_plans(every_mps)
     _mark_corners(stations, line)
     under = road[line["road_station"].astype(int)]
     stations["verge_m"] = np.clip(under["run_off_m"] - under["edge_m"] - 0.6, 0, _MOST_VERGE_M)
@@ -63,7 +72,8 @@ def build_lanes(
     ideal_s = np.append(0, np.cumsum(per_mps))
     ideal_s -= ideal_s[start_station(road)]
     ideal_s *= (line["step_m"] / ideal_mps)[is_in_lap(line)].sum() / per_mps[is_in_lap(road)].sum()
-    return Lanes(stations, lanes_mps, ideal_s)
+    squares = np.concatenate([squares, lanes_alone(models, on_line).squared_shares], axis=1)
+    return Lanes(stations, lanes_mps, ideal_s, squares)
 
 
 def _lane_paths(

@@ -1,41 +1,95 @@
-"""A simulated rival's small mistakes. Its seed decides them, corner by corner and lap by lap."""
+"""A simulated rival's form and its mistakes. Its seed draws them, corner by corner."""
+
+from enum import IntEnum
 
 import numpy as np
 
-from rig.base.jit import inline
-from rig.base.records import Records
-from rig.world.state import Entrant, Lanes, Mistake, Rules
-from track.path import station_ahead
-from track.racing_line import LineStation
+from rig.base.jit import clamp, inline
+from rig.drivers.lane_keeping import DECISION_S, cornering_of
+from rig.drivers.style import no_mistake, style_at
+from rig.world.state import Entrant, Lanes, Mistake, Rules, Style
 from vehicle.units import STEP_S
 
-_CLUMSY_LAUNCH_SHARE, _HESITANT_THROTTLE = 0.75, 0.25
-_WIDE_M, _HESITATES_FOR_M = 1.0, (10, 35)
+_CLUMSY_LAUNCH_SHARE, _HESITANT_THROTTLE = 0.75, 0.2
+_WIDE_M, _HESITATES_FOR_M = 2.5, 45.0
+_LOCK_UP_S, _LOCK_UP_EXCESS = 0.3, 0.25
+_FORM, _FORM_LAPS = 0.012, 3  # its pace strays this far, and moves to a new level in so many laps
+_PUSH, _MOST_BRAKING = 0.3, 1.05  # more braking in an attack; and its most, over the autopilot's
+
+
+class Blunder(IntEnum):
+    NONE = 0
+    LATE_THROTTLE = 1
+    MISSED_APEX = 2  # and so a late throttle
+    LOCK_UP = 3  # and so both of those
 
 
 @inline
-def mistake(car: Entrant, line: Records[LineStation], lanes: Lanes, rules: Rules) -> Mistake:
-    """Returns any present mistake: a poor start, a missed apex, or a late throttle after one."""
-    habits, station = car.pilot.habits, car.pilot.line_station
-    if (rules.tick - rules.green_tick) * STEP_S < habits.launch_s:
-        return Mistake(0.0, _CLUMSY_LAUNCH_SHARE)
-    here = lanes.stations[station]
-    if here.to_apex_m < 1.5 * car.seen.speed_mps and _errs(car, here.corner, 0):
-        return Mistake(-here.inside * _WIDE_M, 1.0)
-    past, before = (
-        lanes.stations[station_ahead(line, station, -_HESITATES_FOR_M[0])],
-        lanes.stations[station_ahead(line, station, -_HESITATES_FOR_M[1])],
-    )
-    if past.corner != before.corner and _errs(car, before.corner, 1):
-        return Mistake(0.0, _HESITANT_THROTTLE)
-    return Mistake(0.0, 1.0)
+def draw_luck(car: Entrant, lanes: Lanes) -> None:
+    """Decides, as each apex goes by, whether a driver will be bold at the next, and will err."""
+    habits, tactics = car.pilot.habits, car.pilot.tactics
+    corner = lanes.stations[car.pilot.line_station].corner
+    if corner == tactics.corner:
+        return
+    tactics.corner, tactics.apex_m, tactics.lock_up_s = corner, car.timing.progress_m, 0.0
+    tactics.past_apex_blunder, tactics.attacked_corner = tactics.blunder, -1
+    draw = 4 * (1000 * car.timing.lap + corner)
+    tactics.is_bold = _chance(habits.seed, draw) < habits.aggression or not habits.seed
+    tactics.blunder = Blunder.NONE.value
+    if _chance(habits.seed, draw + 1) < habits.error_share * (1 + habits.nerves * tactics.pressure):
+        tactics.blunder = 1 + int(3 * _chance(habits.seed, draw + 2))
+        tactics.blunders += 1
 
 
 @inline
-def _errs(car: Entrant, corner: int, kind: int) -> bool:
-    """Returns whether a driver errs at this corner of this lap, by SplitMix64's mixing."""
-    habits = car.pilot.habits
-    bits = np.uint64(habits.seed) + np.uint64((car.timing.lap * 1000 + corner) * 2 + kind)
+def mistake(car: Entrant, lanes: Lanes, rules: Rules) -> Mistake:
+    """Returns any present mistake: a poor start, a lock-up, a missed apex or a late throttle."""
+    tactics, here = car.pilot.tactics, lanes.stations[car.pilot.line_station]
+    if (rules.tick - rules.green_tick) * STEP_S < car.pilot.habits.launch_s:
+        return Mistake(0.0, _CLUMSY_LAUNCH_SHARE, 0.0)
+    if tactics.blunder >= Blunder.MISSED_APEX.value and _is_near_apex(car, lanes):
+        can_lock = tactics.blunder == Blunder.LOCK_UP.value and tactics.lock_up_s < _LOCK_UP_S
+        if can_lock and car.readings.ax_mps2 < -5 and cornering_of(car) < 0.4:
+            tactics.lock_up_s += DECISION_S
+            return Mistake(-here.inside * _WIDE_M, 1.0, _LOCK_UP_EXCESS)
+        return Mistake(-here.inside * _WIDE_M, 1.0, 0.0)
+    if tactics.past_apex_blunder and car.timing.progress_m < tactics.apex_m + _HESITATES_FOR_M:
+        return Mistake(0.0, _HESITANT_THROTTLE, 0.0)
+    return no_mistake()
+
+
+@inline
+def _is_near_apex(car: Entrant, lanes: Lanes) -> bool:
+    return lanes.stations[car.pilot.line_station].to_apex_m < 1.8 * car.seen.speed_mps
+
+
+@inline
+def racing_style(car: Entrant) -> Style:
+    """Returns a driver's style in its present form. To attack, it brakes later than it likes."""
+    pilot = car.pilot
+    cornering_lost, braking_lost, squeeze_s, looseness = style_at(pilot.habits, form_of(car))
+    if pilot.tactics.passing_side or pilot.tactics.attacked_corner == pilot.tactics.corner:
+        braking_lost = 1 - min((1 - braking_lost) * (1 + _PUSH), _MOST_BRAKING)
+        cornering_lost, squeeze_s = max(cornering_lost - 0.04, 0.0), 0.7 * squeeze_s
+    return Style(cornering_lost, braking_lost, squeeze_s, looseness)
+
+
+@inline
+def form_of(car: Entrant) -> float:
+    """Returns a driver's pace on this lap. A rival has good spells and bad ones."""
+    habits, pace = car.pilot.habits, car.pilot.pace
+    if not habits.seed:
+        return pace
+    spell, lap = divmod(car.timing.lap + habits.seed % _FORM_LAPS, _FORM_LAPS)
+    was, will_be = _chance(habits.seed, 4 * spell + 3), _chance(habits.seed, 4 * spell + 7)
+    luck = was + (will_be - was) * lap / _FORM_LAPS
+    return clamp(pace + min(_FORM, 1 - pace) * (2 * luck - 1), 0.0, 1.0)
+
+
+@inline
+def _chance(seed: int, draw: int) -> float:
+    """Returns a seed's numbered draw, from 0 to 1, by SplitMix64."""
+    bits = np.uint64(seed) + np.uint64(draw) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bool(float(bits >> np.uint64(40)) * 2.0**-24 < habits.error_share / 2)
+    return float(bits >> np.uint64(40)) * 2.0**-24

@@ -5,12 +5,16 @@ from rig.base.records import Floats, Records
 from rig.drivers.lane_keeping import DECISION_S, cornering_of, room_beside_m
 from rig.drivers.lanes import SIDE_GAP_M, lane_left_m
 from rig.drivers.relative_position import HEADWAY_S, NOSE_GAP_M, Pair
+from rig.drivers.traffic import own_plan_mps
 from rig.world.state import Driver, Entrant, Flag, Lanes
 from track.path import station_ahead
 from track.racing_line import LineStation
 from track.stations import LEFT, RIGHT
 
 _TRIES_FOR_S, _RESTS_S = 7.0, 2.0
+_QUICKER = 0.004  # in pace
+_KEEN_HEADWAY_S, _DIVES_FROM_S = 0.1, 0.35
+_PRESSES_WITHIN_S, _PRESSURE_S = 0.6, 15.0
 
 
 @subroutine
@@ -34,28 +38,50 @@ def round_hazard_m(
 
 @subroutine
 def try_to_pass_m(
-    car: Entrant, other: Entrant, pair: Pair, line: Records[LineStation], lanes: Lanes
+    car: Entrant,
+    other: Entrant,
+    pair: Pair,
+    line: Records[LineStation],
+    lanes: Lanes,
+    plan_mps: Floats,
 ) -> float:
-    """Pulls out of the slipstream as late as it can. Returns how far beyond its lane it must go."""
+    """Pulls out of the slipstream as late as it can, or dives in on the brakes.
+
+    Returns how far beyond its lane it must go.
+    """
     pilot, tactics, there = car.pilot, car.pilot.tactics, other.pilot.line_station
     free_m = pair.gap_m - pair.long_m - NOSE_GAP_M - HEADWAY_S * car.seen.speed_mps
+    here = lanes.stations[pilot.line_station]
+    is_alike = other.driver == Driver.AUTOPILOT.value and other.model == car.model
+    is_quicker = car.seen.pace > other.seen.pace + _QUICKER or not is_alike
+    is_quicker |= other.standing.flag == Flag.BLUE.value
+    is_keen = is_quicker or (tactics.is_bold and car.seen.pace > other.seen.pace - _QUICKER)
+    if is_keen and other.driver == Driver.AUTOPILOT.value:  # a person is less sure
+        tactics.headway_s = _KEEN_HEADWAY_S
     if tactics.passing_side:
         if pair.closing_mps < 1:
             tactics.passing_s += DECISION_S
         has_lost_touch = free_m > 6 + 3 * max(pair.closing_mps, 0.0)
+        has_lost_touch &= tactics.attacked_corner != here.corner or free_m > car.seen.speed_mps / 2
         if has_lost_touch or tactics.passing_s > _TRIES_FOR_S:
             tactics.passing_side, tactics.passing_s = 0, 0.0 if has_lost_touch else -_RESTS_S
     elif tactics.passing_s < 0:
         tactics.passing_s += DECISION_S
     else:
-        is_simulated = other.driver == Driver.AUTOPILOT.value and other.model == car.model
-        is_lapped = other.standing.flag == Flag.BLUE.value
-        is_quicker = pilot.pace > other.pilot.pace + 0.004 or not is_simulated or is_lapped
         is_slowing = other.readings.ax_mps2 < -3
         has_a_run = pair.closing_mps > 4 and not (is_slowing or other.pilot.tactics.is_held_up)
         is_near = free_m < 3 + (0.0 if is_slowing else 2.0) * max(pair.closing_mps, 0.0)
+        is_in_reach = pair.gap_m < pair.long_m + _DIVES_FROM_S * car.seen.speed_mps
         if (is_quicker or has_a_run) and is_near and cornering_of(car) < 0.7 and not is_slowing:
             tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
+        elif (
+            is_keen
+            and tactics.is_bold
+            and is_in_reach
+            and _is_before_braking(car, line, lanes, plan_mps, 0.3, 1.5)
+        ):
+            tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
+            tactics.attacked_corner = here.corner
     if not tactics.passing_side or abs(pilot.side) < 0.5:
         return 0.0
     beyond_m = other.pilot.left_of_line_m + tactics.passing_side * (pair.wide_m + SIDE_GAP_M - 0.1)
@@ -81,11 +107,44 @@ def defend(
     """Moves once to the inside before a corner, but never across a car that has pulled out."""
     tactics, here = car.pilot.tactics, lanes.stations[car.pilot.line_station]
     speed_mps = max(car.seen.speed_mps, 1.0)
-    is_threat = pair.closing_mps < -1.5 and 0.15 < (-pair.gap_m - pair.long_m) / speed_mps < 0.35
+    is_threat = pair.closing_mps < -1 and 0.15 < (-pair.gap_m - pair.long_m) / speed_mps < 0.35
     is_in_line = abs(pair.aside_m) < 0.5 * pair.wide_m and not tactics.wanted_side
-    is_in_time = 2.5 < here.to_apex_m / speed_mps < 5 and cornering_of(car) < 0.3
     is_first = car.pilot.habits.defends and tactics.defended_corner != here.corner
-    if is_first and is_threat and is_in_line and is_in_time and car.readings.ax_mps2 > -1:
-        apex = station_ahead(line, car.pilot.line_station, int(here.to_apex_m))
-        if plan_mps[apex] < 0.75 * speed_mps:  # nobody passes into a corner that is nearly flat
-            tactics.defending_side, tactics.defended_corner = here.inside, here.corner
+    if (
+        is_first
+        and is_threat
+        and is_in_line
+        and _is_before_braking(car, line, lanes, plan_mps, 1.2, 3.2)
+    ):
+        tactics.defending_side, tactics.defended_corner = here.inside, here.corner
+
+
+@subroutine
+def _is_before_braking(
+    car: Entrant,
+    line: Records[LineStation],
+    lanes: Lanes,
+    plan_mps: Floats,
+    least_s: float,
+    most_s: float,
+) -> bool:
+    """Returns whether a car is running straight, so long before it brakes for a slow corner."""
+    station, speed_mps = car.pilot.line_station, max(car.seen.speed_mps, 1.0)
+    to_apex_m = lanes.stations[station].to_apex_m
+    if to_apex_m > 10 * speed_mps or cornering_of(car) > 0.3 or car.readings.ax_mps2 < -1:
+        return False
+    soon = station_ahead(line, station, int(min(least_s * speed_mps, to_apex_m)))
+    later = station_ahead(line, station, int(min(most_s * speed_mps, to_apex_m)))
+    apex = station_ahead(line, station, int(to_apex_m))
+    return (
+        own_plan_mps(car, lanes, plan_mps, apex) < 0.7 * speed_mps
+        and own_plan_mps(car, lanes, plan_mps, later) < speed_mps
+        and own_plan_mps(car, lanes, plan_mps, soon) > speed_mps
+    )
+
+
+@inline
+def feel_pressure(car: Entrant, behind_m: float) -> None:
+    """Builds up the pressure on a driver while a car stays close behind, and lets it ebb."""
+    tactics, is_pressed = car.pilot.tactics, behind_m < 5 + _PRESSES_WITHIN_S * car.seen.speed_mps
+    tactics.pressure += ((1.0 if is_pressed else 0.0) - tactics.pressure) * DECISION_S / _PRESSURE_S

@@ -6,8 +6,15 @@ from rig.base.jit import clamp, subroutine
 from rig.base.records import Floats, Records
 from rig.drivers.lane_keeping import PAST_HAZARD_MPS
 from rig.drivers.lanes import SIDE_GAP_M, lane_left_m
-from rig.drivers.overtaking import defend, round_hazard_m, side_to_pass, try_to_pass_m
+from rig.drivers.overtaking import (
+    defend,
+    feel_pressure,
+    round_hazard_m,
+    side_to_pass,
+    try_to_pass_m,
+)
 from rig.drivers.relative_position import (
+    HEADWAY_S,
     beside_limit_m,
     concedes,
     is_alongside,
@@ -21,6 +28,7 @@ from rig.drivers.traffic import (
     SLIPSTREAM_M,
     Course,
     following_mps2,
+    own_plan_mps,
     slipstream_of,
 )
 from rig.world.collisions import CAR_HEIGHT_M
@@ -64,7 +72,7 @@ def race(
             continue
         is_hazard = other.seen.is_hazard
         # A car that is well ahead, and running as this one would there, will never be reached.
-        usual_mps = plan_mps[other.pilot.line_station] * pilot.pace
+        usual_mps = own_plan_mps(car, lanes, plan_mps, other.pilot.line_station)
         is_running = other.seen.speed_mps > min(0.75 * usual_mps, speed_mps) and not is_hazard
         if is_running and gap_m > max(SLIPSTREAM_M, 1.2 * speed_mps):
             continue
@@ -86,15 +94,13 @@ def race(
                 hazard, hazard_m = other_index, gap_m
             past_mps = PAST_HAZARD_MPS + max(other.seen.speed_mps, 0.0)
             free_m = max(gap_m - 1.5 * PAST_HAZARD_MPS, 0.0)
-            most_mps2 = min(
-                most_mps2,
-                following_mps2(model, speed_mps, 0.6, free_m, Course(past_mps, 0.0, past_mps)),
-            )
+            course = Course(past_mps, 0.0, past_mps, 1.0)
+            most_mps2 = min(most_mps2, following_mps2(car, model, 0.6, free_m, course))
         elif is_hazard or (is_yellow and gap_m < -pair.long_m - 1):
             continue
         elif is_alongside(car, other, pair):
             beside |= 1 if pair.aside_m > 0 else 2
-            if concedes(car, other, pair):
+            if concedes(car, other, pair, lanes):
                 pace_share = _CONCEDING
             limit_m = beside_limit_m(car, other, pair, line, lanes)
             if pair.aside_m > 0:
@@ -111,8 +117,10 @@ def race(
             most_mps2 = min(most_mps2, -8.0)
 
     is_chequered = car.timing.finish_s > 0 and rules.has_stewards
-    car.condition.drag_spared = slipstream  # type: ignore[misc]
+    car.condition.drag_spared = slipstream
     car.standing.flag = Flag.CHEQUERED.value if is_chequered else flag
+    tactics.headway_s = HEADWAY_S
+    feel_pressure(car, -behind_m)
     if order != RivalOrder.NONE.value and hazard < 0:
         return _keep_station(car, cars[0], line, lanes, order, most_mps2, low_m, high_m)
 
@@ -123,8 +131,8 @@ def race(
         if hazard_m < 30 and (needs_verge or speed_mps < 12):
             verge_share = 1.0
     elif ahead >= 0 and flag == Flag.NONE.value:
-        other = cars[ahead]
-        wish_m = try_to_pass_m(car, other, pair_of(car, other, ahead_m, line, lanes), line, lanes)
+        pair = pair_of(car, cars[ahead], ahead_m, line, lanes)
+        wish_m = try_to_pass_m(car, cars[ahead], pair, line, lanes, plan_mps)
     else:
         tactics.passing_side = 0
     if behind >= 0 and flag == Flag.NONE.value and rules.has_stewards:
@@ -171,7 +179,7 @@ def _keep_station(
         if pair.gap_m * math.copysign(1.0, wanted_m) < pair.long_m + 2:
             side = tactics.wanted_side or side_to_pass(driver, line, lanes)
     tactics.wanted_side, tactics.passing_side = side, 0
-    car.condition.drag_spared = _ORDERED_SLIPSTREAM  # type: ignore[misc]
+    car.condition.drag_spared = _ORDERED_SLIPSTREAM
     wish_m = 0.0
     if side:
         wish_m = driver.pilot.left_of_line_m + side * (pair.wide_m + SIDE_GAP_M + 0.3)
@@ -180,4 +188,4 @@ def _keep_station(
     pull_mps2 = 3 * (wanted_mps - car.seen.speed_mps) + driver.readings.ax_mps2
     if order == RivalOrder.BRAKE.value:
         pull_mps2 = -7.0 - 0.002 * car.seen.speed_mps**2
-    return Traffic(min(most_mps2, pull_mps2), 1 / car.pilot.pace, low_m, high_m, wish_m, 0.0)
+    return Traffic(min(most_mps2, pull_mps2), 1.0, low_m, high_m, wish_m, 0.0)

@@ -1,5 +1,6 @@
 """How a simulated driver stands to one other car, and what that asks of it."""
 
+import math
 from typing import NamedTuple
 
 from rig.base.jit import inline, subroutine
@@ -19,6 +20,7 @@ from vehicle.model import Model
 
 NOSE_GAP_M, HEADWAY_S = 1.2, 0.22
 _STAND_OFF_M, _CREEP_MPS = 8.0, 3.0
+_CLAIMED_WITHIN_S, _INSIDE_IS_WORTH_M, _PACE_IS_WORTH_M = 2.5, 6.0, 300.0
 
 
 class Pair(NamedTuple):
@@ -61,16 +63,17 @@ def is_in_the_way(car: Entrant, other: Entrant, pair: Pair) -> bool:
 def keeping_behind_mps2(car: Entrant, other: Entrant, model: Model, pair: Pair) -> float:
     """Returns the most acceleration that keeps a driver off the car ahead."""
     speed_mps, its_mps = max(car.seen.speed_mps, 0.0), max(other.seen.speed_mps, 0.0)
-    free_m = pair.gap_m - pair.long_m - NOSE_GAP_M - HEADWAY_S * speed_mps
+    free_m = pair.gap_m - pair.long_m - NOSE_GAP_M - car.pilot.tactics.headway_s * speed_mps
     if other.seen.is_hazard:
         free_m -= _STAND_OFF_M - 2 * min(other.seen.speed_mps, 0.0)
-        pull_mps2 = following_mps2(model, speed_mps, 0.55, free_m, Course(0.5 * its_mps, 0.0, 0.0))
+        pull_mps2 = following_mps2(car, model, 0.55, free_m, Course(0.5 * its_mps, 0.0, 0.0, 1.0))
         # It creeps, since a car that stands still cannot steer round anything.
         can_creep = pair.gap_m > pair.long_m + 0.7 or abs(pair.aside_m) > pair.wide_m - 0.2
         return max(pull_mps2, 4 * (_CREEP_MPS - speed_mps)) if can_creep else pull_mps2
     share = (0.85 if other.pilot.tactics.is_held_up else 0.95) * (1 - 0.3 * cornering_of(car))
-    course = Course(its_mps, other.readings.ax_mps2, min(other.seen.least_mps, its_mps))
-    return following_mps2(model, speed_mps, share, free_m, course)
+    least_mps = min(other.seen.least_mps, its_mps)
+    course = Course(its_mps, other.readings.ax_mps2, least_mps, other.pilot.feel.grip)
+    return following_mps2(car, model, share, free_m, course)
 
 
 @inline
@@ -89,11 +92,20 @@ def is_alongside(car: Entrant, other: Entrant, pair: Pair) -> bool:
 
 
 @inline
-def concedes(car: Entrant, other: Entrant, pair: Pair) -> bool:
-    """Returns whether this one of two cars abreast should ease off, so that they can part."""
-    is_simulated = other.driver == Driver.AUTOPILOT.value
-    quicker = other.pilot.pace - car.pilot.pace if is_simulated else 0.0
-    return abs(pair.gap_m) < 2 * pair.long_m and quicker + 0.001 * pair.gap_m > 0
+def concedes(car: Entrant, other: Entrant, pair: Pair, lanes: Lanes) -> bool:
+    """Returns whether this one of two cars abreast should ease off, so that they can part.
+
+    On a straight neither does. A corner goes to the car that is ahead, or nearly so on the inside.
+    """
+    if abs(pair.gap_m) > 2 * pair.long_m or (cornering_of(car) < 0.3 and car.readings.ax_mps2 > -3):
+        return False
+    its_claim_m, first = pair.gap_m, other if pair.gap_m > 0 else car
+    corner = lanes.stations[first.pilot.line_station]
+    if corner.to_apex_m < _CLAIMED_WITHIN_S * first.seen.speed_mps:
+        its_claim_m += math.copysign(_INSIDE_IS_WORTH_M, corner.inside * pair.aside_m)
+    if other.driver == Driver.AUTOPILOT.value:
+        its_claim_m += _PACE_IS_WORTH_M * (other.seen.pace - car.seen.pace)
+    return its_claim_m > 0
 
 
 @inline

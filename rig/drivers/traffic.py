@@ -1,11 +1,13 @@
 """What one car is to another: where it is going, how near it may be followed, and its wake."""
 
+import math
 from typing import NamedTuple
 
 from rig.base.jit import clamp, inline
 from rig.base.records import Floats, Records
 from rig.drivers.lanes import lane_left_m
-from rig.drivers.speed_plan import TRUSTED_LEVEL
+from rig.drivers.mistakes import form_of
+from rig.drivers.speed_plan import RACING_LINE, TRUSTED_LEVEL, speed_share
 from rig.world.state import Damage, Driver, Entrant, Lanes
 from track.path import station_ahead
 from track.racing_line import LineStation
@@ -26,6 +28,7 @@ class Course(NamedTuple):
     speed_mps: float
     gain_mps2: float
     least_mps: float  # to which it can be expected to slow
+    grip: float  # as a share of a fresh car's
 
 
 @inline
@@ -48,7 +51,10 @@ def show_to_others(
     seen.half_width_m = (abs(along) * chassis.width_m + swung * chassis.length_m) / 2
 
     is_spinning = along < 0.7 or abs(body.vy_mps) > 0.5 * abs(body.vx_mps) + 2
-    is_slow = seen.speed_mps < min(_STOPPED_MPS, 0.3 * plan_mps[pilot.line_station])
+    friction = min(pilot.feel.front_friction, pilot.feel.rear_friction)
+    seen.pace = form_of(car) * math.sqrt(friction)
+    usual_mps = own_plan_mps(car, lanes, plan_mps, pilot.line_station)
+    is_slow = seen.speed_mps < min(_STOPPED_MPS, 0.3 * usual_mps)
     is_stopped = is_slow and pilot.tactics.queueing_s <= 0
     left_m = pilot.left_of_line_m
     is_near = -here.room_m[RIGHT] - _RUN_OFF_M < left_m < here.room_m[LEFT] + _RUN_OFF_M
@@ -59,7 +65,7 @@ def show_to_others(
     least_mps = speed_mps + 0.5 * min(car.readings.ax_mps2, 0.0)
     for look in range(1, 7):
         ahead = station_ahead(line, pilot.line_station, int(look * 0.25 * speed_mps))
-        least_mps = min(least_mps, 0.95 * pilot.pace * plan_mps[ahead])
+        least_mps = min(least_mps, 0.95 * own_plan_mps(car, lanes, plan_mps, ahead))
     is_simulated = car.driver == Driver.AUTOPILOT.value
     sure_share = 0.0 if pilot.tactics.is_held_up else 1.0 if is_simulated else _UNSURE_SHARE
     seen.least_mps = max(least_mps * sure_share, 0.0)
@@ -68,6 +74,12 @@ def show_to_others(
     if is_simulated and not seen.is_hazard:
         off_course_m = left_m - lane_left_m(lanes, pilot.line_station, pilot.side) - pilot.lane_m
         seen.soon_left_m = intended_left_m(car, lanes, station_soon(car, line)) + off_course_m / 2
+
+
+@inline
+def own_plan_mps(car: Entrant, lanes: Lanes, plan_mps: Floats, station: int) -> float:
+    """Returns the speed that a driver plans on the racing line, in its car as it is now."""
+    return float(plan_mps[station]) * speed_share(car, lanes, RACING_LINE, station)
 
 
 @inline
@@ -86,17 +98,16 @@ def intended_left_m(car: Entrant, lanes: Lanes, station: int) -> float:
 
 
 @inline
-def following_mps2(
-    model: Model, speed_mps: float, share: float, free_m: float, ahead: Course
-) -> float:
+def following_mps2(car: Entrant, model: Model, share: float, free_m: float, ahead: Course) -> float:
     """Returns the most acceleration at which a car will never reach what is ahead.
 
-    That may brake, as hard as this car can, down to its least speed. `share` scales the braking
+    That may brake, as hard as its grip allows, down to its least speed. `share` scales the braking
     that this car counts on. The room that it has to spare may shrink only at a limited rate.
     """
+    speed_mps = max(car.seen.speed_mps, 0.0)
     mine_mps, its_mps = max(speed_mps - ahead.least_mps, 0.0), ahead.speed_mps - ahead.least_mps
-    mine_mps2 = share * _braking_mps2(model, speed_mps - mine_mps / 3)
-    its_mps2 = _braking_mps2(model, ahead.speed_mps - its_mps / 3)
+    mine_mps2 = share * braking_mps2(model, speed_mps - mine_mps / 3, car.pilot.feel.grip)
+    its_mps2 = braking_mps2(model, ahead.speed_mps - its_mps / 3, ahead.grip)
     spare_m = free_m + its_mps**2 / (2 * its_mps2) - mine_mps**2 / (2 * mine_mps2)
     closing_mps = speed_mps - ahead.speed_mps
     per_mps2_s = mine_mps / mine_mps2 + _ANSWER_S
@@ -107,8 +118,8 @@ def following_mps2(
 
 
 @inline
-def _braking_mps2(model: Model, speed_mps: float) -> float:
-    """Returns how hard the autopilot can brake in a straight line."""
+def braking_mps2(model: Model, speed_mps: float, grip: float) -> float:
+    """Returns how hard the autopilot can brake in a straight line, with that share of grip."""
     brakes, chassis, aero = model.brakes, model.chassis, model.aero
     front_n, rear_n = axle_loads_n(model, speed_mps, 0.0)
     tyres_n = (
@@ -116,7 +127,7 @@ def _braking_mps2(model: Model, speed_mps: float) -> float:
     )
     brakes_n = (brakes.front_torque_nm + brakes.rear_torque_nm) * chassis.per_radius_m
     share = _BRAKING_SHARE if model.aids.abs >= TRUSTED_LEVEL else 0.75 * _BRAKING_SHARE
-    total_n = share * min(tyres_n, brakes_n) + aero.drag_kg_per_m * speed_mps**2
+    total_n = share * min(tyres_n * grip, brakes_n) + aero.drag_kg_per_m * speed_mps**2
     return max(total_n * chassis.per_kg, 0.1)
 
 

@@ -80,16 +80,24 @@ def envelope_on(car: Model, ground: LineGround) -> Envelope:
     return envelope_of(car, None if is_level else 1.1 * float(np.abs(ground.dip_per_m).max()))
 
 
-def ceiling_mps(car: Model, ground: LineGround, shares: tuple[float, float]) -> Floats:
-    """Returns the most speed at each station from which every corner ahead can still be made.
+def ceilings_mps(
+    car: Model, ground: LineGround, shares: tuple[float, float], cases: list[tuple[float, float]]
+) -> Floats:
+    """Returns the most speed from which every corner ahead can still be made: [case, station].
 
-    `shares` are how much of the grip to count on, in corners and in braking.
+    `shares` are how much of the grip to count on, in corners and in braking. Each case has a
+    factor on all the grip, and a further one on the braking.
     """
     stations, point = _stations(car, ground), _point(car, envelope_on(car, ground), shares)
     if car.sides.half_track_m:
         _keep_the_limits_bends(point)
-    _brake_backwards(point, stations, ground.ends.is_loop)
-    return stations["ceiling_mps"].copy()
+    ground_grip, ceilings = stations["grip"].copy(), np.zeros((len(cases), len(stations)))
+    for ceiling, (grip, braking) in zip(ceilings, cases):
+        stations["grip"] = ground_grip * grip
+        braked = point._replace(braking_share=point.braking_share * braking)
+        _brake_backwards(braked, stations, ground.ends.is_loop)
+        ceiling[:] = stations["ceiling_mps"]
+    return ceilings
 
 
 def _keep_the_limits_bends(point: _Point) -> None:

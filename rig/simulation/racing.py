@@ -8,11 +8,12 @@ from rig.base.records import zeros
 from rig.drivers.autopilot import is_deciding
 from rig.drivers.lane_keeping import clear_road
 from rig.drivers.lead_car import look_ahead
-from rig.drivers.mistakes import mistake
+from rig.drivers.mistakes import draw_luck, mistake, racing_style
 from rig.drivers.racecraft import race
+from rig.drivers.style import no_mistake
 from rig.drivers.traffic import show_to_others
 from rig.world.channels import TICKS_PER_SAMPLE
-from rig.world.state import Inputs, Mistake, RivalOrder, World, empty_world
+from rig.world.state import Entrant, Inputs, RivalOrder, Style, World, empty_world
 from rig.world.stewards import rank
 from vehicle.units import STEP_S
 
@@ -30,7 +31,7 @@ def _race_field(world: World, inputs: Inputs) -> None:
     for index in range(len(world.cars)):
         if inputs.rival_order == RivalOrder.PACE.value and index < 2:  # these two do not race
             store(world.cars[index].pilot.traffic, clear_road())
-            store(world.cars[index].pilot.mistake, Mistake(0.0, 1.0))
+            _drive_as_the_autopilot(world.cars[index])
         elif is_deciding(rules, index):
             _look_round(world, index, inputs.rival_order if index == 1 else RivalOrder.NONE.value)
     if rules.tick % TICKS_PER_SAMPLE == 0:
@@ -45,4 +46,15 @@ def _look_round(world: World, index: int, order: int) -> None:
     show_to_others(car, world.models[car.model], line, lanes, plan_mps, is_racing)
     traffic = race(world.cars, index, world.models, line, lanes, plan_mps, rules, order)
     store(car.pilot.traffic, traffic)
-    store(car.pilot.mistake, Mistake(0.0, 1.0) if order else mistake(car, line, lanes, rules))
+    if order:
+        _drive_as_the_autopilot(car)
+    else:
+        draw_luck(car, lanes)
+        store(car.pilot.mistake, mistake(car, lanes, rules))
+        store(car.pilot.style, racing_style(car))
+
+
+@inline
+def _drive_as_the_autopilot(car: Entrant) -> None:
+    store(car.pilot.mistake, no_mistake())
+    store(car.pilot.style, Style(0.0, 0.0, 0.0, 0.0))

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rig.base.records import Floats, Records, packed, zeros
-from rig.drivers.lanes import build_lanes
+from rig.drivers.lanes import build_lanes, lanes_alone
+from rig.drivers.rivals import give_habits
 from rig.drivers.speed_plan import planned_mps
 from rig.simulation.filling import ageing_on, fuel_for, lap_fuel_kg, ready_car
 from rig.world.collisions import reach_m
@@ -51,11 +52,16 @@ class WorldBuilder:
 
     @functools.cached_property
     def _lanes(self) -> Lanes:
-        planner = self._planner
-        if not self._scenario.opponents:
+        planner, scenario = self._planner, self._scenario
+        if not scenario.opponents:
+            may_change = scenario.wear or scenario.plan or scenario.grand_prix
+            if may_change or scenario.in_fine_weather() is not scenario:
+                return lanes_alone(planner.models, planner.ground)
             return no_lanes()
-        ideal_mps, has_cones = planner.ideal.speeds_mps, len(planner.cones) > 0
-        return build_lanes(planner.terrain, planner.line, ideal_mps, planner.models, has_cones)
+        line, ideal_mps, has_cones = planner.line, planner.ideal.speeds_mps, len(planner.cones) > 0
+        return build_lanes(
+            planner.terrain, line, planner.ground, ideal_mps, planner.models, has_cones
+        )
 
     def world(self) -> World:
         scenario, models = self._scenario, packed(*self._planner.models)
@@ -156,7 +162,5 @@ class WorldBuilder:
         own.pilot.pace = 1.0
         own.standing.release_tick = round(LIGHTS / STEP_S) if may_jump else green_tick
         for car, rival in zip(cars[1:], scenario.field.rivals):
-            habits, car.pilot.pace = car.pilot.habits, rival.pace
             car.standing.release_tick = green_tick + round(rival.reaction_s / STEP_S)
-            habits.seed, habits.error_share = rival.seed, rival.error_share
-            habits.launch_s, habits.defends = rival.launch_s, rival.defends
+            give_habits(car.pilot, rival)

@@ -136,6 +136,40 @@ class Habits:
     error_share: float  # of the corners at which it makes a small mistake
     launch_s: float  # for which its start is clumsy
     defends: bool
+    # From −1 for a strength to 1 for a weakness
+    in_corners: float
+    on_brakes: float
+    on_throttle: float
+    aggression: float  # the share of its chances to attack that it takes
+    nerves: float  # how many times as often again it errs under full pressure
+
+
+class Style(NamedTuple):
+    """How a driver falls short of the autopilot, whose style is all 0."""
+
+    cornering_lost: float  # shares of the grip that the autopilot would use
+    braking_lost: float
+    squeeze_s: float  # that it takes to open the throttle out of a slow corner
+    looseness: float  # the share of the way from the racing line to the middle of the road
+
+
+class Feel(NamedTuple):
+    """What a driver feels of its car, as multiples of a fresh, dry one's at the same speed."""
+
+    mass: float
+    front_load: float
+    front_friction: float
+    rear_friction: float
+    grip: float  # the acceleration that it counts on
+
+
+class PlanChoice:
+    """A driver's place in the table of `rig.drivers.speed_plan`."""
+
+    is_adapted: bool
+    case: int
+    to_less_grip: float  # shares of the way to the next cases
+    to_more_braking: float
 
 
 class Tactics:
@@ -148,7 +182,16 @@ class Tactics:
     defending_side: int
     defended_corner: int
     is_held_up: bool
-
+    attacked_corner: int  # into which it means to out-brake the car ahead
+    headway_s: float
+    pressure: float  # from 0 to 1, as another car stays close behind
+    corner: int  # the next, for which it has drawn its luck
+    is_bold: bool  # there
+    blunder: int  # there
+    past_apex_blunder: int  # at the corner before
+    blunders: int  # so far
+    apex_m: float  # its progress at the corner before
+    lock_up_s: float
     queueing_s: float  # until it counts as stopped of its own accord
 
 
@@ -168,14 +211,18 @@ class Mistake(NamedTuple):
 
     wide_m: float  # to the left of its course
     throttle_share: float
+    over_braking: float  # a share of what its front tyres can take, by which it brakes too hard
 
 
 class AutopilotState:
     """What a simulated driver remembers between decisions."""
 
-    pace: float  # a share of the planned cornering speed
+    pace: float  # about the share of the autopilot's speed at which it takes a slow corner
     cruise_mps: float  # a set speed, or 0 for none
     habits: Habits
+    style: Style
+    feel: Feel
+    plan: PlanChoice
     tactics: Tactics
     line_station: int
     line_m: float
@@ -196,6 +243,7 @@ class Seen:
 
     speed_mps: float
     least_mps: float  # to which it can be expected to slow
+    pace: float  # its driver's, in its present form and on its present tyres
     half_length_m: float
     half_width_m: float
     soon_left_m: float  # where it will be in half a second
@@ -312,15 +360,17 @@ class LaneStation:
 
 
 class Lanes(NamedTuple):
-    """What cars need in order to race. They are empty for a car alone."""
+    """What cars need in order to race. A car alone has at most the racing line's shares."""
 
     stations: Records[LaneStation]
     planned_mps: Floats  # [model, lane, station]
     ideal_s: Floats  # the ideal lap's time at each station of the road, and at its end
+    squared_shares: Floats  # float32, of planned speeds: [model, course, station, case]
 
 
 def no_lanes() -> Lanes:
-    return Lanes(zeros(LaneStation, 0), np.zeros((0, 2, 0)), np.zeros(0))
+    no_shares = np.zeros((0, 0, 0, 0), np.float32)
+    return Lanes(zeros(LaneStation, 0), np.zeros((0, 2, 0)), np.zeros(0), no_shares)
 
 
 class World(NamedTuple):

@@ -1,7 +1,6 @@
 """Races for tests and benchmarks to measure."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +14,16 @@ from track.path import beside, locate
 
 _LOOK_TICKS = 50
 _CLEAR_S, _BRAKING = 2.0, 0.1
+_CLEAR_M, _STAYS_S = 6.0, 5.0  # of a pass
 
 
-def looks(world, seconds=math.inf, **controls):
+def looks(world, seconds=math.inf, every_ticks=_LOOK_TICKS, **controls):
     """Drives on, and yields the time at each look."""
     ring, inputs, ticks = ring_buffer_in(), zeros(Inputs, 1), 0
     for name, value in controls.items():
         inputs[name] = value
-    while ticks < 1000 * seconds and advance(world, inputs, _LOOK_TICKS, ring, False):
-        ticks += _LOOK_TICKS
+    while ticks < 1000 * seconds and advance(world, inputs, every_ticks, ring, False):
+        ticks += every_ticks
         yield world.rules[0].tick / 1000
 
 
@@ -34,6 +34,65 @@ class Raced(NamedTuple):
     needless_brakes: int  # looks at which a rival in clear air brakes where it does not alone
     finishers: int
     median_lap_s: float
+
+
+class Passes:
+    """Counts passes between rivals on the road, after the first lap.
+
+    A car must get clear ahead and stay there, and neither may be stopped or in the pits.
+    """
+
+    def __init__(self, cars):
+        self.count, self._rivals = 0, cars[1:]
+        self._order = np.sign(self._ahead_m())
+        self._since_s = np.zeros_like(self._order)
+        self._excused_s = np.zeros(len(self._rivals))
+
+    def _ahead_m(self):
+        progress_m = self._rivals["timing"]["progress_m"]
+        return progress_m[:, None] - progress_m
+
+    def look(self, time_s):
+        rivals, ahead_m = self._rivals, self._ahead_m()
+        is_out = rivals["seen"]["is_hazard"] | (rivals["timing"]["finish_s"] > 0)
+        self._excused_s[is_out | (rivals["timing"]["lap"] < 2)] = time_s + 2 * _STAYS_S
+        self._since_s[ahead_m * self._order > -_CLEAR_M] = time_s
+        is_done = time_s - self._since_s > _STAYS_S
+        is_racing = self._excused_s < time_s
+        self.count += int((is_done & is_racing & is_racing[:, None]).sum()) // 2
+        self._order[is_done] *= -1
+
+
+class Story(NamedTuple):
+    passes_a_lap: float
+    impacts: int  # counted for each car
+    finishers: int
+    excursions: int
+    blunders: int
+    top_mps: np.ndarray  # of each rival
+    best_laps_s: np.ndarray
+    laps_s: np.ndarray  # every rival's, after the first
+
+
+def story(plan):
+    """Returns what happened in a race."""
+    world = plan.world()
+    cars, rivals, passes, laps_s = world.cars, world.cars[1:], Passes(world.cars), set()
+    top_mps = np.zeros(len(rivals))
+    for time_s in looks(world, every_ticks=200):
+        passes.look(time_s)
+        top_mps = np.maximum(top_mps, rivals["state"]["body"]["vx_mps"])
+        laps_s.update(rivals["timing"]["last_lap_s"][rivals["timing"]["laps_done"] > 1].tolist())
+    return Story(
+        passes.count / (plan.laps - 1),
+        int(cars["crash"]["impacts"].sum()),
+        int((cars["timing"]["finish_s"] > 0).sum()),
+        int(cars["standing"]["excursions"].sum()),
+        int(rivals["pilot"]["tactics"]["blunders"].sum()),
+        top_mps,
+        rivals["timing"]["best_lap_s"],
+        np.array(list(laps_s)),
+    )
 
 
 def race(plan):
@@ -67,9 +126,8 @@ def race(plan):
 
 
 def _braking_alone_m(plan, pace):
-    world = replace(plan, opponents=0, mode="practice", laps=2, own_line=plan.line).world()
+    world = plan.field.world_alone(pace)
     car = world.cars[0]
-    car.pilot.pace = pace
     return [car.distance_m for _ in looks(world) if car.controls.brake > 0.01]
 
 
