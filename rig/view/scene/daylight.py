@@ -27,17 +27,17 @@ _HOURS: dict[TimeOfDay, _Hour] = {
     "morning": _Hour(17, 95, 0.8, (0.82, 0.83, 0.85), (0.25, 0.44, 0.76)),
     "noon": _Hour(60, 180, 1.08, (0.76, 0.85, 0.94), (0.18, 0.42, 0.84)),
     "afternoon": _Hour(38, 230, 1.0, (0.76, 0.84, 0.92), (0.20, 0.43, 0.82)),
-    "evening": _Hour(10, 270, 0.56, (0.88, 0.77, 0.65), (0.24, 0.38, 0.66)),
-    "dusk": _Hour(2, 290, 0.24, (0.76, 0.54, 0.44), (0.15, 0.21, 0.44)),
+    "evening": _Hour(9, 270, 0.56, (0.88, 0.77, 0.65), (0.24, 0.38, 0.66)),
+    "dusk": _Hour(2.5, 290, 0.3, (0.76, 0.54, 0.44), (0.15, 0.21, 0.44)),
 }
 _EARTH_KM, _AIR_KM = 6360.0, 80.0
 # For each kilometre where each is densest: air, aerosols and ozone
 _SCATTERED = np.array([(5.8e-3, 13.6e-3, 33.1e-3), (0.02, 0.02, 0.02), (0, 0, 0)])
-_LOST = _SCATTERED + [(0, 0, 0), (0.003, 0.003, 0.003), (1.5e-3, 1.9e-3, 0.085e-3)]
+_LOST = _SCATTERED + [(0, 0, 0), (0.003, 0.003, 0.003), (2.3e-3, 2.55e-3, 0.1e-3)]
 _FORWARDS = 0.72  # the mean cosine of the angle through which aerosols scatter
 _AGAIN = 1.1  # light that is scattered more than once, as a share of what is scattered once
 _GROUND, _CLOUD_SHARE = np.array([0.13, 0.14, 0.1]), 0.14
-_OVERCAST, _OVERCAST_LEVEL = np.array([0.94, 1.0, 1.1]), 0.62
+_OVERCAST, _OVERCAST_LEVEL = np.array([0.93, 1.0, 1.1]), 0.68
 _SIDE = 32
 
 
@@ -78,8 +78,8 @@ def daylight(time_of_day: TimeOfDay) -> Daylight:
     heading = np.array([math.cos(round_rad), math.sin(round_rad)])
     from_above = np.vstack([np.outer(heading, along), up / 2, up / 2])
     on_ground = up + sun[2] * sunlight
-    # The eye adapts to the light's strength, and to most of its colour.
-    gain = (on_ground @ LUMINANCE / on_ground) ** 0.6
+    # The eye adapts to the light's strength, and to some of its colour.
+    gain = (on_ground @ LUMINANCE / on_ground) ** 0.35
     gain *= level / (gain * on_ground @ LUMINANCE)
     return Daylight(
         np.append(sun[0] * heading, sun[2]),
@@ -120,8 +120,8 @@ def _scattered(ways: Floats, sun: Floats) -> Floats:
     haze = (1 - _FORWARDS**2) / (4 * np.pi) / (1 + _FORWARDS**2 - 2 * _FORWARDS * cosine) ** 1.5
     phases = np.dstack([air, haze, 0 * air])[..., None, :]
     # What has been scattered before comes from the whole sky, and so is bluer than the sun.
-    again = _AGAIN / (4 * np.pi) * _let_through(np.array([0, 0, _EARTH_KM + 6]), sun) ** 0.6
-    again *= np.array([0.62, 0.82, 1.1]) * math.sqrt(sun[2] + 0.02)
+    again = _AGAIN / (4 * np.pi) * _let_through(np.array([0, 0, _EARTH_KM + 12]), sun) ** 0.3
+    again *= np.array([0.6, 0.84, 1.15]) * math.sqrt(sun[2] + 0.02)
     added = lit * ((amounts * phases) @ _SCATTERED) + again * (amounts @ _SCATTERED)
     return (reaching * added).sum(axis=-2)
 

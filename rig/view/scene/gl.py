@@ -18,7 +18,7 @@ CUBE_FACES = range(GL.GL_TEXTURE_CUBE_MAP_POSITIVE_X, GL.GL_TEXTURE_CUBE_MAP_POS
 _MOST_ANISOTROPY = 0x84FE  # of an extension that every real graphics card has
 # Each of these has a texture unit to itself. Any other sampler reads unit 0.
 _SAMPLERS = (
-    "shadow_maps", "noise", "clear_sky", "surroundings",
+    "shadow_maps", "noise", "billows", "clear_sky", "surroundings",
     "film_colour", "film_sheen", "film_depth", "film_nearby",
 )  # fmt: skip
 _UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS, 1)}
@@ -145,6 +145,7 @@ class Sampler:
                 GL.GL_TEXTURE_MIN_FILTER: GL.GL_LINEAR_MIPMAP_LINEAR if mipmaps else GL.GL_LINEAR,
                 GL.GL_TEXTURE_WRAP_S: wrap,
                 GL.GL_TEXTURE_WRAP_T: wrap,
+                GL.GL_TEXTURE_WRAP_R: wrap,
                 GL.GL_TEXTURE_COMPARE_MODE: compares * GL.GL_COMPARE_REF_TO_TEXTURE,
             }.items():
                 GL.glTexParameteri(target, key, value)
@@ -159,11 +160,12 @@ class Sampler:
         self.shrink()
 
     def fill(self, kind: int, image: NDArray[Any]) -> None:
-        height, width, channels = image.shape
-        layout = GL.GL_RGB if channels == 3 else GL.GL_RGBA, GL.GL_FLOAT
+        """Takes an image, or a stack of them, whose last axis is of 1, 3 or 4 channels."""
+        channels, *size = image.shape[::-1]
+        layout = {1: GL.GL_RED, 3: GL.GL_RGB, 4: GL.GL_RGBA}[channels], GL.GL_FLOAT
+        make = GL.glTexImage3D if len(size) == 3 else GL.glTexImage2D
         with self._in_hand():
-            data = np.ascontiguousarray(image, np.float32)
-            GL.glTexImage2D(self.target, 0, kind, width, height, 0, *layout, data)
+            make(self.target, 0, kind, *size, 0, *layout, np.ascontiguousarray(image, np.float32))
         self.shrink()
 
     def shrink(self) -> None:

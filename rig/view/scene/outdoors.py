@@ -27,7 +27,7 @@ _FRAME = np.dtype(
             "view_projection": (4, 4), "viewport": 4, "eye": 3, "time_s": (), "sun": 3,
             "fog_per_m": (), "display": 4, "haze": 3, "overcast": (), "zenith": 3,
             "least_cover": (), "sunlight": 4, "water": 4, "lens": 4, "skylight": (4, 4),
-            "to_shadow_map": (4, 4, 4),
+            "to_shadow_map": (5, 4, 4),
         }.items()
     ]
 )  # fmt: skip

@@ -40,6 +40,7 @@ from track.scenery.objects import parts_of
 _FOG_PER_M = 1 / 1700
 _MOST_FILMS = 2  # a headset's eyes and the window differ in size
 _SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
+_MIRROR_KEPT_S = 0.025  # at low quality, so it is drawn for every other frame
 _MIRROR_HEIGHT_M, _MIRROR_DOWN_RAD = 1.0, 0.06  # so that most of it is road
 
 
@@ -58,6 +59,7 @@ class Scene:
         self._outdoors = Outdoors(fine, fine and not software, _FOG_PER_M)
         self._shadows = Shadows(self._outdoors) if fine else None
         self.mirror = gl.Target((960, 200) if fine else (288, 60))
+        self._mirrored = -1, 0.0  # which car's picture it holds, and from when
         self._guide: Chunks | None = None
         self._films: dict[tuple[int, int], Film] = {}
 
@@ -128,7 +130,10 @@ class Scene:
         if self._shadows:
             heading = np.array([math.cos(yaw_rad), math.sin(yaw_rad), 0])
             self._shadows.cast(car_m, heading, self._cast_scenery_shadows, self._cast_cars_shadows)
-        if Shown.LIVE in self._shown or needs_mirror:
+        followed, mirrored_s = self._mirrored
+        is_fresh = followed == self._frame.followed and 0 < row.time_s - mirrored_s < _MIRROR_KEPT_S
+        if (Shown.LIVE in self._shown or needs_mirror) and (self.fine or not is_fresh):
+            self._mirrored = self._frame.followed, float(row.time_s)
             GL.glBindTexture(GL.GL_TEXTURE_2D, 0)
             _clear(self.mirror.name)
             eye = tuple((car_m + (0, 0, _MIRROR_HEIGHT_M)).tolist())

@@ -1,4 +1,8 @@
-"""The sun's shadows: four maps of depths round the car, each wider and coarser than the last."""
+"""The sun's shadows: maps of depths round the car, each wider and coarser than the last.
+
+The cars have two, which are drawn for every frame. The scenery has three, which are drawn only
+when the car has moved on.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -18,15 +22,16 @@ _TEXELS, _DEPTH_M = 2048, 3000.0
 class _Cascade(NamedTuple):
     radius_m: float
     step_texels: int  # it moves by whole texels, or shadows would crawl; with 0 it rides the car
-    has_cars: bool  # and so is drawn for every frame
+    of_cars: bool
 
 
 # The first keeps the shadows in the cockpit still.
 _CASCADES = (
     _Cascade(7.0, 0, True),
-    _Cascade(48.0, 8, True),
-    _Cascade(220.0, 128, False),
-    _Cascade(1100.0, 192, False),
+    _Cascade(52.0, 1, True),
+    _Cascade(60.0, 160, False),
+    _Cascade(260.0, 160, False),
+    _Cascade(1200.0, 160, False),
 )
 
 
@@ -61,23 +66,21 @@ class Shadows:
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glPolygonOffset(2.0, 3)
         at_m, ahead = (self._axes @ car_m).tolist(), (self._axes @ heading).tolist()
-        for layer, (radius_m, step_texels, has_cars) in enumerate(_CASCADES):
+        for layer, (radius_m, step_texels, of_cars) in enumerate(_CASCADES):
             centre_m = at_m
             if step_m := step_texels * 2 * radius_m / _TEXELS:
                 centre_m = [
                     round((at + 0.5 * radius_m * way) / step_m) * step_m
                     for at, way in zip(at_m, ahead)
                 ]
-            if not has_cars and centre_m == self._centres_m[layer]:
+            if not of_cars and centre_m == self._centres_m[layer]:
                 continue
             self._centres_m[layer], view = centre_m, self._from_the_sun(centre_m, radius_m)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffers[layer])
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             self._outdoors.set_shadow_map(layer, view.matrix)
             self._outdoors.look(view)
-            scenery(view)
-            if has_cars:
-                cars(view)
+            (cars if of_cars else scenery)(view)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def delete(self) -> None:

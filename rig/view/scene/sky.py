@@ -1,5 +1,6 @@
 """The sky's dome, and at high quality the pictures of it that light the scene."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -10,7 +11,7 @@ from rig.view.scene import gl
 from rig.view.scene.cameras import View
 from rig.view.scene.triangles import WIDTHS, quads, rings
 
-_FACE_TEXELS, _NOISE_TEXELS = 128, 256
+_FACE_TEXELS = 128
 # The directions of a cube map's right, up and ahead on each of its faces
 _FACES = np.array([
     [(0, 0, -1), (0, -1, 0), (1, 0, 0)], [(0, 0, 1), (0, -1, 0), (-1, 0, 0)],
@@ -23,12 +24,20 @@ class Sky:
     def __init__(self, fine: bool) -> None:
         dome = rings([0, 1, 1, 0], [-1, -0.05, 0.5, 1], 8)[0 if fine else 8 :]
         self._dome = gl.Mesh(quads(dome, 0, "plain", (1, 1, 1), -dome.mean(axis=1)), WIDTHS)
-        self._noise = gl.Sampler("noise", repeats=True, mipmaps=True)
-        self._noise.fill(GL.GL_RGBA16F if fine else GL.GL_RGBA8, _noise())
+        self.textures = [gl.Sampler("noise", repeats=True, mipmaps=True)]
+        # For clouds, mist, puddles and patches
+        fields = [_noise((256, 256), *one) for one in ((5, 2.3), (8, 1.7), (5, 1.7), (2, 1.2))]
+        self.textures[0].fill(GL.GL_RGBA16F if fine else GL.GL_RGBA8, 0.5 + np.dstack(fields) / 8)
+        self._framebuffer = GL.glGenFramebuffers(1)
+        if not fine:
+            return
+        billows = gl.Sampler("billows", GL.GL_TEXTURE_3D, repeats=True, mipmaps=True)
+        # Folding noise makes round heaps with creases between them.
+        folded = np.abs(_noise((64,) * 3, 3, 3.2)) + 0.45 * np.abs(_noise((64,) * 3, 10, 2.5))
+        billows.fill(GL.GL_R16F, 0.2 + folded[..., None] / 4)
         self._clear = gl.Sampler("clear_sky")
         self._around = gl.Sampler("surroundings", GL.GL_TEXTURE_CUBE_MAP, mipmaps=True)
-        self._framebuffer = GL.glGenFramebuffers(1)
-        self.textures = [self._noise, self._clear, self._around] if fine else [self._noise]
+        self.textures += [billows, self._clear, self._around]
         GL.glEnable(GL.GL_TEXTURE_CUBE_MAP_SEAMLESS)
 
     def draw(self) -> None:
@@ -52,16 +61,17 @@ class Sky:
 
     def delete(self) -> None:
         GL.glDeleteFramebuffers(1, [self._framebuffer])
-        for owner in (self._dome, self._noise, self._clear, self._around):
+        for owner in (self._dome, *self.textures):
             owner.delete()
 
 
-def _noise() -> Floats:
-    """Returns four fields that tile, about ½ ± ⅛: clouds, their billows, puddles and patches."""
-    side = _NOISE_TEXELS
-    cycles = np.hypot(np.fft.fftfreq(side)[:, None], np.fft.rfftfreq(side)) * side
-    coarsest, slope = np.array([(5, 2.3), (8, 1.7), (5, 1.7), (2, 1.2)]).T[..., None, None]
+@functools.cache
+def _noise(shape: tuple[int, ...], coarsest: int, slope: float) -> Floats:
+    """Returns a field that tiles, with a deviation of 1. It fades from that many cycles across."""
+    side = shape[0]
+    axes = [np.fft.fftfreq(side)] * (len(shape) - 1) + [np.fft.rfftfreq(side)]
+    cycles = side * np.sqrt(sum(axis**2 for axis in np.meshgrid(*axes, indexing="ij", sparse=True)))
     gain = np.hypot(cycles, coarsest) ** -slope * (cycles > coarsest / 3) * (cycles < side / 3)
-    phases = np.random.default_rng(3).random(gain.shape, np.float32)
-    fields = np.fft.irfft2(gain * np.exp(2j * np.pi * phases))
-    return np.dstack(0.5 + fields / fields.std(axis=(1, 2), keepdims=True) / 8)
+    phases = np.random.default_rng([coarsest, round(10 * slope)]).random(gain.shape, np.float32)
+    field = np.fft.irfftn(gain * np.exp(2j * np.pi * phases))
+    return field / field.std()

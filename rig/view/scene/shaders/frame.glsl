@@ -11,7 +11,7 @@ layout(std140) uniform Frame {
     vec4 water;              // the rain, and how wet the road is on the racing line and off it
     vec4 lens;               // x + y / distance is a depth from -1 to 1; z is a pixel's angle
     mat4 skylight;           // times a normal and 1, it is the light from all but the sun
-    mat4 to_shadow_map[4];
+    mat4 to_shadow_map[5];   // two of the cars, and three of the scenery
 };
 #define eye eye_and_time.xyz
 #define time_s eye_and_time.w

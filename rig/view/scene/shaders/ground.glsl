@@ -16,10 +16,12 @@ uniform vec4 finishes[128];  // each layer's kind, roughness, metal and relief
 
 passed vec3 at_texel;
 passed vec4 tint;
-#if defined(FINE) || defined(WET)
+#ifdef FINE
 passed vec3 world;
 passed vec4 facing;  // and how wet it is
 flat passed vec4 finish;
+#elif defined(WET)
+passed vec4 soaked;  // x, y, how wet the paving is, and the eye's height above it
 #endif
 
 #ifdef VERTEX
@@ -29,10 +31,15 @@ void main() {
     gl_Position = view_projection * vec4(placed, 1.0);
     at_texel = texel;
     tint = colour;
-#if defined(FINE) || defined(WET)
+    float wet = mix(water.z, water.y, normal_and_line.w);
+#ifdef FINE
     world = placed;
-    facing = vec4(normal_and_line.xyz, mix(water.z, water.y, normal_and_line.w));
+    facing = vec4(normal_and_line.xyz, wet);
     finish = of_layer;
+#elif defined(WET)
+    bool is_paved = of_layer.x == PAVED;
+    soaked = vec4(placed.xy, is_paved ? wet : 0.0, dot(eye - placed, normal_and_line.xyz));
+    tint.rgb *= 1.0 - min(3.0 * wet, 1.0) * (is_paved ? 0.42 : 0.13);
 #endif
 #if !defined(FINE) && !defined(EXACT)
     if (of_layer.x != GLOWING) tint.rgb *= daylight(normal_and_line.xyz);
@@ -42,13 +49,12 @@ void main() {
 uniform sampler2DArray textures;
 layout(location = 0) out vec4 pixel;
 
-#ifdef WET
-// How much of a pixel is under standing water, which gathers only on level paving.
-float puddle() {
-    float low = texture(noise, world.xy / 47.0).b + 0.2 * facing.w * facing.w;
-    return smoothstep(0.74, 0.8, low) * smoothstep(0.15, 0.4, facing.w) * smoothstep(0.985, 0.997, facing.z);
+const float PUDDLES_M = 47.0;  // after which they repeat
+
+// How much of a pixel is under standing water, where the road dips by so much.
+float puddle(float dip, float wet) {
+    return clamp(16.0 * (dip + 0.2 * wet * wet - 0.76), 0.0, 1.0) * clamp(4.0 * wet - 0.6, 0.0, 1.0);
 }
-#endif
 
 #if defined(DEPTH_ONLY)
 void main() {
@@ -111,7 +117,8 @@ void main() {
     }
     float relief_m = finish.w, film = 0.0;
 #ifdef WET
-    float damp = smoothstep(0.0, 0.35, facing.w), pool = puddle();
+    float damp = smoothstep(0.0, 0.35, facing.w), pool = puddle(texture(noise, world.xy / PUDDLES_M).b, facing.w);
+    pool *= smoothstep(0.985, 0.997, normal.z);  // none stands on a slope
     surface.albedo *= 1.0 - damp * (kind == PAVED ? 0.58 : kind == SOIL ? 0.35 : 0.15);
     if (kind == PAVED) {
         film = max(smoothstep(0.08, 0.7, facing.w + 0.9 * (grain - 0.5) * damp), pool);
@@ -139,10 +146,9 @@ void main() {
     if (texel.a < max(0.5 - distance_m / 1000.0, 0.3)) discard;
 #endif
 #ifdef WET
-    float is_paved = float(finish.x == PAVED), pool = puddle();
-    float grazing = square(square(1.0 - min(dot(eye - world, facing.xyz) / distance_m, 1.0)));
-    colour *= 1.0 - min(3.0 * facing.w, 1.0) * (0.15 + 0.25 * is_paved);
-    float mirrors = is_paved * min(grazing, 1.0) * (0.5 * min(1.4 * facing.w, 1.0) + 0.3 * pool);
+    float pool = puddle(textureLod(noise, soaked.xy / PUDDLES_M, 0.0).b, soaked.z);
+    float grazing = square(square(1.0 - clamp(soaked.w * gl_FragCoord.w, 0.0, 1.0)));
+    float mirrors = grazing * (min(0.7 * soaked.z, 0.5) + pool * 12.0 / (distance_m + 30.0));
     colour = mix(colour, haze_and_overcast.rgb, mirrors);
 #endif
     pixel = vec4(fogged(colour, distance_m), tint.a * texel.a);

@@ -27,7 +27,7 @@ vec3 encoded(vec3 light) {
 vec3 displayed(vec3 light) {
     const float KNEE = 0.6;
     float grey = dot(light, LUMINANCE);
-    light *= 1.1 * (grey + 0.012) / (grey + 0.03);  // film's toe
+    light *= 1.2 * (grey + 0.011) / (grey + 0.03);  // film's toe
     float peak = max(max(light.r, light.g), max(light.b, KNEE));
     float kept = 1.0 - square(1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
     return encoded(mix(vec3(kept), light * kept / peak, 1.0 / (1.0 + 0.2 * (peak - kept))));
@@ -99,24 +99,27 @@ uniform samplerCube surroundings;
 layout(location = 1) out vec4 sheen;
 vec2 last_mirrored;  // the first two of those, for whatever was last shaded
 
-// 1 in full sun. Each map fades into the next towards its edge.
-float sunlit(vec3 world, vec3 normal) {
+// 1 where these maps have no shadow. Each fades into the next towards its edge.
+float lit_in(int first, int last, vec3 world, vec3 normal) {
     float texel = 1.0 / float(textureSize(shadow_maps, 0).x), shaded = 0.0, left = 1.0;
-    for (int layer = 0; layer < 4 && left > 0.0; layer++) {
+    for (int layer = first; layer <= last && left > 0.0; layer++) {
         mat4 map = to_shadow_map[layer];
         float texel_m = 2.0 * texel / length(vec2(map[0].x, map[1].x));
         vec3 at = (map * vec4(world + 1.7 * texel_m * normal, 1.0)).xyz;
         float share = left * (1.0 - smoothstep(0.8, 0.98, max(max(abs(at.x), abs(at.y)), abs(at.z))));
-        if (share <= 0.0) continue;
         at = at * 0.5 + 0.5;
-        for (int tap = 0; tap < 8; tap++) {
+        for (int tap = 0; tap < 6 && share > 0.0; tap++) {
             float angle = 2.39996 * float(tap);
-            vec2 aside = 0.58 * texel * sqrt(float(tap) + 0.5) * vec2(cos(angle), sin(angle));
-            shaded += share / 8.0 * (1.0 - texture(shadow_maps, vec4(at.xy + aside, layer, at.z)));
+            vec2 aside = 0.62 * texel * sqrt(float(tap) + 0.5) * vec2(cos(angle), sin(angle));
+            shaded += share / 6.0 * (1.0 - texture(shadow_maps, vec4(at.xy + aside, layer, at.z)));
         }
         left -= share;
     }
     return 1.0 - shaded;
+}
+
+vec3 sunshine_at(vec3 world, vec3 normal) {
+    return overcast < 1.0 ? sunlight.rgb * lit_in(0, 1, world, normal) * lit_in(2, 4, world, normal) : vec3(0.0);
 }
 
 // The sun's glint, as a share of `sunlight`: GGX's facets, which hide each other as Smith has it.
@@ -127,7 +130,8 @@ vec3 glint(vec3 straight_on, float roughness, vec3 normal, vec3 look) {
     float facets = square(spread / (square(along) * (square(spread) - 1.0) + 1.0));
     float seen = 0.5 / max(mix(2.0 * sunward * facing, sunward + facing, spread), 1e-4);
     float grazing = pow(clamp(1.0 - dot(halfway, sun), 0.0, 1.0), 5.0);
-    return mix(straight_on, vec3(1.0), grazing) * facets * seen * sunward;
+    // What is very rough, such as grass, shades its own glints.
+    return mix(straight_on, vec3(1.0), grazing) * facets * seen * sunward * min(2.2 - 2.2 * roughness, 1.0);
 }
 
 // How much of its surroundings a surface reflects: Fresnel's rise, which roughness takes away.
@@ -156,7 +160,7 @@ vec3 shade(Material surface, vec3 world) {
     float roughness = steadied(surface.roughness, normal), lacquer = steadied(0.05, normal);
     // Leaves stand for a whole crown, so the cards that carry them must not shade each other.
     vec3 tested = world + 4.0 * surface.translucency * sun;
-    vec3 sunshine = overcast < 1.0 ? sunlight.rgb * sunlit(tested, normal) : vec3(0.0);
+    vec3 sunshine = sunshine_at(tested, normal);
 
     vec3 straight_on = mix(vec3(0.04), surface.albedo, surface.metal);
     vec3 mirrors = reflectance(straight_on, roughness, facing);
@@ -185,7 +189,7 @@ vec4 shade_glass(vec3 tint, float opacity, vec3 normal, vec3 world) {
     float distance_m = distance(world, eye), roughness = steadied(0.03, normal);
     vec3 look = (world - eye) / distance_m;
     float mirrors = reflectance(vec3(0.08), 0.0, clamp(-dot(normal, look), 0.0, 1.0)).r;  // of two faces
-    vec3 sunshine = overcast < 1.0 ? sunlight.rgb * sunlit(world, normal) : vec3(0.0);
+    vec3 sunshine = sunshine_at(world, normal);
     vec3 light = mirrors * reflected(reflect(look, normal), roughness)
         + sunshine * glint(vec3(0.08), roughness, normal, look)
         + opacity * (1.0 - mirrors) * linear(tint) * from_sky(normal);

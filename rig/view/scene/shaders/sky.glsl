@@ -13,46 +13,57 @@ in vec3 direction;
 layout(location = 0) out vec4 pixel;
 
 #ifdef FINE
-const float BASE_KM = 1.3, THICK_KM = 0.75, TILE_KM = 26.0;
-const int SLICES = 20;
+uniform sampler3D billows;
 
-// How dense a heap of cloud is, from 0 at its base to 1 at the highest tops.
-float heaped(vec2 at_km, float height, float level, float blur) {
-    vec2 at = (at_km + vec2(0.006 * time_s, 0.0)) / TILE_KM;
-    float billows = textureLod(noise, 4.3 * at + height * vec2(0.035, 0.05), blur + 0.5).g;
-    float heap = textureLod(noise, at, max(blur - 2.0, 0.0)).r + 0.24 * (billows - 0.5);
-    return heap - level - 0.15 * height * height - 0.05 * square(max(1.0 - 7.0 * height, 0.0));
+const float BASE_KM = 1.4, THICK_KM = 0.8, TILE_KM = 30.0;
+const int SLICES = 26;
+
+// Above 0 inside a smooth heap of cloud. Its z is from the clouds' base.
+float heaped(vec3 at_km, float level) {
+    float height = at_km.z / THICK_KM, heap = textureLod(noise, at_km.xy / TILE_KM, 0.6).r - level;
+    return heap - 0.2 * height * height - 0.06 * square(max(1.0 - 9.0 * height, 0.0));
+}
+
+float billowed(vec3 at_km, float level, float blur) {
+    return heaped(at_km, level) + 0.2 * (textureLod(billows, at_km / 2.3, blur).r - 0.5);
 }
 
 // Marches up through the layer of fair-weather clouds, and lays them over the sky behind.
 vec3 with_heaps(vec3 behind, vec3 way) {
-    float slant = 1.0 / (way.z + 0.045), towards_sun = dot(way, sun);  // the layer curves with the earth
-    float level = 0.585 - 0.3 * overcast + 0.2 * smoothstep(0.97, 1.0, towards_sun) * (1.0 - overcast);
-    float blur = max(log2(45.0 * slant * sqrt(slant) * lens.z), 0.0), clear = 1.0;
-    vec3 sunshine = sunlight.rgb * (0.85 + 0.1 / (1.1 - towards_sun));
-    vec3 shaded = 0.85 * from_sky(UP) + 0.13 * sunlight.rgb, light = vec3(0.0);
-    float offset = fract(52.98292 * fract(dot(gl_FragCoord.xy, vec2(0.06711, 0.005837))));
-    for (int slice = 0; slice < SLICES && clear > 0.02; slice++) {
-        float height = (float(slice) + mix(0.5, offset, 0.6)) / float(SLICES);
-        vec2 at_km = way.xy * slant * (BASE_KM + THICK_KM * height);
-        float density = heaped(at_km, height, level, blur);
-        if (density <= 0.0) continue;
-        float over = heaped(at_km + 0.22 * sun.xy, height + 0.22 * sun.z / THICK_KM, level, blur);
-        float cover = 1.0 - exp(-density * 13.0 * sqrt(slant));
-        light += clear * cover * (shaded + sunshine * mix(exp(-22.0 * max(over + 0.01, 0.0)), height, 0.25));
+    float slant = 1.0 / (way.z + 0.04), towards_sun = dot(way, sun);  // the layer curves with the earth
+    float level = 0.6 - 0.3 * overcast + 0.2 * smoothstep(0.96, 1.0, towards_sun) * (1.0 - overcast);
+    level += 0.085 * (textureLod(billows, 5.0 * way, 0.0).r - 0.5);  // frays the edges
+    float blur = max(log2(0.5 * slant), 0.0), clear = 1.0, before = -0.03, slice = 1.0;
+    vec3 sunshine = sunlight.rgb * (0.62 + 0.1 / (1.12 - towards_sun));
+    vec3 shaded = 0.8 * from_sky(UP) + 0.11 * sunlight.rgb, light = vec3(0.0);
+    vec3 base_km = vec3(way.xy * slant * BASE_KM, 0.0), step_km = vec3(way.xy * slant, 1.0) * THICK_KM / SLICES;
+    base_km.x += 0.006 * time_s;
+    for (; slice <= SLICES && clear > 0.03; slice++) {
+        while (before < 0.0 && slice < SLICES && heaped(base_km + slice * step_km, level) < -0.06) slice++;
+        float now = billowed(base_km + slice * step_km, level, blur);
+        float most = max(now, before), least = min(now, before), rising = sign(now - before);
+        before = now;
+        if (most <= 0.0) continue;
+        // Only the part of the step that is inside counts, so no slices show and nothing is dithered.
+        float inside = min(most / max(most - least, 1e-5), 1.0);
+        float cover = 1.0 - exp(-100.0 * length(step_km) * inside * (most + max(least, 0.0)));
+        vec3 at_km = base_km + (slice - 0.5 + 0.5 * rising * (1.0 - inside)) * step_km;
+        float over = max(billowed(at_km + 0.1 * sun, level, blur) + 0.02, 0.0)
+            + max(heaped(at_km + 0.35 * sun, level) + 0.02, 0.0);
+        light += clear * cover * (shaded + sunshine * mix(exp(-16.0 * over), at_km.z / THICK_KM, 0.3));
         clear *= 1.0 - cover;
     }
-    return mix(behind, light + clear * behind, exp(-0.07 * slant) * smoothstep(0.0, 0.04, way.z));
+    return mix(behind, light + clear * behind, exp(-0.075 * slant) * smoothstep(0.0, 0.05, way.z));
 }
 
 vec3 clouded(vec3 way) {
     vec2 flat_at = way.xy / (max(way.z, 0.0) + 0.12);
     vec2 drift = vec2(0.0004 * time_s, 0.0);
-    float wisps = texture(noise, mat2(0.02, 0.07, -0.012, 0.11) * flat_at).a;
+    float wisps = texture(noise, mat2(0.03, 0.06, -0.025, 0.09) * flat_at).a;
     float rolls = 0.6 * texture(noise, 0.06 * flat_at + drift).r + 0.4 * texture(noise, 0.11 * flat_at + 3.0 * drift).b;
     float risen = smoothstep(0.0, 0.22, way.z);
     vec3 light = open_sky(way);
-    light = mix(light, from_sky(UP) + 0.5 * sunlight.rgb, 0.3 * risen * smoothstep(0.52, 0.85, wisps) * (1.0 - overcast));
+    light = mix(light, from_sky(UP) + 0.5 * sunlight.rgb, 0.2 * risen * smoothstep(0.52, 0.85, wisps) * (1.0 - overcast));
     if (overcast < 1.0 && way.z > 0.0) light = mix(with_heaps(light, way), light, square(overcast));
     return light * mix(1.0, 0.8 + (2.6 - 1.2 * rain) * (0.5 - rolls), square(overcast) * risen);
 }
