@@ -18,6 +18,7 @@ from rig.logs.placing import (
     on_circuit,
     path_of,
 )
+from rig.logs.weather import weather_differences
 from rig.planning.corner_table import NumberedCorner, corner_table
 from rig.runs.laps import Lap
 from rig.runs.rebuild import scenario_of
@@ -98,8 +99,9 @@ class Comparison(NamedTuple):
     distance_m: Floats
     delta_s: Floats  # B's time less A's
     corners: list[CornerLoss]
-    differences: list[str]  # of car, set-up, track or sound
+    differences: list[str]  # of weather, car, set-up, track or sound
     ends: Ends  # a lap from a standing start does not lead into itself
+    weather: list[str]  # those of the differences that are the weather's
 
     def steps(self, first: int, last: int) -> Floats:
         """Returns the indices of these steps and all between, which may cross the start line."""
@@ -196,10 +198,13 @@ def compare_laps(
     mapped = corners if circuit else None
     losses = _corner_losses((a.traces, b.traces), along_m, mapped, ends, has_lines)
     name = circuit.spec.name if circuit else paths[0].stem
-    differences = _differences(runs)
+    weather = weather_differences(
+        [one.rows_of(lap) if isinstance(one, Recording) else None for one, lap in sides]
+    )
+    differences = weather + _differences(runs)
     if len(runs) == 2 and a.audio != b.audio:
         differences.append(_SOUND_DIFFERED)
-    return Comparison(name, (a, b), along_m, delta_s, losses, differences, ends)
+    return Comparison(name, (a, b), along_m, delta_s, losses, differences, ends, weather)
 
 
 def _corner_losses(

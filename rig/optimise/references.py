@@ -21,6 +21,7 @@ from rig.runs.recording import Recording
 from rig.simulation.scenario import Scenario
 from rig.world.channels import Row
 
+_STEADY_WEATHER = "rain", "wind_mps", "wind_from_deg", "gusts"
 OWN_BEST, OPTIMISED, AUTOPILOT = "your best", "the optimised lap", "the autopilot"
 
 
@@ -29,10 +30,11 @@ def best_lap(run: Recording) -> Lap:
 
 
 class References:
-    """The laps to learn from for one car, as it is set up, on one track."""
+    """The laps to learn from for one car, as it is set up, on one track in steady weather."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self._alone = Scenario(scenario.car, scenario.circuit)
+        weather = {name: getattr(scenario, name) for name in _STEADY_WEATHER}
+        self._alone = Scenario(scenario.car, scenario.circuit, **weather)
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._logs = {path.name: path for path in sorted((folders.home() / "logs").glob("*.*"))}
 
@@ -69,7 +71,7 @@ class References:
 
     def optimise(self, progress: Callable[[int, int], object]) -> None:
         self.recorded[OPTIMISED] = Recording(
-            optimise_lap(self._alone, False, 0, None, progress).run
+            optimise_lap(self._alone.in_fine_weather(), False, 0, None, progress).run
         )
 
     def open(self, name: str) -> Recording | Log:

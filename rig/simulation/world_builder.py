@@ -26,6 +26,7 @@ from vehicle.model import kind_numbers
 from vehicle.road_contact import RoadContact, tilt_on
 from vehicle.state import rolling_state
 from vehicle.units import STEP_S
+from vehicle.wear import compound_for
 
 if TYPE_CHECKING:
     from rig.simulation.scenario import Scenario
@@ -79,7 +80,6 @@ class WorldBuilder:
             solids=self.solids,
             cones=self._planner.cones.copy(),
         )
-        world.cars["wetness"] = world.rules[0].weather.line_wetness
         self._fill_and_fit(world)
         if scenario.distance_m is not None:
             start_at(world, CarStart(scenario.distance_m, 0.0, 0.0, scenario.speed_mps))
@@ -99,11 +99,13 @@ class WorldBuilder:
         scenario = self._scenario
         timed_laps = scenario.seconds and scenario.seconds / scenario.planned_s
         laps = min(filter(None, (scenario.laps, timed_laps)), default=None)
+        wetness = float(world.rules[0].weather.line_wetness)
+        world.cars["wetness"] = world.cars["condition"]["wetness"] = wetness
         for index, number in enumerate(scenario.spec_numbers):
             car = scenario.specs[number]
             fuel_kg, burn_scale = fuel_for(car, scenario.wear, laps, self.laps_fuel_kg[number])
             ageing = ageing_on(scenario.circuit.spec, car, scenario.wear, burn_scale)
-            ready_car(world, index, ageing, fuel_kg)
+            ready_car(world, index, ageing, fuel_kg, compound_for(world.models[number], wetness))
 
     def _rules(self) -> Records[Rules]:
         scenario, table = self._scenario, zeros(Rules, 1)

@@ -13,7 +13,7 @@ REAR_WING_MPS = 4.0, 12.0  # it stands above the crash structure
 CORNER_MPS = 2.5, 12.0
 _END_PLATE_SHARE = 0.6  # of a blow from the side, that the front wing's tip feels
 _TORN_OFF_FROM = 0.75
-_REAR_PULL_SHARE = 0.5
+PULL_RAD, _REAR_PULL_SHARE = 0.015, 0.5  # of a ruined front corner
 _NOSE_CHANGE_S, _REAR_WING_CHANGE_S, _CORNER_CHANGE_S = 7.0, 18.0, 14.0
 
 
@@ -62,10 +62,10 @@ def downforce_lost(damage: CarDamage, axle: int) -> float:
 
 
 @inline
-def pull_share(damage: CarDamage) -> float:
-    """Returns the pull to the left, where 1 is that of a ruined front left corner."""
+def pull_rad(damage: CarDamage) -> float:
+    """Returns the steering to the left that the bent corners amount to. Each pulls to its side."""
     corners = damage.corners
-    return corners[0] - corners[1] + _REAR_PULL_SHARE * (corners[2] - corners[3])
+    return PULL_RAD * (corners[0] - corners[1] + _REAR_PULL_SHARE * (corners[2] - corners[3]))
 
 
 @subroutine

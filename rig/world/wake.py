@@ -1,7 +1,7 @@
 """The downforce that a car loses in the wake of another.
 
-Formula 1's own simulations gave a loss of 47 % at 10 m and 35 % at 20 m for the cars of 2021, and
-18 % and 4 % for those of 2022. This wake takes 18 % at 10 m and 11 % at 20 m.
+Formula 1's own simulations gave a loss of 47 % at 10 m and 35 % at 20 m, from nose to nose, for the
+cars of 2021, and of 18 % at 10 m for those of 2022. This wake lies between the two.
 """
 
 import math

@@ -130,6 +130,11 @@ class _Coach:
         canvas.text(ASIDE, 30, f"Your lap {own.lap}: {lap_clock(own.time_s)}", 26, AMBER)
         theirs = f"{self._name[:1].upper()}{self._name[1:28]}: {lap_clock(good.time_s)}"
         canvas.text(ASIDE + width, 30, theirs, 26, GREEN, 1)
+        if self._comparison.weather:
+            words = (
+                "These laps were driven in different weather, so not all of this is yours to gain."
+            )
+            canvas.text(ASIDE, 62, words, 16, AMBER)
         if not self._advice:
             words = "No corner cost you time."
             if own.time_s > good.time_s + 0.1:
