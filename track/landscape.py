@@ -42,11 +42,11 @@ class Landscape:
         corners = self.points[self.triangles[triangle]]
         normal = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         rise_m = -((points - corners[:, 0, :2]) * normal[:, :2]).sum(axis=1) / normal[:, 2]
-        near, left_m, out_m = self._beside_road(points)
+        near, left_m, out_m = self.beside_road(points)
         on_verge_m = heights_beside(near, left_m) - near["overpass_m"]
         return np.where((out_m < 0) | (triangle < 0), on_verge_m, corners[:, 0, 2] + rise_m)
 
-    def _beside_road(self, points: Floats) -> tuple[Records[RoadStation], Floats, Floats]:
+    def beside_road(self, points: Floats) -> tuple[Records[RoadStation], Floats, Floats]:
         """Returns the nearest stations, and the distances to the left and past the barrier."""
         distance_m, station = self._centre.query(points)
         near = self._road[station]
@@ -75,9 +75,9 @@ class Landscape:
     def _land(self, verges: Floats, hills_m: float, rng: np.random.Generator) -> Floats:
         rings, from_m = [], _CLEAR_OF_VERGE_M
         for spacing_m, to_m in _RINGS_M:
-            points = _cells_near(beside(self._road[::10]), spacing_m, to_m + 40)
+            points = cells_near(beside(self._road[::10]), spacing_m, to_m + 40)
             points += rng.uniform(-0.25, 0.25, points.shape) * spacing_m
-            out_m = self._beside_road(points)[2]
+            out_m = self.beside_road(points)[2]
             chosen = (from_m < out_m) & (out_m <= to_m)
             rings.append(np.column_stack([points[chosen], out_m[chosen]]))
             from_m = to_m + spacing_m / 2
@@ -90,7 +90,7 @@ class Landscape:
         return np.column_stack([points, np.concatenate(heights_m) + hills_m * hills])
 
 
-def _cells_near(points: Floats, spacing_m: float, reach_m: float) -> Floats:
+def cells_near(points: Floats, spacing_m: float, reach_m: float) -> Floats:
     """Returns the corners of a grid, wherever they are within about that reach of any point."""
     steps = np.arange(-np.ceil(reach_m / spacing_m), np.ceil(reach_m / spacing_m) + 1)
     own = np.unique(np.round(points / spacing_m) @ [1, 1j])

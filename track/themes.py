@@ -17,15 +17,27 @@ class Theme(NamedTuple):
     scenery: tuple[str, ...] = ("spans", "stands", "boards", "barriers")
     walls: bool = False  # all round, and not only by the line and the traps
     lane_m: float | None = None  # a public road has lanes of about this width, and no grid
+    woods: float = 0.45  # the share of the country round about, which is only seen
+    paved_m: float = 0.0  # how far behind the barriers the ground is paved, before grass begins
 
 
 THEMES = {
     "parkland": Theme(),
     "forest": Theme(
-        run_off_m=(5.0, 14.0), hills_m=70.0, plants_per_km=800, first_plant_share=0.8, clearings=3.0
+        run_off_m=(5.0, 14.0),
+        hills_m=70.0,
+        plants_per_km=800,
+        first_plant_share=0.8,
+        clearings=3.0,
+        woods=0.9,
     ),
     "desert": Theme(
-        verge="sand", trap="run_off", hills_m=28.0, plants_per_km=110, plants=("palm", "rock")
+        verge="sand",
+        trap="run_off",
+        hills_m=28.0,
+        plants_per_km=110,
+        plants=("palm", "rock"),
+        woods=0.0,
     ),
     "street": Theme(
         verge="run_off",
@@ -36,6 +48,7 @@ THEMES = {
         plants_per_km=0,
         scenery=("spans", "skyline", "houses", "boards", "barriers"),
         walls=True,
+        paved_m=230.0,
     ),
     # As format 1 has it. Its runs are replayed on what this builds, so its plan must not change.
     "city": Theme(
@@ -43,6 +56,7 @@ THEMES = {
         kerb_height_m=0.0,
         hills_m=0.0,
         scenery=("spans", "stands", "skyline", "boards", "barriers"),
+        woods=0.3,
     ),
     "motorway": Theme(
         trap=None,
@@ -63,5 +77,6 @@ THEMES = {
         hills_m=0.0,
         plants_per_km=0,
         scenery=("cones",),
+        paved_m=110.0,
     ),
 }

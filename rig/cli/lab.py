@@ -184,9 +184,9 @@ def skydive(
     words = "\n".join(lines)
     if landed:
         words += f", at {jump.landing_mps:.1f} m/s"
-    return report(
-        as_json, data | {"outcome": jump.outcome if landed else None, "events": events}, words
-    )
+        words += f"\nScore: {jump.score}, {jump.miss_m:.0f} m from the target"
+    ending = {key: getattr(jump, key) if landed else None for key in ("outcome", "miss_m", "score")}
+    return report(as_json, data | ending | {"events": events}, words)
 
 
 def _exit_order(spec: Any, out: Path | None, as_json: bool) -> None:

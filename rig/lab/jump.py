@@ -19,6 +19,8 @@ _FAILED_SHARE = 0.03  # of a canopy's drag
 _RATED_KG = 80  # the diver for whom a canopy's `descent_mps` holds
 _STEADY_AFTER = 20  # time constants of a fall
 _BODY_TURN_RADPS, _CANOPY_TURN_RADPS, _FAILED_SPIN_RADPS = 2.0, 0.8, 2.5
+_LEVEL_BELOW_M = 5.0
+_POINTS, _HALF_SCORE_M = {"soft": 100, "hard": 50, "fatal": 0}, 50.0
 
 
 def fall(mass_kg: float, drag_kg_per_m: float, seconds: float) -> tuple[float, float]:
@@ -76,9 +78,21 @@ class Jump:
             return "soft"
         return "hard" if self.landing_mps <= zone.survivable_mps else "fatal"
 
-    def wind_mps(self) -> Floats:
+    @property
+    def miss_m(self) -> float:
+        """Returns the distance across the ground to the target."""
+        return math.hypot(*self.place_m[:2])
+
+    @property
+    def score(self) -> int:
+        """Returns a landing's points, which are 100 for a soft one on the target."""
+        return round(_POINTS[self.outcome] * 0.5 ** (self.miss_m / _HALF_SCORE_M))
+
+    def wind_mps(self, altitude_m: float | None = None) -> Floats:
+        """Returns the wind at an altitude, or where the diver is."""
         altitudes_m, *parts_mps = self._winds
-        east_mps, north_mps = (np.interp(self.altitude_m, altitudes_m, one) for one in parts_mps)
+        altitude_m = self.altitude_m if altitude_m is None else altitude_m
+        east_mps, north_mps = (np.interp(altitude_m, altitudes_m, one) for one in parts_mps)
         return np.array([east_mps, north_mps, 0])
 
     def pull(self) -> None:
@@ -109,7 +123,16 @@ class Jump:
         if self.failed and self.opened == 1:
             self.cut_away()
         self.lean = -1.0 if self.canopy and self.altitude_m < 2 else 0.0
+        may_turn = self.opened == 1 and self.altitude_m > _LEVEL_BELOW_M
+        self.turn = self._homing(self.canopy) if self.canopy and may_turn else 0.0
         self.step()
+
+    def _homing(self, canopy: Canopy) -> float:
+        """Returns the turn towards the point from which the wind would carry one to the target."""
+        drift_m = self.wind_mps(self.altitude_m / 2) * self.altitude_m / canopy.descent_mps
+        east_m, north_m, _ = -drift_m - self.place_m
+        off_rad = math.remainder(math.atan2(north_m, east_m) - self.heading_rad, math.tau)
+        return min(max(2 * off_rad, -1.0), 1.0)
 
     def _mind_canopy(self) -> None:
         zone = self.spec.drop_zone

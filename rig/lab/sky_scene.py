@@ -1,165 +1,110 @@
-"""The drop zone, a diver, a canopy and an aircraft."""
+"""Draws the drop zone, and a diver over it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from OpenGL import GL
 
 from rig.base.records import Floats
-from rig.view.scene import car_parts as parts
-from rig.view.scene import gl
-from rig.view.scene.cameras import Camera, view_from
+from rig.lab import drop_zone, sky_bodies
+from rig.lab.sky_bodies import Posture
+from rig.view.scene.cameras import Camera, View, view_from
+from rig.view.scene.gl import Mesh
 from rig.view.scene.outdoors import Outdoors
-from rig.view.scene.triangles import WIDTHS, quads, rings
+from rig.view.scene.textures import TEXTURES
+from rig.view.scene.triangles import COLOUR, NONE, WIDTHS, Triangles
+from rig.world.attitude import to_world
 
-_FIELD_M, _FIELDS, _UP = 320.0, 40, (0, 0, 1)
-_CROPS = np.array(
-    [(0.36, 0.52, 0.24), (0.45, 0.58, 0.28), (0.7, 0.66, 0.38), (0.25, 0.4, 0.22), (0.5, 0.42, 0.3)]
-)
-_SUIT, _CLOTH = (0.1, 0.35, 0.85, 0.2), (0.95, 0.45, 0.1, 0.1)
-_UPRIGHT = np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])
+_HALF_HEIGHT = 0.55  # the tangent of half the view
+_EASING = 0.2  # of the way to a new posture, in each frame
+_SHADOW_BELOW_M, _TUFTS_BELOW_M, _TREES_BELOW_M = 250.0, 40.0, 1200.0
+
+
+class Sight(NamedTuple):
+    """What there is to see. A diver who is aboard has no posture."""
+
+    place_m: Floats
+    heading_rad: float
+    posture: Posture | None
+    bank_rad: float = 0.0
+    canopy: tuple[Triangles, Triangles] = NONE, NONE
 
 
 class SkyScene:
-    def __init__(self) -> None:
-        self._outdoors = Outdoors(fine=False, anisotropic=False, fog_per_m=1 / 16_000)
-        self._ground = gl.Mesh(_ground(), WIDTHS)
-        self._models = {
-            name: gl.InstancedMesh(vertices, parts.WIDTHS, parts.INSTANCE_WIDTHS)
-            for name, vertices in _bodies().items()
-        }
+    def __init__(self, ground_wind_mps: complex) -> None:
+        self._outdoors = Outdoors(fine=False, anisotropic=False, fog_per_m=1 / 22_000)
+        # Grass at two scales gives the fields a grain from any height.
+        layers = drop_zone.land(260, 1.0), drop_zone.land(TEXTURES["grass"].width_m, 0.6)
+        self._ground = Mesh(np.concatenate([drop_zone.beneath(), *layers]), WIDTHS)
+        self._markings = Mesh(drop_zone.markings(), WIDTHS)
+        self._buildings = Mesh(drop_zone.buildings(ground_wind_mps), WIDTHS)
+        self._trees, self._tufts = Mesh(drop_zone.trees(), WIDTHS), Mesh(drop_zone.tufts(), WIDTHS)
+        self._aircraft, self._moving = sky_bodies.aircraft(), Mesh(NONE, WIDTHS)
+        self._posture: Posture | None = None
 
-    def draw(
-        self,
-        size: tuple[int, int],
-        place_m: Floats,
-        heading_rad: float,
-        bank_rad: float,
-        shown: list[str],
-    ) -> None:
-        """Draws from above and behind; and from further off, to show a canopy or an aircraft."""
-        pitch_rad, away_m, raised_m = (-0.95, 5.5, 0) if shown == ["falling"] else (-0.42, 17, 2.5)
-        ahead = np.array(
-            [math.cos(heading_rad), math.sin(heading_rad), math.tan(pitch_rad)]
-        ) * math.cos(pitch_rad)
-        x_m, y_m, z_m = place_m - away_m * ahead + (0, 0, raised_m)
-        half_width, outdoors = 0.55 * size[0] / size[1], self._outdoors
+    def draw(self, size: tuple[int, int], sight: Sight) -> View:
+        """Draws from above and behind, and returns the view."""
+        outdoors, altitude_m, (top, rest) = self._outdoors, sight.place_m[2], sight.canopy
+        eases = self._posture and sight.posture and self._posture.towards(sight.posture, _EASING)
+        self._posture = eases or sight.posture
+        body = sky_bodies.diver(self._posture) if self._posture else self._aircraft
+        turn = to_world(sight.heading_rad, 0.0, sight.bank_rad)
+        body, top, rest = (
+            sky_bodies.moved(part, turn, sight.place_m) for part in (body, top, rest)
+        )
+        view = self._view(size, sight)
         outdoors.begin(0.0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        outdoors.look(
-            view_from(
-                Camera((x_m, y_m, z_m), heading_rad, pitch_rad),
-                (0, 0, *size),
-                (-half_width, half_width),
-                0.55,
-                1,
-            )
-        )
+        outdoors.look(view)
         GL.glDisable(GL.GL_DEPTH_TEST)  # the ground is flat, and too far off for depth to sort it
         outdoors.draw_sky()
         outdoors.use("ground")
-        GL.glEnable(GL.GL_DEPTH_CLAMP)
+        for switch in (GL.GL_DEPTH_CLAMP, GL.GL_BLEND):
+            GL.glEnable(switch)
         self._ground.draw()
-        GL.glDisable(GL.GL_DEPTH_CLAMP)
+        if altitude_m < _TUFTS_BELOW_M:
+            self._draw_tufts(sight.place_m)
+        self._markings.draw()
+        if altitude_m < _SHADOW_BELOW_M:
+            self._draw_once(np.concatenate([self._shadow(body, 0.2), self._shadow(top, 0.45)]))
+        for switch in (GL.GL_DEPTH_CLAMP, GL.GL_BLEND):
+            GL.glDisable(switch)
         GL.glEnable(GL.GL_DEPTH_TEST)
-        outdoors.use("car")
-        for name in shown:
-            pose, white = (*place_m, heading_rad, bank_rad, 0, 0, 0), (1, 1, 1, 1, 1, 1, 1, 0)
-            self._models[name].draw_instances(np.array([(*pose, *white, 0, 0)], np.float32))
+        self._buildings.draw()
+        self._draw_once(np.concatenate([body, top, rest]))
+        outdoors.use("cut_out")
+        if altitude_m < _TREES_BELOW_M:
+            self._trees.draw()
+        return view
 
+    def _draw_tufts(self, place_m: Floats) -> None:
+        outdoors, tile_m = self._outdoors, drop_zone.TUFTS_TILE_M
+        outdoors.use("cut_out")
+        outdoors.set("shift", *(np.round(place_m[:2] / tile_m) * tile_m))
+        self._tufts.draw()
+        outdoors.set("shift", 0, 0)
+        outdoors.use("ground")
 
-def _ground() -> Floats:
-    rng = np.random.default_rng(2)
-    steps = np.arange(-_FIELDS, _FIELDS + 1) * _FIELD_M
-    grid = np.dstack([*np.meshgrid(steps, steps), np.zeros((len(steps),) * 2)])
-    grid[..., :2] += rng.uniform(-0.3, 0.3, grid[..., :2].shape) * _FIELD_M
-    fields = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2).reshape(
-        -1, 4, 3
-    )
-    crops = _CROPS[rng.integers(len(_CROPS), size=len(fields))] * rng.uniform(
-        0.85, 1.15, (len(fields), 1)
-    )
-    runway = np.array([[(-600, 150, 0), (600, 150, 0), (600, 185, 0), (-600, 185, 0)]], float)
-    lawn = rings([0, 260], [0, 0], 24)
-    layers = [
-        quads(
-            rings([0, 12_000, 40_000, 300_000], [0] * 4, 16), 0, "plain", _CROPS.mean(axis=0), _UP
-        ),
-        quads(fields, 0, "plain", crops[:, None], _UP),
-        quads(lawn, lawn[..., :2] / 24, "grass", (1, 1, 1), _UP),
-        quads(runway, 0, "plain", (0.3, 0.3, 0.32), _UP),
-    ]
-    for radius_m, colour in (
-        (70, (1, 1, 1)),
-        (48, (0.9, 0.15, 0.1)),
-        (26, (1, 1, 1)),
-        (8, (0.9, 0.15, 0.1)),
-    ):
-        layers.append(quads(rings([0, radius_m], [0, 0], 32), 0, "plain", colour, _UP))
-    return np.concatenate(layers)
+    def _view(self, size: tuple[int, int], sight: Sight) -> View:
+        """Returns a view from just above a falling diver, which draws back as they come upright."""
+        flat = min(self._posture.pitch_rad / (math.pi / 2), 1) if self._posture else 0.0
+        flat *= sight.place_m[2] > 0
+        pitch_rad, away_m, raised_m = (1 - flat) * np.array([-0.4, 11.5, 2.8]) + flat * np.array(
+            [-0.95, 3.6, 1]
+        )
+        ahead = to_world(sight.heading_rad, -pitch_rad, 0.0)[:, 0]
+        eye = sight.place_m - away_m * (1 if self._posture else 1.6) * ahead + (0, 0, raised_m)
+        half_width = _HALF_HEIGHT * size[0] / size[1]
+        camera = Camera(tuple(eye), sight.heading_rad, pitch_rad)
+        return view_from(camera, (0, 0, *size), (-half_width, half_width), _HALF_HEIGHT, 1)
 
+    def _shadow(self, body: Triangles, darkness: float) -> Triangles:
+        sun, flat = self._outdoors.light.sun, body.copy()
+        flat[..., :3] -= flat[..., 2:3] * sun / sun[2]
+        flat[..., COLOUR], flat[..., COLOUR.stop] = 0, darkness
+        return flat
 
-def _bodies() -> dict[str, Floats]:
-    arm = [(0.3, 0.15, 0), (0.35, 0.5, 0.05), (0.7, 0.52, 0.1)]
-    leg = [(-0.3, 0.1, 0), (-0.75, 0.28, 0), (-1.05, 0.3, 0.3)]
-    falling = np.concatenate(
-        [
-            parts.loft(
-                [(0.42, 0.18, -0.09, 0.09), (0, 0.19, -0.11, 0.11), (-0.4, 0.17, -0.1, 0.1)],
-                _SUIT,
-                10,
-            ),
-            parts.loft(
-                [(0.7, 0.06, -0.02, 0.1), (0.58, 0.12, -0.08, 0.17), (0.44, 0.07, -0.03, 0.1)],
-                parts.TRIM,
-                10,
-                squareness=2,
-            ),
-            parts.box((-0.2, 0.3), (-0.15, 0.15), (0.08, 0.22), parts.CARBON),
-            *(parts.mirrored(parts.tube(limb, 0.065, _SUIT, 6)) for limb in (arm, leg)),
-        ]
-    )
-    hanging = falling.copy()
-    hanging[:, :3], hanging[:, 3:6] = (
-        falling[:, :3] @ _UPRIGHT + (0, 0, 1.1),
-        falling[:, 3:6] @ _UPRIGHT,
-    )
-    arch = np.array(
-        [
-            [(x, 5 * math.sin(a), 1.5 + 5 * math.cos(a) + up) for a in np.linspace(-0.7, 0.7, 10)]
-            for x, up in ((1.3, 0), (0.7, 0.3), (-1.3, 0))
-        ]
-    )
-    lines = [
-        parts.tube([(0, 0, 1.5), point], 0.012, parts.CARBON, 3)
-        for point in arch[::2, ::3].reshape(-1, 3)
-    ]
-    canopy = np.concatenate(
-        [parts.surface(arch, [[_CLOTH, parts.TRIM][n % 2] for n in range(9)] * 2), *lines]
-    )
-    crumpled = canopy.copy()
-    crumpled[:, :2] *= 0.25
-    aircraft = np.concatenate(
-        [
-            parts.loft(
-                [
-                    (5, 0.3, -0.3, 0.3),
-                    (3.5, 0.8, -0.8, 0.9),
-                    (-1, 0.8, -0.8, 0.9),
-                    (-6.5, 0.15, 0.3, 0.7),
-                ],
-                parts.TRIM,
-                12,
-            ),
-            parts.wing([(2.6, 0.9), (2.1, 1.05), (0.6, 0.9)], 7.5, _CLOTH),
-            parts.wing([(-5.3, 0.6), (-6.5, 0.6)], 2.4, _CLOTH),
-            parts.box((-6.5, -5.3), (-0.05, 0.05), (0.6, 2.6), _CLOTH),
-        ]
-    )
-    return {
-        "falling": falling,
-        "hanging": hanging,
-        "canopy": canopy,
-        "crumpled": crumpled,
-        "aircraft": aircraft,
-    }
+    def _draw_once(self, triangles: Triangles) -> None:
+        self._moving.vertices.replace(triangles)
+        self._moving.draw(3 * len(triangles))

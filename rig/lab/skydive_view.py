@@ -7,10 +7,11 @@ import numpy as np
 
 from rig.base.errors import InputError, notice
 from rig.lab import jump as jumps
-from rig.lab import ripcord
-from rig.lab.sky_scene import SkyScene
+from rig.lab import ripcord, sky_bodies
+from rig.lab.sky_scene import Sight, SkyScene
 from rig.lab.window_loop import LabControls
 from rig.view.canvas import AMBER, GREEN, GREY, PANEL, RED, SHEET, WHITE, Canvas
+from rig.view.scene.cameras import View
 from rig.view.window import Events
 
 _FOOT_M, _MPH_MPS, _BEEP_S = 0.3048, 0.44704, 1.0
@@ -26,8 +27,10 @@ class _Dive:
     ending = False
     step_s = jumps.STEP_S
 
-    def __init__(self, imperial: bool, warnings_m: tuple[float, ...]) -> None:
-        self._scene = SkyScene()
+    def __init__(
+        self, imperial: bool, warnings_m: tuple[float, ...], ground_wind_mps: complex = 0
+    ) -> None:
+        self._scene = SkyScene(ground_wind_mps)
         self._imperial = imperial
         self._warnings_m = warnings_m
         self._rate, self._paused, self._owed_s, self._beep_s = 1.0, False, 0.0, 0.0
@@ -107,7 +110,10 @@ def _dial(
 class SkydiveLab(_Dive):
     def __init__(self, new_jump: Callable[[], jumps.Jump], imperial: bool) -> None:
         self._new_jump, self.jump = new_jump, new_jump()
-        super().__init__(imperial, self.jump.spec.drop_zone.warnings_m)
+        super().__init__(
+            imperial, self.jump.spec.drop_zone.warnings_m, complex(*self.jump.wind_mps(0)[:2])
+        )
+        self._best = 0
 
     def update(
         self, events: Events, controls: LabControls, elapsed_s: float, canvas: Canvas
@@ -119,6 +125,8 @@ class SkydiveLab(_Dive):
                 self.jump = self._new_jump()
             elif key in ("space", "x") and not self._paused:
                 (jump.pull if key == "space" else jump.cut_away)()
+        if jump.stage == "landed":
+            self._best = max(self._best, jump.score)
         moving = jump.stage != "landed" and not self._paused
         self.airspeed_mps = math.dist(jump.velocity_mps, jump.wind_mps()) if moving else 0.0
 
@@ -128,12 +136,10 @@ class SkydiveLab(_Dive):
 
     def draw(self, canvas: Canvas, size: tuple[int, int]) -> None:
         jump, landed = self.jump, self.jump.stage == "landed"
-        shown = ["aircraft"] if jump.stage == "aboard" else ["hanging"] if landed else ["falling"]
-        if jump.canopy and not landed:
-            shown = ["hanging", "crumpled" if jump.failed or jump.opened < 0.7 else "canopy"]
-        bank_rad = 0.0 if landed else -0.3 * jump.turn
-        self._scene.draw(size, jump.place_m, jump.heading_rad, bank_rad, shown)
+        view = self._scene.draw(size, sight_of(jump))
         canvas.begin(size)
+        _mark_target(canvas, view, self._length(jump.miss_m))
+        self._show_wind(canvas)
         keys = "Arrows steer, dive and flare · Space pulls · X cuts away"
         down_mps = max(0.0, -jump.velocity_mps[2])
         self._instruments(canvas, jump.altitude_m, down_mps, jump.heading_rad, jump.time_s, keys)
@@ -143,8 +149,56 @@ class SkydiveLab(_Dive):
         y = canvas.banner(24, words, 26, RED if jump.failed and jump.opened == 1 else WHITE)
         east_m, north_m = -jump.place_m[:2]
         bearing_deg = math.degrees(math.atan2(east_m, north_m)) % 360
-        away = self._length(math.hypot(east_m, north_m))
-        canvas.banner(y, f"Target: {away}, bearing {bearing_deg:03.0f}°", 18, GREY)
+        away = self._length(jump.miss_m)
+        if landed:
+            y = canvas.banner(y, f"Score: {jump.score}", 44, GREEN if jump.score else RED)
+            canvas.banner(y, f"{away} from the target · your best is {self._best}", 20, GREY)
+        else:
+            canvas.banner(y, f"Target: {away}, bearing {bearing_deg:03.0f}°", 18, GREY)
+
+    def _show_wind(self, canvas: Canvas) -> None:
+        """Draws the way that the wind blows, here and on the ground, with the diver facing up."""
+        jump, left = self.jump, canvas.width - 258
+        canvas.box(left, 18, 240, 128, PANEL, 8)
+        for y, name, altitude_m in ((52, "Wind here", None), (112, "On the ground", 0)):
+            wind_mps = complex(*jump.wind_mps(altitude_m)[:2])
+            if wind_mps:
+                way = -1j * (wind_mps / abs(wind_mps) * np.exp(-1j * jump.heading_rad)).conjugate()
+                _arrow(canvas, complex(left + 38, y), 22 * way, WHITE)
+            canvas.text(left + 76, y - 26, name, 18, GREY)
+            canvas.text(left + 76, y - 6, self._speed(abs(wind_mps)), 26, heavy=True)
+
+
+def sight_of(jump: jumps.Jump) -> Sight:
+    where = jump.place_m, jump.heading_rad
+    if jump.stage in ("aboard", "landed"):
+        return Sight(*where, sky_bodies.LANDED[jump.outcome] if jump.stage == "landed" else None)
+    if not jump.canopy:
+        return Sight(*where, sky_bodies.falling(jump.lean), -0.3 * jump.turn)
+    pulled = sky_bodies.toggles(jump.lean, jump.turn)
+    canopy = sky_bodies.canopy(jump.opened, pulled, jump.failed)
+    return Sight(*where, sky_bodies.hanging(pulled), -0.2 * jump.turn, canopy)
+
+
+def _arrow(canvas: Canvas, middle: complex, half: complex, ink: int) -> None:
+    outline = middle + half * np.array([1, -0.8 + 0.65j, -0.4, -0.8 - 0.65j])
+    for wing in (outline[:3], outline[[0, 2, 3]]):
+        canvas.polygon(np.column_stack([wing.real, wing.imag]), ink)
+
+
+def _mark_target(canvas: Canvas, view: View, away: str) -> None:
+    """Rings the target, or points to it from the edge when it is out of sight."""
+    right, up, _, ahead = view.matrix[:, 3]
+    way = complex(right * canvas.width, -up * canvas.height) / 2
+    beyond = max(abs(way.real) / (canvas.width / 2 - 280), abs(way.imag) / (canvas.height / 2 - 90))
+    at = complex(canvas.width, canvas.height) / 2 + way / max(beyond, ahead, 1e-9)
+    if beyond < ahead:
+        canvas.ring(at.real, at.imag, 20, AMBER, 3)
+    elif way:
+        _arrow(canvas, at, 20 * way / abs(way), AMBER)
+    width = canvas.measure(away, 20, heavy=True)[0] + 14
+    canvas.box(at.real - width / 2, at.imag + 23, width, 26, PANEL, 5)
+    canvas.text(at.real, at.imag + 24, away, 20, AMBER, 0.5, heavy=True)
 
 
 class RipcordLab(_Dive):
@@ -178,8 +232,16 @@ class RipcordLab(_Dive):
 
     def draw(self, canvas: Canvas, size: tuple[int, int]) -> None:
         game = self.game
-        shown = ["hanging", "canopy"] if game.pulled else ["falling"]
-        self._scene.draw(size, np.array([0, 0, game.altitude_m]), 0, 0, shown)
+        sight, hands_up = (
+            Sight(np.array([0, 0, max(game.altitude_m, 0)]), 0, sky_bodies.falling(0)),
+            np.zeros(2),
+        )
+        if game.landed:
+            sight = sight._replace(posture=sky_bodies.LANDED["soft" if game.safe else "fatal"])
+        elif game.pulled:
+            canopy = sky_bodies.canopy(1, hands_up, False)
+            sight = sight._replace(posture=sky_bodies.hanging(hands_up), canopy=canopy)
+        self._scene.draw(size, sight)
         canvas.begin(size)
         self._instruments(
             canvas, game.altitude_m, game.down_mps, 0, game.time_s, "Space jumps, and then pulls"

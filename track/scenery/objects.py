@@ -1,7 +1,7 @@
 """Scenery that has been put somewhere, and its parts in the track's coordinates."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,12 +43,16 @@ class Parts(NamedTuple):
     material: NDArray[np.intp]  # 0 for what cars pass through
 
 
-def parts_of(objects: Sequence[Placed]) -> Parts:
+def parts_of(
+    objects: Sequence[Placed], look: Callable[[Placed], list[Part]] | None = None
+) -> Parts:
+    """Returns the parts that cars hit, or those that `look` gives each object."""
     rows = []
-    for owner, (name, x_m, y_m, yaw_rad, size_m, base_m, _, slope, footing_m) in enumerate(objects):
+    for owner, placed in enumerate(objects):
+        name, x_m, y_m, yaw_rad, size_m, base_m, _, slope, footing_m = placed
         kind = KINDS[name]
         cosine, sine = math.cos(yaw_rad), math.sin(yaw_rad)
-        parts = kind.parts(*size_m)
+        parts = look(placed) if look else kind.parts(*size_m)
         if footing_m:
             parts += [_footing(part, footing_m) for part in parts if not part.bottom_m]
         for part in parts:
@@ -64,7 +68,7 @@ def parts_of(objects: Sequence[Placed]) -> Parts:
 
 def _footing(part: Part, depth_m: float) -> Part:
     size_m = *part.size_m[:2], depth_m
-    return part._replace(size_m=size_m, colour=(1, 1, 1), bottom_m=-depth_m, texture="concrete")
+    return part._replace(size_m=size_m, colour=(1, 1, 1), bottom_m=-depth_m, texture="masonry")
 
 
 def on_the_road(objects: Sequence[Placed], clearance: Clearance) -> NDArray[np.bool_]:

@@ -7,14 +7,17 @@ from rig.view.scene.cameras import View
 from rig.view.scene.gl import Mesh
 from rig.view.scene.triangles import WIDTHS, Triangles
 
+_CELL_M, _FAR_CELL_M, _FAR_SIGHT_M = 70.0, 280.0, 1500.0
+
 
 class Chunks:
-    def __init__(self, triangles: Triangles, sight_m: Floats | float, cell_m: float = 70.0) -> None:
+    def __init__(self, triangles: Triangles, sight_m: Floats | float) -> None:
         """Sorts triangles into cells.
 
         `sight_m` is how far off each triangle is worth drawing; use only a few values.
         """
         sight_m = np.broadcast_to(sight_m, len(triangles))
+        cell_m = np.where(sight_m > _FAR_SIGHT_M, _FAR_CELL_M, _CELL_M)[:, None]
         cells = (triangles[:, 0, :2] // cell_m).astype(np.int64)
         keys = (cells[:, 0] * (1 << 20) + cells[:, 1]) * (1 << 16) + sight_m.astype(np.int64)
         order = np.argsort(keys, kind="stable")

@@ -11,7 +11,6 @@ from rig.settings import DisplaySettings, TimeOfDay
 from rig.view.scene import gl
 from rig.view.scene.cameras import View
 from rig.view.scene.daylight import as_displayed, daylight
-from rig.view.scene.finishes import Finish
 from rig.view.scene.programs import programs_for
 from rig.view.scene.sky import Sky
 from rig.view.scene.textures import TEXTURES, paint_all
@@ -50,13 +49,11 @@ class Outdoors:
     def __init__(self, fine: bool, anisotropic: bool, fog_per_m: float) -> None:
         self._fine, self._fog_per_m = fine, fog_per_m * (_FINE_FOG if fine else 1)
         self.programs = {name: gl.program(one) for name, one in programs_for(fine).items()}
-        finishes = np.array(
-            [getattr(one, "finish", Finish()) for one in TEXTURES.values()], np.float32
-        )
+        finishes = np.array([one.finish for one in TEXTURES.values()], np.float32)
         for program in self.programs.values():
             GL.glUseProgram(program)
             GL.glUniform4fv(gl.uniform(program, "finishes"), len(finishes), finishes)
-        self._textures = gl.texture_array(paint_all(), fine, anisotropic)
+        self._textures = gl.texture_array(paint_all(fine), fine, anisotropic)
         self._block = np.zeros(1, _FRAME)
         self._uniforms = {name: self._block[name] for name in _FRAME.names or ()}
         self._frame = gl.Buffer(self._block, GL.GL_UNIFORM_BUFFER)

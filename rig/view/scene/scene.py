@@ -23,19 +23,14 @@ from rig.view.scene.debris import Debris
 from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
 from rig.view.scene.film import Film
 from rig.view.scene.guide_line import guide_triangles
-from rig.view.scene.land_mesh import Land
 from rig.view.scene.liveries import LIVERIES
 from rig.view.scene.outdoors import Outdoors, Wet
+from rig.view.scene.place.place import Place
 from rig.view.scene.rainfall import Rainfall
-from rig.view.scene.road_marks import lane_marks, painted_marks, patch_triangles
-from rig.view.scene.road_mesh import road_triangles
-from rig.view.scene.scenery_mesh import scenery_triangles
 from rig.view.scene.shadows import Shadows
 from rig.view.scene.textures import LAYERS
 from rig.view.scene.triangles import NONE
 from rig.world.channels import Row
-from track.scenery.kinds import KINDS
-from track.scenery.objects import parts_of
 
 _FOG_PER_M = 1 / 1700
 _MOST_FILMS = 2  # a headset's eyes and the window differ in size
@@ -63,21 +58,7 @@ class Scene:
         self._guide: Chunks | None = None
         self._films: dict[tuple[int, int], Film] = {}
 
-        parts = parts_of([one for one in scenario.circuit.scenery if KINDS[one.kind].solid])
-        scenery, heights_m = scenery_triangles(parts, origin, fine)
-        surface = road_triangles(road, scenario.line, origin)
-        sight_m = np.select([heights_m > 35, heights_m > 3.5], [8000, 1500 if fine else 950], 700)
-        self._solid = Chunks(
-            np.concatenate([scenery, surface]), np.append(sight_m, [1500] * len(surface))
-        )
-        circuit = scenario.circuit
-        marks = [patch_triangles(road, circuit.spec.patches, origin)]
-        if lane_m := circuit.spec.theme.lane_m:
-            marks += [lane_marks(road, lane_m, origin)]
-        else:
-            marks += [painted_marks(road, scenario.car.chassis.length_m, origin)]
-        self._marks = Chunks(np.concatenate(marks), 450)
-        self._land = Land(circuit, origin, self._outdoors)
+        self._place = Place(scenario, origin, self._outdoors, fine)
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
         kinds = np.array(scenario.spec_numbers)
         # Where all are alike, one scene serves any number of rivals.
@@ -90,7 +71,7 @@ class Scene:
         ]
         self._effects = Effects(scenario.car.chassis, origin, fine)
         self._rainfall = Rainfall(self._outdoors, origin, fine)
-        self.cones = Cones(circuit, origin, fine)
+        self.cones = Cones(scenario.circuit, origin, fine)
         self._debris, self._ends = Debris(origin), scenario.circuit.ends
 
     def show_guide(self, lap: Records[Row] | None, whole: bool) -> None:
@@ -107,6 +88,7 @@ class Scene:
         row, kind = frame.row, self.scenario.spec_numbers[frame.followed]
         for cars in self._cars:
             cars.place(frame.cars, frame.ghost, row.time_s)
+        self._place.update(frame.cars)
         self._effects.update(frame.cars, row.time_s)
         self._debris.update(frame.cars, row.time_s)
         speed = math.hypot(row.vx_mps, row.vy_mps) * display.per_mps
@@ -162,7 +144,7 @@ class Scene:
                 self._draw_air(view)
 
     def delete(self) -> None:
-        owners: list[Any] = [self._solid, self._marks, self._land, self._lamps, self._guide]
+        owners: list[Any] = [self._place, self._lamps, self._guide]
         owners += [*self._cars, self._effects, self._rainfall, self._debris, self.cones]
         owners += [self._shadows, self._outdoors, self.mirror, *self._films.values()]
         for owner in filter(None, owners):
@@ -170,12 +152,9 @@ class Scene:
 
     def _cast_scenery_shadows(self, view: View) -> None:
         self._outdoors.use("ground_depth")
-        self._solid.draw(view)
+        self._place.draw_solids(view)
         self._outdoors.use("cut_out_depth")
-        self._draw_cut_outs(view)
-
-    def _draw_cut_outs(self, view: View) -> None:
-        """Draws the scenery that has holes, from both sides."""
+        self._place.cut_outs.draw(view)
 
     def _cast_cars_shadows(self, view: View) -> None:
         self._outdoors.use("car_depth")
@@ -183,6 +162,8 @@ class Scene:
             cars.cast_shadows()
         self._debris.draw()
         self.cones.draw()
+        self._outdoors.use("ground_depth")
+        self._place.draw_crews()
 
     def _draw_view(self, view: View, shown: Shown | None, smoothed: bool = False) -> None:
         """Draws from near to far, so that little is drawn over. `shown` is None in the mirror."""
@@ -194,12 +175,13 @@ class Scene:
         self.cones.draw()
         GL.glEnable(GL.GL_CULL_FACE)
         self._outdoors.use("ground")
-        self._solid.draw(view)
-        self._land.draw(view)
+        self._place.draw_crews()
+        self._place.draw_solids(view)
+        self._place.draw_lawn(view)
         GL.glDisable(GL.GL_CULL_FACE)
         self._outdoors.use("cut_out")
         GL.glEnable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
-        self._draw_cut_outs(view)
+        self._place.cut_outs.draw(view)
         GL.glDisable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
         self._outdoors.draw_sky()
         if shown is not None:
@@ -212,7 +194,7 @@ class Scene:
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # marks are flat, and the ground under them is not
         GL.glPolygonOffset(-2, -2)
         self._outdoors.use("ground")
-        self._marks.draw(view)
+        self._place.marks.draw(view)
         self._outdoors.use("sprite")
         self._effects.marks.draw()
         for cars in self._cars:

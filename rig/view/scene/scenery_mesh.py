@@ -1,53 +1,52 @@
-"""Scenery's parts as lit, textured triangles, and the shadows that they cast."""
+"""Scenery's parts as textured triangles, and copies of models that are made of them."""
+
+from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rig.base.records import Floats
-from rig.view.scene.textures import LAYERS, TEXTURES
-from rig.view.scene.triangles import NONE, Triangles, rings, sunlight, vertices
-from track.scenery.objects import Parts
+from rig.view.scene.painting.trackside import BOARD_M
+from rig.view.scene.textures import ADVERTS, LAYERS, TEXTURES
+from rig.view.scene.triangles import COLOUR, NONE, NORMAL, Triangles, rings, vertices
+from track.scenery.kinds import Part
+from track.scenery.objects import Parts, Placed, parts_of
 
-_STUCCO = np.array(
-    [(1, 0.9, 0.72), (1, 0.8, 0.7), (1, 1, 0.97), (0.98, 0.82, 0.55), (0.85, 0.9, 0.95)]
-)
-_NARROWEST_PICTURE_M = 0.9
-_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+_NARROWEST_PICTURE_M = 0.62
+_ROUND = ("post", "pole", "cone", "ball")
+_WIDTHS_M, _HEIGHTS_M, _BAYS = np.array([one[1:4] for one in TEXTURES.values()]).T
+_IS_ADVERT = np.isin(list(TEXTURES), ADVERTS)
 
 
-def _unit_shapes(fine: bool) -> dict[str, Floats]:
-    """Builds each shape, wound to be seen from outside.
+@cache
+def _unit_shape(name: str) -> Floats:
+    """Builds a shape, wound to be seen from outside. It fills x and y from −½ to ½, and z to 1.
 
-    It fills x and y from −½ to ½, and z from 0 to 1.
+    A block is a box with no floor, a wall has no ends either, and a face is only the side at −y.
     """
-    corner = np.sqrt(0.5)
-    box = rings([0, corner, corner, 0], [0, 0, 1, 1], 4) @ [
-        [corner, corner, 0],
-        [-corner, corner, 0],
-        [0, 0, 1],
-    ]
-    wedge = box.copy()
+    eighth = np.array([[0.5, 0.5, 0], [-0.5, 0.5, 0], [0, 0, 1]])
+    back, left, face, right = sides = rings([1, 1], [0, 1], 4) @ eighth
+    top = sides[:, 3]
+    box = np.array([face, back, top, left, right, top[::-1] * (1, 1, 0)])
+    wedge, hip = box.copy(), sides.copy()
     wedge[..., 2] *= wedge[..., 1] + 0.5
-    crown = ([0, 0.42, 0.52, 0.34, 0], [0, 0.16, 0.5, 0.84, 1], 7)
-    fronds = rings([0.5, 0.28, 0], [0, 0.85, 0.7], 14)
-    is_gap = np.cos(7 * np.arctan2(fronds[..., 1], fronds[..., 0])) <= 0
-    fronds[is_gap, :2] *= 0.3
-    shapes = {
-        "fronds": np.concatenate([fronds, fronds[:, ::-1]]),
+    hip[:, 2:, :2] *= 0.45, 0
+    boulder = rings([0.45, 0.52, 0.45, 0.27, 0], [0, 0.4, 0.7, 0.92, 1], 7)
+    boulder *= 1 + 0.13 * np.sin(boulder @ [[17, 7, 11], [5, 19, 13], [9, 3, 7]])
+    faces = {
         "box": box,
+        "block": box[:5],
+        "wall": box[:3],
+        "face": box[:1],
         "wedge": wedge,
-        "post": rings([0.5, 0.5], [0, 1], 5 if fine else 3),
-        "cone": rings([0, 0.5, 0], [0.05, 0, 1], 8) if fine else rings([0.55, 0], [0, 1], 5),
-        "ball": rings(*crown) if fine else rings([0, 0.55, 0.42, 0], [0, 0.25, 0.75, 1], 5),
-    }
-    made = {}
-    for name, faces in shapes.items():
-        triangles = faces[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, 3)
-        made[name] = triangles[np.linalg.norm(_normals(triangles), axis=-1) > 1e-9]
-    # A box needs only two triangles on top and two beneath.
-    flat = np.abs(_normals(made["box"])[:, 2]) > 1e-9
-    lid = np.column_stack([_SQUARE, np.ones(4)])[[[0, 1, 2], [0, 2, 3]]]
-    made["box"] = np.concatenate([made["box"][~flat], lid, lid[:, ::-1] * [1, 1, 0]])
-    return made
+        "hip": hip,
+        "post": rings([0.5, 0.5], [0, 1], 5),
+        "pole": rings([0.6, 0.6], [0, 1], 3),
+        "cone": rings([0.5, 0], [0, 1], 8),
+        "ball": boulder,
+    }[name]
+    triangles = faces[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, 3)
+    return triangles[np.linalg.norm(_normals(triangles), axis=-1) > 1e-9].astype(np.float32)
 
 
 def _normals(triangles: Floats) -> Floats:
@@ -55,66 +54,86 @@ def _normals(triangles: Floats) -> Floats:
     return np.cross(triangles[..., 1, :] - first, triangles[..., 2, :] - first)
 
 
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-18)[..., None]
 
 
-def _turned(points: Floats, yaw_rad: Floats) -> Floats:
-    flat = (points[..., 0] + 1j * points[..., 1]) * np.exp(1j * yaw_rad)
-    return np.stack(np.broadcast_arrays(flat.real, flat.imag, points[..., 2]), axis=-1)
+def turned(points: Floats, yaw_rad: ArrayLike) -> Floats:
+    x, y, z = np.moveaxis(points, -1, 0)
+    cosine, sine = (wave(yaw_rad, dtype=points.dtype) for wave in (np.cos, np.sin))
+    return np.stack(np.broadcast_arrays(x * cosine - y * sine, x * sine + y * cosine, z), axis=-1)
 
 
-def scenery_triangles(parts: Parts, origin: Floats, fine: bool) -> tuple[Triangles, Floats]:
-    """Returns the triangles, and each one's part's height: tall things are seen from afar."""
-    made, heights_m = [NONE], [np.zeros(0)]
-    tint = 0.85 + 0.3 * np.random.default_rng(0).random((len(parts.owner), 3)) * [1, 0.6, 0.5]
-    colours = parts.colour * np.where((parts.texture == "leaves")[:, None], tint[parts.owner], 1)
-    is_flats = parts.texture == "flats"
-    colours[is_flats] *= _STUCCO[parts.owner[is_flats] % len(_STUCCO)]
-    for shape, unit in _unit_shapes(fine).items():
-        for texture in np.unique(parts.texture[parts.shape == shape]):
-            chosen = np.flatnonzero((parts.shape == shape) & (parts.texture == texture))
-            size_m, yaw_rad = parts.size_m[chosen, None, None], parts.yaw_rad[chosen, None, None]
-            local = unit * size_m
-            faces = _unit(_normals(unit)[:, None] / size_m)
-            round_normals = _unit(unit - [0, 0, 0.4 if shape == "ball" else -0.3])
-            normals = round_normals[None] if shape in ("ball", "cone") else faces
-            light = sunlight(_turned(normals, yaw_rad))
-            if texture == "leaves":
-                light = light * (0.75 + 0.5 * unit[..., 2])
-            bottom_m = (parts.base_m + parts.above_base_m)[chosen]
-            foot = np.column_stack([parts.centre_m[chosen] - origin, bottom_m])[:, None, None]
-            bare = _is_bare(shape, faces, size_m)
-            layer = np.where(bare, LAYERS["plain"], LAYERS[texture])
-            colour = np.minimum(colours[chosen, None, None] * light[..., None], 1)
-            colour = colour * np.where(bare & (texture != "plain"), 0.7, 1)[..., None]
-            uv = _wrap_texture(texture, local, faces, size_m)
-            if texture == "hoarding":
-                uv[..., 0] += (parts.owner[chosen, None, None] // 3 % 2) / 2
-            local[..., 2] += local[..., 0] * parts.slope[chosen, None, None]
-            placed = vertices(_turned(local, yaw_rad) + foot, uv, layer, colour)
-            made.append(placed.reshape(-1, *NONE.shape[1:]))
-            top_m = parts.size_m[chosen, 2] + parts.above_base_m[chosen]
-            heights_m.append(np.repeat(top_m, len(unit)))
-    return np.concatenate(made), np.concatenate(heights_m)
+def scenery_triangles(parts: Parts, origin: Floats) -> tuple[Triangles, Floats]:
+    """Returns the triangles, and the number of each one's part."""
+    made, numbers = [NONE], [np.zeros(0, int)]
+    layers = np.array([LAYERS[texture] for texture in parts.texture.tolist()], int)
+    feet = np.column_stack([parts.centre_m - origin, parts.base_m + parts.above_base_m])
+    for shape in np.unique(parts.shape).tolist():
+        chosen, outline = np.flatnonzero(parts.shape == shape), _unit_shape(shape)
+        size_m, yaw_rad, slope, foot, colour = (
+            column[chosen, None, None].astype(np.float32)
+            for column in (parts.size_m, parts.yaw_rad, parts.slope, feet, parts.colour)
+        )
+        local, layer = outline * size_m, layers[chosen, None, None]
+        faces = unit(_normals(outline)[:, None] / size_m)
+        normals = faces
+        if shape in _ROUND:
+            normals = unit(faces + 2 * unit(outline * (1, 1, 0) / size_m))
+        uv, face_m = _wrap_texture(layer, local, faces, size_m, parts.owner[chosen, None, None])
+        if shape not in (*_ROUND, "hip"):
+            rise = np.abs(faces[..., 2])
+            is_bare = (
+                (rise < 0.001) | (rise > 0.999)
+                if shape == "wedge"
+                else face_m < _NARROWEST_PICTURE_M
+            )
+            colour = colour * np.where(is_bare & (layer > 0), 0.62, 1)[..., None]
+            layer = np.where(is_bare, LAYERS["plain"], layer)
+        local[..., 2] += local[..., 0] * slope
+        placed = vertices(
+            turned(local, yaw_rad) + foot, uv, layer, colour, turned(normals, yaw_rad)
+        )
+        made.append(placed.reshape(-1, *NONE.shape[1:]))
+        numbers.append(np.repeat(chosen, len(outline)))
+    return np.concatenate(made), np.concatenate(numbers)
 
 
-def _is_bare(shape: str, faces: Floats, size_m: Floats) -> Floats:
-    """Says which faces take no picture: tops, thin edges, and all but the slope of a wedge."""
-    rise = np.abs(faces[..., 2])
-    if shape == "wedge":
-        return (rise < 0.001) | (rise > 0.999)
-    face_m = (np.abs(np.cross([0, 0, 1], faces)) * size_m).sum(axis=-1)
-    return (face_m < _NARROWEST_PICTURE_M) & (shape == "box")
-
-
-def _wrap_texture(texture: str, local: Floats, faces: Floats, size_m: Floats) -> Floats:
-    """Returns texture coordinates, upright and unmirrored on each side, in whole repeats."""
-    _, width_m, height_m = TEXTURES[texture]
-    right = _unit(np.cross([0, 0, 1], faces))
+def _wrap_texture(
+    layer: Floats, local: Floats, faces: Floats, size_m: Floats, owner: Floats
+) -> tuple[Floats, Floats]:
+    """Returns texture coordinates, upright and unmirrored in whole bays, and each face's width."""
+    right = unit(faces[..., [1, 0, 2]] * (-1, 1, 0))
     face_m = np.maximum((np.abs(right) * size_m).sum(axis=-1), 1e-6)
-    repeats = np.maximum(np.round(face_m / width_m), 1) if width_m else 1
-    if texture == "hoarding":  # it is two boards, and one may stand alone
-        repeats = np.maximum(np.round(2 * face_m / width_m), 1) / 2
-    across = ((local * right).sum(axis=-1) / face_m + 0.5) * repeats
-    return np.stack([across, local[..., 2] / (height_m or size_m[..., 2])], axis=-1)
+    tall_m, bays = size_m[..., 2], _BAYS[layer]
+    width_m = np.where(_IS_ADVERT[layer], tall_m * BOARD_M[0] / BOARD_M[1], _WIDTHS_M[layer])
+    shown = np.maximum(np.round(bays * face_m / np.where(width_m > 0, width_m, np.inf)), 1)
+    across = (((local * right).sum(axis=-1) / face_m + 0.5) * shown + owner % bays) / bays
+    up = local[..., 2] / np.where(_HEIGHTS_M[layer] > 0, _HEIGHTS_M[layer], tall_m)
+    return np.stack([across, up], axis=-1), face_m
+
+
+def model(parts: list[Part]) -> Triangles:
+    """Builds some parts round the origin."""
+    at_origin = Placed("wall", 0, 0, 0, (1, 1, 1))
+    return scenery_triangles(parts_of([at_origin], lambda _: parts), np.zeros(2))[0]
+
+
+def copies(
+    triangles: Triangles,
+    places: ArrayLike,
+    yaw_rad: ArrayLike = 0.0,
+    scale: ArrayLike = (1, 1, 1),
+    slope: ArrayLike = 0.0,
+    tint: ArrayLike = (1, 1, 1),
+) -> Triangles:
+    """Returns a model at each place. The rest may be given once, or for each copy."""
+    feet, scales, tints = (np.reshape(v, (-1, 1, 1, 3)).astype("f4") for v in (places, scale, tint))
+    yaws, slopes = (np.reshape(v, (-1, 1, 1)).astype("f4") for v in (yaw_rad, slope))
+    made = np.repeat(triangles[None], len(feet), axis=0)
+    made[..., :3] *= scales
+    made[..., 2] += made[..., 0] * slopes
+    made[..., :3] = turned(made[..., :3], yaws) + feet
+    made[..., NORMAL] = turned(made[..., NORMAL], yaws)
+    made[..., COLOUR] *= tints
+    return made.reshape(-1, *NONE.shape[1:])

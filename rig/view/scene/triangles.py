@@ -12,6 +12,7 @@ from rig.view.scene.textures import LAYERS
 
 Triangles = NDArray[np.float32]
 WIDTHS = (3, 3, 4, 4)
+COLOUR, NORMAL = slice(6, 9), slice(10, 13)
 UP = (0.0, 0.0, 1.0)
 SUN = np.array([0.35, -0.62, 0.70]) / np.linalg.norm([0.35, -0.62, 0.70])
 NONE: Triangles = np.zeros((0, 3, sum(WIDTHS)), np.float32)
@@ -55,10 +56,6 @@ def quads(
     made = vertices(corners, uv, LAYERS[texture], colour, normal, on_line)
     made[towards < 0] = made[towards < 0, ::-1]
     return made[np.abs(towards) > 1e-6][:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, sum(WIDTHS))
-
-
-def sunlight(normals: Floats) -> Floats:
-    return 0.62 + 0.08 * normals[..., 2] + 0.42 * np.maximum(normals @ SUN, 0)
 
 
 def rings(radii: ArrayLike, heights: ArrayLike, sides: int) -> Floats:

@@ -98,6 +98,9 @@ void main() {
     if (kind == LEAVES) {  // they must not thin out as the texture shrinks
         float shrunk = log2(float(textureSize(textures, 0).x) * min(length(across), length(up)) + 1e-6);
         cover *= 1.0 + 0.12 * max(shrunk, 0.0);
+        vec3 to_eye = normalize(eye - world);
+        cover *= smoothstep(0.05, 0.3, abs(dot(normalize(cross(across_m, up_m)), to_eye)));  // edge-on
+        normal = normalize(normal + 0.8 * to_eye);  // the side of a crown that is seen faces the eye
         cover = clamp((cover - 0.45) / max(fwidth(cover), 0.05) + 0.5, 0.0, 1.0);
     } else if (!gl_FrontFacing) {
         normal.xy = -normal.xy;

@@ -159,7 +159,7 @@ vec3 shade(Material surface, vec3 world) {
     float facing = clamp(-dot(normal, look), 0.0, 1.0), sunward = dot(normal, sun);
     float roughness = steadied(surface.roughness, normal), lacquer = steadied(0.05, normal);
     // Leaves stand for a whole crown, so the cards that carry them must not shade each other.
-    vec3 tested = world + 4.0 * surface.translucency * sun;
+    vec3 tested = world + 13.0 * surface.translucency * sun;
     vec3 sunshine = sunshine_at(tested, normal);
 
     vec3 straight_on = mix(vec3(0.04), surface.albedo, surface.metal);

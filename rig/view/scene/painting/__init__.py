@@ -1,0 +1,1 @@
+"""The pictures on fixed things, each painted by formula. Row 0 is the bottom of a face."""
