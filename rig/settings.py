@@ -60,6 +60,8 @@ class DisplaySettings(Section):
     seat_forward_cm: Annotated[float, Field(ge=-15, le=15)] = 0.0
     seat_up_cm: Annotated[float, Field(ge=-10, le=10)] = 0.0
     steering_wheel: bool = True
+    hands: bool = True
+    dials: bool = True
     racing_line: Literal["off", "braking", "whole"] = "off"
     three_screens: bool = False
     side_screen_angle_deg: Annotated[float, Field(ge=0, le=90)] = 45.0

@@ -255,8 +255,9 @@ class StudySession:
             yield from self._need_sound()
         app.override("hud", hud.settings)
         app.override("display.racing_line", hud.racing_line)
-        # The steering wheel has a display of its own, which would show what the HUD may not.
-        app.override("display.steering_wheel", hud.speed_and_gear and hud.shift_lights)
+        # The car has instruments of its own, which would show what the HUD may not.
+        for key in ("display.steering_wheel", "display.dials"):
+            app.override(key, hud.speed_and_gear and hud.shift_lights)
         if task := stint.events.task:
             app.override("display.units", task.block.units)
         treatment = stint.treatment._asdict()

@@ -104,6 +104,8 @@ def _display_page(app: Context) -> Page:
             edit.number("Seat forwards", "display.seat_forward_cm", (-15, 15, 1), "{:+z.0f} cm"),
             edit.number("Seat up", "display.seat_up_cm", (-10, 10, 1), "{:+z.0f} cm"),
             edit.switch("Steering wheel", "display.steering_wheel", "Hide it if you see your own."),
+            edit.switch("Hands", "display.hands", "They are hidden with the steering wheel."),
+            edit.switch("Dials", "display.dials", "The instruments in the car itself."),
             edit.switch("Full screen", "display.full_screen"),
             edit.choice("Quality", "display.quality", get_args(Quality)),
             edit.choice("Speed in", "display.units", ("km/h", "mph")),

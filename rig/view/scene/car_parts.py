@@ -1,43 +1,74 @@
-"""Shapes for building a car. A vertex is a position, a normal, a finish and a joint."""
+"""What `shaders/car.glsl` draws: its vertices and instances, and the plainest shapes.
 
+A part is an array of vertices, three to a triangle. Axes are ahead, to the left, and up.
+"""
+
+import functools
 from collections.abc import Sequence
 from enum import IntEnum, IntFlag
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from rig.base.records import Floats
-from rig.view.scene.triangles import grid_quads
-
-WIDTHS, INSTANCE_WIDTHS = (3, 3, 4, 4), (4, 4, 4, 4, 2)
-Finish = tuple[float, float, float, float]  # a colour, and its gloss
+Part = NDArray[np.float32]
+Finish = tuple[float, float, float, float]  # a colour and its gloss, which above 1 is a metal's
 Point = tuple[float, float, float]
 
+WIDTHS = (3, 3, 4, 4, 4, 1)
+POSITION, NORMAL, FINISH, JOINT, UV = (
+    np.s_[a:b] for a, b in ((0, 3), (3, 6), (6, 10), (10, 13), (14, 16))
+)
+ROLE, PATTERN, AMOUNT, SHADE = 13, 16, 17, 18
+COLUMNS = sum(WIDTHS)
+INSTANCE_WIDTHS = (4, 4, 4, 4, 2)  # of a thing with no moving parts, such as a cone
+
+# A negative red asks the shader for a colour that each car has of its own.
 PAINT: Finish = (-1, 0, 0, 1)
 TRIM: Finish = (-2, 0, 0, 1)
 BRAKE_LAMP: Finish = (-3, 0, 0, 1)
-CARBON: Finish = (0.07, 0.07, 0.08, 0.35)
-RUBBER: Finish = (0.085, 0.085, 0.09, 0.08)
-ALLOY: Finish = (0.62, 0.62, 0.64, 0.8)
-GLASS: Finish = (0.05, 0.08, 0.12, 1.6)
-_BUTTONS = (  # of a steering wheel: how far each is to the left, and its colour
-    (-0.1, (0.9, 0.1, 0.1)),
-    (-0.078, (0.9, 0.8, 0.1)),
-    (0.078, (0.1, 0.7, 0.3)),
-    (0.1, (0.1, 0.4, 0.9)),
-)
+REVERSE_LAMP: Finish = (-4, 0, 0, 1)
+HEAD_LAMP: Finish = (-5, 0, 0, 1)
+RAIN_LAMP: Finish = (-6, 0, 0, 1)
+CARBON: Finish = (0.12, 0.12, 0.13, 0.55)
+PLASTIC: Finish = (0.13, 0.13, 0.14, 0.25)
+BLACK: Finish = (0.03, 0.03, 0.035, 0.0)
+RUBBER: Finish = (0.14, 0.14, 0.145, 0.15)
+ALLOY: Finish = (0.78, 0.78, 0.8, 1.6)
+GLASS: Finish = (0.04, 0.06, 0.08, 1)
 
 
 class Role(IntEnum):
-    BODY = 0  # its joint is how far a crash moves it
-    FRONT_WHEEL = 1
+    """How a vertex moves, and so what its joint holds."""
+
+    BODY = 0  # how far a crash moves it
+    FRONT_WHEEL = 1  # its hub
     REAR_WHEEL = 2
-    STEERING_WHEEL = 3
-    OUTSIDE_ONLY = 4
-    MIRROR = 5
-    FRONT_PART = 6  # which a crash tears off
-    REAR_PART = 7
-    DISPLAY = 8  # on the steering wheel; its finish holds its u and v
+    LINK = 3  # its share of its wheel's travel
+    HEAD = 4  # hidden from the driver's own eyes
+    FRONT_PART = 5  # which a crash tears off
+    REAR_PART = 6
+    FLAP = 7  # its hinge
+    STEERING_WHEEL = 8  # from here on, places are measured from the steering wheel's hub
+    HAND = 9
+    ARM = 10  # its share of the wrist's movement, and the wrist's y and z
+
+
+class Pattern(IntEnum):
+    """What is drawn over a finish, by its u and v, and so what its amount holds."""
+
+    NONE = 0
+    WORD = 1  # which of the car's words
+    NUMBER = 2
+    RIM = 3  # how many spokes, or 0 for a cover
+    TYRE_WALL = 4  # where the rim ends, as a share of the radius
+    TREAD = 5  # how many grooves
+    GRILLE = 6
+    LENS = 7  # 1 for a head lamp
+    TEXTURE = 8  # the layer
+    WINDOW = 9  # how opaque it is
+    MIRROR = 10
+    DISPLAY = 11
+    DIAL = 12  # 0 for speed, and 1 for revs
 
 
 class Shown(IntFlag):
@@ -45,37 +76,92 @@ class Shown(IntFlag):
 
     ABOARD = 1
     NO_STEERING_WHEEL = 2
-    LIVE = 4  # its mirrors and its display
+    LIVE = 4  # its mirrors and its instruments
     LOST_PARTS = 8
     BRAKING = 64
+    REVERSING = 128
+    HEAD_LAMPS = 256
+    RAIN_LAMP = 512
+    NO_HANDS = 1024
+    NO_DIALS = 2048
 
 
-def surface(grid: Floats, finish: ArrayLike, smooth: bool = True) -> Floats:
+def cross(a: NDArray[np.floating], b: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Returns unit normals. On small arrays it takes a third of the time that NumPy's own does."""
+    after, before = [1, 2, 0], [2, 0, 1]
+    product = a[..., after] * b[..., before] - a[..., before] * b[..., after]
+    return product / (np.sqrt((product * product).sum(axis=-1, keepdims=True)) + 1e-20)
+
+
+@functools.cache
+def _corners(rows: int, columns: int) -> NDArray[np.intp]:
+    firsts = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+    return (firsts + [0, 1, columns + 1, 0, columns + 1, columns]).reshape(-1, 3)
+
+
+def surface(grid: ArrayLike, finish: ArrayLike, normals: ArrayLike | None = None) -> Part:
     """Builds triangles from `[row, column, xyz]`, with one `finish`, or one for each quad."""
-    corners = grid_quads(grid)
-    if smooth:
-        normals = grid_quads(np.cross(*np.gradient(grid, axis=(0, 1))))
-    else:
-        normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1])[:, None]
-    made = np.zeros((len(corners), 4, sum(WIDTHS)))
-    made[..., :3], made[..., 6:10] = corners, np.reshape(finish, (-1, 1, 4))
-    made[..., 3:6] = normals / (np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-12) + 1e-3
-    triangles = made[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, sum(WIDTHS))
-    edges = triangles[:, 1:, :3] - triangles[:, :1, :3]
-    has_area = np.abs(np.cross(edges[:, 0], edges[:, 1])).sum(axis=1) > 1e-9
-    return triangles[has_area].reshape(-1, sum(WIDTHS))
+    points = np.asarray(grid, np.float32)
+    if normals is None:
+        normals = cross(*np.gradient(points, axis=(0, 1)))
+        for end, neighbour in ((0, 1), (-1, -2)):
+            if not normals[end].any():  # the row closes to a point
+                normals[end] = normals[neighbour]
+    rows = np.zeros((*points.shape[:2], COLUMNS), np.float32)
+    rows[..., POSITION], rows[..., NORMAL] = points, normals
+    made = rows.reshape(-1, COLUMNS)[_corners(*points.shape[:2])]
+    made.reshape(-1, 6, COLUMNS)[..., FINISH] = np.reshape(finish, (-1, 1, 4))
+    edges = made[:, :, POSITION] - made[:, [1, 2, 0], POSITION]
+    return made[np.abs(edges).sum(axis=2).min(axis=1) > 1e-6].reshape(-1, COLUMNS)
 
 
-def jointed(vertices: Floats, role: Role, pivot: ArrayLike = (0, 0, 0)) -> Floats:
-    vertices[:, 10:13], vertices[:, 13] = pivot, role
-    return vertices
+def faceted(part: Part) -> Part:
+    """Gives each triangle its own normal."""
+    a, b, c = (part[corner::3, POSITION] for corner in range(3))
+    part[:, NORMAL] = cross(c - a, b - a).repeat(3, axis=0)
+    return part
 
 
-def mirrored(vertices: Floats) -> Floats:
-    """Returns a part, and its twin on the other side."""
-    twin = vertices.copy()
-    twin[:, [1, 4, 11]] *= -1
-    return np.concatenate([vertices, twin])
+def box(
+    x_m: tuple[float, float], y_m: tuple[float, float], z_m: tuple[float, float], finish: Finish
+) -> Part:
+    made = _unit_box().copy()
+    low_m, high_m = np.array([x_m, y_m, z_m]).T
+    made[:, POSITION], made[:, FINISH] = np.where(made[:, POSITION], high_m, low_m), finish
+    return made
+
+
+@functools.cache
+def _unit_box() -> Part:
+    side = np.array([[(0, 0, 0), (0, 1, 0)], [(0, 0, 1), (0, 1, 1)]])
+    sides = (np.roll(side + (far, 0, 0), axis, axis=2) for axis in range(3) for far in (0, 1))
+    return np.concatenate([surface(one, BLACK) for one in sides])
+
+
+def jointed(part: Part, role: Role, joint: ArrayLike = (0, 0, 0)) -> Part:
+    part[:, JOINT], part[:, ROLE] = joint, role
+    return part
+
+
+def patterned(part: Part, pattern: Pattern, uv: ArrayLike = 0, amount: float = 0) -> Part:
+    part[:, UV], part[:, PATTERN], part[:, AMOUNT] = uv, pattern, amount
+    return part
+
+
+def shaded(share: float, *parts: Part) -> Part:
+    """Joins parts from which that share of the sky is hidden."""
+    joined = np.concatenate(parts)
+    joined[:, SHADE] = share
+    return joined
+
+
+def mirrored(*parts: Part) -> Part:
+    """Joins parts and their twins on the other side."""
+    both = np.concatenate([*parts, *parts])
+    twin = both[len(both) // 2 :]
+    for vector in (POSITION, NORMAL, JOINT):
+        twin[:, vector.start + 1] *= -1
+    return both
 
 
 def loft(
@@ -85,7 +171,7 @@ def loft(
     y_m: float = 0.0,
     squareness: float = 3.0,
     stripe: bool = False,
-) -> Floats:
+) -> Part:
     """Builds a closed body through sections of x, half-width, bottom and top."""
     x_m, half_m, bottom_m, top_m = np.array([sections[0], *sections, sections[-1]]).T[..., None]
     closing = np.array([0, *[1] * len(sections), 0])[:, None]
@@ -101,16 +187,7 @@ def loft(
     return surface(grid, finishes)
 
 
-def box(
-    x_m: tuple[float, float], y_m: tuple[float, float], z_m: tuple[float, float], finish: Finish
-) -> Floats:
-    ring = np.column_stack([np.take(y_m, [0, 1, 1, 0, 0]), np.take(z_m, [0, 0, 1, 1, 0])])
-    middle = np.tile([np.mean(y_m), np.mean(z_m)], (5, 1))
-    rows = [(x_m[0], middle), (x_m[0], ring), (x_m[1], ring), (x_m[1], middle)]
-    return surface(np.array([np.insert(yz, 0, x, axis=1) for x, yz in rows]), finish, smooth=False)
-
-
-def tube(points: ArrayLike, radius_m: float, finish: Finish, sides: int = 4) -> Floats:
+def tube(points: ArrayLike, radius_m: float, finish: Finish, sides: int = 4) -> Part:
     path = np.asarray(points, float)
     along = np.gradient(path, axis=0)
     first = np.cross(along, (0.97, 0.02, 0.24))
@@ -122,72 +199,7 @@ def tube(points: ArrayLike, radius_m: float, finish: Finish, sides: int = 4) -> 
     return surface(path[:, None] + round_m, finish)
 
 
-def wing(profile: Sequence[tuple[float, float]], half_span_m: float, finish: Finish) -> Floats:
+def wing(profile: Sequence[tuple[float, float]], half_span_m: float, finish: Finish) -> Part:
     """Builds a curved sheet through points of x and z."""
     spans_m = (-half_span_m, half_span_m)
     return surface(np.array([[(x, y, z) for y in spans_m] for x, z in profile]), finish)
-
-
-def wheel(centre: Point, radius_m: float, width_m: float, role: Role, sides: int) -> Floats:
-    """Builds a wheel with spokes, and a mark on its wall, so that it is seen to turn."""
-    fine = sides > 10
-    half = [
-        (0, 0.36),
-        (0.56, 0.42),
-        (0.6, 0.5),
-        (0.74, 0.52),
-        (0.86, 0.51),
-        (0.97, 0.45),
-        (1, 0.34),
-    ]
-    half = half if fine else [(0, 0.5), (0.58, 0.5), (1, 0.48)]
-    radii, offsets = np.array(half + [(r, -y) for r, y in reversed(half)]).T[..., None]
-    angles = np.linspace(0, 2 * np.pi, sides + 1)
-    points = radius_m * radii * np.cos(angles), width_m * offsets, radius_m * radii * np.sin(angles)
-    finishes = np.tile(RUBBER, (len(radii) - 1, sides, 1))
-    finishes[[0, -1], ::2] = ALLOY
-    if fine:
-        finishes[[1, -2]] = ALLOY
-        marked = np.arange(sides) % (sides // 2) < 2
-        finishes[3, marked] = finishes[-4, marked] = (0.85, 0.8, 0.3, 0)
-    return jointed(
-        surface(np.dstack(np.broadcast_arrays(*points)) + centre, finishes), role, centre
-    )
-
-
-def mirror(
-    centre: Point, half_width_m: float, half_height_m: float, u: tuple[float, float]
-) -> Floats:
-    """Builds a mirror. `u` is the part of the rear view that it shows, from left to right."""
-    x_m, y_m, z_m = centre
-    across_m = (y_m + half_width_m, y_m - half_width_m)
-    up_m = (z_m - half_height_m, z_m + half_height_m)
-    pane = surface(np.array([[(x_m, y, z) for y in across_m] for z in up_m]), GLASS, smooth=False)
-    uv = np.column_stack([np.where(pane[:, 1] > y_m, *u), pane[:, 2] > z_m, 0 * pane[:, 0]])
-    rim = half_width_m + 0.012, up_m[0] - 0.012, up_m[1] + 0.012
-    tip = (x_m + 0.09, half_width_m * 0.6, z_m - 0.015, z_m + 0.015)
-    shell = loft([(x_m + 0.002, *rim), (x_m + 0.03, *rim), tip], PAINT, 16, y_m, squareness=10)
-    return np.concatenate([jointed(pane, Role.MIRROR, uv), shell])
-
-
-def steering_wheel(centre: Point, half_width_m: float, half_height_m: float) -> Floats:
-    x_m, y_m, z_m = centre
-    angles = np.linspace(-np.pi / 2, 1.5 * np.pi, 25)
-    across, up = (np.sign(v) * np.abs(v) ** 0.8 for v in (np.cos(angles), np.sin(angles)))
-    rim = np.column_stack([0 * up, half_width_m * across, half_height_m * up]) + centre
-    top_m, near_m = z_m + half_height_m, (x_m - 0.017, x_m)
-    hub_m = (x_m - 0.01, x_m + 0.02), (y_m - half_width_m, y_m + half_width_m)
-    marker_m = (y_m - 0.007, y_m + 0.007), (top_m - 0.016, top_m + 0.016)
-    parts = [
-        tube(rim, 0.015, (0.13, 0.13, 0.14, 0.1), 6),
-        box(*hub_m, (z_m - 0.04, z_m + 0.07), CARBON),
-        box(near_m, *marker_m, (0.95, 0.8, 0.1, 0)),
-    ]
-    for aside_m, colour in _BUTTONS:
-        across_m = y_m + aside_m - 0.008, y_m + aside_m + 0.008
-        parts.append(box(near_m, across_m, (z_m + 0.02, z_m + 0.036), (*colour, 0.3)))
-    corners = [[(x_m - 0.012, y_m + y, z_m + z) for y in (0.062, -0.062)] for z in (0.012, 0.066)]
-    display = surface(np.array(corners), GLASS, smooth=False)
-    display[:, 7], display[:, 8] = display[:, 1] < y_m, display[:, 2] > z_m + 0.04
-    rest = jointed(np.concatenate(parts), Role.STEERING_WHEEL, centre)
-    return np.concatenate([rest, jointed(display, Role.DISPLAY, centre)])

@@ -1,27 +1,108 @@
-"""The cars on the card: their bodies, near and far, and their shadows."""
+"""The cars on the card: their bodies at each level of detail, their glass, and their shadows."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
+from OpenGL import GL
 
 from rig.base.records import Floats, Records
+from rig.settings import DisplaySettings, TimeOfDay
+from rig.view.frame_state import FrameState
+from rig.view.scene import gl
+from rig.view.scene.bodies.shapes import Level
+from rig.view.scene.bodies.signs import signs
 from rig.view.scene.cameras import View
-from rig.view.scene.car_bodies import car_vertices
-from rig.view.scene.car_parts import INSTANCE_WIDTHS, WIDTHS, Shown
+from rig.view.scene.car_bodies import car_vertices, fitted_body
+from rig.view.scene.car_parts import PATTERN, WIDTHS, Part, Pattern, Shown
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
-from rig.view.scene.gl import InstancedMesh, Mesh
-from rig.view.scene.liveries import LIVERIES
+from rig.view.scene.liveries import DESIGNS, LIVERIES
 from rig.view.scene.road_marks import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
-from rig.view.scene.triangles import SUN
 from rig.world.attitude import ground_slope, lying_on
 from rig.world.car import CarSpec
-from rig.world.channels import CarSample
+from rig.world.channels import CarSample, Row
 from track.path import beside, search_tree
 from track.stations import RoadStation
 
+# The columns of an instance, as `shaders/car.glsl` takes them
+_INSTANCE_WIDTHS = (4,) * 9
+_YAW, _ROLLOVER, _STEER, _RIM, _OPACITY, _SHOWN, _NUMBER, _COMPOUND, _FLAP = (
+    3,
+    4,
+    5,
+    7,
+    11,
+    15,
+    18,
+    19,
+    27,
+)
+_PLACE, _PAINT, _TRIM, _TILT, _TRAVEL = (
+    np.s_[:3],
+    np.s_[8:11],
+    np.s_[12:15],
+    np.s_[16:18],
+    np.s_[20:24],
+)
+_SPINS, _BLURS, _COLUMN, _LIVERY = np.s_[6:25:18], np.s_[25:27], np.s_[28:32], np.s_[32:36]
+
 _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
 _MOST_WHEEL_TURN_RAD = 0.27  # in a frame; any faster and the spokes seem to go backwards
+_SHUTTER_S = 1 / 70
+_MOST_TRAVEL_M = 0.09
+_FLAP_OPEN_RAD, _FLAP_RADPS = 0.62, 4.0
 _SEEN_WITHIN_M = 700.0
-_LAMPS_FROM_BRAKE = 0.01
+_LAMPS_FROM_BRAKE, _LAMPS_FROM_WATER, _FLASH_HZ = 0.01, 0.05, 4
+_SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
+
+
+def shown_from(display: DisplaySettings, row: Row) -> Shown:
+    """Returns how the car that carries the camera is drawn."""
+    shown = Shown(0) if row.roll_rad else _SHOWN_FROM.get(display.camera, Shown(0))
+    if Shown.ABOARD in shown and not display.steering_wheel:
+        shown |= Shown.NO_STEERING_WHEEL
+    if Shown.ABOARD in shown and not display.hands:
+        shown |= Shown.NO_HANDS
+    return shown if display.dials else shown | Shown.NO_DIALS
+
+
+class _Shell(NamedTuple):
+    """A body at one level of detail."""
+
+    solid: gl.InstancedMesh
+    glass: gl.InstancedMesh | None
+    skins: gl.Sampler
+
+
+def _shell(vertices: Part, skins: gl.Sampler) -> _Shell:
+    is_glass = vertices[:, PATTERN] == Pattern.WINDOW.value
+    if not is_glass.any():
+        return _Shell(gl.InstancedMesh(vertices, WIDTHS, _INSTANCE_WIDTHS), None, skins)
+    solid, glass = (
+        gl.InstancedMesh(vertices[picked], WIDTHS, _INSTANCE_WIDTHS)
+        for picked in (~is_glass, is_glass)
+    )
+    return _Shell(solid, glass, skins)
+
+
+def _skins(layers: np.ndarray) -> gl.Sampler:
+    texture = gl.Sampler("skins", GL.GL_TEXTURE_2D_ARRAY, repeats=True, mipmaps=True)
+    texture.fill(GL.GL_RGBA8, layers)
+    return texture
+
+
+def _standing_still(car: CarSpec) -> Part:
+    """Returns an instance for each livery, with all that never changes."""
+    fitted = fitted_body(car)
+    waist_m = fitted.body.waist_m * fitted.stretch[2]
+    looks = np.zeros((len(LIVERIES), sum(_INSTANCE_WIDTHS)), np.float32)
+    looks[:, _PAINT], looks[:, _TRIM] = np.swapaxes(LIVERIES, 0, 1)
+    looks[:, _OPACITY], looks[:, _NUMBER] = 1, np.arange(len(looks)) + 1
+    looks[:, _COLUMN] = *fitted.place(fitted.body.hub_m), fitted.body.column_rad
+    looks[:, _LIVERY] = np.resize(DESIGNS, (len(looks), 4))
+    looks[:, _LIVERY] *= 1, 1, waist_m, waist_m / car.chassis.wheelbase_m * 2
+    return looks
 
 
 class Cars:
@@ -37,81 +118,154 @@ class Cars:
     ) -> None:
         self._car, self._road, self._numbers = car, road, np.array(numbers)
         self._stations = search_tree(np.column_stack([beside(road), road["height_m"]]))
-        self._origin = origin
+        self._origin, self._fine = origin, fine
         self._shadow_colour = 0, 0, 0.02, 0.4 if fine else 0.62  # a fine one has real shadows too
-        self._shadow_shift = np.zeros(2) if fine else -0.3 * SUN[:2]
-        self._near_m = 90.0 if fine else 12.0
-        self._near, self._far = (
-            InstancedMesh(car_vertices(car, near, fine), WIDTHS, INSTANCE_WIDTHS)
-            for near in (True, False)
-        )
-        self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
-        self._looks = np.array(
-            [(0,) * 8 + (*paint, 1, *trim, 0, 0, 0) for paint, trim in LIVERIES], np.float32
-        )[numbers]
+        # Each level is drawn within its distance, and the last within the view's sight.
+        self._within_m = np.array([110.0, 28.0] if fine else [12.0])
+        skins = _skins(signs(car.engine.redline_rpm))
+        levels = list(Level)[: len(self._within_m) + 1]
+        self._shells = [_shell(car_vertices(car, level), skins) for level in levels]
+        self._shadows = gl.Mesh(np.zeros(0), SPRITE_WIDTHS)
+        self._looks = _standing_still(car)[numbers]
         self._instances, self._ghost = self._looks[:0], self._looks[:0]
+        self._glazed: list[tuple[_Shell, Part]] = []
+        chassis = car.chassis
+        ahead_m = np.repeat([chassis.cg_to_front_m, -chassis.cg_to_rear_m], 2)
+        self._travel_m_per_rad = np.array([ahead_m, np.tile([-1, 1], 2) * chassis.half_track_m])
         self._time_s = 0.0
 
-    def place(
-        self, cars: Records[CarSample], ghost: tuple[float, ...] | None, time_s: float
-    ) -> None:
-        """Moves the cars and their shadows. `ghost` is an x, y, height and yaw."""
-        cars = cars[self._numbers[self._numbers < len(cars)]]
+    def place(self, frame: FrameState, time_of_day: TimeOfDay) -> None:
+        """Moves the cars and their shadows, and sets their lamps."""
+        row, cars = frame.row, frame.cars[self._numbers[self._numbers < len(frame.cars)]]
+        elapsed_s, self._time_s = row.time_s - self._time_s, row.time_s
         instances = self._instances = self._looks[: len(cars)]
-        chassis = self._car.chassis
         instances[:, 0] = cars["x_m"] - self._origin[0]
         instances[:, 1] = cars["y_m"] - self._origin[1]
-        instances[:, 2], instances[:, 3] = cars["height_m"], cars["yaw_rad"]
-        instances[:, 4], instances[:, 5] = cars["roll_rad"], cars["steer_rad"]
-        instances[:, 16], instances[:, 17] = cars["pitch_rad"], cars["body_roll_rad"]
-        instances[:, 15] = int(Shown.LOST_PARTS) * cars["broken"]
-        instances[:, 15] += int(Shown.BRAKING) * (cars["brake"] > _LAMPS_FROM_BRAKE)
-        turned_rad = cars["vx_mps"] * ((time_s - self._time_s) / self._car.tyres.rolling_radius_m)
-        instances[:, 6] += turned_rad.clip(-_MOST_WHEEL_TURN_RAD, _MOST_WHEEL_TURN_RAD)
-        instances[:, 7], self._time_s = cars["steer_rad"] * chassis.steering_ratio, time_s
-        self._ghost = self._looks[:0]
-        if ghost and self._numbers[0] == 0:
-            x_m, y_m = ghost[:2] - self._origin
-            tilt_rad = lying_on(self._road[self._stations.query(ghost[:3])[1]], np.array(ghost[3]))
-            pose = x_m, y_m, *ghost[2:], 0, 0, 0, 0
-            self._ghost = np.array([(*pose, *_GHOST_LOOK, *tilt_rad)], np.float32)
-
-        shadows = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32)
-        shadows[:, :3] = instances[:, :3] + (*self._shadow_shift, 2 * MARK_HEIGHT_M)
-        half_size_m = chassis.length_m * 0.6, chassis.width_m * 0.66
-        shadows[:, 3:11] = *half_size_m, 0, LAYERS["slab"], *self._shadow_colour
-        shadows[:, 5] = instances[:, 3]
-        slope = ground_slope(cars["yaw_rad"], cars["pitch_rad"], cars["body_roll_rad"])
-        shadows[:, 11], shadows[:, 13] = slope.real, slope.imag
-        shadows[:, 2] += self._shadow_shift @ (slope.real, slope.imag)
-        self._shadows.vertices.replace(sprite_vertices(shadows))
+        instances[:, 2], instances[:, _YAW] = cars["height_m"], cars["yaw_rad"]
+        instances[:, _ROLLOVER], instances[:, _STEER] = cars["roll_rad"], cars["steer_rad"]
+        instances[:, _RIM] = cars["steer_rad"] * self._car.chassis.steering_ratio
+        instances[:, _TILT.start], instances[:, _TILT.start + 1] = (
+            cars["pitch_rad"],
+            cars["body_roll_rad"],
+        )
+        instances[:, _COMPOUND] = cars["tyre_compound"]
+        self._light_lamps(cars, row, time_of_day in ("evening", "dusk"))
+        has_row = self._numbers[0] == frame.followed == 0
+        self._turn_wheels(cars, row if has_row else None, elapsed_s)
+        self._move_suspension(cars, row if has_row else None)
+        if self._car.aero.drs:
+            step_rad = _FLAP_RADPS * elapsed_s if 0 <= elapsed_s < 0.5 else np.inf
+            to_go_rad = _FLAP_OPEN_RAD * row.drs * (cars["car"] == 0) - instances[:, _FLAP]
+            instances[:, _FLAP] += to_go_rad.clip(-step_rad, step_rad)
+        self._place_ghost(frame.ghost)
+        self._place_shadows(cars)
 
     def draw(self, view: View, viewer: int, shown: Shown | None) -> None:
         """Draws the cars in view: the viewer's own as `shown` says, or not at all."""
         instances, is_own = self._instances.copy(), self._numbers[: len(self._instances)] == viewer
-        if shown is None:
-            instances = instances[~is_own]
-        else:
-            instances[is_own, 15] += int(shown)
-        left_m, right_m, ahead_m = view.planes[:, :3] @ instances[:, :3].T + view.planes[:, 3:]
+        left_m, right_m, ahead_m = view.planes[:, :3] @ instances[:, _PLACE].T + view.planes[:, 3:]
         seen = np.minimum(np.minimum(left_m, right_m), ahead_m) > -self._car.chassis.length_m
         seen &= ahead_m < _SEEN_WITHIN_M * view.sight
         zoom = view.matrix[1, :3].dot(view.matrix[1, :3]) ** 0.5 / 2
-        near = (ahead_m < self._near_m * zoom) & (shown is not None)
-        self._near.draw_instances(instances[seen & near])
-        self._far.draw_instances(instances[seen & ~near])
+        levels = (ahead_m < zoom * self._within_m[:, None]).sum(axis=0)
+        if shown is None:  # in a mirror, which has no glass and few pixels
+            seen, levels = seen & ~is_own, 0 * levels
+        else:
+            instances[is_own, _SHOWN] += int(shown)
+        self._glazed = []
+        for level, shell in reversed(list(enumerate(self._shells))):
+            picked = instances[seen & (levels == level)]
+            if len(picked):
+                gl.bind([shell.skins])
+                shell.solid.draw_instances(picked)
+                self._glazed.insert(0, (shell, picked))
 
-    def cast_shadows(self) -> None:
-        self._near.draw_instances(self._instances)
+    def draw_glass(self) -> None:
+        """Draws the windows of the cars that were last drawn, from far to near."""
+        for shell, instances in self._glazed:
+            if shell.glass:
+                shell.glass.draw_instances(instances)
+
+    def cast_shadows(self, view: View) -> None:
+        """Draws the cars that are on a shadow map, as finely as a map of its size can show."""
+        across, per_m = view.matrix[:2], math.hypot(*view.matrix[0, :3])
+        apart = np.abs(across[:, :3] @ self._instances[:, _PLACE].T + across[:, 3:]).max(axis=0)
+        shell = self._shells[Level.CLOSE if per_m * self._within_m[-1] > 1 else Level.NEAR]
+        shell.solid.draw_instances(self._instances[apart < 1 + self._car.chassis.length_m * per_m])
 
     def draw_ghost(self, view: View) -> None:
         """Draws the ghost, unless the camera is inside it."""
-        if len(self._ghost) and np.linalg.norm(self._ghost[0, :3] - view.eye) > 3.5:
-            self._near.draw_instances(self._ghost)
+        if len(self._ghost) and np.linalg.norm(self._ghost[0, _PLACE] - view.eye) > 3.5:
+            gl.bind([self._shells[-1].skins])
+            self._shells[-1].solid.draw_instances(self._ghost)
 
     def draw_shadows(self) -> None:
         self._shadows.draw(6 * len(self._instances))
 
     def delete(self) -> None:
-        for mesh in (self._near, self._far, self._shadows):
-            mesh.delete()
+        owners = {owner for shell in self._shells for owner in shell if owner}
+        for owner in (*owners, self._shadows):
+            owner.delete()
+
+    def _light_lamps(self, cars: Records[CarSample], row: Row, is_dark: bool) -> None:
+        is_wet = max(row.rain, row.wetness_line) > _LAMPS_FROM_WATER
+        shown = Shown.HEAD_LAMPS * (is_wet or is_dark)
+        shown += Shown.RAIN_LAMP * (is_wet and row.time_s * _FLASH_HZ % 1 < 0.6)
+        self._instances[:, _SHOWN] = (
+            int(shown)
+            + int(Shown.LOST_PARTS) * cars["broken"].astype(int)
+            + int(Shown.BRAKING) * (cars["brake"] > _LAMPS_FROM_BRAKE)
+            + int(Shown.REVERSING) * (cars["gear"] < 0)
+        )
+
+    def _turn_wheels(self, cars: Records[CarSample], own: Row | None, elapsed_s: float) -> None:
+        """Turns and blurs each axle. The driver's own are seen to lock and to spin."""
+        speeds_mps = cars["vx_mps"][:, None].repeat(2, axis=1)
+        if own is not None:
+            speeds_mps[0] = own.wheel_speed_front_mps, own.wheel_speed_rear_mps
+        spins_radps, instances = speeds_mps / self._car.tyres.rolling_radius_m, self._instances
+        instances[:, _SPINS] += (spins_radps * elapsed_s).clip(
+            -_MOST_WHEEL_TURN_RAD, _MOST_WHEEL_TURN_RAD
+        )
+        instances[:, _SPINS] %= 2 * np.pi
+        instances[:, _BLURS] = np.abs(spins_radps) * _SHUTTER_S
+
+    def _move_suspension(self, cars: Records[CarSample], own: Row | None) -> None:
+        """Keeps the wheels on the road while the body leans. Only the driver's know each bump."""
+        if not self._car.suspension:
+            return
+        instances = self._instances
+        if self._fine and len(cars) > (own is not None):
+            places_m = np.column_stack([cars["x_m"], cars["y_m"], cars["height_m"]])
+            road_rad = lying_on(self._road[self._stations.query(places_m)[1]], cars["yaw_rad"])
+            instances[:, _TRAVEL] = (
+                instances[:, _TILT] - np.transpose(road_rad)
+            ) @ self._travel_m_per_rad
+        if own is not None:
+            rise_m = (
+                own.compression_front_left_m, own.compression_front_right_m,
+                own.compression_rear_left_m, own.compression_rear_right_m,
+            )  # fmt: skip
+            instances[0, _TRAVEL] = np.subtract(rise_m, sum(rise_m) / 4)  # the body is not heaved
+        instances[:, _TRAVEL] = instances[:, _TRAVEL].clip(-_MOST_TRAVEL_M, _MOST_TRAVEL_M)
+
+    def _place_ghost(self, ghost: tuple[float, ...] | None) -> None:
+        """Poses it at an x, y, height and yaw."""
+        self._ghost = self._looks[:0]
+        if ghost and self._numbers[0] == 0:
+            self._ghost = self._looks[:1].copy()
+            station = self._road[self._stations.query(ghost[:3])[1]]
+            self._ghost[0, :4] = *(ghost[:2] - self._origin), *ghost[2:]
+            self._ghost[0, [_ROLLOVER, _STEER, _RIM, _FLAP]] = self._ghost[0, _TRAVEL] = 0
+            self._ghost[0, _PAINT.start : _SHOWN + 1] = _GHOST_LOOK
+            self._ghost[0, _TILT] = lying_on(station, np.array(ghost[3]))
+
+    def _place_shadows(self, cars: Records[CarSample]) -> None:
+        shadows, chassis = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32), self._car.chassis
+        shadows[:, :3] = self._instances[:, _PLACE] + (0, 0, 2 * MARK_HEIGHT_M)
+        half_size_m = chassis.length_m * 0.6, chassis.width_m * 0.66
+        shadows[:, 3:11] = *half_size_m, 0, LAYERS["slab"], *self._shadow_colour
+        shadows[:, 5] = self._instances[:, _YAW]
+        slope = ground_slope(cars["yaw_rad"], cars["pitch_rad"], cars["body_roll_rad"])
+        shadows[:, 11], shadows[:, 13] = slope.real, slope.imag
+        self._shadows.vertices.replace(sprite_vertices(shadows))

@@ -6,6 +6,8 @@ import numpy as np
 
 from rig.base.records import Floats, Records
 from rig.view.scene import car_parts as parts
+from rig.view.scene.bodies.shapes import Level, aerofoil
+from rig.view.scene.bodies.wheels import WheelStyle, wheel
 from rig.view.scene.gl import InstancedMesh
 from rig.view.scene.liveries import LIVERIES
 from rig.world.attitude import ground_slope
@@ -16,6 +18,7 @@ from vehicle.units import GRAVITY_MPS2
 SHEDS_FROM_MPS = 7.0
 _MOST_PIECES, _SLIDE_S, _BOUNCE = 240, 0.9, 0.35
 _SHARD, _SCRAP, _WING, _WHEEL = range(4)
+_LOST_WHEEL = WheelStyle(0.32, (0.3, 0.3), 0.6, 10, is_banded=False)
 
 
 class Debris:
@@ -24,10 +27,12 @@ class Debris:
             [[(0.16, 0, 0), (0.02, 0.1, 0.04)], [(-0.05, -0.09, 0.03), (-0.14, 0.04, 0)]]
         )
         shapes = (
-            parts.surface(shard, parts.PAINT, smooth=False),
-            parts.surface(0.8 * shard, parts.CARBON, smooth=False),
-            parts.wing([(0.2, 0.02), (0, 0.02), (-0.15, 0.07), (-0.22, 0.14)], 0.55, parts.TRIM),
-            parts.wheel((0, 0, 0), 0.32, 0.3, parts.Role.BODY, 14),
+            parts.surface(shard, parts.PAINT),
+            parts.surface(0.8 * shard, parts.CARBON),
+            aerofoil(
+                [(y_m, 0.2, 0.04, -0.22, 0.12) for y_m in (-0.55, 0.55)], parts.TRIM, Level.NEAR
+            ),
+            wheel(_LOST_WHEEL, 0.32, 0.3, Level.NEAR),
         )
         self._meshes = [InstancedMesh(one, parts.WIDTHS, parts.INSTANCE_WIDTHS) for one in shapes]
         self._origin, self._time_s = origin, 0.0

@@ -18,7 +18,7 @@ CUBE_FACES = range(GL.GL_TEXTURE_CUBE_MAP_POSITIVE_X, GL.GL_TEXTURE_CUBE_MAP_POS
 _MOST_ANISOTROPY = 0x84FE  # of an extension that every real graphics card has
 # Each of these has a texture unit to itself. Any other sampler reads unit 0.
 _SAMPLERS = (
-    "shadow_maps", "noise", "billows", "clear_sky", "surroundings",
+    "shadow_maps", "noise", "billows", "clear_sky", "surroundings", "skins",
     "film_colour", "film_sheen", "film_depth", "film_nearby",
 )  # fmt: skip
 _UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS, 1)}
@@ -97,7 +97,9 @@ class InstancedMesh(Mesh):
         self, vertices: NDArray[Any], widths: tuple[int, ...], instance_widths: tuple[int, ...]
     ) -> None:
         rows = np.ascontiguousarray(vertices.round(4) + 0.0, np.float32)
-        _, firsts, shared = np.unique(rows.view(f"V{rows.strides[0]}").ravel(), True, True)
+        # Sorting by a hash of each row takes a tenth of the time of sorting the rows.
+        weights = np.random.default_rng(0).integers(2**62, size=rows.shape[1], dtype=np.uint64)
+        _, firsts, shared = np.unique(rows.view(np.uint32) @ weights, True, True)
         super().__init__(rows[firsts], widths)
         self.count = len(shared)
         self._indices = Buffer(shared.astype(np.uint32), GL.GL_ELEMENT_ARRAY_BUFFER)
@@ -162,10 +164,13 @@ class Sampler:
     def fill(self, kind: int, image: NDArray[Any]) -> None:
         """Takes an image, or a stack of them, whose last axis is of 1, 3 or 4 channels."""
         channels, *size = image.shape[::-1]
-        layout = {1: GL.GL_RED, 3: GL.GL_RGB, 4: GL.GL_RGBA}[channels], GL.GL_FLOAT
+        is_bytes = image.dtype == np.uint8
+        data = np.ascontiguousarray(image, np.uint8 if is_bytes else np.float32)
+        parts = {1: GL.GL_RED, 3: GL.GL_RGB, 4: GL.GL_RGBA}[channels]
+        layout = parts, GL.GL_UNSIGNED_BYTE if is_bytes else GL.GL_FLOAT
         make = GL.glTexImage3D if len(size) == 3 else GL.glTexImage2D
         with self._in_hand():
-            make(self.target, 0, kind, *size, 0, *layout, np.ascontiguousarray(image, np.float32))
+            make(self.target, 0, kind, *size, 0, *layout, data)
         self.shrink()
 
     def shrink(self) -> None:

@@ -25,3 +25,15 @@ LIVERIES = (
     ((0.8, 0.68, 0.42), _NAVY),
     ((0.55, 0.95, 0.75), _NAVY),
 )
+
+# Where the trim goes: a stripe along each side of the centre line, and all that is below a sweep.
+# Each is the stripe's middle and half-width in metres, and the sweep's height and slope in waists.
+DESIGNS = (
+    (0.0, 0.035, 0.42, -0.3),
+    (0.085, 0.04, 0.3, 0.0),
+    (0.0, 0.0, 0.35, -1.3),
+    (0.0, 0.09, 0.3, 0.45),
+    (0.0, 0.0, 0.25, 1.5),
+    (0.06, 0.018, 0.62, -0.25),
+    (0.0, 0.0, 0.95, 0.25),
+)

@@ -16,7 +16,7 @@ from rig.view.scene import gl
 from rig.view.scene.cameras import Camera, Cameras, View, view_from
 from rig.view.scene.car_bodies import camera_mounts
 from rig.view.scene.car_parts import Shown
-from rig.view.scene.cars import Cars
+from rig.view.scene.cars import Cars, shown_from
 from rig.view.scene.chunks import Chunks
 from rig.view.scene.cones import Cones
 from rig.view.scene.debris import Debris
@@ -34,7 +34,6 @@ from rig.world.channels import Row
 
 _FOG_PER_M = 1 / 1700
 _MOST_FILMS = 2  # a headset's eyes and the window differ in size
-_SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
 _MIRROR_KEPT_S = 0.025  # at low quality, so it is drawn for every other frame
 _MIRROR_HEIGHT_M, _MIRROR_DOWN_RAD = 1.0, 0.06  # so that most of it is road
 
@@ -87,16 +86,14 @@ class Scene:
         """Moves everything to the frame's moment, and returns the camera. It draws nothing."""
         row, kind = frame.row, self.scenario.spec_numbers[frame.followed]
         for cars in self._cars:
-            cars.place(frame.cars, frame.ghost, row.time_s)
+            cars.place(frame, display.time_of_day)
         self._place.update(frame.cars)
         self._effects.update(frame.cars, row.time_s)
         self._debris.update(frame.cars, row.time_s)
         speed = math.hypot(row.vx_mps, row.vy_mps) * display.per_mps
         revs = row.engine_rpm / self.scenario.specs[kind].engine.redline_rpm
         self._outdoors.set_display(row.gear, round(speed), revs, delta_s)
-        self._shown = Shown(0) if row.roll_rad else _SHOWN_FROM.get(display.camera, Shown(0))
-        if Shown.ABOARD in self._shown and not display.steering_wheel:
-            self._shown |= Shown.NO_STEERING_WHEEL
+        self._shown = shown_from(display, row)
         wet = Wet(float(row.rain), float(row.wetness_line), float(row.wetness_off_line))
         self._outdoors.set_day(display.time_of_day, wet)
         self._rainfall.update(row, frame.cars)
@@ -159,7 +156,7 @@ class Scene:
     def _cast_cars_shadows(self, view: View) -> None:
         self._outdoors.use("car_depth")
         for cars in self._cars:
-            cars.cast_shadows()
+            cars.cast_shadows(view)
         self._debris.draw()
         self.cones.draw()
         self._outdoors.use("ground_depth")
@@ -208,6 +205,10 @@ class Scene:
         GL.glColorMaski(1, False, False, False, False)
         self._outdoors.use("car")
         self._cars[0].draw_ghost(view)
+        GL.glDepthMask(False)
+        for cars in self._cars:
+            cars.draw_glass()
+        GL.glDepthMask(True)
         GL.glColorMaski(1, True, True, True, True)
         GL.glDisable(GL.GL_BLEND)
 

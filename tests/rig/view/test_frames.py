@@ -47,7 +47,7 @@ def test_the_chase_view_has_sky_grass_textured_road_and_our_red_car(frames):
 
 def test_the_cockpit_the_mirrors_and_the_trackside_camera(frames):
     assert share(frames["cockpit"][230:], "red") > 0.05
-    mirror = np.s_[157:178, 62:115]
+    mirror = np.s_[143:168, 26:86]
     assert changed(frames["cockpit"], frames["grid"])[mirror].mean() > 0.1
     assert share(frames["trackside"][120:170, 200:280], "red") > 0.03
     low, high = (frames[name][130:].ravel() for name in ("cockpit", "high"))

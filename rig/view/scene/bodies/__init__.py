@@ -1,0 +1,1 @@
+"""The cars' bodies, and the tools that they are modelled with."""
