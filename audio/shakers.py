@@ -36,6 +36,7 @@ FADE_S = 0.25
 _LOWEST_HZ, _HIGHEST_HZ = 10.0, 125.0  # below, a shaker hits its stops; above, it is a loudspeaker
 _LIMIT = 0.8  # which leaves room for the filters to overshoot
 _ROAD_HZ, _KERB_HZ, _SLIDE_HZ, _ABS_HZ, _TEST_HZ = 38.0, 50.0, 72.0, 12.0, 45.0
+_FLAT_SPOT_TURNS = 0.3  # for which its blow lasts
 _STANDING_HZ, _REDLINE_HZ = 22.0, 90.0
 _SHIFT_HZ, _SHIFT_S, _IMPACT_HZ, _IMPACT_S = 48.0, 0.045, 34.0, 0.16
 
@@ -47,6 +48,8 @@ class FeltCorner:
     ridges: float
     slide: float
     scrape: float
+    flat_spot: float
+    wheel_hz: float  # the rate at which that comes round
     shift: float  # this and the next are blows, which are given for one block
     impact: float
     test: float
@@ -73,6 +76,8 @@ class _CornerVoice:
     scrape: Resonator
     slide: float
     judder: Resonator
+    flat_spot: float
+    wheel_phase: float
     shift: _Thump
     impact: _Thump
     test: float
@@ -187,6 +192,7 @@ def _render_corners(memory: _ShakerMemory, car: FeltCar, corners: Records[FeltCo
             voice.slide = follow(voice.slide, slide_gain * corner.slide, level_lag)
             unevenness = 1 + 18 * band_pass(voice.judder, judder, hiss)
             felt += _tone(voice.slide * unevenness, body.slide_phase)
+            felt += _flat_spot(voice, corner, 0.9 * levels.road, level_lag)
             felt += _ring(voice.shift, _SHIFT_HZ, shift_lag)
             felt += _ring(voice.impact, _IMPACT_HZ, impact_lag)
             voice.test = follow(voice.test, 0.6 * corner.test, level_lag)
@@ -196,6 +202,15 @@ def _render_corners(memory: _ShakerMemory, car: FeltCar, corners: Records[FeltCo
 @inline
 def _tone(size: float, phase: float) -> float:
     return size * math.sin(math.tau * phase) if size else 0.0
+
+
+@inline
+def _flat_spot(voice: _CornerVoice, corner: FeltCorner, gain: float, level_lag: float) -> float:
+    """Returns a blow for each turn of the wheel."""
+    voice.flat_spot = follow(voice.flat_spot, gain * corner.flat_spot, level_lag)
+    voice.wheel_phase = step_phase(voice.wheel_phase, corner.wheel_hz)
+    is_on_road = voice.wheel_phase < _FLAT_SPOT_TURNS
+    return _tone(voice.flat_spot, voice.wheel_phase / (2 * _FLAT_SPOT_TURNS)) if is_on_road else 0.0
 
 
 @inline

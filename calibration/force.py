@@ -23,6 +23,7 @@ _CLIPPED, _CLIPPING_WINDOW_S = 0.93, 2.0  # past this, under 3 % of a change sti
 # Rolling untwists a tread within about a contact patch's length.
 _UNTWIST_M, _SCRUB_GONE_MPS = 0.3, 3.0
 _ABS_HZ, _ABS_SHARE, _JUDDER_HZ, _JUDDER_SHARE, _BRAKES_FADE_S = 12.0, 0.3, 27.0, 0.24, 0.04
+_FLAT_SPOT_SHARE, _FLAT_SPOT_FULL_HZ = 0.6, 6.0
 _TEST_FULL_RAD, TRIAL_MOST_SHARE = math.pi / 2, 2.0
 
 
@@ -44,6 +45,8 @@ class ForceInput(NamedTuple):
     scrub_rad: float = 1.0  # how far the rim twists their treads before they slide
     abs_active: bool = False
     lock_up: float = 0.0  # 1 while a front wheel is locked
+    flat_spot: float = 0.0  # on the worse front tyre, from 0 to 1
+    flat_spot_hz: float = 0.0  # the rate at which that wheel turns
 
 
 def compress(share: float) -> float:
@@ -69,7 +72,7 @@ class ForceLaw:
         self._settings, self._ceiling_nm = settings, ceiling_nm
         self._aligning = self._kerb_turns = self._impact = self._rim_radps = 0.0
         self._dice, self._grain, self._slow_grain = random.Random(0), 0.0, [0.0, 0.0]
-        self._twist = self._abs = self._lock_up = self._time_s = 0.0
+        self._twist = self._abs = self._lock_up = self._time_s = self._wheel_turns = 0.0
         self._hand_rad: float | None = None
         self.torque_nm = 0.0
         self.rumble = 0.0
@@ -84,6 +87,7 @@ class ForceLaw:
         self._kerb_turns += min(abs(feel.speed_mps) / _KERB_PITCH_M, _MOST_KERB_HZ) * dt_s
         jolt = settings.impacts * self._impact
         pulses = settings.brakes * self._brake_pulses(feel, dt_s)
+        pulses += settings.road * self._flat_spot(feel, dt_s)
         rumble = shake + abs(jolt) + 0.3 * feel.slide + 3 * max(pulses, 0.0)
         self.rumble = min(settings.gain * rumble, 1.0)
 
@@ -131,6 +135,12 @@ class ForceLaw:
         pulse = _ABS_SHARE * self._abs * math.sin(math.tau * _ABS_HZ * self._time_s)
         judder = _JUDDER_SHARE * self._lock_up * math.sin(math.tau * _JUDDER_HZ * self._time_s)
         return (pulse + judder) * min(abs(feel.speed_mps) / 5, 1.0)
+
+    def _flat_spot(self, feel: ForceInput, dt_s: float) -> float:
+        """Returns a shake for each turn of the wheel. A slow one fades, as it would steer."""
+        self._wheel_turns += feel.flat_spot_hz * dt_s
+        size = math.sqrt(feel.flat_spot) * min(feel.flat_spot_hz / _FLAT_SPOT_FULL_HZ, 1.0) ** 2
+        return _FLAT_SPOT_SHARE * size * math.sin(math.tau * self._wheel_turns)
 
     def _texture(self, feel: ForceInput, dt_s: float) -> float:
         """Returns seeded noise that quickens and grows with speed, and the kick of real bumps."""

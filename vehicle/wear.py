@@ -70,10 +70,18 @@ def set_fuel(condition: CarCondition, model: Model, fuel_kg: float) -> None:
 @subroutine
 def age(condition: CarCondition, model: Model, forward_mps: float, acted: Readings) -> None:
     """Moves fuel, heat and wear on by `AGE_EVERY_TICKS`, and works out the grip that is left."""
+    fitted = compound_of(model.consumables, int(condition.compound))
+    age_on(load(Compound, fitted), condition, model, forward_mps, acted)
+
+
+@inline
+def age_on(
+    compound: Compound, condition: CarCondition, model: Model, forward_mps: float, acted: Readings
+) -> None:
+    """Does as `age` does, for a caller that knows the compound already."""
     parts, ageing = model.consumables, load(Ageing, condition.ageing)
     if ageing.burn_scale:
         _burn(condition, model, acted.clutch.is_stalled)
-    compound = load(Compound, compound_of(parts, int(condition.compound)))
     tyres = load(TyreSet, condition.tyres)
     if ageing.wear_scale:
         front, rear = load(Tread, parts.front), load(Tread, parts.rear)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rig.api.checks import ranges_of
+from rig.api.checks import MOST_WEAR, number, ranges_of
 from rig.api.loading import Car, Track, circuit_of, spec_of
 from rig.api.simulation import Channels
 from rig.base.errors import InputError
@@ -16,17 +16,24 @@ from rig.bench.catalogue import find_manoeuvre
 from rig.bench.results import Tested
 from rig.bench.trial import TrialConditions
 from rig.runs.recording import Recording
+from rig.simulation.filling import check_wear
+from rig.world.car import CarSpec
 from vehicle.curves.magic_formula import magic_formula
 from vehicle.curves.tyre_file import read_tyre_file
 
 
 def run_manoeuvre(
-    name: str | Path, car: Car, *, speed_mps: float | None = None, track: Track | None = None
+    name: str | Path,
+    car: Car,
+    *,
+    speed_mps: float | None = None,
+    track: Track | None = None,
+    wear: float = 0.0,
 ) -> dict[str, float]:
     """Returns the figures that `rig bench` would print. They are all NaN if the car spun."""
     spec = spec_of(car)
     manoeuvre = find_manoeuvre(name, spec)
-    tested = Tested(manoeuvre, [manoeuvre.run_one(spec, _conditions(speed_mps, track))])
+    tested = Tested(manoeuvre, [manoeuvre.run_one(spec, _conditions(spec, speed_mps, track, wear))])
     return {
         figure: math.nan if tested.spun() else value for figure, value in tested.figures().items()
     }
@@ -42,6 +49,7 @@ def run_sweep(
     speed_mps: float | None = None,
     track: Track | None = None,
     workers: int | None = None,
+    wear: float = 0.0,
 ) -> Channels:
     """Returns the columns of `rig sweep`'s table.
 
@@ -49,7 +57,8 @@ def run_sweep(
     """
     spec = spec_of(car)
     values = variants.sample_variants(spec, ranges_of(vary), samples, seed)
-    plan = sweep.Sweep(find_manoeuvre(name, spec), spec, values, _conditions(speed_mps, track))
+    conditions = _conditions(spec, speed_mps, track, wear)
+    plan = sweep.Sweep(find_manoeuvre(name, spec), spec, values, conditions)
     return sweep.run_sweep(plan, workers).table
 
 
@@ -121,7 +130,10 @@ def read_run(name_or_path: str | Path, *channels: str) -> Channels:
     return {name: run.channel(name) for name in channels or run.table.column_names}
 
 
-def _conditions(speed_mps: float | None, track: Track | None) -> TrialConditions:
+def _conditions(
+    car: CarSpec, speed_mps: float | None, track: Track | None, wear: float
+) -> TrialConditions:
     if speed_mps is not None and not 1 <= speed_mps <= 150:
         raise InputError("speed_mps", f"{speed_mps} will not do", "Use 1 to 150, or leave it out.")
-    return TrialConditions(speed_mps, None if track is None else circuit_of(track))
+    check_wear(wear := number("wear", wear, 0, MOST_WEAR), [car])
+    return TrialConditions(speed_mps, None if track is None else circuit_of(track), wear=wear)

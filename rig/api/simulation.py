@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rig.api.checks import START_LIMITS, number, whole_number
+from rig.api.checks import MOST_WEAR, START_LIMITS, number, whole_number
 from rig.api.loading import Car, Track, circuit_of, spec_of
 from rig.base.errors import InputError, suggest
 from rig.base.records import layout, overlay, zeros
 from rig.link.signals import LANE_SIGNALS, Sensors
+from rig.simulation.filling import check_wear
 from rig.simulation.open_loop import endless_asphalt
 from rig.simulation.scenario import Scenario
 from rig.simulation.tick import unchecked_advance
@@ -72,17 +73,24 @@ class Simulation:
         distance_m: float | None = None,
         left_m: float = 0.0,
         heading_error_rad: float = 0.0,
+        wear: float = 0.0,
     ) -> None:
         spec, circuit = spec_of(car), None if track is None else circuit_of(track)
         self._car, self._track, self._road = car, track, circuit.road if circuit else None
-        self._world = Scenario(spec, circuit).world() if circuit else endless_asphalt(spec, 0)
+        self._wear = wear = number("wear", wear, 0, MOST_WEAR)
+        check_wear(wear, [spec])
+        self._world = (
+            Scenario(spec, circuit, wear=wear).world()
+            if circuit
+            else endless_asphalt(spec, 0, wear)
+        )
         self._sensors = Sensors(self._road)
         self._missing_motors = missing_motors(self._world.models[0])
         self._gearbox, self._awaits_lever = spec.gearbox, spec.gearbox.manual
         self._lock_rad = math.radians(spec.chassis.steering_lock_deg)
         specs = spec.model_dump_json() + (circuit.spec.model_dump_json() if circuit else "")
         layouts = [array.dtype for array in changing_arrays(self._world).values()]
-        self._identity = hashlib.sha256(f"{specs}{layouts}".encode()).hexdigest()
+        self._identity = hashlib.sha256(f"{specs}{layouts}{wear}".encode()).hexdigest()
         self._attach()
         self._on_grid = self.snapshot()
         self._start = dict(
@@ -155,7 +163,9 @@ class Simulation:
 
     def restore(self, snapshot: Snapshot) -> None:
         if not isinstance(snapshot, Snapshot) or snapshot._of != self._identity:
-            hint = "Take one from a simulation of the same car and track, in the same release."
+            hint = (
+                "Take one from a simulation of the same car, track and wear, in the same release."
+            )
             raise InputError("snapshot", "is not of this simulation", hint)
         for memory, kept in zip(self._memory, snapshot._memory):
             memory[:] = kept
@@ -175,7 +185,7 @@ class Simulation:
         return self.__copy__()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._car, self._track, self._start, self.snapshot()
+        return self._car, self._track, self._start | {"wear": self._wear}, self.snapshot()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         car, track, start, snapshot = state
@@ -245,6 +255,7 @@ def simulate(
     *,
     speed_mps: float = 0.0,
     track: Track | None = None,
+    wear: float = 0.0,
     **inputs: ArrayLike,
 ) -> Channels:
     """Drives a car, and returns its channels for every tick.
@@ -252,7 +263,7 @@ def simulate(
     Each control is an array with a value for each tick of 1 ms, or a number to hold.
     """
     _refuse_unknown(inputs)
-    simulation = Simulation(car, track, speed_mps=speed_mps)
+    simulation = Simulation(car, track, speed_mps=speed_mps, wear=wear)
     controls = simulation._checked(steer_rad, throttle, brake, math.inf, **inputs)
     if simulation._awaits_lever and "gear_lever" not in inputs:
         note_neutral("the call")

@@ -12,6 +12,7 @@ from vehicle.spec.tyres import CURVE_KEYS
 # Patterns of keys, parted by spaces, and the reason that they share
 _Rule = tuple[str, str]
 
+ONLY_WITH_WEAR = "it tells only with --wear, in laps, or with --rain"
 _LEFT_OUT_OF_STEP: list[_Rule] = [
     ("aero.drs.* engine.turbo", "only a circuit has DRS zones and an altitude"),
     ("chassis.width_m chassis.length_m", "the body's outline matters only to cones and edges"),
@@ -120,7 +121,7 @@ def _ignored_rules(car: CarSpec) -> Iterator[_Rule]:
 
 
 def _wear_rules(car: CarSpec) -> Iterator[_Rule]:
-    reason = "it tells only with --wear or --rain"
+    reason = ONLY_WITH_WEAR
     yield "fuel.tank_kg fuel.*_per_* tyres.tread.*", reason
     yield (
         " ".join(f"tyres.compounds.*.{end}" for end in ("*_grip", "*_c", "life_*", "worn_*")),

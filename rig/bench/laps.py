@@ -23,7 +23,8 @@ _TRACED = ["distance_m", "vx_mps", "lap_time_s", "x_m", "y_m"]
 
 def autopilots(trial: Trial, car: CarSpec, circuit: Circuit, laps: int) -> Scenario:
     """Returns the autopilot's laps, which it drives through any controller."""
-    return Scenario(car, circuit, laps=laps, autopilot=True, controlled=bool(trial.harness.loop))
+    wear, controlled = trial.conditions.wear, bool(trial.harness.loop)
+    return Scenario(car, circuit, laps=laps, autopilot=True, controlled=controlled, wear=wear)
 
 
 def flying_lap(

@@ -68,6 +68,7 @@ class Sweep(NamedTuple):
             self.conditions.speed_mps,
             self.conditions.radius_m,
             track,
+            self.conditions.wear,
             self.bench and (self.bench.spec.metadata(), self.bench.replaced_aids(self.manoeuvre)),
         )
         digest = hashlib.sha256(json.dumps([*metadata, *self.values]).encode())

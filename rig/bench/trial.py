@@ -43,6 +43,7 @@ class TrialConditions(NamedTuple):
     step_s: float = STEP_S
     radius_m: float = 100.0  # of the constant-radius test
     is_judged: bool = False  # as in a scenario, or a test of a controller
+    wear: float = 0.0  # in the tests that drive laps
 
 
 class Judged(NamedTuple):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rig.bench.controlled import ControllerBench
     from rig.bench.programme import Programme
     from rig.bench.sweep import Sweep
+    from rig.world.car import CarSpec
 
 _TESTS = (
     "engine, gears, aero, tyres, brakes, acceleration, top-speed, coast-down, braking, "
@@ -31,6 +32,9 @@ Speed = Annotated[
     float | None, flags.number(1, 150, "In place of a test's own speed, where it has just one.")
 ]
 
+Wear = Annotated[
+    float, flags.number(0, 50, "Scales the use of tyres and fuel, in lap and endurance.")
+]
 Radius = Annotated[float, flags.number(3, 2000, "Of the constant-radius test.")]
 Replaces = Annotated[
     list[str] | None,
@@ -59,6 +63,7 @@ def bench(
     speed_mps: Speed = None,
     radius_m: Radius = 100.0,
     track: flags.Track = "highmoor",
+    wear: Wear = 0.0,
     controller: ControllerFlags,
     replaces: Replaces = None,
     seed: flags.Seed = 0,
@@ -73,7 +78,7 @@ def bench(
     folder = out or folders.dated("reports", "bench")
     if "validate" in (tests or ()):
         has_more = len(tests or ()) > 1 or assignments or against or against_set or limits
-        if has_more or junit or controller.controller or car != "f2000":
+        if has_more or junit or wear or controller.controller or car != "f2000":
             problem = "checks the model itself, on the cars that we ship"
             raise InputError("validate", problem, "Give it alone.")
         return _validate(folder, as_json)
@@ -84,7 +89,8 @@ def bench(
         cars.append(loading.car_from(against or car, changes))
         names.append(", ".join([cars[1].name, *changes]))
     changed = loading.changed_keys([*(assignments or ()), *(against_set or ())])
-    held_to, conditions = read_limits(limits), _conditions(speed_mps, radius_m, track)
+    changed = _ready_for_wear(wear, cars, tests or [], changed)
+    held_to, conditions = read_limits(limits), _conditions(speed_mps, radius_m, track, wear)
     with _controller_bench(controller, replaces, seed) as with_controller:
         programme = Programme(cars, names, tests or [], held_to, with_controller, changed)
         if junit:
@@ -152,11 +158,27 @@ def _controller_bench(
         yield bench
 
 
-def _conditions(speed_mps: float | None, radius_m: float, track: str) -> Any:
+def _conditions(speed_mps: float | None, radius_m: float, track: str, wear: float) -> Any:
     from rig.bench.trial import TrialConditions
     from track.circuit import load_circuit
 
-    return TrialConditions(speed_mps, load_circuit(track), radius_m=radius_m)
+    return TrialConditions(speed_mps, load_circuit(track), radius_m=radius_m, wear=wear)
+
+
+def _ready_for_wear(
+    wear: float, cars: list[CarSpec], tests: list[str], changed: list[str]
+) -> list[str]:
+    """Says what --wear cannot change, and returns the changed keys that still need a check."""
+    from rig.bench.ignored_keys import ONLY_WITH_WEAR, why_ignored
+    from rig.simulation.filling import check_wear
+
+    check_wear(wear, cars)
+    unworn = [test for test in tests if test.lower() not in ("lap", "endurance")]
+    if wear and (unworn or not tests):
+        notice("--wear changes only lap and endurance. Other tests have a fresh car.")
+    if not wear or (tests and unworn == tests):
+        return changed
+    return [key for key in changed if why_ignored(cars[0], key.lower()) != ONLY_WITH_WEAR]
 
 
 def _finish(data: dict[str, Any], path: Path, as_json: bool, words: str) -> None:
@@ -203,6 +225,7 @@ def sweep(
     speed_mps: Speed = None,
     radius_m: Radius = 100.0,
     track: flags.Track = "highmoor",
+    wear: Wear = 0.0,
     controller: ControllerFlags,
     replaces: Replaces = None,
     workers: flags.Workers = None,
@@ -224,8 +247,9 @@ def sweep(
     with _controller_bench(controller, replaces, seed) as bench:
         parameters = [f"{PREFIX}{name.lower()}" for name in bench.parameters] if bench else []
         values = sample_variants(spec, ranges, samples, seed, parameters)
-        plan = Sweep(manoeuvre, spec, values, _conditions(speed_mps, radius_m, track), bench)
-        _run_sweep(plan, loading.changed_keys(assignments), workers, cluster, out, as_json)
+        changed = _ready_for_wear(wear, [spec], [test], loading.changed_keys(assignments))
+        plan = Sweep(manoeuvre, spec, values, _conditions(speed_mps, radius_m, track, wear), bench)
+        _run_sweep(plan, changed, workers, cluster, out, as_json)
 
 
 def _run_sweep(

@@ -73,6 +73,7 @@ def simulate(
     distance_m: Annotated[
         float | None, flags.number(-1e6, 1e6, "Start so far along the track, and not on its grid.")
     ] = None,
+    wear: Annotated[float, flags.number(0, 50, "Scales the use of tyres and fuel.")] = 0.0,
     out: flags.Out = None,
     seed: flags.Seed = 0,
     controller: ControllerFlags,
@@ -81,6 +82,7 @@ def simulate(
     """Drive from a table of inputs. Each row is held until the next."""
     from rig.runs.headless import run_open_loop
     from rig.runs.manifest import refuse_used_folder
+    from rig.simulation.filling import check_wear
     from rig.simulation.open_loop import Script
     from track.circuit import load_circuit
 
@@ -90,8 +92,9 @@ def simulate(
     external = controller_from(controller, seed)
     spec = loading.car_from(car, assignments)
     script = Script.read(inputs, spec)
-    place = load_circuit(track) if track else None, distance_m
-    _run(lambda loop: run_open_loop(spec, script, speed_mps, out, loop, *place), external, as_json)
+    check_wear(wear, [spec])
+    more = load_circuit(track) if track else None, distance_m, wear
+    _run(lambda loop: run_open_loop(spec, script, speed_mps, out, loop, *more), external, as_json)
 
 
 def _run(

@@ -79,6 +79,8 @@ def scenario_from(
 def driven_scenario(
     given: ScenarioFlags, laps: int | None, autopilot: bool, controlled: bool
 ) -> Scenario:
+    from rig.simulation.filling import check_wear
+
     cars = given.opponents + 1
     if given.opponents and given.mode == "time-trial":
         notice("A time trial is usually driven alone. These rivals drive as they do in practice.")
@@ -97,6 +99,7 @@ def driven_scenario(
         controlled=controlled,
         grand_prix=is_race,
     )
+    check_wear(given.wear or 0.0, scenario.specs)
     if autopilot and scenario.car.gearbox.manual:
         notice("The autopilot drives this manual car as an automatic.")
     if given.laps and scenario.laps != given.laps:

@@ -17,15 +17,17 @@ from rig.fmu.host_road import (
 from rig.world.ride import LEVEL, AxleRide, Shape, follow_slope, ride_bumps
 from rig.world.state import Ride
 from rig.world.vehicle_channels import write_motion, write_workings
+from track.spec import USUAL_ROAD_C
 from vehicle.condition import Ageing, CarCondition, for_the_step, next_energy_and_calm
 from vehicle.model import PLAIN, CarKind, Model, load_model
 from vehicle.parts.aero import drs_after
+from vehicle.parts.consumables import Compound, Fuel
 from vehicle.per_wheel import PerWheel
 from vehicle.road_contact import Ground, RoadContact, WheelSurface
 from vehicle.state import Controls, Readings, State, rolling_state
 from vehicle.step import step
 from vehicle.units import AMBIENT_C, STEP_S
-from vehicle.wear import start_condition
+from vehicle.wear import AGE_EVERY_TICKS, age_on, needs_ageing, start_condition
 
 
 class StartParameters(NamedTuple):
@@ -33,6 +35,7 @@ class StartParameters(NamedTuple):
     start_x_m: float
     start_y_m: float
     start_yaw_rad: float
+    wear: float
 
 
 class WheelPlaces(NamedTuple):
@@ -45,6 +48,7 @@ class HostedCar:
 
     tick: float
     held_paddle: float
+    ticks_to_ageing: float
     state: State
     controls: Controls
     condition: CarCondition
@@ -57,10 +61,14 @@ class HostedCar:
 
 def start_car(model: Model, start: StartParameters, car: HostedCar) -> None:
     """Rolls a car whose record is all zeros."""
+    promise_separate_records()
     pose = start.start_x_m, start.start_y_m, start.start_yaw_rad, start.speed_mps
     store(car.state, rolling_state(load_model(model, PLAIN), *pose))
-    ageing = Ageing(0.0, 0.0, AMBIENT_C, AMBIENT_C)
-    start_condition(car.condition, model, ageing, model.consumables.fuel.start_kg, 0)
+    fuel, own = load(Fuel, model.consumables.fuel), model.consumables.own
+    burn_scale = start.wear if fuel.kg_per_j else 0.0
+    ageing = Ageing(start.wear if own.number else 0.0, burn_scale, USUAL_ROAD_C, AMBIENT_C)
+    fuel_kg = fuel.filled_kg if burn_scale else fuel.start_kg
+    start_condition(car.condition, model, ageing, fuel_kg, 0)
     store(car.ride.shape, LEVEL)
     car.road.tilt.up_z = car.road.tilt.cos_pitch = 1.0  # type: ignore[misc]
     car.road.front.weight_share = car.road.rear.weight_share = 1.0  # type: ignore[misc]
@@ -78,6 +86,8 @@ def tick_for(kind: CarKind) -> Callable[..., None]:
         store(car.readings, acted)
         counted = next_energy_and_calm(now, asked, acted, STEP_S)
         car.condition.energy_j, car.condition.calm_s = counted
+        if needs_ageing(car.condition):
+            _age(car, model, before.body.vx_mps)
         car.tick += 1
 
     return tick_car
@@ -90,6 +100,15 @@ def read_car(model: Model, car: Any, row: Any, wheels: WheelPlaces) -> None:
     row.time_s, body = car.tick / round(1 / STEP_S), car.state.body
     x_m, y_m = wheel_offsets_m(model.chassis, body)
     store(wheels, WheelPlaces(_moved(x_m, body.x_m), _moved(y_m, body.y_m)))
+
+
+@inline
+def _age(car: HostedCar, model: Model, forward_mps: float) -> None:
+    if car.ticks_to_ageing == 0:
+        own = load(Compound, model.consumables.own)
+        age_on(own, car.condition, model, forward_mps, car.readings)
+        car.ticks_to_ageing = AGE_EVERY_TICKS
+    car.ticks_to_ageing -= 1
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rig.api.checks import START_LIMITS
+from rig.api.checks import MOST_WEAR, START_LIMITS
 from rig.base.records import layout
 from rig.simulation.open_loop import INPUT_RANGES
 from rig.world.channels import Row, meanings, unit_of
@@ -72,7 +72,8 @@ def name_at_wheel(field: str) -> str:
 
 
 def parameters() -> list[Variable]:
-    return [
+    wear = "Scales the use of tyres and fuel. At 0, nothing heats, wears or burns"
+    start = [
         Variable(name, "parameter", meaning, 0.0, -float(most), float(most))
         for name, most, meaning in (
             (
@@ -85,6 +86,7 @@ def parameters() -> list[Variable]:
             ("start_yaw_rad", 1000, "yaw_rad at the start"),
         )
     ]
+    return [*start, Variable("wear", "parameter", wear, 0.0, 0.0, MOST_WEAR)]
 
 
 def inputs(model: Model) -> list[Variable]:

@@ -13,7 +13,7 @@ _SHIFT_LIGHT_REVS = 0.96
 
 class OutGauge(DatagramSink):
     def encode(self, update: Update) -> bytes:
-        """Packs the dials. Fuel, oil and water are not modelled, and stand at healthy values."""
+        """Packs the dials. Oil, water and fuel that is not in use stand at healthy values."""
         row, car, strength = update.row, update.car, update.strength
         revs = row.engine_rpm / car.redline_rpm
         fitted = _SHIFT | _TRACTION * car.traction_control | _ABS * car.abs
@@ -23,7 +23,8 @@ class OutGauge(DatagramSink):
             fitted, lit = fitted | _HANDBRAKE, lit | _HANDBRAKE
         who = car.name.encode("ascii", "replace")[:3], _PREFERS_KM_AND_BAR, max(row.gear + 1, 0), 0
         needles = math.hypot(row.vx_mps, row.vy_mps) * strength, row.engine_rpm * strength
-        dials = *needles, 0, 90, 1, 4, 100
+        fuel = min(row.fuel_kg / car.tank_kg, 1.0) if car.tank_kg else 1.0
+        dials = *needles, 0, 90, fuel, 4, 100
         pedals = (strength * pedal for pedal in (row.throttle, row.brake, update.clutch))
         words = f"Lap {row.lap}", f"{row.lap_time_s:.1f} s" if update.moving else "Paused"
         packet = _OUTGAUGE.pack(

@@ -13,7 +13,7 @@ from vehicle.units import RADPS_PER_RPM
 
 _FIXED_POINT = 65536
 _WHEEL = struct.Struct("<7f3Bx2f")
-_SLIDING, _AIR_C = 255, 20
+_SLIDING, _HOTTEST_C = 255, 255
 
 
 class OutSim(DatagramSink):
@@ -70,7 +70,7 @@ def _wheels(update: Update, motion: Motion) -> bytes:
         loads_n,
         eased("wheel_speed_{}_mps") / car.wheel_radius_m,
         np.zeros(len(WHEELS)),  # its lean
-        [_AIR_C] * len(WHEELS),
+        update.at_wheels("tyre_core_temp_{}_c").round().clip(0, _HOTTEST_C).astype(int),
         (np.minimum(slips, 1) * _SLIDING).astype(int),
         (loads_n > 0).astype(int),
         eased("slip_ratio_{}"),

@@ -34,6 +34,7 @@ class CarInfo(NamedTuple):
     sag_m: tuple[float, ...] = (0.0,) * len(WHEELS)  # of each spring, under that load
     lap_m: float = 1.0
     laps: int = 0  # 0 if there is no end to them
+    tank_kg: float = 0.0  # 0 if the run has no fuel in it
 
 
 class Update(NamedTuple):

@@ -32,6 +32,7 @@ def car_info_of(scenario: "Scenario") -> CarInfo:
     torques_nm = (
         full_torque_nm(model.engine, model.detail, rpm * RADPS_PER_RPM) for rpm in speeds_rpm
     )
+    has_fuel = car.start_fuel_kg or (scenario.wear and car.burns_fuel)
     return CarInfo(
         name=car.name,
         redline_rpm=car.engine.redline_rpm,
@@ -49,6 +50,7 @@ def car_info_of(scenario: "Scenario") -> CarInfo:
         sag_m=(rear_m, rear_m, front_m, front_m),
         lap_m=scenario.circuit.length_m,
         laps=scenario.laps or 0,
+        tank_kg=max(car.fuel.tank_kg, car.start_fuel_kg) if has_fuel else 0.0,
     )
 
 

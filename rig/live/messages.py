@@ -151,6 +151,7 @@ class StartSpeaker(Start[ToSpeaker]):
 class LoadShakers:
     sound: SoundSpec
     redline_rpm: float
+    wheel_radius_m: float
 
 
 @dataclass(frozen=True)

@@ -246,7 +246,8 @@ class Session:
             self._starting.add("shaker")
         if self._shaker and self.scenario:
             car = self.scenario.car
-            self._shaker.send(messages.LoadShakers(car.sound, car.engine.redline_rpm))
+            redline_rpm, radius_m = car.engine.redline_rpm, car.tyres.rolling_radius_m
+            self._shaker.send(messages.LoadShakers(car.sound, redline_rpm, radius_m))
 
     def _latency(self) -> dict[str, float | None]:
         return {"audio_latency_ms": round(1e3 * self.shared.audio_latency_s, 1) or None}

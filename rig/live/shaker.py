@@ -63,8 +63,8 @@ def main(link: ParentLink[ToShaker], start: StartShaker) -> None:
                     match message:
                         case ConfigureAudio(settings):
                             player.configure(settings)
-                        case LoadShakers(sound, redline_rpm):
-                            shakers.load(sound, redline_rpm)
+                        case LoadShakers(sound, redline_rpm, wheel_radius_m):
+                            shakers.load(sound, redline_rpm, wheel_radius_m)
                         case TestShakers(signals):
                             shakers.test(signals)
                         case _:

@@ -56,6 +56,10 @@ class SteeringFeel:
         left, right = SURFACES[row.surface_front_left], SURFACES[row.surface_front_right]
         slower_mps = min(abs(row.wheel_speed_front_left_mps), abs(row.wheel_speed_front_right_mps))
         braking_slip = (abs(row.vx_mps) - slower_mps) / max(abs(row.vx_mps), 1)
+        flat_spot, spotted_mps = max(
+            (row.flat_spot_front_left, row.wheel_speed_front_left_mps),
+            (row.flat_spot_front_right, row.wheel_speed_front_right_mps),
+        )
         return ForceInput(
             aligning_share=row.aligning_torque_nm / self._full_nm,
             stiffness_per_rad=self._stiffness_per_n * self._front_grip_n(speed_mps) / ratio,
@@ -72,6 +76,8 @@ class SteeringFeel:
             scrub_rad=_TREAD_TWIST_RAD * ratio,
             abs_active=bool(row.abs_active),
             lock_up=ramp(braking_slip, 0.4, 0.8),
+            flat_spot=flat_spot,
+            flat_spot_hz=abs(spotted_mps) * self._car.chassis.per_radius_m / math.tau,
         )
 
     def _front_grip_n(self, speed_mps: float) -> float:

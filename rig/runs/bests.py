@@ -26,13 +26,17 @@ class BestLap(Document):
 
 
 def best_path(scenario: Scenario) -> Path:
-    """Returns a personal best's file. Any change to the layout, car or aids gives another."""
+    """Returns a personal best's file. A change of layout, car, aids or wear gives another."""
     track, car = scenario.circuit.spec, scenario.car
-    what_counts = (
-        Hashed("track", track, ("name", "credit", "scenery", "widths_are_guessed", "pit_lane")),
-        Hashed("car", car, ("name", "body", "sound", "gearbox.gentle_shift_rpm", *car.idle_keys)),
-    )
-    digest = fingerprint(what_counts, digits=10)
+    of_track = {"name", "credit", "scenery", "widths_are_guessed", "pit_lane"}
+    of_car = {"name", "body", "sound", "gearbox.gentle_shift_rpm", *car.idle_keys}
+    if scenario.wear:
+        of_car -= {*car.wear_keys}
+    else:
+        of_track |= {"abrasiveness", "temperature_c"}
+    digest = fingerprint((Hashed("track", track, of_track), Hashed("car", car, of_car)), digits=10)
+    if scenario.wear:
+        digest += f"-wear-{scenario.wear:g}"
     return folders.home() / "bests" / f"{folders.slug(f'{track.name} {car.name}')}-{digest}.json"
 
 

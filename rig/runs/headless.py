@@ -107,6 +107,8 @@ def _drive_laps(
             notice(f"The race is saved. `rig lap --resume {shlex.quote(str(folder))}` carries on.")
         raise
     mark_finished(folder)
+    if (car := world.cars[0]).condition.out_of_fuel and not car.timing.finish_s:
+        notice(f"The car ran out of fuel on lap {max(car.timing.lap, 1)}.")
     return outcome
 
 
@@ -160,18 +162,22 @@ def run_open_loop(
     controller: AnyLoop | None = None,
     circuit: Circuit | None = None,
     distance_m: float | None = None,
+    wear: float = 0.0,
 ) -> Outcome:
     """Drives a script on endless asphalt, or on a circuit from its grid or from a distance."""
     _refuse_full_disk(out, script.ticks * STEP_S, 0)
     if car.gearbox.manual and not {"gear_lever", "paddle", "reverse"} & {*script.optional_columns}:
         note_neutral(script.name)
     metadata = {"command": "simulate", "speed_mps": speed_mps, "car": car.model_dump(mode="json")}
+    metadata["wear"] = wear
     if circuit:
         laps = None if circuit.ends.is_loop else 1
-        scenario = Scenario(car, circuit, laps=laps, distance_m=distance_m, speed_mps=speed_mps)
+        scenario = Scenario(
+            car, circuit, laps=laps, distance_m=distance_m, speed_mps=speed_mps, wear=wear
+        )
         world, metadata = scenario.world(), metadata | scenario.metadata()
     else:
-        world = endless_asphalt(car, speed_mps)
+        world = endless_asphalt(car, speed_mps, wear)
     ring, tick = ticker_for(world, controller, autopilot=False)
     metadata |= controller.metadata if controller else {}
 
@@ -181,7 +187,9 @@ def run_open_loop(
         return tick(inputs, len(inputs))
 
     outcome = _record(create_run(out, script.name, metadata, circuit), make, ring)
-    if outcome.steps < script.ticks:
+    if world.cars[0].condition.out_of_fuel:
+        notice("The car ran out of fuel.")
+    if outcome.steps < script.ticks and world.cars[0].timing.finish_s:
         notice(
             f"The car reached the finish at {outcome.steps * STEP_S:.3f} s, which ended the run."
         )

@@ -106,4 +106,4 @@ def _driven_again(
 def _world_of(run: Recording) -> World:
     if "track" in run.manifest:
         return scenario_of(run).world()
-    return endless_asphalt(car_of(run), run.manifest["speed_mps"])
+    return endless_asphalt(car_of(run), run.manifest["speed_mps"], run.manifest.get("wear", 0.0))

@@ -1,10 +1,11 @@
 """Readies cars for a run: how fast they will age, the fuel that they need, and their tyres."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from rig.base.errors import notice
+from rig.base.errors import InputError, notice
 from rig.base.jit import jit
 from rig.base.records import Records
 from rig.planning.ideal_lap import ideal_lap
@@ -81,9 +82,12 @@ def _ready(
     start_condition(cars[index].condition, models[cars[index].model], ageing, fuel_kg, compound)
 
 
-def say_what_cannot_wear(car: VehicleSpec) -> None:
-    """Tells whoever asked for wear of the keys that a car lacks for it."""
-    if not car.tyres.own_compound:
-        notice(f"The {car.name} has no [tyres.compounds], so its tyres neither heat nor wear.")
-    if not (car.burns_fuel or car.engine.is_electric):
-        notice(f"The {car.name} has no fuel.g_per_kwh, so it burns no fuel.")
+def check_wear(wear: float, cars: Iterable[VehicleSpec]) -> None:
+    """Tells whoever asked for wear of the keys that each car lacks for it."""
+    if math.isnan(wear):
+        raise InputError("--wear", "is not a number", "Give one.")
+    for car in cars if wear else ():
+        if not car.tyres.own_compound:
+            notice(f"The {car.name} has no [tyres.compounds], so its tyres neither heat nor wear.")
+        if not (car.burns_fuel or car.engine.is_electric):
+            notice(f"The {car.name} has no fuel.g_per_kwh, so it burns no fuel.")

@@ -32,6 +32,7 @@ from vehicle.units import STEP_S
 from vehicle.wear import AGE_EVERY_TICKS, age, needs_ageing
 
 _FIELD_WAIT_S = 300.0
+_STRANDED_MPS = 0.5
 
 Addresses = Any  # in this process, of each model's step and then of `racing`
 
@@ -223,8 +224,15 @@ def _follows_inputs(car: Entrant) -> bool:
 
 
 @inline
+def _is_stranded(car: Entrant) -> bool:
+    return car.condition.out_of_fuel > 0 and abs(car.state.body.vx_mps) < _STRANDED_MPS
+
+
+@inline
 def _finished(rules: Rules, cars: Records[Entrant]) -> bool:
     finish_s, waits = cars[0].timing.finish_s, rules.wait_for_field
+    if rules.laps and not finish_s and _is_stranded(cars[0]):
+        return rules.tick % TICKS_PER_SAMPLE == 0
     if finish_s and waits and rules.tick * STEP_S < finish_s + _FIELD_WAIT_S:
         for index in range(len(cars)):
             if not cars[index].timing.finish_s:

@@ -20,7 +20,7 @@ def write_shaker_wav(run: Recording, path: Path, start_s: float, end_s: float) -
     own, car = settings_of(run).shakers, car_of(run)
     is_on = own.on or "study" not in run.manifest
     shakers, playhead = Shakers(), Playhead(run)
-    shakers.load(car.sound, car.engine.redline_rpm)
+    shakers.load(car.sound, car.engine.redline_rpm, car.tyres.rolling_radius_m)
     shakers.mixer.configure(
         ShakerSettings(on=is_on, layout="corners", volume=own.volume, levels=own.levels)
     )

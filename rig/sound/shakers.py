@@ -18,7 +18,7 @@ from track.surfaces import SURFACES
 _BEARINGS_RAD = np.radians([35, -35, 145, -145])
 _BUMP_S, _BUMP_MPS2 = 0.06, 2.0  # what is slower than the first is a hill
 _MOST_TICKS_BETWEEN = 500  # any more, and a replay has sought
-_CONE = 0.25
+_CONE, _FULL_BLOW_MPS = 0.25, 30.0
 
 
 class _Counts(NamedTuple):
@@ -34,14 +34,15 @@ class _Counts(NamedTuple):
 class Shakers:
     def __init__(self) -> None:
         self.mixer = ShakerMixer()
-        self._revs_per_rpm = 0.0
+        self._revs_per_rpm = self._turns_per_m = 0.0
         self._counts, self._steady_mps2 = _Counts(), 0.0
         self._roughness = [0.0] * len(CORNERS)
         self._tests: deque[list[bool]] = deque()
 
-    def load(self, sound: SoundSpec, redline_rpm: float) -> None:
-        """Takes a car's engine. An electric motor does not shake."""
+    def load(self, sound: SoundSpec, redline_rpm: float, wheel_radius_m: float) -> None:
+        """Takes a car's engine and wheels. An electric motor does not shake."""
         self._revs_per_rpm = 1 / redline_rpm if sound.cylinders else 0.0
+        self._turns_per_m = 1 / (math.tau * wheel_radius_m)
 
     def test(self, signals: Iterable[str]) -> None:
         """Shakes the corners of each signal in turn, with a rest after each."""
@@ -72,6 +73,7 @@ class Shakers:
         if now.jumps != before.jumps or not 0 <= now.tick - before.tick < _MOST_TICKS_BETWEEN:
             before, self._steady_mps2 = now, row.az_mps2
         self._feel_road(row)
+        self._feel_flat_spots(row)
         corners["slide"] = *_slides(row, "front", speed_mps), *_slides(row, "rear", speed_mps)
         if now.gear != before.gear:
             corners["shift"] = (0.6 + 0.4 * row.throttle) * np.array([0.6, 0.6, 1, 1])
@@ -83,6 +85,16 @@ class Shakers:
         else:
             corners["scrape"] = 0.0
             corners["impact"][:2] = _CONE if now.cones_hit > before.cones_hit else 0.0
+
+    def _feel_flat_spots(self, row: Row) -> None:
+        spots = [getattr(row, f"flat_spot_{corner}") for corner in CORNERS]
+        corners = self.mixer.corners
+        if not any(spots):
+            corners["flat_spot"] = 0.0
+            return
+        treads_mps = np.abs([getattr(row, f"wheel_speed_{corner}_mps") for corner in CORNERS])
+        corners["wheel_hz"] = treads_mps * self._turns_per_m
+        corners["flat_spot"] = np.sqrt(spots * np.minimum(treads_mps / _FULL_BLOW_MPS, 1.0))
 
     def _feel_road(self, row: Row) -> None:
         """Sets each wheel's texture. The body's bumps belong to the wheels on the roughest ground.

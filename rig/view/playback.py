@@ -81,7 +81,7 @@ class Playback:
             yield
             return
         shakers, playhead, car = Shakers(), Playhead(replay.run), replay.scenario.car
-        shakers.load(car.sound, car.engine.redline_rpm)
+        shakers.load(car.sound, car.engine.redline_rpm, car.tyres.rolling_radius_m)
 
         def next_block() -> Sound:
             is_felt = self._moving and not (replay.followed or self.ending)

@@ -51,11 +51,11 @@ def test_clipping_is_reported_and_a_minimum_force_lifts_weak_torques():
 class Cockpit:
     """The real car, handling and force law, a few milliseconds at a time."""
 
-    def __init__(self, speed_mps, car="f2000", changes=None):
+    def __init__(self, speed_mps, car="f2000", changes=None, wear=0):
         spec = load_car(car, changes)
         self.ratio, self.speed_mps = spec.chassis.steering_ratio, speed_mps
         self.steering_feel = SteeringFeel(build_model(spec), self.ratio)
-        self._world = endless_asphalt(spec, speed_mps)
+        self._world = endless_asphalt(spec, speed_mps, wear)
         self._ring = ring_buffer_in()
         self._rows = overlay(Row, self._ring.rows)
         self._controls = zeros(Inputs, 1)
@@ -99,6 +99,22 @@ def test_a_hands_off_wheel_with_inertia_and_10_ms_of_delay_settles(speed_mps, in
         rates.append(abs(rate_radps))
     assert max(rates[-200:]) < 0.05  # 3° a second: a slow car is still straightening up
     assert speed_mps < 10 or abs(angle_rad) < 0.01
+
+
+@pytest.mark.parametrize("speed_mps", [30, 45])
+def test_after_a_lock_up_the_wheel_shakes_once_for_each_turn_of_the_tyre(speed_mps):
+    def shake(brake):
+        cockpit = Cockpit(speed_mps, changes={"aids.abs": False}, wear=1)
+        law, torques_nm = ForceLaw(5, ForcePreferences()), []
+        for step in range(1200):
+            law.update(cockpit.step(0.0, 0.0, brake) if step < 100 else cockpit.step(0.0), 0.005)
+            torques_nm.append(law.torque_nm)
+        turns_hz = cockpit.row.wheel_speed_front_mps / load_car("f2000").tyres.rolling_radius_m
+        return np.abs(np.fft.rfft(torques_nm[-400:])) / 200, turns_hz / math.tau
+
+    (spotted_nm, turns_hz), (smooth_nm, _) = shake(1.0), shake(0.1)
+    assert spotted_nm.argmax() / 2 == pytest.approx(turns_hz, abs=0.5)
+    assert spotted_nm.max() > max(0.2, 4 * smooth_nm.max())
 
 
 def test_the_wheel_loads_up_with_downforce_goes_light_at_the_limit_and_countersteers():

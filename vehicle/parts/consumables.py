@@ -14,6 +14,7 @@ COMPOUNDS = {"SOFT": SOFT, "MEDIUM": MEDIUM, "HARD": HARD, "INTERMEDIATE": INTER
 
 class Fuel(NamedTuple):
     start_kg: float  # that the model's mass includes
+    filled_kg: float  # with which it starts a run of no set length, if it burns any
     kg_per_j: float
     idle_kg_per_s: float
 
@@ -64,7 +65,12 @@ def build_consumables(spec: VehicleSpec) -> Consumables:
     own = _compound(tyres, tyres.own_compound) if tyres.own_compound else _UNLISTED
     round_m = math.tau * tyres.rolling_radius_m
     return Consumables(
-        Fuel(spec.start_fuel_kg, fuel.g_per_kwh / 3.6e9, fuel.idle_kg_per_h / 3600),
+        Fuel(
+            start_kg=spec.start_fuel_kg,
+            filled_kg=fuel.tank_kg if fuel.start_kg is None else fuel.start_kg,
+            kg_per_j=0.0 if spec.engine.is_electric else fuel.g_per_kwh / 3.6e9,
+            idle_kg_per_s=fuel.idle_kg_per_h / 3600,
+        ),
         _tread(tread, round_m * tread.front_width_m),
         _tread(tread, round_m * tread.rear_width_m),
         own,

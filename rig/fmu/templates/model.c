@@ -106,7 +106,8 @@ static int need_no_mending(const {{ id }}_inputs *inputs) {
 const char *{{ id }}_start({{ id }}_car *car, const {{ id }}_parameters *parameters) {
     {{ id }}_car tried;
 {% for one in groups.parameters %}
-    if (!is_finite(parameters->{{ one.name }}) || fabs(parameters->{{ one.name }}) > {{ one.most }})
+    if (!is_finite(parameters->{{ one.name }}) || parameters->{{ one.name }} < {{ one.least }}
+        || parameters->{{ one.name }} > {{ one.most }})
         return "{{ one.name }} must be a number from {{ "%g" % one.least }} to {{ "%g" % one.most }}.";
 {% endfor %}
     memset(car, 0, sizeof *car);

@@ -94,13 +94,13 @@ def random_inputs(host, ticks, seed=0):
     return inputs
 
 
-def rigs_rows(spec, inputs, speed_mps):
+def rigs_rows(spec, inputs, speed_mps, wear=0):
     ticks = len(inputs["throttle"])
     given = zeros(Inputs, ticks)
     for name, values in inputs.items():
         given[name] = values
     ring = RingBuffer(zeros(Row, ticks + 1), zeros(CarSample, 1), np.zeros(2, np.int64))
-    advance(endless_asphalt(spec, speed_mps), given, ticks + 1, ring, True)
+    advance(endless_asphalt(spec, speed_mps, wear), given, ticks + 1, ring, True)
     return ring.rows
 
 

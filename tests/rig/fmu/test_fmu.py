@@ -35,6 +35,16 @@ def test_a_car_is_valid_and_equals_the_rig_bit_for_bit(car, fmi, manual):
     assert all(one.description and one.unit for one in host.variables.values())
 
 
+def test_a_car_that_wears_equals_the_rig_bit_for_bit():
+    host = Host(unpacked("f2023"), speed_mps=25, wear=20)
+    inputs = random_inputs(host, 5000)
+    outputs, rows = host.play(inputs), rigs_rows(spec_of("f2023"), inputs, 25, wear=20)
+    assert outputs["fuel_kg"][-1] < 109.9
+    assert outputs["tyre_wear_rear_left"][-1] > 0.001
+    assert np.array_equal(outputs["x_m"], rows["x_m"][1:])
+    assert unlike_the_rig(outputs, rows) == []
+
+
 def test_a_second_importer_agrees():
     pytest.importorskip("libcosimpy", reason="it has no wheel for this system")
     from libcosimpy.CosimExecution import CosimExecution

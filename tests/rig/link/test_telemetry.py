@@ -122,6 +122,20 @@ def then_a_pause(rows, packets=160):
     return [*((row, True) for row in rows), *[(rows[-1], False)] * packets]
 
 
+def test_packets_carry_the_fuel_and_the_tyres_temperatures():
+    plan = scenario("kestrel", "f2023", {"fuel.start_kg": 44}, wear=20)
+    row = record(plan, held(3, throttle=0.6)).rows()[-1]
+    gauges, dirt, motion = (
+        broadcast(plan, [(row, True)], output, outsim_opts="1ff")[0][0]
+        for output in ("outgauge", "codemasters", "outsim")
+    )
+    assert 40 < row.fuel_kg < 43.9
+    assert struct.unpack_from("<f", gauges, 28) == pytest.approx([row.fuel_kg / 110])
+    assert struct.unpack("<66f", dirt)[45:47] == pytest.approx((row.fuel_kg, 110))
+    rear_left = OutSimPack2.unpack(motion, 0x1FF).OSWheels[0]
+    assert rear_left.AirTemp == round(row.tyre_core_temp_rear_left_c) > 60
+
+
 def test_lfs_insim_reads_the_extended_packet():
     plan, rows = left_turn()
     packets, _ = broadcast(plan, then_a_pause(rows), "outsim", outsim_opts="1ff", id=7)

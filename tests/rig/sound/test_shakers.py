@@ -44,6 +44,7 @@ EVENTS = {
     "impacts": {"impacts": 1, "impact_mps": 25},
 }
 EVERYTHING = {key: value for event in EVENTS.values() for key, value in event.items()}
+RADIUS_M = 0.33
 START = 60 * BLOCK  # of an event, in OpenAL's output
 
 
@@ -62,7 +63,7 @@ def played(blocks, speakers):
 def feel(settings, event, speed_mps=30, speakers=4, shared=False, pause=999, seconds=1.2):
     """Returns what is played when a car that is rolling along meets the event, at `START`."""
     shakers, row = Shakers(), zeros(Row, 1)
-    shakers.load(SoundSpec(), 18_000)
+    shakers.load(SoundSpec(), 18_000, RADIUS_M)
     shakers.mixer.configure(settings, shared)
     row["vx_mps"], row["gear"] = speed_mps, 2
 
@@ -157,6 +158,17 @@ def test_a_pause_fades_to_silence_and_nonsense_is_silent():
     )
     assert not shaken(samples[pause + RATE_HZ // 2 :, None])
     assert not shaken(feel(only(*EFFECTS), {"vx_mps": np.nan})[-RATE_HZ // 4 :])
+
+
+@pytest.mark.parametrize("tread_mps", [30, 70])
+def test_a_flat_spot_beats_at_its_own_corner_once_for_each_turn_of_the_wheel(tread_mps):
+    rolling = {"wheel_speed_rear_left_mps": tread_mps}
+    spotted = feel(only("road"), rolling | {"flat_spot_rear_left": 0.3}, seconds=3)
+    added = (spotted - feel(only("road"), rolling, seconds=3))[RATE_HZ:]
+    assert shaken(added) == [2]
+    hz = np.fft.rfftfreq(len(added), 1 / RATE_HZ)[np.abs(np.fft.rfft(added[:, 2])).argmax()]
+    assert hz == pytest.approx(tread_mps / (2 * np.pi * RADIUS_M), abs=0.5)
+    assert np.abs(added).max() > 0.1
 
 
 def test_the_test_shakes_each_corner_in_turn_while_the_car_is_paused():
