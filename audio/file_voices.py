@@ -181,7 +181,7 @@ class FileVoices:
 
     def _channel(self, source: _Source) -> int:
         """Returns a channel at the source's bearing. If all are busy, the nearest must do."""
-        bearings_rad = self._mixer.bearings_rad
+        bearings_rad = self._mixer.car_bearings_rad
         channel = max(FILE_CHANNELS, key=lambda c: math.cos(bearings_rad[c] - source.bearing_rad))
         idlest = min(FILE_CHANNELS, key=self._last_used.__getitem__)
         is_free = self._last_used[idlest] < self._now - BLOCK

@@ -89,7 +89,8 @@ class Mixer:
         self.cars, self.listener = zeros(HeardCar, MOST_CARS), zeros(Listener, 1)
         self.samples = np.zeros((CHANNELS, BLOCK), np.float32)
         self.bearings_rad = np.zeros(CHANNELS)  # 0 is ahead, and positive to the left
-        self.bearings_rad[[ENGINE, REAR, LEFT_EAR, RIGHT_EAR]] = np.radians([180, 180, 80, -80])
+        self.car_bearings_rad = np.zeros(CHANNELS)  # before the head turns
+        self.car_bearings_rad[[ENGINE, REAR, LEFT_EAR, RIGHT_EAR]] = np.radians([180, 180, 80, -80])
         voices, mix = zeros(CarVoice, 1 + DISTANT_VOICES), zeros(MixState, 1)
         voices["car"] = _NOBODY
         rng = np.random.default_rng(0)
@@ -124,8 +125,9 @@ class Mixer:
         listed = enumerate(zip(*(voices[name].tolist() for name in ("car", "doppler", "fade"))))
         return [(slot, car, doppler) for slot, (car, doppler, fade) in listed if fade]
 
-    def render(self) -> None:
-        _render(self._memory, self.cars, self.listener, self.bearings_rad, self.samples)
+    def render(self, head_yaw_rad: float = 0.0) -> None:
+        _render(self._memory, self.cars, self.listener, self.car_bearings_rad, self.samples)
+        np.subtract(self.car_bearings_rad, head_yaw_rad, out=self.bearings_rad)
 
 
 @jit

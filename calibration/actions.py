@@ -33,6 +33,7 @@ ACTIONS = {
         Action("look_left", ("z",), "window", "looking left", is_extra=True),
         Action("look_right", ("x",), "window", "looking right", is_extra=True),
         Action("respond", ("f",), "physics", "answering a study's signals", is_extra=True),
+        Action("centre", ("f2",), "window", "centring a headset's view", is_extra=True),
         Action("restart", ("backspace",), "window"),
         Action("hud", ("h",), "window"),
         Action("timing", ("f3",), "window"),

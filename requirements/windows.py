@@ -22,7 +22,7 @@ def lock_for(words: list[str]) -> str:
         return "dev"
     if words[:1] == ["fmu"]:
         return "linker"
-    flags = "--video", "--cluster", "--can", "--lsl"
+    flags = "--video", "--cluster", "--can", "--lsl", "--vr"
     extra = (word.lower().endswith((".mf4", ".fmu")) or word.startswith(flags) for word in words)
     return "extras" if words[:1] in (["python"], ["can"]) or any(extra) else "run"
 

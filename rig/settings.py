@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -17,7 +17,8 @@ Quality = Literal["auto", "low", "high"]
 TimeOfDay = Literal["morning", "noon", "afternoon", "evening", "dusk"]
 FIRST_TRACK = "kestrel"  # the menu's; the commands keep the one that scripts rely on
 QUICK_TRACK = "paddock"  # the quick test's, which needs short laps
-CameraName = Literal["cockpit", "chase", "trackside", "airbox"]
+DrivingCamera = Literal["cockpit", "chase", "trackside", "airbox"]
+CameraName = Literal[DrivingCamera, "tv"]
 
 
 class DrivingSettings(Section):
@@ -65,11 +66,17 @@ class DisplaySettings(Section):
     racing_line: Literal["off", "braking", "whole"] = "off"
     three_screens: bool = False
     side_screen_angle_deg: Annotated[float, Field(ge=0, le=90)] = 45.0
+    level_horizon: bool = False  # the view does not pitch or roll with the car
+    stereo: Literal["off", "viewer", "screen"] = "off"  # a screen stretches each half to its width
+    eyes_apart_mm: Annotated[float, Field(ge=0, le=80)] = 63.0  # a headset's own, unless this is 0
+
+    def camera_after(self, names: tuple[CameraName, ...]) -> CameraName:
+        """Returns the camera that follows the present one, among those."""
+        return names[(names.index(self.camera) + 1) % len(names) if self.camera in names else 0]
 
     @property
-    def next_camera(self) -> CameraName:
-        names = get_args(CameraName)
-        return names[(names.index(self.camera) + 1) % len(names)]
+    def is_television(self) -> bool:
+        return self.camera in ("trackside", "tv")
 
     @property
     def per_mps(self) -> float:

@@ -25,7 +25,7 @@ for name in ("DISPLAY", "WAYLAND_DISPLAY"):
     os.environ.pop(name, None)
 
 
-collect_ignore = ["windows"]  # `./run test-windows` names it
+collect_ignore = ["windows", "headset"]  # `./run test-windows` and `test-headset` name them
 if WINDOWS:
     collect_ignore += ["calibration/test_motor.py", "rig/live/test_faults.py"]
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from rig.base.errors import notice
+from rig.base.errors import InputError, notice
 from rig.base.version import VERSION
 from rig.cli import flags, loading
 from rig.cli.flag_groups import ScenarioFlags
@@ -16,27 +16,30 @@ from rig.cli.quick_test import QuickTestCommand
 def open_menu(
     context: typer.Context,
     version: Annotated[bool, flags.switch("--version", "Print the version.")] = False,
+    vr: flags.Vr = False,
 ) -> None:
     """Apex Rig, a hardware-in-the-loop Formula 1 simulator. With no command, it opens the rig."""
     if version:
         print(VERSION)
         raise typer.Exit
+    if context.invoked_subcommand and vr:
+        raise InputError("--vr", "is in the wrong place", "Put it after the command's name.")
     if context.invoked_subcommand:
         return
     from rig.view.launch import Screen, run_rig
     from rig.view.window import has_display
 
-    if not has_display():
+    if not (vr or has_display()):
         _lap_without_a_display()
         return
-    settings = loading.settings_from()
+    settings = loading.settings_from(vr=vr)
 
     def window_mode() -> Any:
         from rig.view.modes import MenuMode
 
         return MenuMode(settings.driving)
 
-    summary, broken = run_rig(window_mode, settings, Screen())
+    summary, broken = run_rig(window_mode, settings, Screen(headset=vr))
     report_run(False, summary)
     fail_if(broken)
 
@@ -76,6 +79,8 @@ def drive(
     size: flags.Size = "1280x720",
     quality: flags.Quality = None,
     camera: flags.Camera = None,
+    vr: flags.Vr = False,
+    stereo: flags.Stereo = False,
     screenshot: flags.Screenshot = None,
     telemetry: TelemetryFlags,
     controller: ControllerFlags,
@@ -87,9 +92,9 @@ def drive(
     from rig.view.launch import run_rig
 
     refuse_used_folder(out)
-    screen = loading.screen_from(size, offscreen, screenshot)
+    screen = loading.screen_from(size, offscreen, screenshot, vr)
     settings = loading.settings_from(
-        "on" if audio == "alternate" else audio, quality, camera, telemetry, shakers
+        "on" if audio == "alternate" else audio, quality, camera, telemetry, shakers, stereo, vr
     )
     external = controller_from(controller, scenario.seed)
     if resume is not None:

@@ -95,8 +95,11 @@ Quality = Annotated[
     Literal["low", "high"] | None, typer.Option(help="By default, low without a GPU.")
 ]
 Camera = Annotated[
-    Literal["cockpit", "chase", "trackside", "airbox"] | None, typer.Option(help="The view.")
+    Literal["cockpit", "chase", "trackside", "airbox", "tv"] | None,
+    typer.Option(help="The view. tv cuts between cameras."),
 ]
+Vr = Annotated[bool, switch("--vr", "Show it in an OpenXR headset.")]
+Stereo = Annotated[bool, switch("--stereo", "Draw the left eye's picture beside the right's.")]
 Screenshot = Annotated[Path | None, option("FILE", "Save the last frame, as .png or .jpg.")]
 
 

@@ -117,11 +117,15 @@ def refuse_beside_resume(given: ScenarioFlags, **others: object) -> None:
         raise InputError(flag, "does not go with --resume", "The race keeps its own settings.")
 
 
-def screen_from(size: str, offscreen: bool, screenshot: Path | None = None) -> Screen:
+def screen_from(
+    size: str, offscreen: bool, screenshot: Path | None = None, vr: bool = False
+) -> Screen:
     from rig.view.launch import Screen
 
     check_suffix(screenshot, ".png", ".jpg")
-    return Screen(parse_size(size), offscreen, screenshot)
+    if vr and offscreen:
+        raise InputError("--vr", "needs a window, in real time", "For a file, use --stereo.")
+    return Screen(parse_size(size), offscreen, screenshot, vr)
 
 
 def _shaker_keys(flag: str | None) -> dict[str, object]:
@@ -142,6 +146,8 @@ def settings_from(
     camera: str | None = None,
     telemetry: TelemetryFlags | None = None,
     shakers: str | None = None,
+    stereo: bool = False,
+    vr: bool = False,
 ) -> Settings:
     """Returns the saved settings, with whatever the flags set in their place."""
     from rig.base.dotted import with_value
@@ -154,6 +160,8 @@ def settings_from(
         **_shaker_keys(shakers),
         "display.quality": quality,
         "display.camera": camera,
+        "display.stereo": "viewer" if stereo and settings.display.stereo == "off" else None,
+        "audio.headphones": vr or None,
         "telemetry.rate_hz": telemetry.rate_hz,
         "telemetry.outsim_opts": telemetry.outsim_opts,
         **{f"telemetry.{name}": text for name, text in telemetry.addresses.items()},

@@ -41,6 +41,8 @@ def replay(
     offscreen: flags.Offscreen = False,
     size: flags.Size = "1280x720",
     quality: flags.Quality = None,
+    vr: flags.Vr = False,
+    stereo: flags.Stereo = False,
     telemetry: TelemetryFlags,
     as_json: flags.Json = False,
 ) -> None:
@@ -54,7 +56,7 @@ def replay(
             f"--shaker-wav {shaker_wav}", "is also the --wav", "Give each its own name."
         )
     flags.check_suffix(video, ".mp4", ".mkv", ".mov")
-    screen = loading.screen_from(size, offscreen or bool(video or screenshot), screenshot)
+    screen = loading.screen_from(size, offscreen or bool(video or screenshot), screenshot, vr)
     recording = Recording(run)
     data: dict[str, Any] = {"run": str(recording.folder), "steps": len(recording)}
     lines = []
@@ -89,7 +91,11 @@ def replay(
         from rig.view.launch import open_window
 
         still_quality = quality or ("high" if screenshot and not video else None)
-        settings = loading.settings_from(audio, still_quality, camera, telemetry, shakers)
+        if plays and not (camera or vr or "study" in recording.manifest):
+            camera = "tv"
+        settings = loading.settings_from(
+            audio, still_quality, camera, telemetry, shakers, stereo, vr
+        )
         scenario = scenario_of(recording)
         instead = "Use --screenshot, --video or --wav."
         with made_from(recording.folder), open_window(screen, instead) as window:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Compare driving under different conditions.", no_args_is_help=True)
 Name = Annotated[str, typer.Argument(metavar="STUDY", help="A study's name, or its folder.")]
 _TEMPLATES = (
-    "sound, cues, force, delay, slide, rival, detection, speed-keeping, speed-production, "
+    "sound, cues, force, stereo, delay, slide, rival, detection, speed-keeping, speed-production, "
     "following or take-over"
 )
 
@@ -267,6 +267,8 @@ def run(
     offscreen: flags.Offscreen = False,
     size: flags.Size = "1280x720",
     quality: flags.Quality = None,
+    vr: flags.Vr = False,
+    stereo: flags.Stereo = False,
     as_json: flags.Json = False,
 ) -> None:
     """Take one driver through the study, or resume."""
@@ -284,7 +286,9 @@ def run(
     if lsl and headless:
         raise InputError("--lsl", "needs real time", "Use --offscreen in place of --headless.")
     study = Study(name)
-    rig_parts = None if headless else _rig_parts(profile, size, offscreen, quality)
+    rig_parts = None if headless else _rig_parts(profile, size, offscreen, quality, stereo, vr)
+    if rig_parts and study.protocol.uses_stereo:
+        _need_stereo(rig_parts[0].display, vr)
     streams = LslStreams() if lsl else None
     procedure = Procedure(study, study.enrol(driver, autopilot, place, group.lower()))
     notice(f"Driver {procedure.progress.code}, in place {procedure.progress.place}.")
@@ -320,15 +324,25 @@ def run(
 
 
 def _rig_parts(
-    profile: str | None, size: str, offscreen: bool, quality: str | None
+    profile: str | None, size: str, offscreen: bool, quality: str | None, stereo: bool, vr: bool
 ) -> tuple[Any, ...]:
     """Returns the settings, screen and profile, so that they fail before a place is given."""
     from calibration.profile_store import load_profile
     from rig.view.launch import need_display
 
-    screen = loading.screen_from(size, offscreen)
+    screen = loading.screen_from(size, offscreen, vr=vr)
     need_display(screen, "For a dry run, add --autopilot with --offscreen or --headless.")
-    return loading.settings_from("on", quality), screen, load_profile(profile) if profile else None
+    settings = loading.settings_from("on", quality, stereo=stereo, vr=vr)
+    return settings, screen, load_profile(profile) if profile else None
+
+
+def _need_stereo(display: Any, vr: bool) -> None:
+    """Refuses a display on which stereo and flat would be alike."""
+    if display.stereo == "off" and not vr:
+        raise InputError("this study", "compares stereo with flat", "Add --vr or --stereo.")
+    if not display.eyes_apart_mm:
+        problem = "is 0, so stereo would be flat"
+        raise InputError("settings.toml, display.eyes_apart_mm", problem, "Set it to about 63.")
 
 
 def _standing(driver: Any) -> dict[str, Any]:

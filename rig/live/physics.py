@@ -251,6 +251,8 @@ class Physics:
         self._gears.apply(inputs, driver_input.gear_lever, self._row.vx_mps, self._tick)
         inputs.drs_button = self._tick < self._drs_until_tick
         inputs.audio_on, inputs.late_us = shared.audio_on, late_us
+        inputs.head_x_m, inputs.head_y_m, inputs.head_z_m = shared.head[:3]
+        inputs.head_yaw_rad, inputs.head_pitch_rad, inputs.head_roll_rad = shared.head[3:]
         inputs.audio_faults = shared.audio_underruns + shared.audio_losses
         if self._director:
             self._director.before_tick(self._tick, self._row, inputs)

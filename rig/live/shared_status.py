@@ -37,6 +37,7 @@ class SharedStatus:
     keys_at_s: float
     trackside: bool
     post: Annotated[Any, "(3,)f8"]
+    head: Annotated[Any, "(6,)f8"]  # a `HeadPose`
     sound_check_at_s: float
     # Written by the audio
     audio_on: bool

@@ -127,7 +127,9 @@ class Speaker:
         field = newest_field(ring, self._run.cars)
         if self._soundscape.files:
             self._note_ticks(written)
-        mixer = self._soundscape.render(ring.rows[newest : newest + 1], field, post, audible)
+        row = ring.rows[newest : newest + 1]
+        head_yaw_rad = None if self.settings.headphones else 0.0  # loudspeakers stay where they are
+        mixer = self._soundscape.render(row, field, post, audible, head_yaw_rad)
         return self.treated.take(mixer, audible) if self.treated else mixer
 
     def _note_ticks(self, written: int) -> None:

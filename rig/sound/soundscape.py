@@ -42,14 +42,20 @@ class Soundscape:
         field: Records[CarSample],
         post: Post | None = None,
         audible: bool = True,
+        head_yaw_rad: float | None = None,
     ) -> Mixer:
-        """Renders one block. Without a `post`, it is heard from the cockpit."""
+        """Renders one block. Without a `post`, it is heard from the cockpit.
+
+        The head is turned as the row has it, unless `head_yaw_rad` is given.
+        """
         mixer, place, no_scenery = self.mixer, post or (0, 0, 0), (0, 0, 0)
         mixer.listener[0] = *place, post is None, max(len(field), 1), audible, *no_scenery
         _listen(row, field, self._solids, mixer.cars, mixer.listener)
         if self.files:
             self.files.render(row[0], field)
-        mixer.render()
+        if head_yaw_rad is None:
+            head_yaw_rad = row["head_yaw_rad"][0]
+        mixer.render(0.0 if post else head_yaw_rad)
         return mixer
 
 

@@ -53,6 +53,7 @@ TEMPLATES = {
     "sound": Template(2),
     "cues": Template(3, names_its_cues=True),
     "force": Template(4),
+    "stereo": Template(2),
     "delay": Template(3),
     "slide": Template(2, "grip-loss.reaction_time", _OF_REACTIONS),
     "rival": Template(2, "rival-alongside.reaction_time", Guesses(0.15, 0.4, 0.1), opponents=1),

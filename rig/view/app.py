@@ -4,7 +4,7 @@ import contextlib
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from calibration.actions import ACTIONS, KEY_ACTIONS
 from rig.base.dotted import value_at, with_value
@@ -18,12 +18,13 @@ from rig.live.shared_status import late_p99_us
 from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
 from rig.runs.resuming import open_race, take_up
-from rig.settings import Settings, load_settings, save_settings
+from rig.settings import DrivingCamera, Settings, load_settings, save_settings
 from rig.simulation.scenario import Scenario
 from rig.view.canvas import AMBER, BANNER_PADDING, WHITE
 from rig.view.context import WindowMode
 from rig.view.frame_state import FrameState, frame_between, on_the_grid
 from rig.view.head import Head
+from rig.view.headset_wearer import HeadsetWearer
 from rig.view.lap_board import LapBoard
 from rig.view.menu import ASIDE, Menus, Page
 from rig.view.playback import Playback
@@ -73,6 +74,7 @@ class App:
         self.frames, self.is_over = 0, False
         self._wheel = WheelCommands(session.shared)
         self._head = Head()
+        self._wearer = HeadsetWearer(window, session)
         self._watchdog = Watchdog(session)
         self._rows = readers(session.ring)[0]
         self._going, self._drawn, self._hud_shown = False, False, True
@@ -91,6 +93,7 @@ class App:
         while not self.session.ending:
             self.session.poll()
             self._watchdog.check()
+            self._wearer.follow()
             self._handle(self.window.events())
             self._mode.update(self)
             self._follow_physics()
@@ -147,7 +150,10 @@ class App:
         self.load(self.session.scenario)
         self.go()
 
-    def watch(self, run: Recording, start_s: float = 0.0) -> None:
+    def watch(self, run: Recording, start_s: float = 0.0, on_television: bool = True) -> None:
+        settings = self.settings
+        if on_television and not self.window.headset:  # in which cuts would make anyone ill
+            settings = with_value(settings, "display.camera", "tv")
         live, is_this_run = self.session.scenario, run.folder == self.session.folders.current
         self.show_waiting("Loading the replay…")
         try:
@@ -156,7 +162,7 @@ class App:
                 run,
                 live if live and is_this_run else scenario_of(run),
                 self.renderer,
-                self.settings,
+                settings,
             )
             with contextlib.closing(Telemetry(TelemetrySettings())) as silent:
                 end_s = float(run.channel("time_s")[-1]) + STEP_S
@@ -212,6 +218,7 @@ class App:
         for layer in self._stack:
             for key, value in layer.overrides.items():
                 self.settings = with_value(self.settings, key, value)
+        self._waiting.display = self.settings.display
         self.session.configure_audio(self.settings.audio)
 
     def _handle(self, events: Events) -> None:
@@ -230,7 +237,8 @@ class App:
                 self.menus.handle(events, *commands, self.renderer.canvas)
             except InputError as error:  # a choice that is refused must not end the session
                 session.notices.add(str(error))
-            actions = [action for action in actions if action.name == "full_screen"]
+            actions = [action for action in actions if action.name in ("full_screen", "centre")]
+            actions += [ACTIONS[name] for name in from_wheel if name == "centre"]
         else:  # the physics has already acted on its own buttons
             pressed = (ACTIONS[name] for name in from_wheel if name in ACTIONS)
             actions += [action for action in pressed if action.handled_by == "window"]
@@ -239,6 +247,8 @@ class App:
         for action in actions:
             if action.handled_by == "physics":
                 session.act(action.name)
+            elif action.name == "centre":
+                self._wearer.centre()
             elif not self._mode.locked:
                 self._adjust(action.name)
         self.window.set_full_screen(self.settings.display.full_screen)
@@ -250,7 +260,9 @@ class App:
             if action == "audio":
                 self.session.notices.add(f"Sound {'on' if self.settings.audio.on else 'off'}.")
         elif action == "camera":
-            self.change("display.camera", self.settings.display.next_camera)
+            self.change(
+                "display.camera", self.settings.display.camera_after(get_args(DrivingCamera))
+            )
         elif action == "hud":
             self._hud_shown = not self._hud_shown
         elif action == "restart" and self.session.ticks:
@@ -264,7 +276,7 @@ class App:
             self._rows.position = max(self._rows.position, session.first_row)
             self.board.add(self._rows.read())
             self.frame = self._present_frame(session.first_row)
-        if self._going and session.ready and self._drawn:
+        if self._going and session.ready and self._drawn and not self._wearer.warning:
             session.resume()
             self._going = False
         elif session.run_state in PAUSE_REASONS and not (self._going or self.menus.page):
@@ -306,7 +318,7 @@ class App:
                 free_y = max(hud_y, free_y)
             self._drawn = True
         else:
-            renderer.draw_blank()
+            renderer.draw_blank(self.settings.display)
         self.menus.draw(renderer.canvas)
         self._draw_notices(free_y)
         if self.frame and self.settings.hud.timing_overlay:
@@ -326,7 +338,8 @@ class App:
             self.frame and self.frame.row.roll_rad and self.session.run_state == RunState.RUNNING
         )
         stuck = "Press R, or the reset button, to put the car back." if rolled else ""
-        lines = [(words, AMBER) for words in (self._watchdog.warning, stuck) if words]
+        warnings = self._watchdog.warning, self._wearer.warning, stuck
+        lines = [(words, AMBER) for words in warnings if words]
         lines += [(words, WHITE) for words in fresh]
         left, right = span = (ASIDE, canvas.width - 40) if self.menus.page else canvas.middle_span
         y = free_y

@@ -45,9 +45,7 @@ class Canvas:
         self._scale = min(size[1] / HEIGHT, width / _LEAST_WIDTH)
         self._left = (size[0] - width) / 2
         self.width, self.height = width / self._scale, size[1] / self._scale
-        self._io.display_size = size
-        imgui.new_frame()
-        self._list = imgui.get_background_draw_list()
+        self._new_list(size)
 
     def from_pixels(self, pixels: Point) -> Point:
         return (pixels[0] - self._left) / self._scale, pixels[1] / self._scale
@@ -129,6 +127,11 @@ class Canvas:
     def middle_span(self) -> Point:
         """Returns the left and right of the space between the HUD's corners."""
         return 310, self.width - 310
+
+    def _new_list(self, size: tuple[int, int]) -> None:
+        self._io.display_size = size
+        imgui.new_frame()
+        self._list = imgui.get_background_draw_list()
 
     def _at(self, x: float, y: float) -> Point:
         return self._left + x * self._scale, y * self._scale

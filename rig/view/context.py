@@ -47,7 +47,7 @@ class Context(Protocol):
 
     def restart(self) -> None: ...
 
-    def watch(self, run: Recording, start_s: float = 0.0) -> None:
+    def watch(self, run: Recording, start_s: float = 0.0, on_television: bool = True) -> None:
         """Plays a replay, and returns when the driver ends it."""
 
     def show_waiting(self, words: str) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Records, overlay, zeros
+from rig.view.head import HeadPose
 from rig.world.attitude import ground_slope, lying_on
 from rig.world.channels import BLENDED, EVERY_CAR, CarSample, Row, marked
 from rig.world.state import World
@@ -20,6 +21,7 @@ class FrameState(NamedTuple):
     ghost: tuple[float, ...] | None = None
     followed: int = 0  # the car that the row is of
     look_rad: float = 0.0  # how far the driver's head is turned to the left
+    head: HeadPose | None = None  # in a headset; otherwise the recorded one is shown
 
 
 def frame_between(pair: Records[Row], share: float, field: Records[CarSample]) -> FrameState:

@@ -23,6 +23,7 @@ class Screen(NamedTuple):
     size: tuple[int, int] = (1280, 720)
     offscreen: bool = False
     screenshot: Path | None = None  # of the last frame
+    headset: bool = False
 
 
 def _can_open(screen: Screen) -> bool:
@@ -42,6 +43,10 @@ def open_window(screen: Screen, otherwise: str = "Add --offscreen.") -> Iterator
 
     need_display(screen, otherwise)
     with contextlib.closing(Window(screen.size, screen.offscreen)) as window:
+        if screen.headset:
+            from rig.view.headset import Headset  # OpenGL needs a window
+
+            window.use_headset(Headset())
         yield window
 
 
@@ -74,7 +79,7 @@ def run_rig(
         with open_window(screen) as window:
             from rig.view.waiting import AbandonedError, WaitingScreen  # OpenGL needs a window
 
-            waiting = WaitingScreen(window, session)
+            waiting = WaitingScreen(window, session, settings.display)
             waiting.begin("Starting…")
             waiting.show()
             with contextlib.suppress(AbandonedError):

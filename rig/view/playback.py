@@ -3,16 +3,19 @@
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
+from typing import get_args
 
 import numpy as np
 
 from audio.mixer import Mixer
 from audio.player import Sound, playing
+from calibration.actions import ACTIONS
 from rig.base.dotted import with_value
 from rig.link.telemetry import Telemetry
 from rig.live.clock import now_s
 from rig.runs.laps import lap_clock
 from rig.runs.playhead import Playhead
+from rig.settings import CameraName
 from rig.sound.offline import RecordedTriggers, soundscape_of
 from rig.sound.shakers import Shakers
 from rig.sound.soundscape import Soundscape
@@ -104,10 +107,12 @@ class Playback:
                 self._paused ^= key == "space"
                 self._speed = min(max(self._speed * {"up": 2, "down": 0.5}.get(key, 1), 1 / 16), 16)
             elif key == "c":
-                camera = replay.settings.display.next_camera
+                camera = replay.settings.display.camera_after(get_args(CameraName))
                 replay.settings = with_value(replay.settings, "display.camera", camera)
             elif key in _FOLLOWS:
                 self._follow_next(_FOLLOWS[key])
+            elif key in ACTIONS["centre"].keys and (headset := replay.renderer.window.headset):
+                headset.centre()
             elif key == "h":
                 replay.shows_hud = not replay.shows_hud
             elif key == "m":
@@ -176,7 +181,10 @@ class Playback:
             )
         elif soundscape.files:
             self._note_ticks()
-        return soundscape.render(pair[:1], field, self._replay.renderer.post, audible)
+        post, head_yaw_rad = self._replay.renderer.post, None
+        if headset := self._replay.renderer.window.headset:
+            head_yaw_rad = headset.head.yaw_rad if self._replay.settings.audio.headphones else 0.0
+        return soundscape.render(pair[:1], field, post, audible, head_yaw_rad)
 
     def _note_ticks(self) -> None:
         (seeks, last_s), self._noted = self._noted, (self._seeks, self.time_s)

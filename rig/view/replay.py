@@ -2,6 +2,7 @@
 
 import contextlib
 from pathlib import Path
+from typing import Any
 
 from audio.dsp import RATE_HZ
 from rig.base.errors import needs_extra
@@ -14,9 +15,12 @@ from rig.sound.offline import SoundRenderer
 from rig.view.frame_state import FrameState, following, frame_between
 from rig.view.lap_board import TRACE_EVERY_TICKS, LapBoard
 from rig.view.renderer import Renderer
+from rig.view.timing_strip import TimingStrip
 from vehicle.units import STEP_S
 
 VIDEO_HZ = 30
+_BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's numbers
+_TO_VIDEO: dict[str, Any] = {"dst_colorspace": "ITU709", "dst_color_range": "MPEG"}
 _LEAD_IN_S = 3.0  # so that a still has its smoke and skid marks
 
 
@@ -33,6 +37,7 @@ class Replay:
         self.playhead, board = Playhead(run), LapBoard(scenario)
         board.add(run.outline(TRACE_EVERY_TICKS))
         self.renderer.set_scenario(scenario, board)
+        self._strip = TimingStrip(renderer.canvas, scenario)
 
     def frame(self, time_s: float) -> FrameState:
         pair, field = self.playhead.at(time_s)
@@ -44,7 +49,9 @@ class Replay:
         """Leaves the canvas open."""
         frame = self.frame(time_s)
         self.renderer.draw_scene(frame, self.settings)
-        if self.shows_hud:
+        if self.shows_hud and self.settings.display.is_television:
+            self._strip.draw(frame, self.settings.display)
+        elif self.shows_hud:
             self.renderer.hud.draw(frame, self.settings, self._knows_peak)
 
     def save_still(self, path: Path, time_s: float) -> None:
@@ -68,12 +75,17 @@ class Replay:
         ):
             picture = container.add_stream("libx264", VIDEO_HZ, {"preset": "veryfast", "crf": "21"})
             picture.width, picture.height = (side - side % 2 for side in window.size)
-            picture.pix_fmt = "yuv420p"
+            picture.pix_fmt, codec = "yuv420p", picture.codec_context
+            # Untagged, players guess the colours from the picture's size.
+            codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+            codec.color_range = _LIMITED_RANGE
             sound = container.add_stream("aac", RATE_HZ, layout="stereo")
             for frame in range(frames):
                 self.draw(start_s + frame / VIDEO_HZ)
                 self.renderer.canvas.end()
-                container.mux(picture.encode(av.VideoFrame.from_ndarray(window.pixels(), "rgb24")))
+                rgb = av.VideoFrame.from_ndarray(window.pixels(), "rgb24")
+                yuv = rgb.reformat(picture.width, picture.height, "yuv420p", **_TO_VIDEO)
+                container.mux(picture.encode(yuv))
                 for block in renderer.until(start_s + (frame + 1) / VIDEO_HZ, self.renderer.post):
                     samples = av.AudioFrame.from_ndarray(block.reshape(1, -1), "flt", "stereo")
                     samples.sample_rate = RATE_HZ

@@ -79,6 +79,7 @@ class StudySession:
         self._app, self._frames = app, self._conduct()
         self._wheel = WheelCommands(app.session.shared)
         app.override("display.camera", "cockpit")
+        self._eyes_apart_mm = app.settings.display.eyes_apart_mm
 
     def update(self, app: Context) -> None:
         if self.screen and self.screen.chosen == self.screen.stop:
@@ -254,6 +255,7 @@ class StudySession:
         if app.settings.audio.on:
             yield from self._need_sound()
         app.override("hud", hud.settings)
+        app.override("display.eyes_apart_mm", self._eyes_apart_mm if own.stereo else 0.0)
         app.override("display.racing_line", hud.racing_line)
         # The car has instruments of its own, which would show what the HUD may not.
         for key in ("display.steering_wheel", "display.dials"):
@@ -379,15 +381,29 @@ class StudySession:
         is_faint = session.status and session.status.unconfirmed
         shakers = settings.audio.shakers
         felt = {"shaker_volume": shakers.volume, "shaker_layout": shakers.layout}
-        return (felt if self._protocol.uses_shakers else {}) | {
-            "volume": round(MIXER_VOLUME * 10 ** ((self._procedure.progress.gain_db or 0) / 20), 4),
-            "output_device": settings.audio.device or "the system's",
-            "headphones": settings.audio.headphones,
-            "audio_queue_ms": round(1e3 * session.shared.audio_queue_s, 1),
-            "controls": named.name if named else "keyboard",
-            "force_gain": force and force.gain,
-            "force_cap_nm": force.cap_nm if force and not is_faint else None,
-            "field_of_view_deg": round(
-                settings.display.vertical_view_deg(self._app.window.size), 1
-            ),
-        }
+        return (
+            (felt if self._protocol.uses_shakers else {})
+            | {
+                "volume": round(
+                    MIXER_VOLUME * 10 ** ((self._procedure.progress.gain_db or 0) / 20), 4
+                ),
+                "output_device": settings.audio.device or "the system's",
+                "headphones": settings.audio.headphones,
+                "audio_queue_ms": round(1e3 * session.shared.audio_queue_s, 1),
+                "controls": named.name if named else "keyboard",
+                "force_gain": force and force.gain,
+                "force_cap_nm": force.cap_nm if force and not is_faint else None,
+            }
+            | self._view_setup()
+        )
+
+    def _view_setup(self) -> dict[str, Any]:
+        display, window = self._app.settings.display, self._app.window
+        if window.headset and window.headset.eyes:
+            eye = window.headset.eyes[0]
+            view_deg = math.degrees(math.atan(eye.top) - math.atan(eye.bottom))
+            return {"display": "a headset", "field_of_view_deg": round(view_deg, 1)}
+        found = {"field_of_view_deg": round(display.vertical_view_deg(window.size), 1)}
+        return (
+            found if display.stereo == "off" else found | {"display": f"a stereo {display.stereo}"}
+        )

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from rig.live.clock import now_s
 from rig.live.session import Session
+from rig.settings import DisplaySettings
 from rig.view.background import in_background
 from rig.view.canvas import GREEN, GREY, RED, WHITE
 from rig.view.gl_canvas import GlCanvas
@@ -25,8 +26,9 @@ class AbandonedError(Exception):
 class WaitingScreen:
     """A title screen which, once a wait is slow, shows which parts of the rig are ready."""
 
-    def __init__(self, window: Window, session: Session) -> None:
+    def __init__(self, window: Window, session: Session, display: DisplaySettings) -> None:
         self._window, self._session, self.canvas = window, session, GlCanvas()
+        self.display = display
         self._words, self._began_s = "", now_s()
 
     def begin(self, words: str) -> None:
@@ -54,7 +56,7 @@ class WaitingScreen:
         canvas, waited_s = self.canvas, now_s() - self._began_s
         self._window.keep_responsive()
         canvas.clear()
-        canvas.begin(self._window.size)
+        canvas.open(self._window, self.display)
         x, y = canvas.width / 2, canvas.height / 2
         canvas.text(x, y - 110, "APEX RIG", 72, align=0.5, heavy=True)
         canvas.text(x, y - 20, self._words, 22, align=0.5)

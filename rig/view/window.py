@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,11 @@ from rig.base.files import atomic_path
 from rig.base.sdl import last_error, sdl2, take_events
 from rig.live.clock import now_s, sleep_until
 
+if TYPE_CHECKING:
+    from rig.view.headset import Headset
+
 FRAME_S = 1 / 60
+PANEL_SIZE = 1600, 1000  # of the HUD and the menus, in a headset
 
 
 @dataclass
@@ -95,6 +99,7 @@ class Window:
         from OpenGL import GL
 
         self._gl, self.offscreen = GL, offscreen
+        self.headset: Headset | None = None
         if max(size) > (most := GL.glGetIntegerv(GL.GL_MAX_RENDERBUFFER_SIZE)):
             self.close()
             raise InputError("--size", f"is over this card's limit of {most}", "Use a smaller one.")
@@ -108,6 +113,13 @@ class Window:
         self._event, self._full_screen = sdl2.SDL_Event(), False
         self._fence, self.held_keys = None, set[str]()
         self._held = sdl2.SDL_GetKeyboardState(None)
+
+    def use_headset(self, headset: "Headset") -> None:
+        """Shows each frame in a headset too, at the headset's rate."""
+        self.headset = headset
+        headset.connect()
+        sdl2.SDL_GL_SetSwapInterval(0)  # the screen must not hold the headset up
+        self._period_s = FRAME_S
 
     @property
     def size(self) -> tuple[int, int]:
@@ -168,6 +180,8 @@ class Window:
             gl.glFlush()
         sdl2.SDL_GL_SwapWindow(self._window)
         self.shown_s = now_s()
+        if self.headset and self.headset.is_connected and self.headset.next_frame():
+            return
         self._due_s = max(self._due_s + self._period_s, now_s() - 2 * self._period_s)
         sleep_until(self._due_s)
 
@@ -184,6 +198,8 @@ class Window:
             Image.fromarray(self.pixels()).save(draft, quality=90)
 
     def close(self) -> None:
+        if self.headset:
+            self.headset.close()
         self._gl.glFinish()  # a software rasteriser's threads may still be drawing the last frame
         sdl2.SDL_GL_DeleteContext(self._context)
         sdl2.SDL_DestroyWindow(self._window)

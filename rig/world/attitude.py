@@ -21,6 +21,12 @@ def to_world(yaw_rad: float, pitch_rad: float, roll_rad: float) -> Floats:
     ])  # fmt: skip
 
 
+def angles_of(axes: Floats) -> tuple[float, float, float]:
+    """Returns the yaw, pitch and roll from which `to_world` would make these axes."""
+    pitch_rad = math.atan2(-axes[2, 0], math.hypot(axes[0, 0], axes[1, 0]))
+    return math.atan2(axes[1, 0], axes[0, 0]), pitch_rad, math.atan2(axes[2, 1], axes[2, 2])
+
+
 def ground_slope(yaw_rad: Any, pitch_rad: Any, roll_rad: Any) -> Any:
     """Returns the rise under a body for each metre east, plus i times that for each north."""
     return (1j * np.tan(roll_rad) / np.cos(pitch_rad) - np.tan(pitch_rad)) * np.exp(1j * yaw_rad)

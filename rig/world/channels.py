@@ -469,6 +469,18 @@ class Row:
         "The rear left tyre's flat spot, from 0 (none) to 1", Formerly(0)]
     flat_spot_rear_right: Annotated[float, "f4",
         "The rear right tyre's flat spot, from 0 (none) to 1", Formerly(0)]
+    head_x_m: Annotated[float, "f4",
+        "How far a headset is ahead of its centred place; 0 without one", Formerly(0)]
+    head_y_m: Annotated[float, "f4",
+        "How far it is to the left", Formerly(0)]
+    head_z_m: Annotated[float, "f4",
+        "How far it is above", Formerly(0)]
+    head_yaw_rad: Annotated[float, "f4",
+        "How far it is turned to the left", Formerly(0)]
+    head_pitch_rad: Annotated[float, "f4",
+        "How far it is tipped down", Formerly(0)]
+    head_roll_rad: Annotated[float, "f4",
+        "How far its left side is raised", Formerly(0)]
     # fmt: on
 
 

@@ -84,6 +84,9 @@ def _write_driver(row: Row, car: Entrant, inputs: Inputs, chassis: Chassis) -> N
     row.lead_order_mps = inputs.lead_order_mps
     _write_car_ahead(row, car)
     row.sound = inputs.sound
+    row.head_x_m, row.head_y_m, row.head_z_m = inputs.head_x_m, inputs.head_y_m, inputs.head_z_m
+    row.head_yaw_rad, row.head_pitch_rad = inputs.head_yaw_rad, inputs.head_pitch_rad
+    row.head_roll_rad = inputs.head_roll_rad
 
 
 @inline

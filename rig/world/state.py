@@ -63,6 +63,12 @@ class Inputs:
     event: int
     step: int
     sound: int
+    head_x_m: float
+    head_y_m: float
+    head_z_m: float
+    head_yaw_rad: float
+    head_pitch_rad: float
+    head_roll_rad: float
 
 
 class RivalOrder(IntEnum):

@@ -48,6 +48,7 @@ class Condition(Section):
     force: Fraction = 1.0
     shakers: Fraction = 0.0
     shaker_effects: tuple[Annotated[Effect, AnyCase], ...] = EFFECTS
+    stereo: bool = True  # on a display for two eyes; if false, both get one picture
     hud: StudyHud = StudyHud()
     aids: StudyAids = StudyAids()
     car: str = ""
@@ -113,6 +114,8 @@ class Condition(Section):
             parts.append(f"shakers at {self.shakers:.0%}{some}")
         elif "shakers" in self.given:
             parts.append("no shakers")
+        if "stereo" in self.given:
+            parts.append("stereo" if self.stereo else "one picture for both eyes")
         parts += [
             f"{key.removeprefix('set.')} = {str(value).lower()}"
             for key, value in self.given.items()

@@ -238,6 +238,10 @@ class Protocol(Document):
     def uses_shakers(self) -> bool:
         return any(one.felt for one in self.named_conditions.values())
 
+    @property
+    def uses_stereo(self) -> bool:
+        return any("stereo" in one.given for one in self.named_conditions.values())
+
     def hud_in(self, condition: str) -> StudyHud:
         changes = self.named_conditions[condition].hud.model_dump(exclude_unset=True)
         return self.hud.model_copy(update=changes)
@@ -252,7 +256,7 @@ class Protocol(Document):
             gain_db = one.gain_db if one.is_audible(has_rivals) else 0
             delay_ms = one.audio_delay_ms if heard or added else 0
             sound = heard, added, one.masking_db, gain_db, delay_ms
-            car = one.car or self.car, one.set, aids, one.force, one.felt
+            car = one.car or self.car, one.set, aids, one.force, one.felt, one.stereo
             steps = [step for step in self.steps if name in (step.conditions or [name])]
             told = one.says, [step.model_dump(exclude={"conditions"}) for step in steps]
             return sound, car, self.hud_in(name).model_dump(), told, self.events_in(name)

@@ -27,6 +27,8 @@ def apparatus(data: Dataset, study: Study) -> Iterator[str]:
         yield f"Force feedback was capped at {_span(caps_nm)} N·m."
     if route := _tally(data, "headphones", {True: "headphones", False: "loudspeakers"}):
         yield f"Sound was mixed for {route}."
+    if displays := _tally(data, "display"):
+        yield f"The picture was shown on {displays}."
     if views_deg := [one for own in _setups(data, "field_of_view_deg") for one in own]:
         yield f"The view was from the cockpit, with a vertical field of {_span(views_deg)}°."
     elif not data.simulated:

@@ -119,7 +119,7 @@ class _Coach:
         into_s = np.interp(from_m, self._comparison.distance_m, own.traces["lap_time_s"])
         rows = self._run.rows_of(own.lap)  # whose clock jumps at each cone
         start_s = float(np.interp(into_s, rows["lap_time_s"], rows["time_s"])) - _LEAD_IN_S
-        self._app.watch(self._run, max(start_s, 0.0))
+        self._app.watch(self._run, max(start_s, 0.0), on_television=False)
 
     def _aside(self, canvas: Canvas) -> None:
         width = canvas.width - ASIDE - 40

@@ -4,7 +4,7 @@ from typing import get_args
 
 from audio.spec import CUES
 from rig.live.clock import now_s
-from rig.settings import CameraName, HudSettings, Quality
+from rig.settings import DrivingCamera, HudSettings, Quality
 from rig.sound.schedule import LENGTH_S, check_step
 from rig.view.context import Context
 from rig.view.menu import Item, Page
@@ -94,7 +94,7 @@ def _display_page(app: Context) -> Page:
         chosen = [edit.number("Top to bottom", "display.field_of_view_deg", (15, 90, 1), "{:.0f}°")]
         angle = edit.number("Side screens", "display.side_screen_angle_deg", (0, 90, 5), "{:.0f}°")
         return [
-            edit.choice("Camera", "display.camera", get_args(CameraName)),
+            edit.choice("Camera", "display.camera", get_args(DrivingCamera)),
             edit.choice(
                 "Racing line",
                 "display.racing_line",
@@ -117,10 +117,32 @@ def _display_page(app: Context) -> Page:
                 "Three screens", "display.three_screens", "Stretch the window over all three."
             ),
             *([angle] if display.three_screens else []),
+            Item("Headset and stereo", lambda: app.menus.open(_stereo_page(app))),
             Item("Back", app.menus.back),
         ]
 
     return Page("Display", items)
+
+
+def _stereo_page(app: Context) -> Page:
+    def items() -> list[Item]:
+        edit, headset = Editor(app.settings, app.change), app.window.headset
+        level = edit.switch("Level horizon", "display.level_horizon", "The car tilts round you.")
+        if headset:
+            hint = "Look straight ahead, and choose this. F2 does the same."
+            own = [Item("Centre the view", headset.centre, hint=hint)]
+        else:
+            kinds = {"off": "off", "viewer": "for a viewer", "screen": "for a 3-D screen"}
+            own = [
+                edit.choice("Stereo", "display.stereo", kinds, "For a headset, start with --vr."),
+                edit.number("Eyes apart", "display.eyes_apart_mm", (0, 80, 1), "{:.0f} mm"),
+            ]
+            if app.settings.display.stereo == "screen":
+                width_cm = "display.screen_width_cm", (20, 400, 2), "{:.0f} cm"
+                own.append(edit.number("Screen's width", *width_cm))
+        return [*own, level, Item("Back", app.menus.back)]
+
+    return Page("Headset and stereo", items)
 
 
 def _hud_page(app: Context) -> Page:

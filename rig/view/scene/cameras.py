@@ -1,6 +1,5 @@
 """Where the eye is, and what each screen shows from there."""
 
-import bisect
 import math
 from typing import NamedTuple
 
@@ -8,14 +7,17 @@ import numpy as np
 
 from rig.base.records import Floats, Records
 from rig.settings import DisplaySettings
-from rig.world.attitude import to_world
+from rig.view.frame_state import FrameState
+from rig.view.head import HeadPose
+from rig.view.scene.television import Coverage, Post
+from rig.world.attitude import angles_of, to_world
 from rig.world.channels import Row
-from track.path import beside, ends_of
-from track.stations import LEFT, RIGHT, RoadStation, heights_beside
+from track.stations import RoadStation
 
 _NEAR_M, _FAR_M = 0.12, 9000.0
 _NOD_RAD = 0.075
-_POST_EVERY_STATIONS, _POST_HEIGHT_M = 170, 5.5
+_POST_HEIGHTS_M = {"trackside": 5.5, "low": 1.3}
+_BATTLE_M = 25.0  # a rival that is nearer than this is kept in the picture
 
 
 class Camera(NamedTuple):
@@ -24,6 +26,11 @@ class Camera(NamedTuple):
     pitch_rad: float  # upwards
     zoom: float = 1.0
     roll_rad: float = 0.0  # its left side up
+    shot: str = ""  # a camera's name, or one of television's shots
+
+    @property
+    def is_on_post(self) -> bool:
+        return self.shot in _POST_HEIGHTS_M
 
 
 class Mounts(NamedTuple):
@@ -45,45 +52,38 @@ class Cameras:
     """A circuit's cameras, in coordinates from the scene's origin."""
 
     def __init__(self, road: Records[RoadStation], origin: Floats) -> None:
-        self._origin = origin
-        stops = _stretches_in_sight(road)
-        self._post_ends_m = road["distance_m"][stops[:-1]].tolist()
-        picked = (np.array([0, *stops[:-1]]) + stops) // 2
-        posts = road[picked]
-        turning_left = ends_of(road).smooth(road["curvature_per_m"], 30)[picked] > 0
-        outside_m = np.where(
-            turning_left, 1 - posts["run_off_m"][:, RIGHT], posts["run_off_m"][:, LEFT] - 1
-        )
-        heights_m = heights_beside(posts, outside_m) + _POST_HEIGHT_M
-        self._posts = np.column_stack([beside(posts, outside_m) - origin, heights_m]).tolist()
+        self._origin, self._coverage = origin, Coverage(road, origin)
         self._chase_rad = np.zeros(3)  # its yaw, pitch and roll, which lag the car's
         self._time_s, self._jumps = 0.0, -1
 
-    def aim(self, display: DisplaySettings, car: Row, mounts: Mounts, look_rad: float) -> Camera:
-        name = display.camera
-        x_m, y_m, z_m = car.x_m - self._origin[0], car.y_m - self._origin[1], car.height_m
+    def aim(self, display: DisplaySettings, frame: FrameState, mounts: Mounts) -> Camera:
+        """Returns the chosen camera or, in a headset, the head that moves about its place."""
+        car = frame.row
+        at_m = np.array([car.x_m - self._origin[0], car.y_m - self._origin[1], car.height_m])
         self._swing_chase(car)
-        if name == "trackside":
-            eye = self._posts[bisect.bisect(self._post_ends_m, car.distance_m)]
-            away_m = math.hypot(x_m - eye[0], y_m - eye[1])
-            yaw_rad = math.atan2(y_m - eye[1], x_m - eye[0])
-            pitch_rad = math.atan2(z_m + 1 - eye[2], away_m)
-            return Camera(tuple(eye), yaw_rad, pitch_rad, zoom=max(away_m / 17, 1.0))
-        if name == "chase" or car.roll_rad:  # nobody wants to see a rollover from inside
-            yaw_rad, pitch_rad, roll_rad = self._chase_rad.tolist()
-            yaw_rad += look_rad
-            behind_m = 6.4 + abs(car.vx_mps) / 90
-            eye = x_m - behind_m * math.cos(yaw_rad), y_m - behind_m * math.sin(yaw_rad)
-            z_m += 1.1 + 1.2 * mounts.eye_m[2] + behind_m * math.tan(pitch_rad)
-            return Camera((*eye, z_m), yaw_rad, -0.1 - pitch_rad, roll_rad=roll_rad / 2)
-        seat_m = np.add(mounts.eye_m, (display.seat_forward_cm / 100, 0, display.seat_up_cm / 100))
-        at_m, nod_rad = (mounts.airbox_m, 2 * _NOD_RAD) if name == "airbox" else (seat_m, _NOD_RAD)
-        body = to_world(car.yaw_rad, car.pitch_rad, car.body_roll_rad)
-        head = tuple((body @ at_m + np.array([x_m, y_m, z_m])).tolist())
-        # The head turns and nods within the car, and so about the car's own axes.
-        axes = body @ to_world(look_rad, nod_rad, 0.0)
-        yaw_rad, pitch_rad = math.atan2(axes[1, 0], axes[0, 0]), math.asin(axes[2, 0])
-        return Camera(head, yaw_rad, pitch_rad, roll_rad=math.atan2(axes[2, 1], axes[2, 2]))
+        shot, post = str(display.camera), self._coverage.post_at(car.distance_m)
+        if shot == "tv":
+            shot, post = self._coverage.shot_at(car.laps_done, car.distance_m)
+            shot = "grid" if _is_starting(frame) else shot
+        if shot in ("cockpit", "airbox") and car.roll_rad:  # nobody wants to roll over inside
+            shot = "chase"
+        if shot in ("cockpit", "airbox"):
+            return _aboard(shot, display, frame, at_m, mounts)
+        if shot == "chase":
+            camera = self._chase(frame, at_m, mounts)
+        else:
+            camera = _filming(shot, post, frame, at_m)
+        if frame.head:
+            camera = moved(Camera(camera.eye, camera.yaw_rad, 0.0), frame.head)
+        return camera._replace(shot=shot)
+
+    def _chase(self, frame: FrameState, at_m: Floats, mounts: Mounts) -> Camera:
+        yaw_rad, pitch_rad, roll_rad = self._chase_rad.tolist()
+        yaw_rad += frame.look_rad
+        behind_m = 6.4 + abs(frame.row.vx_mps) / 90
+        up_m = 1.1 + 1.2 * mounts.eye_m[2] + behind_m * math.tan(pitch_rad)
+        eye_m = at_m + (-behind_m * math.cos(yaw_rad), -behind_m * math.sin(yaw_rad), up_m)
+        return Camera(tuple(eye_m.tolist()), yaw_rad, -0.1 - pitch_rad, roll_rad=roll_rad / 2)
 
     def _swing_chase(self, car: Row) -> None:
         elapsed_s, self._time_s = car.time_s - self._time_s, car.time_s
@@ -95,17 +95,61 @@ class Cameras:
         self._jumps = car.jumps
 
 
-def _stretches_in_sight(road: Records[RoadStation]) -> list[int]:
-    """Returns the station where each post's stretch ends. Between close walls they are short."""
-    places, ends = beside(road) @ [1, 1j], [0]
-    while (start := ends[-1]) < len(road):
-        for end in range(start + _POST_EVERY_STATIONS, start + 20, -15):
-            offsets = places[start:end] - places[start]
-            bow_m = np.abs((offsets * np.exp(-1j * np.angle(offsets[-1]))).imag).max()
-            if bow_m < 1.5 * road["run_off_m"][start:end].min():
-                break
-        ends.append(end if end < len(road) - 20 else len(road))
-    return ends[1:]
+def _is_starting(frame: FrameState) -> bool:
+    """Says whether the run has only just begun, and the car has hardly moved."""
+    return frame.row.time_s < 8 and abs(frame.row.vx_mps) < 12
+
+
+def moved(camera: Camera, pose: HeadPose) -> Camera:
+    """Returns a camera that has moved and turned in its own axes."""
+    axes = to_world(camera.yaw_rad, -camera.pitch_rad, camera.roll_rad)
+    yaw_rad, pitch_rad, roll_rad = angles_of(axes @ to_world(*pose[3:]))
+    eye_m = tuple((axes @ pose[:3] + camera.eye).tolist())
+    return camera._replace(eye=eye_m, yaw_rad=yaw_rad, pitch_rad=-pitch_rad, roll_rad=roll_rad)
+
+
+def _aboard(
+    shot: str, display: DisplaySettings, frame: FrameState, at_m: Floats, mounts: Mounts
+) -> Camera:
+    car = frame.row
+    seat_m = np.add(mounts.eye_m, (display.seat_forward_cm / 100, 0, display.seat_up_cm / 100))
+    body = to_world(car.yaw_rad, car.pitch_rad, car.body_roll_rad)
+    eye_m = tuple((body @ (seat_m if shot == "cockpit" else mounts.airbox_m) + at_m).tolist())
+    seat = Camera(eye_m, car.yaw_rad, -car.pitch_rad, 1.0, car.body_roll_rad, shot)
+    if display.level_horizon:
+        seat = seat._replace(pitch_rad=0.0, roll_rad=0.0)
+    if frame.head:
+        return moved(seat, frame.head)
+    recorded = HeadPose(*(float(getattr(car, f"head_{name}")) for name in HeadPose._fields))
+    if shot == "cockpit" and any(recorded):
+        return moved(seat, recorded)
+    nod_rad = _NOD_RAD if shot == "cockpit" else 2 * _NOD_RAD
+    return moved(seat, HeadPose(yaw_rad=frame.look_rad, pitch_rad=nod_rad))
+
+
+def _filming(shot: str, post: Post, frame: FrameState, at_m: Floats) -> Camera:
+    """Returns a camera outside the car, which pans and zooms to hold it and any rival close by."""
+    car, cars = frame.row, frame.cars
+    if shot == "helicopter":
+        eye_m = at_m + to_world(post.heading_rad, 0.0, 0.0) @ (-34, 9, 36)
+    elif shot == "grid":
+        eye_m = at_m + to_world(car.yaw_rad, car.pitch_rad, 0.0) @ (7.5, 3.2, 1.1)
+    else:
+        eye_m = np.add(post.foot_m, (0, 0, _POST_HEIGHTS_M[shot]))
+    others_m = cars["x_m"] - car.x_m + 1j * (cars["y_m"] - car.y_m)
+    weights = np.clip(2 * (1 - np.abs(others_m) / _BATTLE_M), 0, 1) * (shot != "grid")
+    weights[frame.followed] = 2
+    pull_m = np.average(others_m, weights=weights)
+    spread_m = math.sqrt(np.average(np.abs(others_m) ** 2, weights=weights))
+    east_m, north_m, up_m = at_m + (pull_m.real / 2, pull_m.imag / 2, 0.5) - eye_m
+    flat_m = math.hypot(east_m, north_m)
+    away_m = math.hypot(flat_m, up_m)
+    # The zoom does not quite keep up, so a car grows as it comes.
+    zoom = max((away_m / (7 + 0.6 * spread_m)) ** 0.85, 1.0)
+    zoom = {"helicopter": 1.9, "grid": 1.7}.get(shot, zoom)
+    return Camera(
+        tuple(eye_m.tolist()), math.atan2(north_m, east_m), math.atan2(up_m, flat_m), zoom
+    )
 
 
 def screens(
@@ -144,11 +188,14 @@ def view_from(
     top: float,
     sight: float,
     turn_rad: float = 0.0,
+    bottom: float | None = None,
 ) -> View:
     """Returns a camera's view.
 
-    `edges` and `top` are tangents of angles from the axis. `turn_rad` turns the head left.
+    `edges`, `top` and `bottom` are tangents of angles from the axis, which is by default half way
+    up. `turn_rad` turns the head left.
     """
+    bottom = -top if bottom is None else bottom
     ahead, aside, up = to_world(camera.yaw_rad, -camera.pitch_rad, camera.roll_rad).T.tolist()
     axes = [-value for value in aside], up, ahead
     x_m, y_m, z_m = camera.eye
@@ -163,7 +210,7 @@ def view_from(
     left_norm, right_norm = math.hypot(1, left), math.hypot(1, right)
     rows = np.array([
         (2 / (right - left), 0, -(right + left) / (right - left), 0),
-        (0, 1 / top, 0, 0),
+        (0, 2 / (top - bottom), -(top + bottom) / (top - bottom), 0),
         (0, 0, (_FAR_M + _NEAR_M) / depth_m, -2 * _FAR_M * _NEAR_M / depth_m),
         (0, 0, 1, 0),
         (1 / left_norm, 0, -left / left_norm, 0),

@@ -57,9 +57,9 @@ _LAMPS_FROM_BRAKE, _LAMPS_FROM_WATER, _FLASH_HZ = 0.01, 0.05, 4
 _SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
 
 
-def shown_from(display: DisplaySettings, row: Row) -> Shown:
+def shown_from(display: DisplaySettings, shot: str) -> Shown:
     """Returns how the car that carries the camera is drawn."""
-    shown = Shown(0) if row.roll_rad else _SHOWN_FROM.get(display.camera, Shown(0))
+    shown = _SHOWN_FROM.get(shot, Shown(0))
     if Shown.ABOARD in shown and not display.steering_wheel:
         shown |= Shown.NO_STEERING_WHEEL
     if Shown.ABOARD in shown and not display.hands:

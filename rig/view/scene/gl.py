@@ -248,7 +248,27 @@ class Target:
         GL.glBlitFramebuffer(*whole, *whole, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
 
+    def fill_with(self, part: tuple[int, int, int, int], other: Framebuffer) -> None:
+        """Fills another framebuffer from the middle of a part of this one, without stretching."""
+        x, y, width, height = part
+        scale = min(width / other.size[0], height / other.size[1])
+        spare_x, spare_y = (round((a - scale * b) / 2) for a, b in zip(part[2:], other.size))
+        source = x + spare_x, y + spare_y, x + width - spare_x, y + height - spare_y
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other.name)
+        GL.glBlitFramebuffer(*source, 0, 0, *other.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, other.name)
+
     def delete(self) -> None:
         GL.glDeleteFramebuffers(1, [self.name])
         GL.glDeleteRenderbuffers(2, self._buffers)
         GL.glDeleteTextures([self.texture])
+
+
+def resized(target: Target | None, size: tuple[int, int]) -> Target:
+    """Returns the target if it has that size, and else a new one in its place."""
+    if target and target.size == size:
+        return target
+    if target:
+        target.delete()
+    return Target(size)

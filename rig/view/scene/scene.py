@@ -93,12 +93,12 @@ class Scene:
         speed = math.hypot(row.vx_mps, row.vy_mps) * display.per_mps
         revs = row.engine_rpm / self.scenario.specs[kind].engine.redline_rpm
         self._outdoors.set_display(row.gear, round(speed), revs, delta_s)
-        self._shown = shown_from(display, row)
+        self._camera = self._cameras.aim(display, frame, self._mounts[kind])
+        self._shown = shown_from(display, self._camera.shot)
         wet = Wet(float(row.rain), float(row.wetness_line), float(row.wetness_off_line))
         self._outdoors.set_day(display.time_of_day, wet)
         self._rainfall.update(row, frame.cars)
         self._frame = frame
-        self._camera = self._cameras.aim(display, row, self._mounts[kind], frame.look_rad)
         return self._camera
 
     def render_maps(self, needs_mirror: bool) -> None:

@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.support import ROOT
 
@@ -20,7 +21,7 @@ def frames(tmp_path_factory):
     return {name: frame.astype(int) for name, frame in np.load(folder / "frames.npz").items()}
 
 
-def share(frame, colour):
+def is_colour(frame, colour):
     red, green, blue = np.moveaxis(frame, -1, 0)
     return {
         "red": (red > 2 * green) & (red > 2 * blue) & (red > 80),
@@ -28,7 +29,11 @@ def share(frame, colour):
         "line": (green > 140) & (green > red + 70) & (blue > red),
         "sky": (blue > red + 25) & (blue > 190),
         "asphalt": (np.ptp(frame, axis=-1) < 14) & (red > 45) & (red < 130),
-    }[colour].mean()
+    }[colour]
+
+
+def share(frame, colour):
+    return is_colour(frame, colour).mean()
 
 
 def changed(one, other):
@@ -109,14 +114,23 @@ def test_a_replay_renders_a_video_with_sound(rig, start):
         2,
         "--size",
         "161x91",
+        "--camera",
+        "chase",
         "--screenshot",
         "still.png",
     ).finish()
     with av.open("v.mp4") as video:
         pictures = [frame.to_ndarray(format="rgb24").astype(int) for frame in video.decode(video=0)]
+        codec = video.streams.video[0].codec_context
+        tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
+    assert tags == (1, 1, 1, 1)  # BT.709, in the limited range
     with av.open("v.mp4") as video:
         sound = np.hstack([frame.to_ndarray() for frame in video.decode(audio=0)])
     assert len(pictures) == 30
+    still = np.array(Image.open("still.png"))
+    for colour in ("grass", "sky"):  # the wrong matrix would move a green by 10 or more
+        where = is_colour(still[:90, :160].astype(int), colour)
+        assert np.median((pictures[0] - still[:90, :160])[where], axis=0) == pytest.approx(0, abs=4)
     assert changed(pictures[0], pictures[-1]).mean() > 0.05
     assert (sound.shape[1], sound.std() > 0.01) == (pytest.approx(48_000, abs=2500), True)
 

@@ -52,7 +52,7 @@ class Visit(MenuMode):
     def begin(self, app):
         super().begin(app)
         steps, follow = visit(app, LOG), app._follow_physics
-        app.renderer.draw_scene = lambda *_: app.renderer.draw_blank()
+        app.renderer.draw_scene = lambda _, settings: app.renderer.draw_blank(settings.display)
         app._follow_physics = lambda: (follow(), next(steps, None))  # under whichever mode
 
 

@@ -76,7 +76,9 @@ class Sitting(StudySession):
         # Drawing the scene in software would take most of the time, so only a timed block has it.
         is_seen = self.person.one_block and not self.screen
         app.renderer.draw_scene = (
-            self.person.draw_scene if is_seen else lambda *_: app.renderer.draw_blank()
+            self.person.draw_scene
+            if is_seen
+            else lambda _, settings: app.renderer.draw_blank(settings.display)
         )
         next(self.acts)
         super().update(app)
