@@ -93,8 +93,8 @@ class App:
         while not self.session.ending:
             self.session.poll()
             self._watchdog.check()
-            self._wearer.follow()
             self._handle(self.window.events())
+            self._wearer.follow()
             self._mode.update(self)
             self._follow_physics()
             self._draw()

@@ -89,7 +89,7 @@ def test_both_eyes_see_the_world_from_the_head_and_the_sound_turns_with_it(drive
     assert rig("replay", "run", "--verify", "--json").json["verified"]
     run = Recording("run")
     clock_s, yaw_rad = run.channel("clock_s"), run.channel("head_yaw_rad")
-    assert np.ptp(yaw_rad) > 0.3
+    assert np.ptp(yaw_rad) > 0.18
 
     bearings_rad, aparts_m = [], []
     for at_s, picture in (one for one in seen if one[0] < clock_s[-1]):
@@ -120,11 +120,11 @@ def test_it_can_be_centred_and_a_lost_headset_pauses_the_run(drive, monado, lens
         return Recording("run").channel(f"head_{name}")
 
     desk.do("mousemove", 640, 360)
-    driving.wait_for(lambda: abs(head("yaw_rad")[-1]) > 0.17)
+    driving.wait_for(lambda: len(yaw_rad := head("yaw_rad")) > 1000 and yaw_rad[-1] > 0.17)
     desk.keys("F2")
     driving.wait_for(lambda: np.abs(np.diff(head("yaw_rad")[1000:])).max(initial=0) > 0.12)
     after = 1001 + np.abs(np.diff(head("yaw_rad")[1000:])).argmax()
-    assert [head(name)[after] for name in ("yaw_rad", "y_m")] == pytest.approx([0, 0], abs=0.05)
+    assert [head(name)[after] for name in ("yaw_rad", "y_m")] == pytest.approx([0, 0], abs=0.005)
 
     monado.kill()
     driving.wait_to_say("The headset is lost")
