@@ -12,6 +12,7 @@ FRONT_WING_MPS = 2.0, 8.0
 REAR_WING_MPS = 4.0, 12.0  # it stands above the crash structure
 CORNER_MPS = 2.5, 12.0
 _END_PLATE_SHARE = 0.6  # of a blow from the side, that the front wing's tip feels
+_SPOILT_BY_A_CORNER = 0.15  # of its axle's downforce, as the floor no longer sits level
 _TORN_OFF_FROM = 0.75
 PULL_RAD, _REAR_PULL_SHARE = 0.015, 0.5  # of a ruined front corner
 _NOSE_CHANGE_S, _REAR_WING_CHANGE_S, _CORNER_CHANGE_S = 7.0, 18.0, 14.0
@@ -55,10 +56,11 @@ def parts_lost(damage: CarDamage) -> int:
 
 @inline
 def downforce_lost(damage: CarDamage, axle: int) -> float:
-    """Returns the share of an axle's downforce that went with the wings."""
+    """Returns the share of an axle's downforce that its lost wings and bent corners cost."""
     shares = damage.wing_shares
     lost = damage.wings[FRONT] * shares[FRONT, axle] + damage.wings[REAR] * shares[REAR, axle]
-    return min(lost, 1.0)
+    bent = damage.corners[2 * axle] + damage.corners[2 * axle + 1]
+    return min(lost + _SPOILT_BY_A_CORNER * bent, 1.0)
 
 
 @inline

@@ -67,6 +67,11 @@ def test_a_bent_corner_pulls_to_its_own_side():
     left, right = (along_the_road(*hit_wall(deg, 60)[:2], 1).yaw_rad for deg in (6, 174))
     assert left == pytest.approx(-right, rel=0.05)
     assert left > 0.02
+    plan, world = apron()
+    world.cars[0].damage.corners[:2] = 1  # whose pulls cancel
+    both, whole = along_the_road(plan, world), along_the_road(*apron())
+    assert both.yaw_rad == pytest.approx(0, abs=1e-6)
+    assert both.load_front_n < 0.9 * whole.load_front_n
 
 
 def test_following_closely_costs_downforce_and_most_at_the_front():
