@@ -8,7 +8,7 @@ from pydantic import Field
 
 from audio.spec import AudioSettings, keep_loudness
 from rig.base import folders
-from rig.base.documents import Document, Section, read_document, write_document
+from rig.base.documents import Document, Fraction, Section, read_document, write_document
 from rig.base.upgrades import only_adds_keys
 from rig.link.spec import TelemetrySettings
 from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
@@ -31,6 +31,10 @@ class DrivingSettings(Section):
     race_laps: Annotated[int, Field(ge=1, le=200)] = 3
     difficulty: Annotated[int, Field(ge=EASIEST, le=HARDEST)] | None = None  # else as suggested
     grid: Annotated[int, Field(ge=0, le=MOST_OPPONENTS + 1)] = 0  # 0 lets qualifying decide
+    rain: Fraction = 0.0
+    shower: str = ""  # as `--shower` takes it
+    wind_mps: Annotated[float, Field(ge=0, le=30)] = 0.0
+    wind_from_deg: Annotated[float, Field(ge=0, le=360)] = 270.0
     abs: bool = True
     traction_control: bool = True
     overrun_control: bool = True

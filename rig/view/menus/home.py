@@ -23,6 +23,7 @@ from rig.view.menus.quick_test import begin_quick_test
 from rig.view.menus.results import replays_page
 from rig.view.menus.saved_races import saved_races_item
 from rig.view.menus.scenarios import scenario_from, suggested_difficulty
+from rig.view.menus.weather import weather_items
 from rig.view.track_map import TrackMap
 from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
 
@@ -152,6 +153,7 @@ def scenario_page(app: Context) -> Page:
             yield edit.number("Laps", "driving.race_laps", (1, 200, 1), "{}", hint)
         if has_rivals:
             yield from race_items(edit)
+        yield from weather_items(app, edit)
         yield edit.switch("ABS", "driving.abs")
         yield edit.switch("Traction control", "driving.traction_control")
         hint = "Keeps engine braking from spinning the car."

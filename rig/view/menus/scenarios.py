@@ -43,6 +43,10 @@ def scenario_from(driving: DrivingSettings) -> Scenario:
         laps=driving.race_laps if driving.mode == "race" else None,
         grand_prix=driving.mode == "race",
         wear=float(driving.mode == "race"),
+        rain=driving.rain,
+        shower=driving.shower.strip() or None,
+        wind_mps=driving.wind_mps,
+        wind_from_deg=driving.wind_from_deg,
         seed=random.randrange(1_000_000),
     )
     scenario.check()
@@ -57,7 +61,7 @@ def scenario_from(driving: DrivingSettings) -> Scenario:
 def suggested_difficulty(scenario: Scenario) -> int:
     """Returns the one at which the driver's best lap would be in the middle of the field."""
     try:
-        best = read_best(best_path(scenario))
+        best = read_best(best_path(scenario.in_fine_weather()))
     except InputError:
         best = None
     share = scenario.field.good_lap_s / best.time_s if best else _NEWCOMERS_SHARE
