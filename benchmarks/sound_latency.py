@@ -18,6 +18,7 @@ from audio.spec import AudioSettings, SoundSpec
 from rig.base.records import zeros
 from rig.live import shaker
 from rig.live.clock import ask_for_real_time, now_s
+from rig.live.priority import Priority
 from rig.live.speaker import PUMP_S, queued_blocks
 from rig.sound.shakers import Shakers
 from rig.world.channels import Row
@@ -49,7 +50,7 @@ def shakers():
         felt = np.abs(np.concatenate([shakers.render(row).samples[0].copy() for _ in range(12)]))
         rises_s.append(np.argmax(felt > felt.max() / 3) / RATE_HZ)
         row.surface_front_left = ASPHALT
-    player = shaker.shaker_player(shakers, sys.exit)
+    player = shaker.shaker_player(shakers, sys.exit, Priority(shaker.PRIORITY).check())
     player.configure(settings)
     return player, lambda: shakers.render(row), shaker.PUMP_S, np.median(rises_s)
 

@@ -1,6 +1,7 @@
 """The work of run.cmd: what ./run does elsewhere. It may use only the standard library."""
 
 import hashlib
+import os
 import signal
 import subprocess
 import sys
@@ -62,6 +63,11 @@ def main(words: list[str]) -> int:
             )
         case ["python", *rest]:
             return subprocess.call([PYTHON, *rest])
+    # For the commands that it prints
+    is_here = Path.cwd().samefile(ROOT)
+    os.environ["RIG_COMMAND"] = (
+        r".\run.cmd" if is_here else subprocess.list2cmdline([ROOT / "run.cmd"])
+    )
     return subprocess.call([PYTHON, "-P", "-m", "rig", *words])
 
 

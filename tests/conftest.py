@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 
 # The cores are all busy, so threads for BLAS or the software rasteriser would only cost time.
 os.environ |= {"ALSOFT_DRIVERS": "null", "OPENBLAS_NUM_THREADS": "1", "LP_NUM_THREADS": "0"}
+os.environ["RIG_COMMAND"] = "rig"
 os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"  # no test asks the real RealtimeKit
 # A shell's background job ignores Ctrl-C, and the commands that the tests interrupt would too.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -38,6 +38,14 @@ def test_the_wheel_holds_all_that_the_rig_needs(start, tmp_path):
     assert start("study", "new", "--json", command=command, env=env).finish()["drivers_needed"]
 
 
+def test_a_printed_command_works_as_it_is_pasted(start, monkeypatch):
+    monkeypatch.delenv("RIG_COMMAND")
+    refusal = start("study", "status", "nothing")
+    refusal.finish(status=2)
+    subprocess.run(refusal.err.split("`")[1], shell=True, check=True, capture_output=True)
+    assert list(Path("home/studies").iterdir())
+
+
 def test_a_users_own_track_module_is_named_as_the_cause():
     write("track.py", "")
     assert "hides Apex Rig's own 'track'" in python("import rig").stderr

@@ -7,6 +7,8 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
+from rig.base.shell import with_own_command
+
 
 class InputError(Exception):
     """Input that we cannot use, with its place and a hint at the fix. Exit status 2."""
@@ -40,7 +42,7 @@ def notice(text: str) -> None:
 
 def printable(text: str) -> str:
     """Returns text without control characters, so that a name cannot command the terminal."""
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", "?", text)
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", "?", with_own_command(text))
 
 
 @contextlib.contextmanager

@@ -4,7 +4,6 @@ import contextlib
 import math
 import os
 import re
-import shlex
 import shutil
 import stat
 import sys
@@ -21,16 +20,6 @@ from rig.base.folders import refuse_reserved
 MEGABYTE = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last fits any bytes
 _DRAFT = re.compile(r".*\.unfinished-(\d{1,9})-rig(\.\w+)?")
-
-
-def for_shell(word: object) -> str:
-    """Returns a word quoted for a command that we print."""
-    text = str(word)
-    if sys.platform != "win32":
-        return shlex.quote(text)
-    if re.fullmatch(r"[\w.:=+/\\-]+", text):  # cmd would act on others, such as & and ^
-        return text
-    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", text).replace('"', '""') + '"'
 
 
 @contextlib.contextmanager

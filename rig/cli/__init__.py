@@ -2,10 +2,14 @@
 
 import gc
 import os
+import shutil
+import sys
+from pathlib import Path
 
 import typer
 
 from rig.base.ownership import protecting_inputs
+from rig.base.shell import for_shell, own_command
 from rig.cli import (
     bench,
     can,
@@ -61,12 +65,21 @@ for _name, _group in (
     app.add_typer(_group, name=_name)
 
 
+def _as_started() -> str:
+    """Returns `rig` if that is on the path, and else the words that started this process."""
+    program = Path(sys.argv[0])
+    if program.name == "__main__.py":
+        return f"{for_shell(sys.executable)} -m rig"
+    return "rig" if shutil.which("rig") else for_shell(sys.argv[0])
+
+
 def main() -> None:
     # Our arrays are small, and idle BLAS threads would spin beside the real-time ones.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("RIG_COMMAND", _as_started())
     gc.set_threshold(500_000)  # importing makes many objects, and hardly any garbage
     with ending_cleanly(), protecting_inputs():
         try:
-            app(prog_name="rig")
+            app(prog_name=own_command())
         finally:
             gc.freeze()  # spares a last, slow collection

@@ -2,7 +2,6 @@
 
 import json
 import math
-import shlex
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import typer
 
 from rig.base.errors import InputError, printable
+from rig.base.shell import for_shell
 
 
 def print_json(data: dict[str, Any]) -> None:
@@ -102,9 +102,7 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
         driven_s, wall_s = summary["steps"] / 1000, summary["wall_s"]
         say(f"{driven_s:.1f} s driven in {wall_s:.2f} s. Recorded in {summary['run']}")
         if is_unfinished(Path(summary["run"])):
-            say(
-                f"The race is saved. `rig drive --resume {shlex.quote(summary['run'])}` carries on."
-            )
+            say(f"The race is saved. `rig drive --resume {for_shell(summary['run'])}` carries on.")
     if summary.get("screenshot"):
         say(f"Screenshot: {summary['screenshot']}")
     return None

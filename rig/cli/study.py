@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rig.base.errors import InputError, notice, suggest
-from rig.base.files import for_shell
 from rig.base.ownership import made_from, refuse_input
+from rig.base.shell import for_shell, own_command
 from rig.base.version import VERSION
 from rig.cli import flags, loading, printing
 
@@ -111,7 +111,9 @@ def new(
     needed = study.protocol.analysis.planned_drivers
     lines = [f"Read and edit {folder / PROTOCOL}", _about_aids(study, scenario.car)]
     lines += [] if alone else [_about_power(study, question, guesses)]
-    command = f"rig study run {for_shell(out or name)}{' --group NAME' if group else ''}"
+    command = (
+        f"{own_command()} study run {for_shell(out or name)}{' --group NAME' if group else ''}"
+    )
     lines.append(f"Then{'' if alone else ', for each driver'}: {command}")
     data = {
         "study": str(folder),
@@ -307,7 +309,7 @@ def run(
     finally:
         study.leave()
     done = procedure.progress
-    words = f"Resume with: rig study run {for_shell(name)} --driver {done.code}"
+    words = f"Resume with: {own_command()} study run {for_shell(name)} --driver {done.code}"
     if procedure.declined:
         words = f"Driver {done.code} did not consent. Their record is deleted."
     elif done.stopped:

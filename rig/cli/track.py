@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rig.base.errors import InputError, notice
+from rig.base.shell import for_shell
 from rig.cli import flags, loading
 from rig.cli.printing import print_json, print_table, report, say
 
@@ -245,7 +246,7 @@ def _place_for(spec: TrackSpec, out: Path | None, replace: bool) -> Path:
 
 
 def _keep(circuit: Circuit, path: Path, is_found_by_path: bool, as_json: bool) -> None:
-    from rig.base.files import for_shell, write_atomically
+    from rig.base.files import write_atomically
     from rig.simulation.scenario import Scenario
     from rig.world.car import DEFAULT_CAR, load_car
     from track.circuit import track_text

@@ -13,7 +13,8 @@ import fmpy
 from fmpy import fmi2, fmi3
 
 from rig.base.errors import InputError
-from rig.base.files import MEGABYTE, for_shell
+from rig.base.files import MEGABYTE
+from rig.base.shell import for_shell
 from rig.link.signals import Values
 from rig.link.transport import ControllerError
 

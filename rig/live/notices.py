@@ -1,6 +1,7 @@
 """What the rig tells the driver: on standard error, and for a while in the window."""
 
 from rig.base.errors import notice
+from rig.base.shell import with_own_command
 from rig.live.clock import now_s
 
 _SHOWN_S, _MOST_SHOWN = 6.0, 4
@@ -14,7 +15,7 @@ class Notices:
         """Tells the driver, in place of any earlier notice on this `topic`."""
         notice(text)
         self.retract(topic)
-        self._recent = [*self._recent, (now_s(), topic, text)][-_MOST_SHOWN:]
+        self._recent = [*self._recent, (now_s(), topic, with_own_command(text))][-_MOST_SHOWN:]
 
     def retract(self, topic: str) -> None:
         self._recent = [one for one in self._recent if not topic or one[1] != topic]

@@ -56,7 +56,6 @@ def main(link: ParentLink[ToPhysics], start: messages.StartPhysics) -> None:
         with priority.long_job():
             controllers = Controllers(start.profile, link.notify)
             stack.callback(controllers.close)
-        link.shared.realtime_priority = bool(priority.source)
         Physics(link, controllers, loop, priority).run()
 
 
@@ -112,6 +111,7 @@ class Physics:
                 self._try_force(driver_input.hand_rad, woke_s)
             if woke_s > housekeeping_s:
                 housekeeping_s = woke_s + _HOUSEKEEPING_S
+                shared.realtime_priority = self._priority.check()
                 self._report_status()
                 for message in self._link.receive():
                     self._handle(message)
@@ -175,7 +175,6 @@ class Physics:
             advance(world, self._input_array, 0, self._link.ring, True)
             self._adapter = ControllerAdapter(self._loop, world, autopilot) if self._loop else None
             self._checkpoints = Checkpoints(world) if run.is_saved else None
-        self._shared.realtime_priority = bool(self._priority.source)
         self._world, self._steering_feel, self._blender = world, steering_feel, None
         manual = world.models[0].manual
         self._gears = GearControls(bool(manual.top_gear), bool(manual.auto_clutch))
@@ -272,6 +271,7 @@ class Physics:
         if self._checkpoints and self._tick % CHECKPOINT_TICKS == 0:
             post(shared.checkpoint, int(ring.written[0]), self._checkpoints.make())
         shared.late_counts[min(int(max(late_us, 0) / LATE_BIN_US), LATE_BINS - 1)] += 1
+        shared.ticks_without_priority += not shared.realtime_priority
         shared.late_max_us = max(shared.late_max_us, late_us)
         if self._director and self._director.is_over:
             self._change_state(RunEvent.FINISH)

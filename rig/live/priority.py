@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import math
 import os
 import platform
 import signal
@@ -9,12 +10,13 @@ import struct
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
-from rig.live.clock import ask_for_real_time
+from rig.live.clock import ask_for_real_time, now_s
 
 _KIT, _KIT_PATH = "org.freedesktop.RealtimeKit1", "/org/freedesktop/RealtimeKit1"
 _ANSWERS_WITHIN_S = 1.0
+ASK_AGAIN_S = 20.0  # RealtimeKit refuses a burst of requests, and everyone after a suspend
 _MMCSS_CRITICAL = 2
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274, "riscv64": 274}
 _SHORT_SLICE_NS = 100_000
@@ -27,14 +29,28 @@ class Priority:
     def __init__(self, priority: int) -> None:
         self._priority, self.source = priority, ""
         self._revert: Callable[[], object] = _become_ordinary
+        self._thread, self._ask_at_s = threading.get_native_id(), math.inf
         if ask_for_real_time(priority):
             self.source = "the kernel"
-        elif sys.platform == "linux" and _ask_realtime_kit(priority):
-            self.source = "RealtimeKit"
         elif sys.platform == "linux":
-            _ask_for_a_short_slice()
+            # At RealtimeKit's soft limit on running without sleep, losing the grant is the
+            # lesser harm: at the hard limit, the kernel kills.
+            signal.signal(signal.SIGXCPU, _become_ordinary)
+            self._ask_realtime_kit()
+            if not self.source:
+                _ask_for_a_short_slice()
         elif sys.platform == "win32":
             self._ask_mmcss()
+
+    def check(self) -> bool:
+        """Says whether the thread has priority now. Without it, RealtimeKit is asked again."""
+        if self.source and sys.platform == "linux" and not _is_real_time():
+            self.source, self._ask_at_s = "", now_s() + ASK_AGAIN_S / 10
+            _ask_for_a_short_slice()
+        if not self.source and now_s() > self._ask_at_s:
+            self._ask_at_s = math.inf
+            threading.Thread(target=self._ask_realtime_kit, daemon=True).start()  # it may be slow
+        return bool(self.source)
 
     def give_up(self) -> None:
         if self.source:
@@ -49,7 +65,14 @@ class Priority:
             return
         self.give_up()
         yield
-        self.source = "RealtimeKit" if _ask_realtime_kit(self._priority) else ""
+        self._ask_realtime_kit()
+        if not self.source:
+            _ask_for_a_short_slice()
+
+    def _ask_realtime_kit(self) -> None:
+        answer = _realtime_kits_answer(self._thread, self._priority)
+        self.source = "RealtimeKit" if answer == "granted" else ""
+        self._ask_at_s = now_s() + ASK_AGAIN_S if answer == "refused" else math.inf
 
     def _ask_mmcss(self) -> None:
         with contextlib.suppress(OSError, AttributeError):
@@ -62,6 +85,10 @@ class Priority:
                 self.source = "MMCSS"
 
 
+def _is_real_time() -> bool:
+    return os.sched_getscheduler(0) & ~os.SCHED_RESET_ON_FORK in (os.SCHED_FIFO, os.SCHED_RR)
+
+
 def _become_ordinary(*_: object) -> None:
     # An ordinary user may not clear the flag that RealtimeKit sets.
     os.sched_setscheduler(0, os.SCHED_OTHER | os.SCHED_RESET_ON_FORK, os.sched_param(0))
@@ -72,11 +99,12 @@ def _ask_for_a_short_slice() -> None:
     ctypes.CDLL(None).prctl(_SET_TIMER_SLACK, *map(ctypes.c_ulong, (_SLACK_NS, 0, 0, 0)))
     if number := _SCHED_SETATTR.get(platform.machine()):
         layout, nice = struct.Struct("IIQiIQQQ"), os.getpriority(os.PRIO_PROCESS, 0)
-        wanted = layout.pack(layout.size, os.SCHED_OTHER, 0, nice, 0, _SHORT_SLICE_NS, 0, 0)
+        flags = bool(os.sched_getscheduler(0) & os.SCHED_RESET_ON_FORK)
+        wanted = layout.pack(layout.size, os.SCHED_OTHER, flags, nice, 0, _SHORT_SLICE_NS, 0, 0)
         ctypes.CDLL(None).syscall(ctypes.c_long(number), 0, wanted, 0)
 
 
-def _ask_realtime_kit(priority: int) -> bool:
+def _realtime_kits_answer(thread: int, priority: int) -> Literal["granted", "refused", "absent"]:
     import resource
 
     from jeepney import DBusAddress, DBusErrorResponse, Properties, new_method_call
@@ -84,6 +112,7 @@ def _ask_realtime_kit(priority: int) -> bool:
     from jeepney.wrappers import unwrap_msg
 
     kit = DBusAddress(_KIT_PATH, _KIT, _KIT)
+    is_there = False
     # With no bus, or an address that it cannot use, jeepney raises any of these.
     with (
         contextlib.suppress(OSError, RuntimeError, ValueError, DBusErrorResponse),
@@ -97,11 +126,9 @@ def _ask_realtime_kit(priority: int) -> bool:
             call(Properties(kit).get(name))[0][1]
             for name in ("MaxRealtimePriority", "RTTimeUSecMax")
         )
-        # The kernel kills a thread that runs for the hard limit without sleeping. At the soft
-        # limit it only signals, and losing the priority is the lesser harm.
-        signal.signal(signal.SIGXCPU, _become_ordinary)
+        is_there = True
         resource.setrlimit(resource.RLIMIT_RTTIME, (most_us // 2, most_us))
-        wanted = threading.get_native_id(), min(priority, most_priority)
+        wanted = thread, min(priority, most_priority)
         call(new_method_call(kit, "MakeThreadRealtime", "tu", wanted))
-        return True
-    return False
+        return "granted"
+    return "refused" if is_there else "absent"

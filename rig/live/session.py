@@ -232,7 +232,8 @@ class Session:
             "late_p99_us": round(late_p99_us(shared), 1),
             "late_max_us": round(shared.late_max_us, 1),
             "audio_underruns": shared.audio_underruns,
-            "realtime_priority": shared.realtime_priority,
+            "realtime_priority": shared.realtime_priority and not shared.ticks_without_priority,
+            "ticks_without_priority": shared.ticks_without_priority,
             **self._latency(),
             **self._counts,
         }

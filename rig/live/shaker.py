@@ -24,16 +24,16 @@ from rig.live.shared_status import is_ticking
 from rig.sound.shakers import Shakers
 from rig.world.channels import Row
 
-_PRIORITY = 14
+PRIORITY = 14
 PUMP_S = 0.001
 
 
-def shaker_player(shakers: Shakers, notify: Callable[[str], None]) -> ShakerPlayer:
-    """Asks for priority, and returns a player whose queue is shorter than the sound's.
+def shaker_player(shakers: Shakers, notify: Callable[[str], None], real_time: bool) -> ShakerPlayer:
+    """Returns a player whose queue is shorter than the sound's.
 
     It never grows, since a late kerb misleads where a gap is hardly felt.
     """
-    player = ShakerPlayer(2 if Priority(_PRIORITY).source else 3, notify, shakers.mixer)
+    player = ShakerPlayer(2 if real_time else 3, notify, shakers.mixer)
     player.queue.hold(0)
     return player
 
@@ -54,7 +54,8 @@ def main(link: ParentLink[ToShaker], start: StartShaker) -> None:
             time.sleep(PUMP_S if player.output else 0.01)
 
     next_block()  # compiles, at ordinary priority
-    with contextlib.closing(shaker_player(shakers, link.notify)) as player:
+    priority = Priority(PRIORITY)
+    with contextlib.closing(shaker_player(shakers, link.notify, priority.check())) as player:
         player.configure(start.settings)
         link.send(Started(start.NAME))
         try:
@@ -69,6 +70,7 @@ def main(link: ParentLink[ToShaker], start: StartShaker) -> None:
                             shakers.test(signals)
                         case _:
                             assert_never(message)
+                priority.check()
                 play(2 * BLOCK_S)
         except SystemExit:
             is_ending = True

@@ -31,6 +31,7 @@ class SharedStatus:
     late_counts: Annotated[Any, f"({LATE_BINS},)i8"]
     late_max_us: float
     realtime_priority: bool
+    ticks_without_priority: int
     checkpoint: CheckpointSlot
     # Written by the window
     keys: Annotated[Any, f"({len(DRIVING_KEYS)},)?"]

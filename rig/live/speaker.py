@@ -54,7 +54,8 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
     speaker.next_block()  # compiles, at ordinary priority
     ceiling.compile_now()
     sampler.compile_now()
-    player = Player(queued_blocks(bool(Priority(_PRIORITY).source)), link.notify)
+    priority = Priority(_PRIORITY)
+    player = Player(queued_blocks(priority.check()), link.notify)
     speaker.next_block_stands_for_s = player.next_block_stands_for_s
     link.send(Started(start.NAME))
     reported = False
@@ -62,6 +63,7 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
         while True:
             for message in link.receive():
                 speaker.handle(message)
+            priority.check()
             player.configure(speaker.settings)
             player.queue.hold(_STUDY_SPARE_BLOCKS if speaker.treated else None)
             for _ in range(8):

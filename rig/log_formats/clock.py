@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.base.errors import InputError
-from rig.base.files import for_shell
 from rig.base.records import Floats
+from rig.base.shell import for_shell
 from rig.log_formats.columns import RawLog
 from rig.log_formats.dialects import Match
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.errors import InputError, suggest
-from rig.base.files import for_shell
+from rig.base.shell import for_shell
 from rig.log_formats.aliases import alias_table, kind_of, meaning_of, plain, split_title, units_of
 from rig.log_formats.columns import Column
 

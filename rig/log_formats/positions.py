@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.base.files import for_shell
 from rig.base.records import Floats
+from rig.base.shell import for_shell
 from rig.geometry.globe import are_fixes
 from rig.log_formats.aliases import split_title, units_of
 from rig.log_formats.columns import RawLog

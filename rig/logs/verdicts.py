@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rig.base.files import for_shell
 from rig.base.records import Floats
+from rig.base.shell import for_shell
 from rig.log_formats.aliases import unit_in_words, units_of
 from rig.log_formats.clock import is_within, usual_step_s
 from rig.log_formats.dialects import Match

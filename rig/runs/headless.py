@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import shlex
 import shutil
 import time
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from rig.base import folders
 from rig.base.errors import InputError, RigError, notice
 from rig.base.records import Records, overlay, zeros
+from rig.base.shell import for_shell
 from rig.link.lock_step import AnyLoop, ticker_for
 from rig.link.transport import ControllerError
 from rig.runs.checkpoint_file import mark_finished, write_checkpoint
@@ -104,7 +104,7 @@ def _drive_laps(
         outcome = _record(folder, make, ring, continuation)
     except (KeyboardInterrupt, SystemExit):
         if checkpoints:
-            notice(f"The race is saved. `rig lap --resume {shlex.quote(str(folder))}` carries on.")
+            notice(f"The race is saved. `rig lap --resume {for_shell(folder)}` carries on.")
         raise
     mark_finished(folder)
     if (car := world.cars[0]).condition.out_of_fuel and not car.timing.finish_s:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rig.base.shell import with_own_command
 from rig.view.canvas import AMBER, GREY, RED, SHADE, SHEET, WHITE, Canvas
 from rig.view.window import Events
 
@@ -105,7 +106,7 @@ class Menus:
             canvas.box(
                 LEFT + WIDTH + 20, self._top + each * self._first, 4, each * self._shown, GREY
             )
-        hint = items[page.selected].hint if items else ""
+        hint = with_own_command(items[page.selected].hint) if items else ""
         usual = "" if page.typed else _TESTING_HELP if page.tests_controls else _HELP
         footer = "Paddles change it, and the throttle ends." if page.editing else hint or usual
         ink = WHITE if hint or page.editing else GREY

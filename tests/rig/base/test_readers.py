@@ -14,7 +14,7 @@ from calibration.profile_store import load_profile
 from rig.base import folders, tables
 from rig.base.documents import read_document
 from rig.base.errors import InputError
-from rig.base.files import for_shell
+from rig.base.shell import for_shell
 from rig.base.tables import read_table, write_table
 from rig.lab.jump_spec import JumpSpec
 from rig.study.analysis.lap_table import from_table

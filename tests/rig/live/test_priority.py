@@ -26,6 +26,20 @@ with held.long_job():
 limits_us = resource.getrlimit(resource.RLIMIT_RTTIME)
 print(json.dumps({"sources": [during, held.source], "thread": os.getpid(), "limits_us": limits_us}))
 """
+# The mock grants nothing in fact, so each grant looks like one that was taken back.
+KEPT_UP = """
+import json, time
+from rig.live import priority
+priority.ask_for_real_time, priority.ASK_AGAIN_S = lambda _: False, 0.05
+held, checks = priority.Priority(20), []
+while not held.source:
+    checks.append(held.check())
+    time.sleep(0.01)
+print(json.dumps({"at_first": checks[0], "demoted": not held.check()}), flush=True)
+while not held.source:
+    held.check()
+    time.sleep(0.01)
+"""
 
 
 def serve(bus, grants, asked):
@@ -43,38 +57,51 @@ def serve(bus, grants, asked):
         elif member == "MakeThreadRealtime":
             asked.append((call.header.fields[HeaderFields.signature], *call.body))
             denied = new_error(call, "org.freedesktop.DBus.Error.AccessDenied")
-            bus.send(new_method_return(call) if grants else denied)
+            bus.send(new_method_return(call) if grants(len(asked)) else denied)
 
 
-def ask(start, address):
+def ask(start, address, program=REFUSED_BY_THE_KERNEL):
     env = {"DBUS_SYSTEM_BUS_ADDRESS": address}
-    return start(REFUSED_BY_THE_KERNEL, command=(sys.executable, "-c"), env=env).finish()
+    return start(program, command=(sys.executable, "-c"), env=env).finish()
 
 
-@pytest.mark.parametrize("kit", ["grants", "refuses", "is absent"])
-def test_realtime_kit_is_asked_within_its_limits(start, tmp_path, kit):
+def ask_a_mock(start, folder, grants, program):
+    """`grants` says whether it grants each request, by its number. With None, there is no kit."""
     from jeepney.bus_messages import message_bus
     from jeepney.io.blocking import open_dbus_connection
 
-    socket, asked = tmp_path / "bus", []
+    socket, asked = folder / "bus", []
     config = write("bus.conf", BUS.format(socket))
     daemon = start(
         "--nofork", "--print-address", f"--config-file={config}", command=["dbus-daemon"]
     )
     daemon.wait_for(lambda: daemon.out)
     with open_dbus_connection(f"unix:path={socket}") as bus:
-        if kit != "is absent":
+        if grants:
             bus.send_and_get_reply(message_bus.RequestName(KIT))
-        server = threading.Thread(target=serve, args=(bus, kit == "grants", asked))
+        server = threading.Thread(target=serve, args=(bus, grants, asked))
         server.start()
         try:
-            got = ask(start, f"unix:path={socket}")
+            return ask(start, f"unix:path={socket}", program), asked
         finally:
             daemon.abandon()
             server.join()
+
+
+@pytest.mark.parametrize("kit", ["grants", "refuses", "is absent"])
+def test_realtime_kit_is_asked_within_its_limits(start, tmp_path, kit):
+    grants = None if kit == "is absent" else lambda _: kit == "grants"
+    got, asked = ask_a_mock(start, tmp_path, grants, REFUSED_BY_THE_KERNEL)
     assert got["sources"] == ["", "RealtimeKit" * (kit == "grants")]
     assert asked == [("tu", got["thread"], 15)] * {"grants": 2, "refuses": 1, "is absent": 0}[kit]
     assert (got["limits_us"] == [100_000, 200_000]) == (kit != "is absent")
+
+
+def test_it_is_asked_again_after_a_refusal_and_after_a_demotion(start, tmp_path):
+    got, asked = ask_a_mock(start, tmp_path, lambda number: number > 2, KEPT_UP)
+    assert got == {"at_first": False, "demoted": True}
+    assert len(asked) >= 4
+    assert len(set(asked)) == 1  # always for the thread that ticks
 
 
 def test_without_a_bus_the_rig_carries_on(start, tmp_path):
