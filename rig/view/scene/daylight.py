@@ -27,8 +27,8 @@ _HOURS: dict[TimeOfDay, _Hour] = {
     "morning": _Hour(17, 95, 0.8, (0.82, 0.83, 0.85), (0.25, 0.44, 0.76)),
     "noon": _Hour(60, 180, 1.08, (0.76, 0.85, 0.94), (0.18, 0.42, 0.84)),
     "afternoon": _Hour(38, 230, 1.0, (0.76, 0.84, 0.92), (0.20, 0.43, 0.82)),
-    "evening": _Hour(9, 270, 0.56, (0.88, 0.77, 0.65), (0.24, 0.38, 0.66)),
-    "dusk": _Hour(2.5, 290, 0.3, (0.76, 0.54, 0.44), (0.15, 0.21, 0.44)),
+    "evening": _Hour(9, 270, 0.66, (0.88, 0.77, 0.65), (0.24, 0.38, 0.66)),
+    "dusk": _Hour(2.5, 290, 0.34, (0.76, 0.54, 0.44), (0.15, 0.21, 0.44)),
 }
 _EARTH_KM, _AIR_KM = 6360.0, 80.0
 # For each kilometre where each is densest: air, aerosols and ozone
@@ -36,7 +36,7 @@ _SCATTERED = np.array([(5.8e-3, 13.6e-3, 33.1e-3), (0.02, 0.02, 0.02), (0, 0, 0)
 _LOST = _SCATTERED + [(0, 0, 0), (0.003, 0.003, 0.003), (2.3e-3, 2.55e-3, 0.1e-3)]
 _FORWARDS = 0.72  # the mean cosine of the angle through which aerosols scatter
 _AGAIN = 1.1  # light that is scattered more than once, as a share of what is scattered once
-_GROUND, _CLOUD_SHARE = np.array([0.13, 0.14, 0.1]), 0.14
+_GROUND, _CLOUD_SHARE = np.array([0.17, 0.175, 0.135]), 0.19
 _OVERCAST, _OVERCAST_LEVEL = np.array([0.93, 1.0, 1.1]), 0.68
 _SIDE = 32
 
@@ -81,12 +81,14 @@ def daylight(time_of_day: TimeOfDay) -> Daylight:
     # The eye adapts to the light's strength, and to some of its colour.
     gain = (on_ground @ LUMINANCE / on_ground) ** 0.35
     gain *= level / (gain * on_ground @ LUMINANCE)
+    red, green, blue = gain * on_ground
+    from_above[:, 1] *= 1 + 0.7 * (math.sqrt(red * blue) - green) / (gain * up)[1]  # and to purple
     return Daylight(
         np.append(sun[0] * heading, sun[2]),
         gain * sunlight,
         _lighting(gain * from_above, gain * on_ground),
         gain * sky,
-        _OVERCAST * _OVERCAST_LEVEL * level**0.9,
+        _OVERCAST ** (1 / level) * _OVERCAST_LEVEL * level**0.8,
     )
 
 

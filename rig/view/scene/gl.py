@@ -19,7 +19,7 @@ _MOST_ANISOTROPY = 0x84FE  # of an extension that every real graphics card has
 # Each of these has a texture unit to itself. Any other sampler reads unit 0.
 _SAMPLERS = (
     "shadow_maps", "noise", "billows", "clear_sky", "surroundings", "skins",
-    "film_colour", "film_sheen", "film_depth", "film_nearby",
+    "film_colour", "film_sheen", "film_depth", "film_nearby", "film_glow",
 )  # fmt: skip
 _UNITS = {sampler: unit for unit, sampler in enumerate(_SAMPLERS, 1)}
 
@@ -220,26 +220,24 @@ class Framebuffer(NamedTuple):
 
 
 class Target:
-    """Somewhere to draw other than the window: a texture, or with `samples`, a smoothed buffer."""
+    """A texture to draw in, with depths. If it `is_opaque`, its alpha reads as 1."""
 
-    def __init__(self, size: tuple[int, int], samples: int = 0) -> None:
+    def __init__(self, size: tuple[int, int], is_opaque: bool = False) -> None:
         self.size, self.name = size, GL.glGenFramebuffers(1)
-        self._buffers = GL.glGenRenderbuffers(2)
-        self.texture = GL.glGenTextures(1)
+        self._depths, self.texture = GL.glGenRenderbuffers(1), GL.glGenTextures(1)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.name)
-        attachments = [(GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_ATTACHMENT)]
-        if samples:
-            attachments.append((GL.GL_RGBA8, GL.GL_COLOR_ATTACHMENT0))
-        else:
-            GL.glBindTexture(GL.GL_TEXTURE_2D, self.texture)
-            layout = GL.GL_RGBA, GL.GL_UNSIGNED_BYTE
-            GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, *size, 0, *layout, None)
-            GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
-            GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
-        for buffer, (kind, point) in zip(self._buffers, attachments):
-            GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, buffer)
-            GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, kind, *size)
-            GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, point, GL.GL_RENDERBUFFER, buffer)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.texture)
+        layout = GL.GL_RGBA, GL.GL_UNSIGNED_BYTE
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, *size, 0, *layout, None)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
+        if is_opaque:
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_SWIZZLE_A, GL.GL_ONE)
+        GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.texture, 0)
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._depths)
+        GL.glRenderbufferStorage(GL.GL_RENDERBUFFER, GL.GL_DEPTH_COMPONENT24, *size)
+        GL.glFramebufferRenderbuffer(
+            GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, GL.GL_RENDERBUFFER, self._depths
+        )
 
     def copy_to(self, framebuffer: int) -> None:
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.name)
@@ -261,7 +259,7 @@ class Target:
 
     def delete(self) -> None:
         GL.glDeleteFramebuffers(1, [self.name])
-        GL.glDeleteRenderbuffers(2, self._buffers)
+        GL.glDeleteRenderbuffers(1, [self._depths])
         GL.glDeleteTextures([self.texture])
 
 

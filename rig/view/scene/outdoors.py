@@ -25,8 +25,8 @@ _FRAME = np.dtype(
         for name, shape in {
             "view_projection": (4, 4), "viewport": 4, "eye": 3, "time_s": (), "sun": 3,
             "fog_per_m": (), "display": 4, "haze": 3, "overcast": (), "zenith": 3,
-            "least_cover": (), "sunlight": 4, "water": 4, "lens": 4, "skylight": (4, 4),
-            "to_shadow_map": (5, 4, 4),
+            "least_cover": (), "sunlight": 4, "water": 4, "lens": 3, "is_filmed": (),
+            "skylight": (4, 4), "to_shadow_map": (5, 4, 4),
         }.items()
     ]
 )  # fmt: skip
@@ -92,13 +92,14 @@ class Outdoors:
             self._sky.capture(self.light.sky, self.look)
             self._is_captured = True
 
-    def look(self, view: View, smoothed: bool = False) -> None:
-        """Aims every program. If the target is `smoothed`, a cut-out may cover part of a pixel."""
+    def look(self, view: View, film_samples: int = 0) -> None:
+        """Aims every program. On a film with many samples, a cut-out may cover part of a pixel."""
         GL.glViewport(*view.viewport)
         uniforms = self._uniforms
         uniforms["view_projection"][0], uniforms["eye"][0] = view.matrix.T, view.eye
-        uniforms["least_cover"][0] = 0.06 if smoothed else 0.45
+        uniforms["least_cover"][0] = 0.06 if film_samples > 1 else 0.45
         uniforms["viewport"][0], uniforms["lens"][0] = view.viewport, _lens(view)
+        uniforms["is_filmed"][0] = film_samples > 0
         self._frame.replace(self._block)
 
     def set_display(self, gear: int, speed: float, revs: float, delta_s: float | None) -> None:
@@ -131,12 +132,12 @@ class Outdoors:
         GL.glDeleteTextures([self._textures])
 
 
-def _lens(view: View) -> tuple[float, float, float, float]:
+def _lens(view: View) -> tuple[float, float, float]:
     """Returns how a depth follows from a distance ahead, and the angle that a pixel spans."""
     _, up, depth, ahead = view.matrix.tolist()
     scale = _dot(depth, ahead)
     focal = math.sqrt(_dot(up, up) - _dot(up, ahead) ** 2)
-    return scale, depth[3] - scale * ahead[3], 2 / focal / view.viewport[3], 0
+    return scale, depth[3] - scale * ahead[3], 2 / focal / view.viewport[3]
 
 
 def _dot(one: list[float], other: list[float]) -> float:

@@ -44,7 +44,7 @@ class Rainfall:
         ], np.float32).T  # fmt: skip
         self._plumes = plumes[strength > 0]
 
-    def draw(self, view: View, with_drops: bool = True) -> None:
+    def draw(self, view: View) -> None:
         """Draws over the scene, with blending."""
         if len(self._plumes):
             inside_m = view.planes[:, :3] @ self._plumes[:, :3].T + view.planes[:, 3:]
@@ -52,7 +52,7 @@ class Rainfall:
             nearest = seen[np.argsort(inside_m[2, seen])[: self._most_plumes]]
             self._outdoors.use("spray")
             self._puffs.draw_instances(self._plumes[nearest[::-1]])
-        if with_drops and self._outdoors.wet.rain:
+        if self._outdoors.wet.rain:
             row, origin = self._row, self._origin
             at_m = row.x_m - origin[0], row.y_m - origin[1], row.height_m
             met_mps = complex(row.wind_east_mps, row.wind_north_mps)

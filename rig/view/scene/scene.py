@@ -52,7 +52,7 @@ class Scene:
         # Anisotropic filtering takes seconds a frame in software.
         self._outdoors = Outdoors(fine, fine and not software, _FOG_PER_M)
         self._shadows = Shadows(self._outdoors) if fine else None
-        self.mirror = gl.Target((960, 200) if fine else (288, 60))
+        self.mirror = gl.Target((960, 200) if fine else (288, 60), is_opaque=True)
         self._mirrored = -1, 0.0  # which car's picture it holds, and from when
         self._guide: Chunks | None = None
         self._films: dict[tuple[int, int], Film] = {}
@@ -129,15 +129,14 @@ class Scene:
         _clear(film.name if film else target.name)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.mirror.texture)
         for view in views:
-            self._draw_view(view, self._shown, bool(film and film.is_smoothed))
+            self._draw_view(view, self._shown, film.samples if film else 0)
             if not film:
                 self._draw_air(view)
         if film:
-            film.resolve()
+            film.resolve(views)
             _clear(target.name)
-            GL.glDisable(GL.GL_DEPTH_TEST)  # what is in the air reads the film's depths instead
             for view in views:
-                film.develop(view, target.name)
+                film.develop(view)
                 self._draw_air(view)
 
     def delete(self) -> None:
@@ -162,9 +161,9 @@ class Scene:
         self._outdoors.use("ground_depth")
         self._place.draw_crews()
 
-    def _draw_view(self, view: View, shown: Shown | None, smoothed: bool = False) -> None:
+    def _draw_view(self, view: View, shown: Shown | None, film_samples: int = 0) -> None:
         """Draws from near to far, so that little is drawn over. `shown` is None in the mirror."""
-        self._outdoors.look(view, smoothed)
+        self._outdoors.look(view, film_samples)
         self._outdoors.use("car")
         for cars in self._cars:
             cars.draw(view, self._frame.followed, shown)
@@ -215,10 +214,9 @@ class Scene:
     def _draw_air(self, view: View) -> None:
         GL.glEnable(GL.GL_BLEND)
         GL.glDepthMask(False)
-        self._outdoors.use("smoke")
-        self._effects.smoke.draw()
         self._rainfall.draw(view)
         self._outdoors.use("smoke")
+        self._effects.smoke.draw()
         lit = self.scenario.lights_lit(self._outdoors.time_s)
         self._lamps.draw(min(6 * lit, self._lamps.count))
         GL.glDepthMask(True)

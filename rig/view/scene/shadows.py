@@ -38,6 +38,7 @@ _CASCADES = (
 class Shadows:
     def __init__(self, outdoors: Outdoors) -> None:
         self._outdoors, self._sun = outdoors, np.zeros(3)
+        self._centres_m: list[list[float]] = []
         self._maps = gl.Sampler("shadow_maps", GL.GL_TEXTURE_2D_ARRAY, compares=True)
         self._maps.reserve(GL.GL_DEPTH_COMPONENT24, (_TEXELS, _TEXELS, len(_CASCADES)))
         self._framebuffers = GL.glGenFramebuffers(len(_CASCADES)).tolist()
@@ -83,6 +84,10 @@ class Shadows:
             (cars if of_cars else scenery)(view)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
+    def forget(self) -> None:
+        """Has the scenery's maps drawn again."""
+        self._centres_m = [[] for _ in _CASCADES]
+
     def delete(self) -> None:
         GL.glDeleteFramebuffers(len(self._framebuffers), self._framebuffers)
         self._maps.delete()
@@ -90,7 +95,7 @@ class Shadows:
     def _face(self, sun: Floats) -> None:
         across = np.cross(UP, sun) / np.linalg.norm(np.cross(UP, sun))
         self._sun, self._axes = sun, np.array([across, np.cross(sun, across), -sun])
-        self._centres_m: list[list[float]] = [[] for _ in _CASCADES]
+        self.forget()
 
     def _from_the_sun(self, centre_m: list[float], radius_m: float) -> View:
         """Returns the sun's view. Its planes bound only a strip, which is enough to cull by."""

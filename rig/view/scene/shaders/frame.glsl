@@ -17,6 +17,7 @@ layout(std140) uniform Frame {
 #define time_s eye_and_time.w
 #define sun sun_and_fog.xyz
 #define overcast haze_and_overcast.w
+#define is_filmed lens.w  // 1 if `develop.glsl` will finish the picture
 #define rain water.x
 #define wetness water.z
 
@@ -47,7 +48,12 @@ float ahead_at(ivec2 at) {
 
 // How much shows of mist, which thins over `depth_m` as it meets a surface.
 float unhidden(float depth_m) {
-    return clamp((ahead_at(ivec2(gl_FragCoord.xy)) - 1.0 / gl_FragCoord.w) / depth_m, 0.0, 1.0);
+    // The film keeps one depth for each pixel, so its neighbours must smooth an edge.
+    const ivec2 ASIDE[4] = ivec2[](ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(-1, 1));
+    ivec2 low = ivec2(viewport.xy), high = low + ivec2(viewport.zw) - 1;
+    vec4 ahead_m;
+    for (int tap = 0; tap < 4; tap++) ahead_m[tap] = ahead_at(clamp(ivec2(gl_FragCoord.xy) + ASIDE[tap], low, high));
+    return dot(clamp((ahead_m - 1.0 / gl_FragCoord.w) / depth_m, 0.0, 1.0), vec4(0.45, 0.2, 0.25, 0.1));
 }
 
 // One of 16 shares, all of which any square of 4 by 4 pixels has.

@@ -112,19 +112,19 @@ void main() {
     float grain = texture(noise, world.xy / 173.0).a;  // which hides the texture's repeats
     if (kind == PAVED) surface.albedo *= 0.75 + 0.5 * grain;
     if (kind == SOIL) surface.albedo *= 1.0 + (grain - 0.5) * vec3(1.5, 1.0, 0.8);
-    if (kind == GLOWING) surface.emission = 1.2 * surface.albedo;
+    if (kind == GLOWING) surface.emission = 0.6 * surface.albedo;
     if (kind == LEAVES) surface.translucency = 0.45;
     if (kind == GLAZED) {
         surface.roughness = mix(0.06, finish.y, texel.a);
         surface.metal = mix(0.55, finish.z, texel.a);
     }
-    float relief_m = finish.w, film = 0.0;
+    float relief_m = finish.w;
 #ifdef WET
     float damp = smoothstep(0.0, 0.35, facing.w), pool = puddle(texture(noise, world.xy / PUDDLES_M).b, facing.w);
     pool *= smoothstep(0.985, 0.997, normal.z);  // none stands on a slope
     surface.albedo *= 1.0 - damp * (kind == PAVED ? 0.58 : kind == SOIL ? 0.35 : 0.15);
     if (kind == PAVED) {
-        film = max(smoothstep(0.08, 0.7, facing.w + 0.9 * (grain - 0.5) * damp), pool);
+        float film = surface.flooded = max(smoothstep(0.08, 0.7, facing.w + 0.9 * (grain - 0.5) * damp), pool);
         float stones = dot(texel.rgb / textureLod(textures, at_texel, 6.0).rgb, LUMINANCE) - 1.0;
         surface.roughness = mix(finish.y, mix(clamp(0.22 + 0.5 * stones, 0.1, 0.4), 0.03, pool), film);
         relief_m *= (1.0 - 0.7 * film) * (1.0 - pool);
@@ -134,7 +134,6 @@ void main() {
 #endif
     if (finish.w > 0.0) surface.normal = embossed(normal, relief_m, across, up, across_m, up_m);
     pixel = vec4(shade(surface, world), cover);
-    if (film > 0.0) sheen.xy = last_mirrored;
 #ifdef CUT_OUT
     if (cover < zenith_and_cover.w) discard;
 #endif

@@ -10,6 +10,7 @@ struct Material {
     vec3 emission;       // `linear`, where 1 is white in the sun
     float occlusion;     // the share of the sky's light that reaches it
     float translucency;  // of leaves
+    float flooded;       // the share of it, lying level, that mirrors the scene as well as the sky
 };
 
 const vec3 LUMINANCE = vec3(0.2126, 0.7152, 0.0722);
@@ -30,15 +31,14 @@ vec3 displayed(vec3 light) {
     light *= 1.2 * (grey + 0.011) / (grey + 0.03);  // film's toe
     float peak = max(max(light.r, light.g), max(light.b, KNEE));
     float kept = 1.0 - square(1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    return encoded(mix(vec3(kept), light * kept / peak, 1.0 / (1.0 + 0.2 * (peak - kept))));
+    return encoded(mix(vec3(kept), light * kept / peak, 1.0 / (1.0 + 0.1 * (peak - kept))));
 }
 
 uniform sampler2D clear_sky;
 
 // The sky without its sun or its separate clouds.
-vec3 open_sky(vec3 way) {
-    float round_from_sun = dot(normalize(way.xy + 1e-6), normalize(sun.xy));
-    vec2 at = vec2(acos(clamp(round_from_sun, -1.0, 1.0)) / PI, sqrt(max(way.z, 0.001)));
+vec3 open_sky(vec2 bearing, float rise) {
+    vec2 at = vec2(acos(clamp(dot(bearing, normalize(sun.xy)), -1.0, 1.0)) / PI, sqrt(max(rise, 0.001)));
     return mix(textureLod(clear_sky, at, 0.0).rgb, 0.8 * haze_and_overcast.rgb, overcast);
 }
 
@@ -48,7 +48,7 @@ vec3 through_air(float distance_m) {
 }
 
 vec3 hazed(vec3 light, vec3 look, float distance_m) {
-    return mix(open_sky(vec3(look.xy, 0.02)), light, through_air(distance_m));
+    return mix(open_sky(look.xy, 0.02), light, through_air(distance_m));
 }
 #else
 vec3 linear(vec3 colour) {
@@ -67,7 +67,7 @@ vec3 sky_colour(float rise) {
 
 // A matt surface, of a colour as the screen would show it.
 Material material(vec3 colour, vec3 normal) {
-    return Material(linear(colour), normal, 0.8, 0.0, 0.0, vec3(0.0), 1.0, 0.0);
+    return Material(linear(colour), normal, 0.8, 0.0, 0.0, vec3(0.0), 1.0, 0.0, 0.0);
 }
 
 vec3 from_sky(vec3 normal) {
@@ -94,10 +94,16 @@ vec3 shade_mist(vec3 colour, vec3 world) {
 #if defined(FINE) && defined(FRAGMENT)
 uniform sampler2DArrayShadow shadow_maps;
 uniform samplerCube surroundings;
-// For `develop.glsl`: how much a wet road mirrors, the share of its light that was mirrored, the
-// share that came from the sky, and its roughness.
+// For `develop.glsl`: how much it mirrors the scene, its glare, the share of its light that came
+// from the sky, and its roughness.
 layout(location = 1) out vec4 sheen;
-vec2 last_mirrored;  // the first two of those, for whatever was last shaded
+
+const float MOST_GLARE = 10.0;
+
+// How far a light is beyond what the screen can show, from 0 to 1.
+float glare(vec3 light) {
+    return (max(max(light.r, light.g), light.b) - 1.6) / MOST_GLARE;
+}
 
 // 1 where these maps have no shadow. Each fades into the next towards its edge.
 float lit_in(int first, int last, vec3 world, vec3 normal) {
@@ -168,8 +174,8 @@ vec3 shade(Material surface, vec3 world) {
     float wrapped = (sunward + surface.translucency) / (1.0 + surface.translucency);
     float through = surface.translucency * (0.25 + pow(max(dot(look, sun), 0.0), 4.0));
     vec3 direct = matt * (max(wrapped, 0.0) + through) + glint(straight_on, roughness, normal, look);
-    vec3 mirrored = mirrors * reflected(bounce, roughness);
-    vec3 ambient = matt * from_sky(normal) + mirrored;
+    float left_to_film = surface.flooded * is_filmed;
+    vec3 ambient = matt * from_sky(normal) + (1.0 - left_to_film) * mirrors * reflected(bounce, roughness);
     if (surface.coat > 0.0) {
         float coated = surface.coat * reflectance(vec3(0.045), 0.0, facing).r;
         direct = direct * (1.0 - coated) + surface.coat * glint(vec3(0.045), lacquer, normal, look);
@@ -178,9 +184,10 @@ vec3 shade(Material surface, vec3 world) {
     ambient *= surface.occlusion;
     vec3 light = hazed(sunshine * direct + ambient + surface.emission, look, distance_m);
 
-    float clear = through_air(distance_m).g, share = clear / max(dot(light, LUMINANCE), 1e-5);
-    last_mirrored = surface.occlusion * vec2(clear * mirrors.g, share * dot(mirrored, LUMINANCE));
-    sheen = vec4(0.0, 0.0, share * dot(ambient, LUMINANCE), roughness);
+    float clear = through_air(distance_m).g;
+    float from_the_sky = clear * dot(ambient, LUMINANCE) / max(dot(light, LUMINANCE), 1e-5);
+    vec3 dazzling = light + 3.5 * clear * surface.emission;  // a real lamp is far brighter than it is drawn
+    sheen = vec4(left_to_film * clear * mirrors.g, glare(dazzling), from_the_sky, roughness);
     return displayed(light);
 }
 

@@ -1,5 +1,6 @@
 // What each surface sees of the others in the picture, at half its size: the colour that a wet road
 // mirrors (or a negative one), and the share of the sky that is open. `develop.glsl` smooths both.
+// Its second output is the light that is too bright to show, which that spreads as a glow.
 #ifdef VERTEX
 layout(location = 0) in vec2 corner;
 flat out mat3 to_screen, from_screen;  // between metres from the eye, and x, y and 1 times how far ahead
@@ -16,6 +17,12 @@ layout(location = 0) out vec4 pixel;
 
 const int TAPS = 10, STEPS = 22;
 const float SKY_M = 8000.0;
+
+// Squaring gives a lamp back the colour that it lost on the way to the screen.
+vec3 glow_at(ivec2 at) {
+    vec3 seen = linear(texelFetch(film_colour, at, 0).rgb);
+    return seen * seen * MOST_GLARE * texelFetch(film_sheen, at, 0).y;
+}
 
 ivec2 within(vec2 at) {
     return ivec2(clamp(at, viewport.xy, viewport.xy + viewport.zw - 1.0));
@@ -52,14 +59,15 @@ vec3 mirrored(vec2 at, vec3 way, float ahead_m, float roughness) {
     vec3 beyond = linear(displayed(reflected(way, 0.5 * roughness))), vanishing = to_screen * way;
     if (vanishing.z < 0.05) return beyond;
     vec2 span = viewport.xy + viewport.zw * (0.5 + 0.5 * vanishing.xy / vanishing.z) - at;
-    float before_m = ahead_m;
+    float before_m = ahead_m, first = min(1.5 / max(abs(span.y), 1e-3), 0.5);  // or it would meet its own pixel
     for (int count = 1; count <= STEPS; count++) {
         float share = count == STEPS ? 1.0 : pow((float(count) - fract(4.0 * dither())) / float(STEPS), 1.5);
+        share = mix(first, 1.0, share);
         vec2 there = at + share * span, inside = 0.5 - abs((there - viewport.xy) / viewport.zw - 0.5);
         if (min(inside.x, inside.y) < 0.0) break;
         float ray_m = ahead_m / max(1.0 - share, 1e-6), surface_m = ahead_at(ivec2(there));
         if (surface_m < ray_m && surface_m > max(0.8 * before_m - 1.0, 0.97 * ahead_m)) {
-            vec3 seen = linear(texelFetch(film_colour, ivec2(there), 0).rgb);
+            vec3 seen = linear(texelFetch(film_colour, ivec2(there), 0).rgb) + glow_at(ivec2(there));
             return mix(beyond, seen, smoothstep(0.0, 0.06, inside.y));
         }
         before_m = min(ray_m, 8.0 * ahead_m);
@@ -71,6 +79,8 @@ void main() {
     vec2 at = vec2(within(2.0 * floor(gl_FragCoord.xy))) + 0.5;
     float ahead_m = ahead_at(ivec2(at));
     pixel = vec4(-1.0, 0.0, 0.0, 1.0);
+    sheen = vec4(0.0);
+    for (int corner = 0; corner < 4; corner++) sheen.rgb += glow_at(within(at + vec2(corner % 2, corner / 2))) / 4.0;
     if (ahead_m > SKY_M) return;
     vec3 place = place_of(at);
     vec3 normal = normalize(cross(step_along(at, place, vec2(1, 0)), step_along(at, place, vec2(0, 1))) + 1e-20);
@@ -81,7 +91,7 @@ void main() {
         // A rough road tips the ray up and down far more than sideways, and so draws streaks.
         vec3 way = reflect(normalize(place), normal.z > 0.9 ? normal : UP);
         float rise = dot(way, normal);
-        way += normal * max(rise, 0.03) * 3.0 * min(gloss.w, 0.3) * (dither() - 0.42);
+        way += normal * max(rise, 0.03) * 3.0 * min(gloss.w, 0.3) * (dither() - 0.5);
         pixel.rgb = mirrored(at, normalize(way), ahead_m, gloss.w);
     }
 }

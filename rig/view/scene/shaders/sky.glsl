@@ -62,7 +62,7 @@ vec3 clouded(vec3 way) {
     float wisps = texture(noise, mat2(0.03, 0.06, -0.025, 0.09) * flat_at).a;
     float rolls = 0.6 * texture(noise, 0.06 * flat_at + drift).r + 0.4 * texture(noise, 0.11 * flat_at + 3.0 * drift).b;
     float risen = smoothstep(0.0, 0.22, way.z);
-    vec3 light = open_sky(way);
+    vec3 light = open_sky(normalize(way.xy + 1e-6), way.z);
     light = mix(light, from_sky(UP) + 0.5 * sunlight.rgb, 0.2 * risen * smoothstep(0.52, 0.85, wisps) * (1.0 - overcast));
     if (overcast < 1.0 && way.z > 0.0) light = mix(with_heaps(light, way), light, square(overcast));
     return light * mix(1.0, 0.8 + (2.6 - 1.2 * rain) * (0.5 - rolls), square(overcast) * risen);
@@ -81,7 +81,7 @@ void main() {
     light += sunlight.rgb * (disc + 0.0011 / (square(off_sun) + 0.0003));
     pixel = vec4(displayed(light) + (dither() - 0.5) / 255.0, 1.0);
 #endif
-    sheen = vec4(0.0);
+    sheen = vec4(0.0, glare(0.5 * light), 0.0, 0.0);
 }
 #else
 void main() {
