@@ -37,18 +37,29 @@ class Landscape:
         """Returns the height of the ground at each point. An overpass is not ground."""
         if not (len(self.triangles) and len(points)):
             return np.full(len(points), self._level_m)
-        flat = points - self._origin
-        triangle = self._mesh.find_simplex(flat)
+        near, left_m, out_m = self.beside_road(points)
+        on_verge_m = heights_beside(near, left_m) - near["overpass_m"]
+        beyond_m = self.heights_beyond_m(points)
+        return np.where((out_m < 0) | np.isnan(beyond_m), on_verge_m, beyond_m)
+
+    def heights_beyond_m(self, points: Floats) -> Floats:
+        """Returns the height at points that are behind the barriers, or NaN past the land's end."""
+        if not (len(self.triangles) and len(points)):
+            return np.full(len(points), self._level_m)
+        triangle = self._mesh.find_simplex(points - self._origin)
         corners = self.points[self.triangles[triangle]]
         normal = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         rise_m = -((points - corners[:, 0, :2]) * normal[:, :2]).sum(axis=1) / normal[:, 2]
-        near, left_m, out_m = self.beside_road(points)
-        on_verge_m = heights_beside(near, left_m) - near["overpass_m"]
-        return np.where((out_m < 0) | (triangle < 0), on_verge_m, corners[:, 0, 2] + rise_m)
+        return np.where(triangle < 0, np.nan, corners[:, 0, 2] + rise_m)
 
-    def beside_road(self, points: Floats) -> tuple[Records[RoadStation], Floats, Floats]:
-        """Returns the nearest stations, and the distances to the left and past the barrier."""
-        distance_m, station = self._centre.query(points)
+    def beside_road(
+        self, points: Floats, slack: float = 0.0
+    ) -> tuple[Records[RoadStation], Floats, Floats]:
+        """Returns the nearest stations, and the distances to the left and past the barrier.
+
+        It is far quicker if a station may be further than the nearest by the share `slack`.
+        """
+        distance_m, station = self._centre.query(points, eps=slack)
         near = self._road[station]
         offset = points - beside(near)
         left_m = offset[:, 1] * near["cos_heading"] - offset[:, 0] * near["sin_heading"]

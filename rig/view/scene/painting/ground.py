@@ -25,7 +25,7 @@ def asphalt() -> Floats:
 
 
 def grass() -> Floats:
-    green = mix((0.27, 0.39, 0.15), (0.37, 0.46, 0.19), ramp(noise(2, 40, 3, 0.9), -2, 2))
+    green = mix((0.28, 0.38, 0.18), (0.37, 0.45, 0.22), ramp(noise(2, 40, 3, 0.9), -2, 2))
     dry = ramp(noise(14, 120, 3, 0.7), 0.8, 2.6)
     blades = 0.1 * noise(15, 256, 60, 0) + 0.05 * noise(16, 60, 14, 0.3)
     return shade(mix(green, (0.53, 0.51, 0.29), 0.7 * dry), 1 + blades)
@@ -34,7 +34,7 @@ def grass() -> Floats:
 def gravel() -> Floats:
     stones = noise(3, 170, 50, 0)
     relief = stones - np.roll(stones, 1, axis=0)
-    raked = 0.035 * np.sin(2 * np.pi * 14 * U + 0.8 * noise(17, 4, 1))
+    raked = 0.015 * np.sin(2 * np.pi * 14 * U + 0.8 * noise(17, 4, 1))
     colour = mix((0.62, 0.56, 0.46), (0.73, 0.69, 0.61), ramp(noise(18, 160, 30, 0), -1, 1))
     return shade(colour, 1 + 0.07 * stones + 0.06 * relief + raked + 0.025 * noise(19, 30, 2))
 
@@ -43,7 +43,7 @@ def sand() -> Floats:
     ripples = np.sin(2 * np.pi * (30 * U + 9 * V) + 3 * noise(20, 9, 1)) * ramp(
         noise(21, 6, 2), 0, 2
     )
-    colour = mix((0.76, 0.64, 0.46), (0.68, 0.57, 0.42), ramp(noise(11, 90, 2, 0.9), -1, 2))
+    colour = mix((0.72, 0.64, 0.51), (0.64, 0.56, 0.45), ramp(noise(11, 90, 2, 0.9), -1, 2))
     pebbles = ramp(noise(22, 150, 60, 0), 2.2, 2.8)
     return shade(colour, 1 + 0.03 * noise(23, 256, 60, 0) + 0.04 * ripples - 0.3 * pebbles)
 

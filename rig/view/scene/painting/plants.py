@@ -3,6 +3,8 @@
 A tree fills x and y from −½ to ½, and z from 0 to 1.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
@@ -11,7 +13,7 @@ from rig.base.records import Floats
 from rig.view.scene.painting.brushes import SIZE, Sketch, V, cut_out, noise
 
 _VOXELS = 40
-_BROWN, _SILVER, _RUST = (0.30, 0.25, 0.20), (0.66, 0.66, 0.63), (0.45, 0.31, 0.22)
+_BROWN, _SILVER, _RUST = (0.30, 0.25, 0.20), (0.55, 0.55, 0.52), (0.38, 0.28, 0.21)
 
 
 class _Tree:
@@ -90,16 +92,18 @@ def _leafy(
     return tree
 
 
+@cache
 def oak() -> Floats:
-    return _leafy(1, 0.1, 105, 0.1, (0.27, 0.39, 0.15), _BROWN).picture()
+    return _leafy(1, 0.1, 105, 0.1, (0.26, 0.36, 0.16), _BROWN).picture()
 
 
+@cache
 def lime() -> Floats:
-    return _leafy(5, 0.05, 150, 0.08, (0.36, 0.47, 0.17), _BROWN).picture()
+    return _leafy(5, 0.05, 150, 0.08, (0.33, 0.42, 0.18), _BROWN).picture()
 
 
 def birch() -> Floats:
-    return _leafy(3, 0.14, 110, 0.078, (0.42, 0.51, 0.21), _SILVER).picture(2, 0.6)
+    return _leafy(3, 0.14, 110, 0.078, (0.33, 0.42, 0.2), _SILVER).picture(2, 0.6)
 
 
 def bush() -> Floats:
@@ -110,6 +114,7 @@ def bush() -> Floats:
     return tree.picture(5)
 
 
+@cache
 def spruce() -> Floats:
     tree = _Tree(6)
     tree.limb((0, 0, 0), (0, 0, 0.98), (0.028, 0.002), _BROWN)
@@ -126,6 +131,7 @@ def spruce() -> Floats:
     return tree.picture(2)
 
 
+@cache
 def scots_pine() -> Floats:
     tree = _Tree(8)
     tree.limb((0, 0, 0), (0.02, 0, 0.86), (0.03, 0.008), _RUST)

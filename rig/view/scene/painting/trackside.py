@@ -73,8 +73,8 @@ def tyres() -> Floats:
 
 def fence() -> Floats:
     """Paints a metre of wire mesh, which is seen through."""
-    wire = np.minimum((U + V) * 10 % 1, (U - V) * 10 % 1) < 0.075
-    return with_alpha((0.42, 0.44, 0.45), (wire | (V * 2 % 1 < 0.03)).astype(np.float32))
+    wire = np.minimum((U + V) * 10 % 1, (U - V) * 10 % 1) < 0.1
+    return with_alpha((0.36, 0.38, 0.39), (wire | (V * 2 % 1 < 0.05)).astype(np.float32))
 
 
 def chequer() -> Floats:

@@ -25,7 +25,9 @@ def build_barriers(site: Site, barriers: Sequence[Placed]) -> None:
         return
     near, left_m, out_m = site.land.beside_road(np.array([one[1:3] for one in barriers]))
     runs = (near["distance_m"] // _RUN_M).astype(int) + 53 * (left_m > 0)
-    choices = site.rng.choice([*ADVERTS, *ADVERTS[:4], "concrete", "concrete", "armco"], 211)
+    choices = np.random.default_rng(0).choice(
+        [*ADVERTS, *ADVERTS[:4], "concrete", "concrete", "armco"], 211
+    )
     is_trap = np.where(left_m > 0, *near["gravel_to_m"].T) > 0
     is_trap |= site.theme.walls & (left_m * near["curvature_per_m"] < -0.2)
     is_trap &= (runs % 3 > 0) & (out_m > -1)

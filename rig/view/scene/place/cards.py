@@ -10,15 +10,18 @@ from rig.view.scene.textures import LAYERS
 from rig.view.scene.triangles import NONE, Triangles, vertices
 
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], np.float32)
+_SPIRE = _CORNERS + (0.5 - _CORNERS) * _CORNERS[:, 1:] * (0.9, 0)  # which spares clear pixels
 _MARGIN = 0.004  # or filtering would bring in the opposite edge
 SEATED_M = 0.75  # how much lower a person's head is for sitting
 
 
-def _cards(feet: Floats, yaw_rad: Floats, size_m: Floats) -> tuple[Floats, Floats]:
+def _cards(
+    feet: Floats, yaw_rad: Floats, size_m: Floats, outline: Floats = _CORNERS
+) -> tuple[Floats, Floats]:
     """Returns each card's corners, and its direction."""
     along = np.column_stack([np.cos(yaw_rad), np.sin(yaw_rad), 0 * yaw_rad])[:, None]
-    corners = feet[:, None] + along * (_CORNERS[:, :1] - 0.5) * size_m[:, None, :1]
-    corners[..., 2] += _CORNERS[:, 1] * size_m[:, 1:]
+    corners = feet[:, None] + along * (outline[..., :1] - 0.5) * size_m[:, None, :1]
+    corners[..., 2] += outline[..., 1] * size_m[:, 1:]
     return corners, along
 
 
@@ -32,9 +35,11 @@ def plants(
         0.3,
         0,
     )
-    uv, layers = _MARGIN + (1 - 2 * _MARGIN) * _CORNERS, np.reshape(species, (-1, 1))
+    layers = np.reshape(species, (-1, 1))
+    outline = np.where((layers == LAYERS["spruce"])[..., None], _SPIRE, _CORNERS)
+    uv = _MARGIN + (1 - 2 * _MARGIN) * outline
     for plane in range(planes):
-        corners, along = _cards(feet, yaw_rad + plane * (np.pi + np.pi / planes), size_m)
+        corners, along = _cards(feet, yaw_rad + plane * (np.pi + np.pi / planes), size_m, outline)
         normals = along * (_CORNERS[:, :1] - 0.5) * 1.6  # out of the crown, as if it were round
         normals[..., 2] = 0.35 + 0.65 * _CORNERS[:, 1]
         made.append(vertices(corners, uv, layers, tint, unit(normals)))
@@ -52,6 +57,18 @@ def wood_edges(
     uv[..., 0] += rng.random((len(starts), 1))
     tint = rng.uniform(0.8, 1.05, (len(starts), 1, 1)) * np.ones(3)
     return vertices(corners, uv, LAYERS[texture], tint).reshape(-1, *NONE.shape[1:])
+
+
+def files_of_people(starts: Floats, ends: Floats, rng: np.random.Generator) -> Triangles:
+    """Builds people seated in a line between each pair of points, on one card."""
+    corners = starts[:, None] + (ends - starts)[:, None] * _CORNERS[:, :1]
+    corners[..., 2] += _CORNERS[:, 1] * (sheet.CELL_M[1] - SEATED_M)
+    across = np.round(np.linalg.norm(ends - starts, axis=1) / sheet.CELL_M[0])[:, None]
+    up = np.interp(_CORNERS[:, 1], [0, 1], [SEATED_M / sheet.CELL_M[1], 0.97])
+    grid = sheet.ACROSS, sheet.UP
+    within = np.dstack(np.broadcast_arrays(across * _CORNERS[:, 0], up))
+    uv = (rng.integers(grid, size=(len(starts), 1, 2)) + within) / grid
+    return vertices(corners, uv, LAYERS["people"], (0.85,) * 3).reshape(-1, *NONE.shape[1:])
 
 
 def spectators(

@@ -6,12 +6,12 @@ import numpy as np
 
 from rig.base.records import Floats
 from rig.view.scene.place import cards
-from rig.view.scene.place.site import ALWAYS_M, CLOSE_M, FAR_M, MIDDLE_M, Site
+from rig.view.scene.place.site import ALWAYS_M, CLOSE_M, FAR_M, MIDDLE_M, SLACK, Site
 from rig.view.scene.textures import LAYERS
 from track.path import beside
 from track.scenery.kinds import KINDS
 from track.scenery.objects import Placed
-from track.stations import SIGNS
+from track.stations import SIGNS, heights_beside
 
 # The species that each kind may be, and the width and height of each as shares of the kind's
 SPECIES = {
@@ -39,7 +39,7 @@ def grow(site: Site, kind: str, feet: Floats, size_m: Floats, planes: int = 3) -
         size_m * np.transpose(shares)[which],
     )
     triangles = cards.plants(feet, size_m, layers, planes if site.fine else 2, site.rng)
-    site.add(triangles, FAR_M if site.fine else 950)
+    site.add(triangles, FAR_M if site.fine else 850)
 
 
 def plant_woods(site: Site) -> None:
@@ -52,7 +52,7 @@ def plant_woods(site: Site) -> None:
         spacing_m = max(9.5, np.sqrt(260 * len(site.road) * theme.woods / _MOST_TREES))
         points = site.scattered(spacing_m, from_m, from_m + 130)
         points = points[rng.random(len(points)) < site.woodedness(points) + 0.015]
-        feet = site.on_ground(points[site.is_free(points, from_m, 5)]) - (0, 0, 0.3)
+        feet = site.on_ground(points[site.is_free(points, None, 5)]) - (0, 0, 0.3)
         is_pine = rng.random(len(feet)) < theme.first_plant_share * (theme.plants[0] == "pine")
         for kind, own in (("pine", feet[is_pine]), ("tree", feet[~is_pine])):
             grow(site, kind, own, rng.uniform(0.9, 1.55, (len(own), 1)) * KINDS[kind].size_m[1:], 2)
@@ -61,7 +61,7 @@ def plant_woods(site: Site) -> None:
     for spacing_m, near_m, far_m in rings_m:
         points = site.scattered(spacing_m, start_m + near_m, start_m + far_m)
         points = points[(site.woodedness(points) > 0.4) | (rng.random(len(points)) < 0.12)]
-        towards = (points - beside(site.land.beside_road(points)[0])) @ [1, 1j]
+        towards = (points - beside(site.land.beside_road(points, SLACK)[0])) @ [1, 1j]
         for turn_rad in (0.9, 2.2) if site.fine else (np.pi / 2,):
             half = 0.6 * spacing_m * np.exp(1j * (np.angle(towards) + turn_rad))
             ends = [
@@ -91,8 +91,13 @@ def plant_undergrowth(site: Site) -> None:
     if not is_green:
         return
     at = road[(road["overpass_m"] == 0) & ~road["pit_m"].any(axis=1)]
-    at = at[rng.integers(len(at), size=min(2 * len(at), 14_000))]
-    points = site.behind(at, rng.choice(SIGNS, len(at)), rng.normal(-0.35, 0.1, len(at)))
-    points = points[site.out_m(points) > -0.8]
-    size_m = rng.uniform(0.5, 1.2, (len(points), 1)) * (1.3, 0.4)
-    site.add(cards.plants(site.on_ground(points), size_m, LAYERS["tufts"], 1, rng), CLOSE_M)
+    at = at[rng.integers(len(at), size=min(3 * len(at), 14_000))]
+    signs = rng.choice(SIGNS, len(at))
+    points = site.behind(at, signs, rng.normal(-0.35, 0.1, len(at)))
+    points += rng.uniform(-0.5, 0.5, (len(at), 1)) * np.column_stack(
+        [at["cos_heading"], at["sin_heading"]]
+    )
+    heights_m = heights_beside(at, signs * np.where(signs > 0, *at["run_off_m"].T)) - 0.03
+    feet = np.column_stack([points - site.origin, heights_m])[site.out_m(points) > -0.8]
+    size_m = rng.uniform(0.4, 1.2, (len(feet), 1)) * (0.9, 0.36)
+    site.add(cards.plants(feet, size_m, LAYERS["tufts"], 1, rng), CLOSE_M)

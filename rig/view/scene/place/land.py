@@ -3,11 +3,12 @@
 import numpy as np
 
 from rig.base.records import Floats
-from rig.view.scene.place.site import ALWAYS_M, FAR_M, Site
+from rig.view.scene.place.site import ALWAYS_M, FAR_M, SLACK, Site
 from rig.view.scene.scenery_mesh import unit
 from rig.view.scene.textures import LAYERS, TEXTURES
 from rig.view.scene.triangles import UP, Triangles, grid_quads, quads, rings, vertices
 from track.path import beside
+from track.stations import heights_beside
 from track.surfaces import NUMBERS, SURFACES
 
 _SHADE = 0.95  # a little darker than the mown verges
@@ -56,11 +57,15 @@ def lay_land(site: Site) -> None:
 def _hills(site: Site) -> Triangles:
     land, texture, faces = site.land, _open_ground(site), site.land.triangles
     points = land.points - (*site.origin, 0)
+    near, left_m, out_m = land.beside_road(land.points[:, :2], SLACK)
+    # Where two levels of road are side by side, the verge of one must not bury the other.
+    buries = (out_m < 0) & (points[:, 2] > heights_beside(near, left_m) + 0.3)
+    points[buries, 2] = heights_beside(near, left_m)[buries] - 0.5
     corners = points[faces]
     areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     normals = np.zeros_like(points) + (0, 0, 1e-6)
     np.add.at(normals, faces, areas[:, None])
-    normals, out_m = unit(normals), site.out_m(land.points[:, :2])
+    normals = unit(normals)
     tint = np.full((len(points), 3), _SHADE)
     if texture == "grass":  # far-off woods are only a colour, and steep banks are bare
         wooded = site.woodedness(land.points[:, :2]) * np.clip(out_m / 25, 0, 1)

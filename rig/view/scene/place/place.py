@@ -10,7 +10,7 @@ from rig.view.scene.cameras import View
 from rig.view.scene.chunks import Chunks
 from rig.view.scene.gl import Mesh
 from rig.view.scene.outdoors import Outdoors
-from rig.view.scene.place import furniture, greenery, land, pits, stands, town
+from rig.view.scene.place import furniture, greenery, land, pits, retaining, stands, town
 from rig.view.scene.place.barriers import build_barriers
 from rig.view.scene.place.buildings import look
 from rig.view.scene.place.crews import Crews
@@ -76,8 +76,10 @@ def dressed(scenario: Scenario, origin: Floats, fine: bool) -> Site:
     site.add(road_triangles(ribbon, fine), FAR_M)
     land.lay_land(site)
     _build_scenery(site)
-    if theme.walls:
-        town.build_retaining_walls(site)
+    if len(site.land.triangles):
+        retaining.wall_between_levels(site)
+        if theme.walls:
+            retaining.cut_terraces(site)
     if site.is_dressed:
         _furnish(site)
     greenery.plant_woods(site)

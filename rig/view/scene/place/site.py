@@ -19,6 +19,7 @@ from track.stations import RoadStation
 # How far off things are drawn. A view's `sight` scales them.
 CLOSE_M, NEAR_M, MIDDLE_M, FAR_M, ALWAYS_M = 130, 330, 700, 1500, 20_000
 _CELL_M, _BUILT_FROM_M, _SLENDER_M = 4.0, 12.0, 0.3
+SLACK = 0.05  # in the search for the nearest part of the road
 _SQUARE = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
 
@@ -67,22 +68,22 @@ class Site:
         self._taken = np.unique(np.concatenate(covered))
 
     def is_free(
-        self, points: Floats, clear_m: float = 0.5, half_m: float = 0.0
+        self, points: Floats, clear_m: float | None, half_m: float = 0.0
     ) -> NDArray[np.bool_]:
         """Says which points are that far behind the barriers, with no building within `half_m`."""
         around = points[:, None] + half_m * _SQUARE if half_m else points[:, None]
         cells = np.round(around @ [1, 1j] / _CELL_M)
         taken = np.append(self._taken, np.inf)
         is_taken = taken[np.searchsorted(taken, cells)] == cells
-        return (self.out_m(points) > clear_m) & ~is_taken.any(axis=1)
+        return ~is_taken.any(axis=1) & (clear_m is None or self.out_m(points) > clear_m)
 
     def out_m(self, points: Floats) -> Floats:
         """Returns how far each point is behind the nearest barrier."""
-        return self.land.beside_road(points)[2]
+        return self.land.beside_road(points, SLACK)[2]
 
     def on_ground(self, points: Floats) -> Floats:
-        """Returns points on the ground, in the scene's coordinates."""
-        return np.column_stack([points - self.origin, self.land.heights_m(points)])
+        """Returns points on the ground behind the barriers, in the scene's coordinates."""
+        return np.column_stack([points - self.origin, self.land.heights_beyond_m(points)])
 
     def behind(self, at: Records[RoadStation], sign: ArrayLike, out_m: ArrayLike) -> Floats:
         """Returns points that far behind the barrier, on the left where `sign` is positive."""

@@ -1,6 +1,7 @@
 """Grandstands, and those who watch from the grass."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -15,18 +16,21 @@ from track.scenery.kinds import Part
 from track.scenery.objects import Placed
 
 _ROW_M, _SEAT_M, _BLOCK_M, _AISLE_M = 1.0, 0.62, 14.0, 1.3
+_FILE_M, _COLUMNS = 3.5, (-0.49, -0.17, 0.17, 0.49)
 _BASE, _RAKE = 0.14, 0.6  # as shares of its height
 _SEATS = (0.16, 0.27, 0.5), (0.55, 0.14, 0.13), (0.2, 0.38, 0.3), (0.36, 0.38, 0.42)
-_MOST_SEATED = 50_000
+_MOST_SEATED, _KNOTS, _PER_KNOT = 50_000, 8, 20
 
 
 def build_stands(site: Site, stands: Sequence[Placed]) -> None:
     site.build(stands, lambda stand: _stand(stand, site.fine))
-    if not (site.fine and stands):
-        return
     seats = sum(one.size_m[0] * one.size_m[1] for one in stands) / (_ROW_M * _SEAT_M)
     for stand in stands:
         foot = np.array([stand.x_m, stand.y_m, stand.base_m]) - (*site.origin, 0)
+        if not site.fine:
+            fronts, backs = turned(_files(*stand.size_m), stand.yaw_rad) + foot
+            site.add(cards.files_of_people(fronts, backs, site.rng), MIDDLE_M)
+            continue
         places = _seats(stand)
         places = places[
             site.rng.random(len(places)) < min(site.rng.uniform(0.75, 0.97), _MOST_SEATED / seats)
@@ -47,6 +51,13 @@ def _aisles_m(length: float) -> Floats:
     return np.linspace(-0.5, 0.5, max(round(length / _BLOCK_M), 1) + 1) * max(length - _AISLE_M, 0)
 
 
+def _files(length: float, width: float, height: float) -> Floats:
+    """Returns the two ends of lines up the rake. They face the cars, which see a stand end on."""
+    x_m = np.arange(0.5 - length / 2, length / 2, _FILE_M)[:, None]
+    ends = (0, -width / 2, _BASE * height), (0, width / 2 - 0.5, (_BASE + _RAKE) * height - 0.3)
+    return np.array([x_m * (1, 0, 0) + end for end in ends])
+
+
 def _seats(stand: Placed) -> Floats:
     length, width, height = stand.size_m
     x_m, (y_m, z_m) = np.arange(-length / 2, length / 2, _SEAT_M), _rows(width, height)
@@ -63,7 +74,10 @@ def _stand(stand: Placed, fine: bool) -> list[Part]:
         Part("wedge", (length + 2, width + 1, 0.9), PALE, bottom_m=height),
     ]
     if not fine:
-        return [*parts, Part("wedge", (length, width, rake_m), WHITE, 0, 0, base_m, "crowd")]
+        parts += [
+            Part("pole", (0.4, 0.4, height), PALE, at * length, -0.42 * width) for at in _COLUMNS
+        ]
+        return [*parts, Part("wedge", (length, width, rake_m), (0.7,) * 3, 0, 0, base_m, "crowd")]
     seats, (fronts_m, floors_m) = draw.choice(_SEATS), _rows(width, height)
     deep_m, rise_m = width / len(fronts_m), rake_m / len(fronts_m)
     for y_m, z_m in zip(fronts_m[1:].tolist(), floors_m[1:].tolist()):
@@ -95,13 +109,14 @@ def _stand(stand: Placed, fine: bool) -> list[Part]:
     return parts
 
 
+@cache
 def _trusses(length: float, width: float, height: float) -> Floats:
     """Builds the girders that carry the roof, and the columns under its front."""
     y_m = np.linspace(-0.48, 0.48, 9) * width
     lower_m = height - 0.2 - 0.14 * height * (y_m / width + 0.5)
     web = np.column_stack([0 * y_m, y_m, np.where(np.arange(9) % 2, height, lower_m)])
     truss = rods([*web[:-1], web[0]], [*web[1:], web[-1]], 0.1, PALE, 3)
-    columns = np.outer((-0.49, -0.17, 0.17, 0.49), (length, 0, 0)) - (0, 0.42 * width, 0)
+    columns = np.outer(_COLUMNS, (length, 0, 0)) - (0, 0.42 * width, 0)
     girders = copies(truss, np.outer(_aisles_m(length), (1, 0, 0)))
     return np.concatenate([girders, rods(columns, columns + (0, 0, height), 0.17, PALE, 5)])
 
@@ -115,23 +130,21 @@ def gather_at_corners(site: Site) -> None:
         Part("box", (3.6, 3.6, 0.32), WHITE, bottom_m=2.1),
     )
     gazebo = model([*legs, *canvas])
-    for corner in site.corners[:: len(site.corners) // 30 + 1]:
-        sign, knots = -np.sign(corner.left_rad), rng.normal(corner.apex, 45, 9)
-        at = road[
-            site.circuit.ends.index(rng.normal(knots, 5, (22, 9)).astype(int).ravel(), len(road))
-        ]
-        points = site.behind(at, sign, 3.2 + rng.exponential(2.2, len(at)))
-        kept = site.is_free(points, 3)
-        site.add(
-            cards.spectators(site.on_ground(points[kept]), facing_rad(at[kept], sign), rng),
-            MIDDLE_M,
-        )
-        points = site.behind(at[:3], sign, rng.uniform(10, 18, 3))
-        kept = site.is_free(points, 9, 2)
-        tints = rng.choice([PALE, PALE, *_SEATS[:2]], kept.sum())
-        site.add(
-            copies(
-                gazebo, site.on_ground(points[kept]), facing_rad(at[:3][kept], sign), tint=tints
-            ),
-            FAR_M,
-        )
+    corners = site.corners[:: len(site.corners) // 30 + 1]
+    knots = rng.normal(np.repeat([corner.apex for corner in corners], _KNOTS), 45)
+    stations = rng.normal(knots, 4, (_PER_KNOT, len(knots))).astype(int).ravel()
+    at = road[site.circuit.ends.index(stations, len(road))]
+    signs = np.tile(np.repeat([-np.sign(corner.left_rad) for corner in corners], _KNOTS), _PER_KNOT)
+    points, yaw_rad = (
+        site.behind(at, signs, 2.2 + rng.exponential(2.2, len(at))),
+        facing_rad(at, signs),
+    )
+    kept = site.is_free(points, 2)
+    site.add(cards.spectators(site.on_ground(points[kept]), yaw_rad[kept], rng), MIDDLE_M)
+    pitches = slice(0, len(knots), 3)
+    points = site.behind(at[pitches], signs[pitches], 11)
+    kept = site.is_free(points, 9, 2)
+    tints = rng.choice([PALE, PALE, *_SEATS[:2]], kept.sum())
+    site.add(
+        copies(gazebo, site.on_ground(points[kept]), yaw_rad[pitches][kept], tint=tints), FAR_M
+    )

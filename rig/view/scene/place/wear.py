@@ -14,16 +14,20 @@ from track.surfaces import GRASS, RUN_OFF
 
 _LIFT_M = MARK_HEIGHT_M / 3  # under any paint
 _RUBBER_M, _SKID_M = 2.1, 1.0  # half the width of each
+_SKIDS, _ALONG = 7, np.linspace(0, 1, 11)  # at each corner; and where each mark bends
 _BANDS = (0.0, 0.9, (0.16, 0.42, 0.27)), (0.9, 2.4, (0.17, 0.3, 0.55))  # behind a kerb
 
 
 def wear_road(site: Site, ribbon: Ribbon) -> None:
     road, rng = site.road, site.rng
-    for station in rng.integers(len(road), size=len(road) // 170):
-        half_m, tone = rng.uniform(0.6, 1.9), rng.choice([0.7, 0.8, 1.15])
-        _lay(site, station, rng.integers(3, 16), rng.uniform(-4, 4), half_m, "repair", (tone,) * 3)
-    for station in rng.integers(len(road), size=len(road) // 60):
-        _lay(site, station, rng.integers(7, 14), rng.uniform(-4, 4), 2.6, "cracks", (1, 1, 1, 0.6))
+    for texture, every, longest, halves_m, shades in (
+        ("repair", 170, 16, (0.6, 1.9), [(shade,) * 3 for shade in (0.76, 0.84, 1.12)]),
+        ("cracks", 60, 14, (2.2, 3.0), [(1, 1, 1, 0.35), (1, 1, 1, 0.6)]),
+    ):
+        count = len(road) // every
+        firsts, lengths = rng.integers(len(road), size=count), rng.integers(6, longest, count)
+        left_m, half_m = rng.uniform(-4, 4, (count, 1)), rng.uniform(*halves_m, count)
+        _lay(site, firsts, lengths, left_m, half_m, texture, rng.choice(shades, count))
     for side in (LEFT, RIGHT):
         _edge(site, ribbon, side)
     if site.theme.lane_m:
@@ -35,13 +39,21 @@ def wear_road(site: Site, ribbon: Ribbon) -> None:
     )
     across = [0.5 + (at_m - ribbon.line_m) / (2 * _RUBBER_M) for at_m in (right_m, left_m)]
     site.marks.append(ribbon.overlay(right_m, left_m, "rubber", 45, darkness, across, on_line=1))
-    for corner, straight_m in zip(site.corners, straights_before_m(road, site.corners)):
-        for _ in range(7 if corner.radius_m < 90 and straight_m > 90 else 0):
-            count = rng.integers(12, 45)
-            first = corner.start - count - int(rng.normal(8, 18))
-            line_m = np.interp(first % len(road), ribbon.picked[:-1], ribbon.line_m[:-1])
-            aside_m = line_m + rng.normal(0, 0.6) + np.linspace(0, rng.normal(0, 0.5), count + 1)
-            _lay(site, first, count, aside_m, _SKID_M, "skid", (1, 1, 1, rng.uniform(0.2, 0.6)))
+    _skid_into_corners(site, ribbon)
+
+
+def _skid_into_corners(site: Site, ribbon: Ribbon) -> None:
+    rng, straights_m = site.rng, straights_before_m(site.road, site.corners)
+    braked = [
+        one.start for one, run_m in zip(site.corners, straights_m) if one.radius_m < 90 < run_m
+    ]
+    count = _SKIDS * len(braked)
+    lengths = rng.integers(12, 45, count)
+    firsts = (np.repeat(braked, _SKIDS) - lengths - rng.normal(8, 18, count)).astype(int)
+    line_m = np.interp(firsts % len(site.road), ribbon.picked[:-1], ribbon.line_m[:-1])
+    left_m = rng.normal(line_m, 0.6)[:, None] + np.outer(rng.normal(0, 0.5, count), _ALONG)
+    colours = np.insert(np.ones((count, 3)), 3, rng.uniform(0.2, 0.6, count), axis=1)
+    _lay(site, firsts, lengths, left_m, np.full(count, _SKID_M), "skid", colours)
 
 
 def _edge(site: Site, ribbon: Ribbon, side: int) -> None:
@@ -66,24 +78,30 @@ def _edge(site: Site, ribbon: Ribbon, side: int) -> None:
 
 def _lay(
     site: Site,
-    first: int,
-    count: int,
-    left_m: Floats | float,
-    half_m: float,
+    firsts: Floats,
+    lengths: Floats,
+    left_m: Floats,
+    half_m: Floats,
     texture: str,
-    colour: tuple[float, ...],
+    colours: Floats,
 ) -> None:
-    """Stretches a picture over so many stations, moved in if it would leave the asphalt."""
-    at = site.road[site.circuit.ends.index(first + np.arange(count + 1), len(site.road))]
-    half_m = min(half_m, at["edge_m"].sum(axis=1).min() / 2 - 0.4)
-    left_m = np.clip(
-        left_m,
-        half_m + 0.3 - at["edge_m"][:, RIGHT].min(),
-        at["edge_m"][:, LEFT].min() - half_m - 0.3,
+    """Stretches a picture over each run of stations, moved in if it would leave the asphalt."""
+    steps = np.round(np.outer(lengths, _ALONG)).astype(int)
+    at = site.road[site.circuit.ends.index((firsts[:, None] + steps).ravel(), len(site.road))]
+    room_m = at["edge_m"].reshape(*steps.shape, 2).min(axis=1) - 0.3
+    half_m = np.minimum(half_m, room_m.mean(axis=1))[:, None]
+    left_m = np.clip(left_m + 0 * steps, half_m - room_m[:, [RIGHT]], room_m[:, [LEFT]] - half_m)
+    rails = []
+    for u, at_m in enumerate([(left_m - half_m).ravel(), (left_m + half_m).ravel()]):
+        uv = np.full(len(at), u), (steps / lengths[:, None]).ravel()
+        rails.append(
+            np.column_stack(
+                [beside(at, at_m) - site.origin, heights_beside(at, at_m) + _LIFT_M, *uv]
+            )
+        )
+    is_within = np.arange(1, len(at)) % len(_ALONG) > 0  # and not from one run to the next
+    corners, colours = (
+        grid_quads(np.array(rails))[is_within],
+        colours.repeat(len(_ALONG) - 1, axis=0),
     )
-    rails = [
-        np.column_stack([beside(at, at_m) - site.origin, heights_beside(at, at_m) + _LIFT_M])
-        for at_m in (left_m - half_m, left_m + half_m)
-    ]
-    uv = np.dstack(np.meshgrid([0.0, 1.0], np.linspace(0, 1, count + 1), indexing="ij"))
-    site.marks.append(quads(grid_quads(np.array(rails)), grid_quads(uv), texture, colour, UP))
+    site.marks.append(quads(corners[..., :3], corners[..., 3:], texture, colours[:, None], UP))
