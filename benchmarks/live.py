@@ -53,6 +53,10 @@ def terrain():
     yield Figure(
         "Frames, over a lap of kestrel", result["frames"] / result["wall_s"], "Hz", least=59
     )
+    for words, rain in (("dry", 0), ("in rain", 0.6)):
+        Process("lap", "--track", "kestrel", "--rain", rain, "--out", f"kestrel-{rain}").finish()
+        took_ms = _frame_ms(f"kestrel-{rain}", 600, 640, "quality=low", LP_NUM_THREADS="0")
+        yield Figure(f"CPU time to draw one in software, {words}", took_ms, "ms")
 
 
 def start():
@@ -74,18 +78,27 @@ def start():
     )
 
 
+def _frame_ms(run, frames, width, *display, **env):
+    command = sys.executable, "-m", "benchmarks.submit_frames"
+    env["PYTHONPATH"] = str(ROOT)
+    drawing = Process(run, frames, width, *display, command=command, env=env)
+    drawing.finish()
+    return float(drawing.out)
+
+
 def submit():
     """With Mesa's do-nothing driver, so that the time is ours and not the software rasteriser's."""
-    for opponents in (0, 19):
-        Process("lap", "--opponents", opponents, "--seconds", 60, "--out", opponents).finish()
-        env = {"GALLIUM_NOOP": "1", "GALLIUM_THREAD": "0", "PYTHONPATH": str(ROOT)}
-        frames = Process(
-            opponents, command=(sys.executable, "-m", "benchmarks.submit_frames"), env=env
-        )
-        frames.finish()
-        yield Figure(
-            f"Our CPU time to submit a frame, {opponents} rivals", float(frames.out), "ms", most=2
-        )
+    for name, flags in {"alone": (0,), "race": (19,), "rain": (19, "--rain", 0.6)}.items():
+        Process("lap", "--opponents", *flags, "--seconds", 60, "--out", name).finish()
+    for words, run, stereo, most_ms in (
+        ("alone", "alone", "off", 2.5),
+        ("19 rivals", "race", "off", 2.5),
+        ("19 rivals in rain", "rain", "off", 2.5),
+        ("19 rivals, two eyes", "race", "viewer", 4),
+    ):
+        display = "quality=high", f"stereo={stereo}"
+        took_ms = _frame_ms(run, 3000, 1280, *display, GALLIUM_NOOP="1", GALLIUM_THREAD="0")
+        yield Figure(f"Our CPU time to submit a frame, {words}", took_ms, "ms", most=most_ms)
 
 
 @contextlib.contextmanager

@@ -79,6 +79,7 @@ def drive(
     size: flags.Size = "1280x720",
     quality: flags.Quality = None,
     camera: flags.Camera = None,
+    time_of_day: flags.TimeOfDay = None,
     vr: flags.Vr = False,
     stereo: flags.Stereo = False,
     screenshot: flags.Screenshot = None,
@@ -93,8 +94,9 @@ def drive(
 
     refuse_used_folder(out)
     screen = loading.screen_from(size, offscreen, screenshot, vr)
+    sound = "on" if audio == "alternate" else audio
     settings = loading.settings_from(
-        "on" if audio == "alternate" else audio, quality, camera, telemetry, shakers, stereo, vr
+        sound, quality, camera, telemetry, shakers, stereo, vr, time_of_day
     )
     external = controller_from(controller, scenario.seed)
     if resume is not None:

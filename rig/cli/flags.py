@@ -98,6 +98,10 @@ Camera = Annotated[
     Literal["cockpit", "chase", "trackside", "airbox", "tv"] | None,
     typer.Option(help="The view. tv cuts between cameras."),
 ]
+TimeOfDay = Annotated[
+    Literal["morning", "noon", "afternoon", "evening", "dusk"] | None,
+    typer.Option(help="The light. By default, as last chosen."),
+]
 Vr = Annotated[bool, switch("--vr", "Show it in an OpenXR headset.")]
 Stereo = Annotated[bool, switch("--stereo", "Draw the left eye's picture beside the right's.")]
 Screenshot = Annotated[Path | None, option("FILE", "Save the last frame, as .png or .jpg.")]

@@ -148,6 +148,7 @@ def settings_from(
     shakers: str | None = None,
     stereo: bool = False,
     vr: bool = False,
+    time_of_day: str | None = None,
 ) -> Settings:
     """Returns the saved settings, with whatever the flags set in their place."""
     from rig.base.dotted import with_value
@@ -160,6 +161,7 @@ def settings_from(
         **_shaker_keys(shakers),
         "display.quality": quality,
         "display.camera": camera,
+        "display.time_of_day": time_of_day,
         "display.stereo": "viewer" if stereo and settings.display.stereo == "off" else None,
         "audio.headphones": vr or None,
         "telemetry.rate_hz": telemetry.rate_hz,

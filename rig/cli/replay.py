@@ -36,6 +36,7 @@ def replay(
     seconds: flags.Seconds = None,
     speed: Annotated[float, flags.number(1 / 16, 16, "Of playback in the window.")] = 1,
     camera: flags.Camera = None,
+    time_of_day: flags.TimeOfDay = None,
     audio: flags.Audio = None,
     shakers: flags.Shakers = None,
     offscreen: flags.Offscreen = False,
@@ -94,7 +95,7 @@ def replay(
         if plays and not (camera or vr or "study" in recording.manifest):
             camera = "tv"
         settings = loading.settings_from(
-            audio, still_quality, camera, telemetry, shakers, stereo, vr
+            audio, still_quality, camera, telemetry, shakers, stereo, vr, time_of_day
         )
         scenario = scenario_of(recording)
         instead = "Use --screenshot, --video or --wav."

@@ -113,7 +113,7 @@ class Scenario:
         held_s = LIGHTS + np.random.default_rng([self.seed, 1]).uniform(0.3, 1.3)
         return round(held_s, 2) if self.mode == "race" else 0.0
 
-    @property
+    @functools.cached_property
     def showers(self) -> list[Shower]:
         if self.shower is None:
             return []

@@ -13,6 +13,7 @@ from track.stations import RoadStation
 from vehicle.units import RADPS_PER_RPM, STEP_S
 
 _BLENDED, _OF_EVERY_CAR = marked(BLENDED), marked(EVERY_CAR)
+_WEATHER = "rain", "wetness_line", "wetness_off_line", "wind_east_mps", "wind_north_mps"
 
 
 class FrameState(NamedTuple):
@@ -62,6 +63,8 @@ def row_of(sample: CarSample, time_s: float) -> Records[Row]:
 
 def following(frame: FrameState, car: int, road: Records[RoadStation]) -> FrameState:
     row = overlay(Row, row_of(frame.cars[car], frame.row.time_s))[0]
+    for name in _WEATHER:
+        setattr(row, name, getattr(frame.row, name))
     apart_m = np.abs(road["x_m"] - row.x_m) + np.abs(road["y_m"] - row.y_m)
     row.distance_m = road["distance_m"][
         (apart_m + np.abs(road["height_m"] - row.height_m)).argmin()
@@ -82,6 +85,9 @@ def on_the_grid(world: World) -> FrameState:
     cars["position"] = world.cars["standing"]["position"]
     row, driver = rows[0], world.cars[0]
     row.height_m = driver.height_m
+    weather = world.rules[0].weather
+    row.rain, row.wetness_line = weather.rain, weather.line_wetness
+    row.wetness_off_line = weather.off_line.mean()
     row.distance_m = driver.distance_m
     row.position = driver.standing.position
     row.gear = 0 if world.models[driver.model].manual.top_gear else 1

@@ -79,6 +79,7 @@ class StudySession:
         self._app, self._frames = app, self._conduct()
         self._wheel = WheelCommands(app.session.shared)
         app.override("display.camera", "cockpit")
+        app.override("display.time_of_day", "afternoon")  # or drivers would see different things
         self._eyes_apart_mm = app.settings.display.eyes_apart_mm
 
     def update(self, app: Context) -> None:

@@ -4,7 +4,7 @@ from typing import get_args
 
 from audio.spec import CUES
 from rig.live.clock import now_s
-from rig.settings import DrivingCamera, HudSettings, Quality
+from rig.settings import DrivingCamera, HudSettings, Quality, TimeOfDay
 from rig.sound.schedule import LENGTH_S, check_step
 from rig.view.context import Context
 from rig.view.menu import Item, Page
@@ -108,6 +108,7 @@ def _display_page(app: Context) -> Page:
             edit.switch("Dials", "display.dials", "The instruments in the car itself."),
             edit.switch("Full screen", "display.full_screen"),
             edit.choice("Quality", "display.quality", get_args(Quality)),
+            edit.choice("Time of day", "display.time_of_day", get_args(TimeOfDay)),
             edit.choice("Speed in", "display.units", ("km/h", "mph")),
             edit.choice(
                 "Field of view", "display.true_to_life", {False: "chosen", True: "true to life"}

@@ -38,11 +38,12 @@ class Wet(NamedTuple):
     rain: float = 0.0
     on_line: float = 0.0
     off_line: float = 0.0
+    threat: float = 0.0  # of a shower that is near
 
     @property
     def overcast(self) -> float:
         """Returns how much of the sky is closed. It clears as the road dries."""
-        return min(max(8 * self.rain, 0.8 * self.off_line), 1.0)
+        return min(max(8 * self.rain, 0.8 * self.off_line, self.threat), 1.0)
 
 
 class Outdoors:
@@ -63,7 +64,7 @@ class Outdoors:
 
     def set_day(self, time_of_day: TimeOfDay, wet: Wet) -> None:
         self.wet, uniforms = wet, self._uniforms
-        uniforms["water"][0, :3] = wet
+        uniforms["water"][0] = wet
         uniforms["fog_per_m"][0] = self._fog_per_m + _FOG_IN_RAIN_PER_M * wet.rain**1.5
         overcast = round(wet.overcast * _CLOUD_STEPS) / _CLOUD_STEPS
         if (time_of_day, overcast) == self._lit_for:

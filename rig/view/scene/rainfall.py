@@ -1,20 +1,32 @@
 """Falling rain, and spray behind cars. Each path is a closed form, so a replay shows the same."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from rig.base.records import Floats, Records
 from rig.view.scene.cameras import View
 from rig.view.scene.gl import InstancedMesh
-from rig.view.scene.outdoors import Outdoors
+from rig.view.scene.outdoors import Outdoors, Wet
 from rig.world.attitude import ground_slope
 from rig.world.channels import CarSample, Row
+from rig.world.showers import Shower
 
-_FALL_MPS = 7.5
+_FALL_MPS, _GATHERING_S = 7.5, 90.0
 _RIDES_WITHIN_M = 20.0  # a camera that is nearer to the car moves with it
 _SPRAYS_FROM_MPS, _SPRAYS_FULLY_MPS = 6.0, 55.0
 _PLUME_WIDTHS = (4, 4, 2)
+
+
+def wet_at(row: Row, showers: Sequence[Shower]) -> Wet:
+    """Returns the weather that is seen. Clouds gather before a shower, so a driver is warned."""
+    time_s = float(row.time_s)
+    apart_s = min(
+        (max(start_s - time_s, time_s - end_s) for start_s, end_s, _ in showers), default=math.inf
+    )
+    threat = min(max(1 - apart_s / _GATHERING_S, 0), 1)
+    return Wet(float(row.rain), float(row.wetness_line), float(row.wetness_off_line), threat)
 
 
 class Rainfall:

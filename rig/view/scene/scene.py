@@ -24,9 +24,9 @@ from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
 from rig.view.scene.film import Film
 from rig.view.scene.guide_line import guide_triangles
 from rig.view.scene.liveries import LIVERIES
-from rig.view.scene.outdoors import Outdoors, Wet
+from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.place.place import Place
-from rig.view.scene.rainfall import Rainfall
+from rig.view.scene.rainfall import Rainfall, wet_at
 from rig.view.scene.shadows import Shadows
 from rig.view.scene.textures import LAYERS
 from rig.view.scene.triangles import NONE
@@ -95,8 +95,7 @@ class Scene:
         self._outdoors.set_display(row.gear, round(speed), revs, delta_s)
         self._camera = self._cameras.aim(display, frame, self._mounts[kind])
         self._shown = shown_from(display, self._camera.shot)
-        wet = Wet(float(row.rain), float(row.wetness_line), float(row.wetness_off_line))
-        self._outdoors.set_day(display.time_of_day, wet)
+        self._outdoors.set_day(display.time_of_day, wet_at(row, self.scenario.showers))
         self._rainfall.update(row, frame.cars)
         self._frame = frame
         return self._camera

@@ -117,7 +117,8 @@ def test_a_wet_road_mirrors_a_wall_as_far_below_as_it_stands_above(frames):
     assert (dry[..., 0] - dry[..., 1]).max() < 3
     assert (wet[..., 0] - wet[..., 1])[under].max() > 30
     # The wall has no green, so that light is missing wherever it takes the sky's place.
-    missing = 1 - wet[under][..., 1].mean(axis=1) / wet[beside][..., 1].mean(axis=1)
+    green = wet[..., 1] ** 2.2
+    missing = 1 - green[under].mean(axis=1) / green[beside].mean(axis=1)
     assert (missing > missing.max() / 2).sum() == pytest.approx(high, abs=3)
 
 
