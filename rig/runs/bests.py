@@ -26,7 +26,7 @@ class BestLap(Document):
 
 
 def best_path(scenario: Scenario) -> Path:
-    """Returns a personal best's file. A change of layout, car, aids or wear gives another."""
+    """Returns a personal best's file. Other layouts, cars, aids, wear or weather have others."""
     track, car = scenario.circuit.spec, scenario.car
     of_track = {"name", "credit", "scenery", "widths_are_guessed", "pit_lane"}
     of_car = {"name", "body", "sound", "gearbox.gentle_shift_rpm", *car.idle_keys}
@@ -37,7 +37,14 @@ def best_path(scenario: Scenario) -> Path:
     digest = fingerprint((Hashed("track", track, of_track), Hashed("car", car, of_car)), digits=10)
     if scenario.wear:
         digest += f"-wear-{scenario.wear:g}"
+    digest += _weather_of(scenario)
     return folders.home() / "bests" / f"{folders.slug(f'{track.name} {car.name}')}-{digest}.json"
+
+
+def _weather_of(scenario: Scenario) -> str:
+    rain = f"-rain-{scenario.rain:g}" if scenario.rain else ""
+    wind = "-wind-{:g}-{:g}-{:g}".format(*scenario.wind) if scenario.wind_mps else ""
+    return rain + ("-showers" if scenario.shower else "") + wind
 
 
 def read_best(path: Path) -> BestLap | None:
