@@ -61,7 +61,7 @@ class Snapshot:
 class Simulation:
     """One car on a track, or else on endless asphalt, where the centre line is the x axis.
 
-    On a track it starts from the grid, unless it is given a `distance_m`.
+    On a track it starts from the grid, unless it is given a `distance_m`. Weather is steady.
     """
 
     def __init__(
@@ -74,13 +74,17 @@ class Simulation:
         left_m: float = 0.0,
         heading_error_rad: float = 0.0,
         wear: float = 0.0,
+        rain: float = 0.0,
+        wind_mps: float = 0.0,
+        wind_from_deg: float = 270.0,
     ) -> None:
         spec, circuit = spec_of(car), None if track is None else circuit_of(track)
         self._car, self._track, self._road = car, track, circuit.road if circuit else None
-        self._wear = wear = number("wear", wear, 0, MOST_WEAR)
+        wear = number("wear", wear, 0, MOST_WEAR)
+        self._conditions = {"wear": wear} | _steady_weather(track, rain, wind_mps, wind_from_deg)
         check_wear(wear, [spec])
         self._world = (
-            Scenario(spec, circuit, wear=wear).world()
+            Scenario(spec, circuit, gusts=0.0, **self._conditions).world()
             if circuit
             else endless_asphalt(spec, 0, wear)
         )
@@ -90,7 +94,7 @@ class Simulation:
         self._lock_rad = math.radians(spec.chassis.steering_lock_deg)
         specs = spec.model_dump_json() + (circuit.spec.model_dump_json() if circuit else "")
         layouts = [array.dtype for array in changing_arrays(self._world).values()]
-        self._identity = hashlib.sha256(f"{specs}{layouts}{wear}".encode()).hexdigest()
+        self._identity = hashlib.sha256(f"{specs}{layouts}{self._conditions}".encode()).hexdigest()
         self._attach()
         self._on_grid = self.snapshot()
         self._start = dict(
@@ -185,7 +189,7 @@ class Simulation:
         return self.__copy__()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._car, self._track, self._start | {"wear": self._wear}, self.snapshot()
+        return self._car, self._track, self._start | self._conditions, self.snapshot()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         car, track, start, snapshot = state
@@ -270,6 +274,19 @@ def simulate(
     ring = _ring_of(len(controls))
     simulation._advance(simulation._world, controls, len(controls), ring, True)
     return {name: ring.rows[name].copy() for name in _CHANNELS}
+
+
+def _steady_weather(
+    track: Track | None, rain: float, wind_mps: float, wind_from_deg: float
+) -> dict[str, Any]:
+    weather = {
+        "rain": number("rain", rain, 0, 1),
+        "wind_mps": number("wind_mps", wind_mps, 0, 30),
+        "wind_from_deg": number("wind_from_deg", wind_from_deg, 0, 360),
+    }
+    if track is None and (rain or wind_mps):
+        raise InputError("track", "is missing", "Give one: endless asphalt has no weather.")
+    return weather
 
 
 def _refuse_unknown(names: Iterable[str]) -> None:

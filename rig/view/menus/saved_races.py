@@ -17,7 +17,7 @@ def saved_races_item(app: Context) -> list[Item]:
 
     def item(race: RunSummary) -> Item:
         when = f"{datetime.fromisoformat(race.started):%d %b %H:%M}"
-        hint = f"{race.car}, on lap {race.laps + 1}. It opens paused, just where it stopped."
+        hint = f"{race.car}, on lap {race.laps + 1}. It carries on just where it stopped."
         return Item(race.track[:20], lambda: app.resume_race(race.run), when, hint=hint)
 
     def open_page() -> None:

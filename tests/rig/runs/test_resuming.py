@@ -5,23 +5,26 @@ import os
 import pickle
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from rig.base.records import overlay, zeros
-from rig.live.checkpoint_slot import CheckpointSlot, collect, post
+from rig.live.checkpoint_slot import post
+from rig.live.messages import BeginRun, EndRun
+from rig.live.recorder import Recorder
+from rig.live.shared_status import SharedStatus
 from rig.runs import headless, resuming
-from rig.runs.checkpoint_file import CHECKPOINT, is_unfinished
+from rig.runs.checkpoint_file import CHECKPOINT, is_unfinished, read_checkpoint
 from rig.runs.checksums import read_checksums
 from rig.runs.in_use import recording_in
-from rig.runs.manifest import read_manifest, write_manifest
+from rig.runs.manifest import create_run, read_manifest, write_manifest
 from rig.runs.recording import Recording
 from rig.runs.verification import first_difference
 from rig.runs.writer import RunWriter
 from rig.simulation.tick import advance
 from rig.view.lap_board import LapBoard
-from rig.world.checkpoint import changing_arrays
+from rig.world.checkpoint import Checkpoints, changing_arrays
 from rig.world.ring_buffer import ring_buffer_in
 from tests.rig.simulation.driving import held, scenario
 from tests.support import contents
@@ -150,9 +153,43 @@ def test_pruning_names_an_unfinished_race_and_keeps_it_unless_it_is_told(rig, st
     assert not list(home.glob("runs/*"))
 
 
-def test_the_recorder_takes_only_a_checkpoint_of_its_own_run_that_it_has_recorded():
-    slot = overlay(CheckpointSlot, zeros(CheckpointSlot, 1))[0]
-    checkpoint = np.random.default_rng(0).bytes(5000)
-    post(slot, 700, checkpoint)
-    assert collect(slot, 100, 900) == (700, checkpoint)
-    assert collect(slot, 700, 900) is collect(slot, 100, 700) is None
+def test_the_recorder_keeps_a_live_races_checkpoint_until_it_finishes_or_is_given_up():
+    plan, inbox = scenario("paddock", mode="race", autopilot=True), []
+    ring, shared = ring_buffer_in(), overlay(SharedStatus, zeros(SharedStatus, 1))[0]
+    link = SimpleNamespace(ring=ring, shared=shared, receive=lambda _: [inbox.pop()], notify=print)
+    recorder = Recorder(link)
+
+    def tell(message):
+        inbox.append(message)
+        recorder.serve()
+
+    def begin():
+        folder = create_run(None, "race", {"command": "drive", **plan.metadata()}, plan.circuit)
+        tell(BeginRun(folder, *ring.written.tolist(), is_saved=True))
+        return folder, plan.world()
+
+    def drive_on(world, ticks):
+        advance(world, held(0.001), ticks, ring, True)
+        recorder.drain(*ring.written.tolist())
+        recorder.keep_checkpoint()
+
+    left, world = begin()
+    drive_on(world, 500)
+    post(shared.checkpoint, int(ring.written[0]), checkpoint := Checkpoints(world).make())
+    drive_on(world, 100)
+    assert is_unfinished(left)
+    assert not read_checkpoint(left)  # a kill might yet lose the ticks that check it
+    drive_on(world, 2500)
+    tell(EndRun(*ring.written.tolist(), is_given_up=False))
+    assert read_checkpoint(left) == checkpoint
+    assert resuming.take_up(resuming.open_race(left)).ticks == 3100
+
+    given_up, world = begin()
+    drive_on(world, 2500)
+    assert not read_checkpoint(given_up)  # the one in the slot is another run's
+    tell(EndRun(*ring.written.tolist(), is_given_up=True))
+    finished, world = begin()
+    drive_on(world, 100)
+    shared.checkpoint.finished_row = int(ring.written[0])
+    tell(EndRun(*ring.written.tolist(), is_given_up=False))
+    assert [is_unfinished(one) for one in (left, given_up, finished)] == [True, False, False]

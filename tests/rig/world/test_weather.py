@@ -1,11 +1,13 @@
 """Rain, the drying road and the wind, against closed forms and through the real tick."""
 
 import math
+import pickle
 
 import numpy as np
 import pytest
 from scipy.optimize import brentq
 
+import rig as api
 from rig.base.errors import InputError
 from rig.base.jit import jit
 from rig.runs.bests import best_path
@@ -153,3 +155,12 @@ def test_showers_are_read_as_they_are_typed():
     for text in ("", "soon", "10", "20:10", "-5:10", "1:2:0", "1:2:70", "1:inf", "1:2," * 9):
         with pytest.raises(InputError, match="--shower"):
             read_showers(text)
+
+
+def test_python_can_ask_for_steady_weather():
+    car, track = api.load_car(), api.load_track("oval")
+    simulation = api.Simulation(car, track, rain=0.5, wind_mps=4, wind_from_deg=0)
+    now = pickle.loads(pickle.dumps(simulation)).step(ticks=20)
+    assert (now["wetness"], now["wind_north_mps"]) == (0.5, -4)
+    with pytest.raises(InputError, match="endless asphalt"):
+        api.Simulation(car, rain=0.5)
