@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from audio.spec import SoundSpec
 from rig.base import folders
-from rig.base.documents import AnyCase, read_document, was_recorded
+from rig.base.documents import AnyCase, Section, read_document, was_recorded
 from rig.base.dotted import with_value
 from rig.base.folders import expand
+from rig.world.model_file import open_model
 from rig.world.sound_files import find_sound, refuse_unknown_channels
 from vehicle.curves.tyre_file import read_tyre_file
 from vehicle.spec.car import VehicleSpec
@@ -19,15 +20,21 @@ from vehicle.stability import refuse_unstable
 DEFAULT_CAR = "f2000"
 
 
+class LooksSpec(Section):
+    model: str = ""  # a glTF file, which is drawn in place of the body
+    turn_deg: Annotated[float, Field(ge=-360, le=360)] = 0.0  # if it faces the wrong way
+
+
 class CarSpec(VehicleSpec):
     body: Annotated[Literal["formula", "saloon", "hatch", "student", "kart"], AnyCase] = "formula"
+    looks: LooksSpec = LooksSpec()
     sound: SoundSpec = SoundSpec()
 
     @property
     def idle_keys(self) -> list[str]:
-        """Adds a turbo that the sound tells of too, so that upgrading moves no fingerprint."""
+        """Adds its looks, and a turbo that its sound tells of too, so upgrading moves no hash."""
         is_heard = self.engine.turbo and self.sound.turbo > 0
-        return [*super().idle_keys, "engine.turbo"] if is_heard else super().idle_keys
+        return [*super().idle_keys, "looks", *["engine.turbo"] * bool(is_heard)]
 
     @model_validator(mode="after")
     def _can_be_integrated(self, info: ValidationInfo) -> Self:
@@ -58,7 +65,7 @@ def aids_in_words(car: CarSpec) -> str:
 def load_car(
     name_or_path: str | Path, overrides: Mapping[str, Any] | None = None, study: Path | None = None
 ) -> CarSpec:
-    """Loads a car. A sound that an override names is found from here, or from a `study` folder."""
+    """Loads a car. A file that an override names is found from here, or from a `study` folder."""
     path = folders.find("cars", name_or_path, "--car")
     overridden = {key.lower() for key in overrides or ()}
 
@@ -76,6 +83,11 @@ def load_car(
         return data
 
     car = read_document(path, CarSpec, overrides, with_tyre_files)
+    if car.looks.model:
+        folder = (study or Path()) if {"looks", "looks.model"} & overridden else path.parent
+        model = (folder / expand(car.looks.model.replace("\\", "/"))).absolute()
+        open_model(model)
+        car = with_value(car, "looks.model", str(model))
     sounds = []
     for number, sound in enumerate(car.sound.files, 1):
         keys = {"sound", "sound.files", f"sound.files.{number}", f"sound.files.{number}.file"}

@@ -227,7 +227,7 @@ class Row:
     stability_active: Annotated[int, "i1",
         "1 while stability control brakes a wheel and eases the throttle", Formerly(0)]
     drs: Annotated[int, "i1",
-        "1 while the rear wing is open", Formerly(0)]
+        "1 while the rear wing is open", EVERY_CAR, Formerly(0)]
     energy_j: Annotated[float, "f8",
         "Energy used so far: the work at the crankshaft, or what a battery gave less what it got"
         " back", Formerly(0)]

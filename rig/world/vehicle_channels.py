@@ -21,6 +21,7 @@ def write_motion(into: Row | CarSample, car: Entrant, chassis: Chassis) -> None:
     into.vx_mps, into.vy_mps, into.yaw_rate_radps = body.vx_mps, body.vy_mps, body.yaw_rate_radps
     into.steer_rad, into.throttle = car.controls.steer_rad, car.controls.throttle
     into.brake, into.gear = car.controls.brake, int(car.state.gear)
+    into.drs = int(car.controls.drs)
     into.engine_rpm = car.state.engine_radps / RADPS_PER_RPM
     into.engine_torque_nm, into.tyre_compound = acting.engine_torque_nm, int(car.condition.compound)
     into.combined_slip_front = math.sqrt(acting.front.combined_slip_squared)
@@ -57,7 +58,7 @@ def write_workings(row: Row, car: Entrant, after: State, chassis: Chassis) -> No
     _write_wheels(row, car, chassis.wheel_radius_m)
     _write_compressions(row, car, chassis)
     row.tipping, row.stability_active = int(acting.tipping), int(acting.stability_active)
-    row.drs, row.energy_j = int(car.controls.drs), car.condition.energy_j
+    row.energy_j = car.condition.energy_j
     row.brake_bias_shift = car.controls.brake_bias_shift
     row.traction_control_shift = car.controls.traction_control_shift
     row.road_wheel_rad = acting.steer_rad

@@ -1,12 +1,17 @@
 """Fits a body, which is modelled at its own size, to a car's file."""
 
+import math
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from rig.base.errors import InputError, notice
 from rig.base.records import Floats
 from rig.view.scene.bodies.body import BodyStyle
 from rig.view.scene.bodies.formula import OF_2000, OF_2023
+from rig.view.scene.bodies.imported import read_model, within_budget
 from rig.view.scene.bodies.road import HATCH, SALOON
 from rig.view.scene.bodies.shapes import Level, moved
 from rig.view.scene.bodies.small import KART, STUDENT
@@ -14,9 +19,11 @@ from rig.view.scene.bodies.wheels import wheel
 from rig.view.scene.cameras import Mounts
 from rig.view.scene.car_parts import JOINT, NORMAL, POSITION, ROLE, Part, Role, jointed, mirrored
 from rig.world.car import CarSpec
+from rig.world.model_file import MOST_TRIANGLES
 from vehicle.spec.chassis import ChassisSpec
 
 _BODIES = {"formula": OF_2000, "saloon": SALOON, "hatch": HATCH, "student": STUDENT, "kart": KART}
+_MOST_TRIANGLES = 1500, 12_000, MOST_TRIANGLES  # of a user's model, at each level
 _MODERN_FROM_WHEELBASE_M = 3.45
 
 
@@ -66,7 +73,7 @@ def _tear_off(part: Part, axles_m: tuple[float, float]) -> Part:
     return part
 
 
-def crumple(vertices: Part, axles_m: tuple[float, float]) -> None:
+def _crumple(vertices: Part, axles_m: tuple[float, float]) -> None:
     """Says how far a crash moves what is left of the body beyond each axle."""
     x_m = vertices[:, 0]
     beyond_m = np.maximum(x_m - axles_m[0] - 0.2, 0) + np.minimum(x_m - axles_m[1] + 0.2, 0)
@@ -76,11 +83,25 @@ def crumple(vertices: Part, axles_m: tuple[float, float]) -> None:
     vertices[bent, JOINT] = np.hstack([-0.55 * beyond_m, creases * np.abs(beyond_m)])
 
 
+def own_model(car: CarSpec, levels: list[Level]) -> tuple[list[Part], NDArray[np.uint8]] | None:
+    """Returns the car's own model at each level, and its textures, if it has one that opens."""
+    if not car.looks.model:
+        return None
+    chassis = car.chassis
+    try:
+        model = read_model(Path(car.looks.model), chassis, math.radians(car.looks.turn_deg))
+    except InputError as error:
+        notice(f"The car is drawn without its own model. {error}")
+        return None
+    _crumple(model.vertices, (chassis.cg_to_front_m, -chassis.cg_to_rear_m))
+    return [within_budget(model.vertices, _MOST_TRIANGLES[level]) for level in levels], model.skins
+
+
 def car_vertices(car: CarSpec, level: Level) -> Part:
     fitted, chassis, radius_m = fitted_body(car), car.chassis, car.tyres.rolling_radius_m
     body = fitted.body
     vertices = np.concatenate([_tear_off(part, body.axles_m) for part in body.parts(level)])
-    crumple(vertices, body.axles_m)
+    _crumple(vertices, body.axles_m)
     is_fixed = vertices[:, ROLE] < Role.STEERING_WHEEL.value
     is_flap = vertices[:, ROLE] == Role.FLAP.value
     places_m, hinges_m = (

@@ -4,7 +4,6 @@ A part is an array of vertices, three to a triangle. Axes are ahead, to the left
 """
 
 import functools
-from collections.abc import Sequence
 from enum import IntEnum, IntFlag
 
 import numpy as np
@@ -23,12 +22,13 @@ COLUMNS = sum(WIDTHS)
 INSTANCE_WIDTHS = (4, 4, 4, 4, 2)  # of a thing with no moving parts, such as a cone
 
 # A negative red asks the shader for a colour that each car has of its own.
-PAINT: Finish = (-1, 0, 0, 1)
+PAINT: Finish = (-1, 0, 0, 1)  # with any less gloss, it has no livery
 TRIM: Finish = (-2, 0, 0, 1)
 BRAKE_LAMP: Finish = (-3, 0, 0, 1)
 REVERSE_LAMP: Finish = (-4, 0, 0, 1)
 HEAD_LAMP: Finish = (-5, 0, 0, 1)
 RAIN_LAMP: Finish = (-6, 0, 0, 1)
+ROOF: Finish = (-7, 0, 0, 1)  # paint with no livery, which the driver sees as its lining
 CARBON: Finish = (0.12, 0.12, 0.13, 0.55)
 PLASTIC: Finish = (0.13, 0.13, 0.14, 0.25)
 BLACK: Finish = (0.03, 0.03, 0.035, 0.0)
@@ -162,44 +162,3 @@ def mirrored(*parts: Part) -> Part:
     for vector in (POSITION, NORMAL, JOINT):
         twin[:, vector.start + 1] *= -1
     return both
-
-
-def loft(
-    sections: Sequence[tuple[float, float, float, float]],
-    finish: Finish,
-    sides: int,
-    y_m: float = 0.0,
-    squareness: float = 3.0,
-    stripe: bool = False,
-) -> Part:
-    """Builds a closed body through sections of x, half-width, bottom and top."""
-    x_m, half_m, bottom_m, top_m = np.array([sections[0], *sections, sections[-1]]).T[..., None]
-    closing = np.array([0, *[1] * len(sections), 0])[:, None]
-    angles = np.linspace(-np.pi / 2, 1.5 * np.pi, sides + 1)
-    across, up = (
-        np.sign(v) * np.abs(v) ** (2 / squareness) for v in (np.cos(angles), np.sin(angles))
-    )
-    z_m = (top_m + bottom_m) / 2 + (top_m - bottom_m) / 2 * up * closing
-    grid = np.dstack(np.broadcast_arrays(x_m, y_m + half_m * across * closing, z_m))
-    finishes = np.tile(np.array(finish, float), (len(grid) - 1, sides, 1))
-    if stripe and sides > 8:
-        finishes[:, sides // 2 - 1 : sides // 2 + 1] = TRIM
-    return surface(grid, finishes)
-
-
-def tube(points: ArrayLike, radius_m: float, finish: Finish, sides: int = 4) -> Part:
-    path = np.asarray(points, float)
-    along = np.gradient(path, axis=0)
-    first = np.cross(along, (0.97, 0.02, 0.24))
-    first, second = (
-        v / np.linalg.norm(v, axis=1, keepdims=True) for v in (first, np.cross(along, first))
-    )
-    angles = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
-    round_m = radius_m * (first[:, None] * np.cos(angles) + second[:, None] * np.sin(angles))
-    return surface(path[:, None] + round_m, finish)
-
-
-def wing(profile: Sequence[tuple[float, float]], half_span_m: float, finish: Finish) -> Part:
-    """Builds a curved sheet through points of x and z."""
-    spans_m = (-half_span_m, half_span_m)
-    return surface(np.array([[(x, y, z) for y in spans_m] for x, z in profile]), finish)

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
 from rig.base.records import Floats, Records
@@ -13,10 +14,11 @@ from rig.view.scene import gl
 from rig.view.scene.bodies.shapes import Level
 from rig.view.scene.bodies.signs import signs
 from rig.view.scene.cameras import View
-from rig.view.scene.car_bodies import car_vertices, fitted_body
+from rig.view.scene.car_bodies import car_vertices, fitted_body, own_model
 from rig.view.scene.car_parts import PATTERN, WIDTHS, Part, Pattern, Shown
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
 from rig.view.scene.liveries import DESIGNS, LIVERIES
+from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.road_marks import MARK_HEIGHT_M
 from rig.view.scene.textures import LAYERS
 from rig.world.attitude import ground_slope, lying_on
@@ -51,9 +53,11 @@ _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
 _MOST_WHEEL_TURN_RAD = 0.27  # in a frame; any faster and the spokes seem to go backwards
 _SHUTTER_S = 1 / 70
 _MOST_TRAVEL_M = 0.09
+_LEANS_FROM_SAG_M = 0.02  # a stiffer rival's lean is too slight to be worth finding
 _FLAP_OPEN_RAD, _FLAP_RADPS = 0.62, 4.0
 _SEEN_WITHIN_M = 700.0
 _LAMPS_FROM_BRAKE, _LAMPS_FROM_WATER, _FLASH_HZ = 0.01, 0.05, 4
+_PLAIN = Pattern.NONE, Pattern.TREAD, Pattern.LENS
 _SHOWN_FROM = {"cockpit": Shown.ABOARD | Shown.LIVE, "airbox": Shown.LIVE}
 
 
@@ -68,28 +72,44 @@ def shown_from(display: DisplaySettings, shot: str) -> Shown:
 
 
 class _Shell(NamedTuple):
-    """A body at one level of detail."""
+    """A body at one level of detail. Software pays for every pattern at every pixel that might
+    have one, so at low quality most of the body is `plain`, and has a shader without them."""
 
-    solid: gl.InstancedMesh
-    glass: gl.InstancedMesh | None
+    plain: gl.InstancedMesh
+    patterned: gl.InstancedMesh
+    glass: gl.InstancedMesh
     skins: gl.Sampler
 
 
-def _shell(vertices: Part, skins: gl.Sampler) -> _Shell:
+def _shell(vertices: Part, skins: gl.Sampler, fine: bool) -> _Shell:
     is_glass = vertices[:, PATTERN] == Pattern.WINDOW.value
-    if not is_glass.any():
-        return _Shell(gl.InstancedMesh(vertices, WIDTHS, _INSTANCE_WIDTHS), None, skins)
-    solid, glass = (
+    is_plain = np.isin(vertices[:, PATTERN], () if fine else _PLAIN)
+    plain, patterned, glass = (
         gl.InstancedMesh(vertices[picked], WIDTHS, _INSTANCE_WIDTHS)
-        for picked in (~is_glass, is_glass)
+        for picked in (is_plain, ~is_plain & ~is_glass, is_glass)
     )
-    return _Shell(solid, glass, skins)
+    return _Shell(plain, patterned, glass, skins)
 
 
-def _skins(layers: np.ndarray) -> gl.Sampler:
+def _shells(car: CarSpec, levels: list[Level], fine: bool) -> list[_Shell]:
+    """Returns one for each level. The last is the car's own cockpit, after any model's."""
+    lettering = _skins(signs(car.engine.redline_rpm))
+    if model := own_model(car, levels):
+        skins = _skins(model[1])
+        cockpit = _shell(car_vertices(car, levels[-1]), lettering, fine)
+        return [*(_shell(vertices, skins, fine) for vertices in model[0]), cockpit]
+    return [_shell(car_vertices(car, level), lettering, fine) for level in levels]
+
+
+def _skins(layers: NDArray[np.uint8]) -> gl.Sampler:
     texture = gl.Sampler("skins", GL.GL_TEXTURE_2D_ARRAY, repeats=True, mipmaps=True)
     texture.fill(GL.GL_RGBA8, layers)
     return texture
+
+
+def _sag_m(car: CarSpec) -> float:
+    springs = car.suspension
+    return car.chassis.static_loads_n[0] / 2 / springs.front_spring_n_per_m if springs else 0.0
 
 
 def _standing_still(car: CarSpec) -> Part:
@@ -114,28 +134,29 @@ class Cars:
         numbers: list[int],
         road: Records[RoadStation],
         origin: Floats,
+        outdoors: Outdoors,
         fine: bool,
     ) -> None:
         self._car, self._road, self._numbers = car, road, np.array(numbers)
         self._stations = search_tree(np.column_stack([beside(road), road["height_m"]]))
-        self._origin, self._fine = origin, fine
+        self._origin, self._outdoors, self._fine = origin, outdoors, fine
         self._shadow_colour = 0, 0, 0.02, 0.4 if fine else 0.62  # a fine one has real shadows too
         # Each level is drawn within its distance, and the last within the view's sight.
         self._within_m = np.array([110.0, 28.0] if fine else [12.0])
-        skins = _skins(signs(car.engine.redline_rpm))
-        levels = list(Level)[: len(self._within_m) + 1]
-        self._shells = [_shell(car_vertices(car, level), skins) for level in levels]
+        self._shells = _shells(car, list(Level)[: len(self._within_m) + 1], fine)
         self._shadows = gl.Mesh(np.zeros(0), SPRITE_WIDTHS)
         self._looks = _standing_still(car)[numbers]
         self._instances, self._ghost = self._looks[:0], self._looks[:0]
-        self._glazed: list[tuple[_Shell, Part]] = []
+        self._is_own = self._is_aboard = np.zeros(0, bool)
+        self._drawn: list[tuple[_Shell, Part]] = []
         chassis = car.chassis
         ahead_m = np.repeat([chassis.cg_to_front_m, -chassis.cg_to_rear_m], 2)
         self._travel_m_per_rad = np.array([ahead_m, np.tile([-1, 1], 2) * chassis.half_track_m])
+        self._leans = fine and _sag_m(car) > _LEANS_FROM_SAG_M
         self._time_s = 0.0
 
-    def place(self, frame: FrameState, time_of_day: TimeOfDay) -> None:
-        """Moves the cars and their shadows, and sets their lamps."""
+    def place(self, frame: FrameState, shown: Shown, time_of_day: TimeOfDay) -> None:
+        """Moves the cars and their shadows, and sets their lamps. `shown` is for the camera's."""
         row, cars = frame.row, frame.cars[self._numbers[self._numbers < len(frame.cars)]]
         elapsed_s, self._time_s = row.time_s - self._time_s, row.time_s
         instances = self._instances = self._looks[: len(cars)]
@@ -150,62 +171,81 @@ class Cars:
         )
         instances[:, _COMPOUND] = cars["tyre_compound"]
         self._light_lamps(cars, row, time_of_day in ("evening", "dusk"))
+        self._is_own = self._numbers[: len(cars)] == frame.followed
+        instances[self._is_own, _SHOWN] += int(shown)
+        self._is_aboard = self._is_own & (Shown.ABOARD in shown)
         has_row = self._numbers[0] == frame.followed == 0
         self._turn_wheels(cars, row if has_row else None, elapsed_s)
         self._move_suspension(cars, row if has_row else None)
         if self._car.aero.drs:
             step_rad = _FLAP_RADPS * elapsed_s if 0 <= elapsed_s < 0.5 else np.inf
-            to_go_rad = _FLAP_OPEN_RAD * row.drs * (cars["car"] == 0) - instances[:, _FLAP]
+            to_go_rad = _FLAP_OPEN_RAD * cars["drs"] - instances[:, _FLAP]
             instances[:, _FLAP] += to_go_rad.clip(-step_rad, step_rad)
         self._place_ghost(frame.ghost)
         self._place_shadows(cars)
 
-    def draw(self, view: View, viewer: int, shown: Shown | None) -> None:
-        """Draws the cars in view: the viewer's own as `shown` says, or not at all."""
-        instances, is_own = self._instances.copy(), self._numbers[: len(self._instances)] == viewer
+    def draw(self, view: View, in_mirror: bool) -> None:
+        """Draws the cars in view, from near to far."""
+        instances = self._instances
         left_m, right_m, ahead_m = view.planes[:, :3] @ instances[:, _PLACE].T + view.planes[:, 3:]
         seen = np.minimum(np.minimum(left_m, right_m), ahead_m) > -self._car.chassis.length_m
         seen &= ahead_m < _SEEN_WITHIN_M * view.sight
-        zoom = view.matrix[1, :3].dot(view.matrix[1, :3]) ** 0.5 / 2
-        levels = (ahead_m < zoom * self._within_m[:, None]).sum(axis=0)
-        if shown is None:  # in a mirror, which has no glass and few pixels
-            seen, levels = seen & ~is_own, 0 * levels
+        if in_mirror:  # which has few pixels, and no glass
+            self._drawn = [(self._shells[Level.FAR], instances[seen & ~self._is_own])]
         else:
-            instances[is_own, _SHOWN] += int(shown)
-        self._glazed = []
-        for level, shell in reversed(list(enumerate(self._shells))):
-            picked = instances[seen & (levels == level)]
-            if len(picked):
-                gl.bind([shell.skins])
-                shell.solid.draw_instances(picked)
-                self._glazed.insert(0, (shell, picked))
+            zoom = math.hypot(*view.matrix[1, :3]) / 2
+            self._drawn = self._by_shell(seen, (ahead_m < zoom * self._within_m[:, None]).sum(0))
+        if not self._fine:
+            self._outdoors.use("plain_car")
+            for shell, picked in self._drawn:
+                shell.plain.draw_instances(picked)
+        self._outdoors.use("car")
+        for shell, picked in self._drawn:
+            gl.bind([shell.skins])
+            shell.patterned.draw_instances(picked)
 
     def draw_glass(self) -> None:
         """Draws the windows of the cars that were last drawn, from far to near."""
-        for shell, instances in self._glazed:
-            if shell.glass:
+        for shell, instances in reversed(self._drawn):
+            if not self._fine:  # where clear glass would cost its pixels, and show nothing
+                instances = instances[instances[:, _SHOWN].astype(int) & int(Shown.ABOARD) == 0]
+            if shell.glass.count:
                 shell.glass.draw_instances(instances)
 
     def cast_shadows(self, view: View) -> None:
         """Draws the cars that are on a shadow map, as finely as a map of its size can show."""
         across, per_m = view.matrix[:2], math.hypot(*view.matrix[0, :3])
         apart = np.abs(across[:, :3] @ self._instances[:, _PLACE].T + across[:, 3:]).max(axis=0)
-        shell = self._shells[Level.CLOSE if per_m * self._within_m[-1] > 1 else Level.NEAR]
-        shell.solid.draw_instances(self._instances[apart < 1 + self._car.chassis.length_m * per_m])
+        seen = apart < 1 + self._car.chassis.length_m * per_m
+        if per_m * self._within_m[-1] > 1:
+            for shell, picked in self._by_shell(seen, Level.CLOSE.value):
+                shell.patterned.draw_instances(picked)
+        else:
+            self._shells[Level.NEAR].patterned.draw_instances(self._instances[seen])
 
     def draw_ghost(self, view: View) -> None:
         """Draws the ghost, unless the camera is inside it."""
         if len(self._ghost) and np.linalg.norm(self._ghost[0, _PLACE] - view.eye) > 3.5:
-            gl.bind([self._shells[-1].skins])
-            self._shells[-1].solid.draw_instances(self._ghost)
+            shell = self._shells[len(self._within_m)]
+            gl.bind([shell.skins])
+            shell.plain.draw_instances(self._ghost)
+            shell.patterned.draw_instances(self._ghost)
 
     def draw_shadows(self) -> None:
         self._shadows.draw(6 * len(self._instances))
 
     def delete(self) -> None:
-        owners = {owner for shell in self._shells for owner in shell if owner}
+        owners = {owner for shell in self._shells for owner in shell}
         for owner in (*owners, self._shadows):
             owner.delete()
+
+    def _by_shell(self, seen: NDArray[np.bool_], levels: ArrayLike) -> list[tuple[_Shell, Part]]:
+        """Sorts the cars that are seen by the shell that each is drawn with, finest first."""
+        shells = np.where(self._is_aboard, len(self._shells) - 1, levels)
+        return [
+            (self._shells[shell], self._instances[seen & (shells == shell)])
+            for shell in sorted(set(shells[seen].tolist()), reverse=True)
+        ]
 
     def _light_lamps(self, cars: Records[CarSample], row: Row, is_dark: bool) -> None:
         is_wet = max(row.rain, row.wetness_line) > _LAMPS_FROM_WATER
@@ -235,7 +275,7 @@ class Cars:
         if not self._car.suspension:
             return
         instances = self._instances
-        if self._fine and len(cars) > (own is not None):
+        if self._leans and len(cars) > (own is not None):
             places_m = np.column_stack([cars["x_m"], cars["y_m"], cars["height_m"]])
             road_rad = lying_on(self._road[self._stations.query(places_m)[1]], cars["yaw_rad"])
             instances[:, _TRAVEL] = (

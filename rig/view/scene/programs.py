@@ -20,6 +20,7 @@ _OF_BOTH: dict[str, Variant] = {
     "spray": ("spray",),
     "drops": ("drops",),
 }
+_ONLY_LOW: dict[str, Variant] = {"plain_car": ("car", "PLAIN")}
 _ONLY_FINE: dict[str, Variant] = {
     "surroundings": ("sky", "REFLECTED"),
     "nearby": ("nearby",),
@@ -34,7 +35,7 @@ _CASTING: dict[str, Variant] = {
 
 def programs_for(fine: bool) -> dict[str, Variant]:
     if not fine:
-        return _OF_BOTH
+        return _OF_BOTH | _ONLY_LOW
     return {name: (*one, "FINE") for name, one in (_OF_BOTH | _ONLY_FINE).items()} | _CASTING
 
 

@@ -64,7 +64,7 @@ class Scene:
         fields = [np.flatnonzero(kinds == kind).tolist() for kind in range(len(scenario.specs))]
         fields = fields if scenario.rival_cars else [list(range(len(LIVERIES)))]
         self._cars = [
-            Cars(spec, numbers, road, origin, fine)
+            Cars(spec, numbers, road, origin, self._outdoors, fine)
             for spec, numbers in zip(scenario.specs, fields)
             if numbers
         ]
@@ -85,8 +85,6 @@ class Scene:
     ) -> Camera:
         """Moves everything to the frame's moment, and returns the camera. It draws nothing."""
         row, kind = frame.row, self.scenario.spec_numbers[frame.followed]
-        for cars in self._cars:
-            cars.place(frame, display.time_of_day)
         self._place.update(frame.cars)
         self._effects.update(frame.cars, row.time_s)
         self._debris.update(frame.cars, row.time_s)
@@ -95,6 +93,8 @@ class Scene:
         self._outdoors.set_display(row.gear, round(speed), revs, delta_s)
         self._camera = self._cameras.aim(display, frame, self._mounts[kind])
         self._shown = shown_from(display, self._camera.shot)
+        for cars in self._cars:
+            cars.place(frame, self._shown, display.time_of_day)
         self._outdoors.set_day(display.time_of_day, wet_at(row, self.scenario.showers))
         self._rainfall.update(row, frame.cars)
         self._frame = frame
@@ -163,9 +163,9 @@ class Scene:
     def _draw_view(self, view: View, shown: Shown | None, film_samples: int = 0) -> None:
         """Draws from near to far, so that little is drawn over. `shown` is None in the mirror."""
         self._outdoors.look(view, film_samples)
-        self._outdoors.use("car")
         for cars in self._cars:
-            cars.draw(view, self._frame.followed, shown)
+            cars.draw(view, in_mirror=shown is None)
+        self._outdoors.use("car" if self.fine else "plain_car")
         self._debris.draw()
         self.cones.draw()
         GL.glEnable(GL.GL_CULL_FACE)

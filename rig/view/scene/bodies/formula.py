@@ -150,7 +150,7 @@ def _seated(eye_m: Point, level: Level) -> list[Part]:
 def _airbox(rows: Rows, intake: Rows, word_at: Rows, level: Level) -> Part:
     cover = Panel(hull(rows, PAINT, (1, 1, 4)[level]), level)
     if level:
-        cover.recess(from_ahead(rows[0][0] - 0.07, intake, 0.025), 0.1)
+        cover.intake(from_ahead(rows[0][0] - 0.07, intake, 0.025), 0.1)
         cover.letter(from_the_side(0, word_at), 1)
     return mirrored(cover.joined())
 
@@ -158,7 +158,7 @@ def _airbox(rows: Rows, intake: Rows, word_at: Rows, level: Level) -> Part:
 def _sidepods(rows: Rows, intake: Rows, word_at: Rows, level: Level) -> Part:
     side = Panel(pod(rows, PAINT, (1, 1, 4)[level]), level)
     if level:
-        side.recess(from_ahead(rows[0][0] - 0.12, intake, 0.04), 0.16)
+        side.intake(from_ahead(rows[0][0] - 0.12, intake, 0.04), 0.16)
         side.letter(from_the_side(0.45, word_at), 0)
     return mirrored(side.joined())
 
@@ -335,20 +335,20 @@ def _of_2000(level: Level) -> list[Part]:
 
 def _halo(eye_m: Point, level: Level) -> Part:
     hoop = [
-        (0.56, 0, 0.125),
-        (0.55, 0.13, 0.125),
+        (0.56, 0.13, 0.13),
         (0.33, 0.27, 0.12),
         (-0.02, 0.3, 0.085),
         (-0.2, 0.29, 0.0),
         (-0.27, 0.28, -0.13),
     ]
+    hoop = [(x_m, -y_m, z_m) for x_m, y_m, z_m in reversed(hoop)] + hoop
     strut = curve(
         np.add([(0.8, 0, -0.18), (0.72, 0, 0.03), (0.62, 0, 0.11), (0.55, 0, 0.12)], eye_m),
         level.steps,
     )
     return np.concatenate(
         [
-            mirrored(pipe(np.add(hoop, eye_m), 0.022, CARBON, level)),
+            pipe(np.add(hoop, eye_m), 0.02, CARBON, level),
             tube(strut, 0.009, CARBON, (3, 4, 10)[level], flat=3),
         ]
     )

@@ -22,7 +22,7 @@ from rig.view.scene.car_parts import (
 LINING: Finish = (0.68, 0.67, 0.7, 0.0)
 CLOTH: Finish = (0.33, 0.33, 0.35, 0.0)
 DASH: Finish = (0.25, 0.245, 0.25, 0.25)
-HUB_M = 0.53, 0.0, -0.275
+HUB_M = 0.53, 0.0, -0.262
 _DASH_M, _DASH_TOP_M = 0.74, -0.24
 
 
@@ -32,7 +32,7 @@ def interior(eye_m: Point, half_m: float, level: Level) -> list[Part]:
     mirror = cockpit.mirror((0.6, 0, 0.105), (0.1, 0.025), (0.95, 0.05), level, PLASTIC, -0.3)
     parts = [
         _dashboard(half_m, level),
-        moved(_instruments(level), (_DASH_M - 0.06, y_m, -0.19)),
+        moved(_instruments(level), (_DASH_M - 0.06, y_m, -0.197)),
         tube([(0.57, y_m, -0.29), (0.79, y_m, -0.37)], 0.045, PLASTIC, 4 * level),
         mirrored(moved(_seat(level), (0, y_m, 0))),
         mirror,

@@ -105,6 +105,12 @@ class Panel:
         self.sink(floor, border, -outline.sign * depth_m * np.eye(3)[outline.axis], finish, shade)
         return floor
 
+    def intake(self, outline: Outline, depth_m: float) -> None:
+        if self._level == Level.CLOSE:
+            self.recess(outline, depth_m)
+        else:
+            self.paint(outline, BLACK)
+
     def sink(
         self, floor: Part, border: Part, by_m: ArrayLike, finish: Finish, shade: float
     ) -> None:

@@ -34,6 +34,7 @@ from rig.view.scene.car_parts import (
     PLASTIC,
     POSITION,
     REVERSE_LAMP,
+    ROOF,
     Finish,
     Part,
     Pattern,
@@ -48,7 +49,6 @@ from rig.view.scene.car_parts import (
 
 _PLATE: Finish = (0.9, 0.9, 0.86, 0.4)
 _SILVER: Finish = (0.78, 0.79, 0.8, 0.8)
-_ROOF: Finish = (*PAINT[:3], 0.99)  # which has no livery
 _LINING_M, _ARCH_M, _WHEEL_M = 0.02, 0.36, 0.31
 
 
@@ -108,7 +108,7 @@ def _shell(style: _Styling, level: Level) -> Panel:
 
 
 def _arches(shell: Panel, style: _Styling, level: Level) -> None:
-    angles = np.linspace(0, np.pi, 15 if level == Level.CLOSE else 6)
+    angles = np.linspace(0, np.pi, 13 if level == Level.CLOSE else 6)
     for x_m in style.axles_m:
         arc = (x_m, _WHEEL_M) + _ARCH_M * np.column_stack([np.cos(angles), np.sin(angles)])
         outline = [(x_m + _ARCH_M, 0), *arc.tolist(), (x_m - _ARCH_M, 0)]
@@ -190,12 +190,10 @@ def _cabin(style: _Styling, level: Level) -> Part:
     ]
     net = np.array([np.insert(ring, 2, z_m, axis=1) for ring, z_m in rings])
     coarse = net[[0, 2, 4], ::2] + np.array([0, 0.03, 0])[:, None, None] * (0, 0, 1)
-    cabin = Panel(skin(net, _ROOF, 3 * level - 2) if level else surface(coarse, _ROOF), level)
+    cabin = Panel(skin(net, ROOF, 2 * level) if level else surface(coarse, ROOF), level)
     cabin.uncut[:, NORMAL] *= np.sign(cabin.uncut[:, NORMAL][:, 2].sum())
-    narrowed = 0.93 if level == Level.NEAR else 1  # since its corners are cut
-    windscreen = [(narrowed * y_m, z_m) for y_m, z_m in style.windscreen]
     windows = [
-        from_ahead(middle[0], windscreen, 0.05),
+        from_ahead(middle[0], style.windscreen, 0.05),
         from_behind(middle[0], style.rear_window, 0.06),
         *(from_the_side(0.3, window, 0.03) for window in style.side_windows),
     ]
@@ -212,8 +210,10 @@ def _cabin(style: _Styling, level: Level) -> Part:
             reveal[:, FINISH] = PLASTIC
             cabin.pieces.append(reveal)
             cabin.edge(border, 0.028, (0.03, 0.03, 0.035, 0.8))
+    if level == Level.NEAR:
+        return cabin.joined()
     lining = shaded(0.1, cabin.uncut)
-    lining[:, POSITION] -= (_LINING_M if level == Level.CLOSE else 0.003) * lining[:, NORMAL]
+    lining[:, POSITION] -= _LINING_M * lining[:, NORMAL]
     lining[:, FINISH] = LINING
     return np.concatenate([cabin.joined(), lining])
 
@@ -237,7 +237,7 @@ def _fittings(style: _Styling, level: Level) -> list[Part]:
             (y_m, x_m + 0.25, z_m - low_m, x_m - back_m, z_m - low_m - 0.03)
             for y_m, back_m, low_m in spans
         ]
-        parts.append(mirrored(aerofoil(spoiler, _ROOF, level)))
+        parts.append(mirrored(aerofoil(spoiler, ROOF, level)))
         x_m, z_m = x_m - 0.19, z_m - 0.06
     return [*parts, box((x_m, x_m + 0.08), (-0.15, 0.15), (z_m, z_m + 0.025), BRAKE_LAMP)]
 

@@ -179,7 +179,7 @@ def blob(
     yaw_rad: float = 0.0,
 ) -> Part:
     """Builds anything from a box with soft edges to, with a `round_share` of 1, an ellipsoid."""
-    made = _unit_blob((4, 6, 16)[level], round_share).copy()
+    made = _unit_blob((4, 6, 12)[level], round_share).copy()
     axes = to_world(yaw_rad, pitch_rad, 0.0)
     made[:, POSITION] = made[:, POSITION] @ (axes * half_m).T + centre
     made[:, NORMAL] = made[:, NORMAL] @ (axes * min(half_m) / half_m).T

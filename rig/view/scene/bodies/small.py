@@ -86,7 +86,7 @@ def _student(level: Level) -> list[Part]:
         tub.sink(floor, border, (0, 0, -0.36), PLASTIC, 0.55)
         tub.edge(border, 0.025, PLASTIC)
         tub.letter(from_the_side(0.1, oblong((0.68, 0.36), (0.3, 0.5))))
-        side.recess(from_ahead(0.2, oblong((0.33, 0.52), (0.1, 0.27)), 0.04), 0.1)
+        side.intake(from_ahead(0.2, oblong((0.33, 0.52), (0.1, 0.27)), 0.04), 0.1)
         side.letter(from_the_side(0.45, oblong((0.17, -0.35), (0.12, 0.26))), 0)
     parts = [
         mirrored(tub.joined(), side.joined()),

@@ -21,7 +21,9 @@ flat PASSED float stripe_m;
 PASSED vec3 facing, from_eye;
 PASSED vec4 glow;         // and the share of the sky that it sees
 #else
-PASSED vec3 if_black, if_white;  // it is lit at its vertices, which is far cheaper than at each pixel
+// It is lit at its vertices, which is far cheaper than at each pixel: as if it were black and as if
+// it were white, or with PLAIN in its first and second colours.
+PASSED vec3 lit_low, lit_high;
 #endif
 
 Material finished(vec3 colour, float gloss, vec3 normal, vec4 light) {
@@ -111,10 +113,10 @@ void articulate(int role) {
 // The colour of a lamp's lens, and in w how brightly it shines.
 vec4 lamp(int kind) {
     float dipped = float(has(HEAD_LAMPS));
-    if (kind == 3) return vec4(1.0, 0.14, 0.08, has(BRAKING) ? 1.7 : 0.3 * dipped);
+    if (kind == 3) return vec4(1.0, 0.12, 0.07, has(BRAKING) ? 1.0 : 0.18 * dipped);
     if (kind == 4) return vec4(1.0, 1.0, 1.0, 3.0 * float(has(REVERSING)));
     if (kind == 5) return vec4(0.95, 0.97, 1.0, 0.25 + 5.0 * dipped);
-    return vec4(1.0, 0.1, 0.06, 2.2 * float(has(RAIN_LAMP)));
+    return vec4(1.0, 0.1, 0.06, 1.1 * float(has(RAIN_LAMP)));
 }
 
 void main() {
@@ -132,7 +134,7 @@ void main() {
 
     pattern = int(drawing.z + 0.5);
     first = vec4(kind == 1 ? paint.rgb : kind == 2 ? trim.rgb : finish.rgb, finish.a);
-    second = vec4(kind == 1 ? trim.rgb : kind == 2 ? paint.rgb : vec3(0.05), paint.a);
+    second = vec4(kind == 1 ? trim.rgb : kind == 2 ? paint.rgb : vec3(0.04), paint.a);
     given = vec2(drawing.w, role == FRONT_WHEEL ? motion.y : role == REAR_WHEEL ? motion.z : 0.0);
     bool is_liveried = kind == 1 && finish.a == 1.0 && tilt.z > 0.0;
     float sweep_m = livery.z + livery.w * position.x * (0.5 + 0.25 * abs(position.x)) - position.z;
@@ -149,7 +151,9 @@ void main() {
     // Little of the sky reaches the underside, or the road that would light it.
     vec4 light = vec4(vec3(0.0), (1.0 - shaded) * (role < STEERING_WHEEL ? min(0.6 + position.z, 1.0) : 1.0));
     if (has(ABOARD) && shaded > 0.0) light.a *= 2.2;  // eyes adapt to a cabin
-    if (kind > 2) {
+    if (kind == 7) {
+        first.rgb = has(ABOARD) ? vec3(0.6) : paint.rgb;
+    } else if (kind > 2) {
         vec4 lens = lamp(kind);
         first.rgb = lens.rgb * (lens.g > 0.5 ? 0.7 : 0.42);
         light.rgb = linear(lens.rgb) * lens.a;
@@ -160,9 +164,15 @@ void main() {
     glow = light;
 #elif !defined(DEPTH_ONLY)
     n = faceforward(normalize(n), world - eye, n);
-    light = vec4(0.9 * light.rgb, sqrt(light.a));
-    if_black = shade(finished(vec3(0.0), finish.a, n, light), world);
-    if_white = 2.0 * shade(finished(vec3(0.5), finish.a, n, light), world) - if_black;
+    light = vec4(1.5 * light.rgb, sqrt(light.a));
+#ifdef PLAIN
+    lit_low = shade(finished(first.rgb, finish.a, n, light), world);
+    lit_high = shade(finished(second.rgb, finish.a, n, light), world);
+    marks.xy = vec2(pattern == TREAD && given.x > 0.0 ? 0.5 * (marks.x + 1.0) * given.x + 0.61 : 0.5, stripe_m);
+#else
+    lit_low = shade(finished(vec3(0.0), finish.a, n, light), world);
+    lit_high = 2.0 * shade(finished(vec3(0.5), finish.a, n, light), world) - lit_low;
+#endif
 #endif
 }
 #else
@@ -242,38 +252,29 @@ float segments(int bits, vec2 at, float blur) {
     return clamp((0.15 - nearest) / blur + 0.5, 0.0, 1.0);
 }
 
-// Three places, each 1.55 wide. Leading zeros are left out, unless it is `padded`.
-float number(int value, vec2 at, bool padded, float blur) {
-    const int DIGITS[10] = int[](63, 6, 91, 79, 102, 109, 125, 7, 127, 111);
-    int place = clamp(int((at.x + 0.27) / 1.55), 0, 2), power = place == 0 ? 100 : place == 1 ? 10 : 1;
-    bool blank = !padded && value < power && place < 2;
-    return blank ? 0.0 : segments(DIGITS[value / power % 10], at - vec2(1.55 * place, 0.0), blur);
-}
-
-// The revs run along its top. Under them are the speed, the gear and the delta.
+// The revs run along its top. Under them are the speed, the gear and the delta, in three places each.
 vec3 on_display(vec2 uv, float blur) {
+    const int SIGNS[12] = int[](80, 84, 6, 91, 79, 102, 109, 125, 7, 127, 111, 63);  // r, n, 1 to 9 and 0
     vec2 at = uv * vec2(23.0, 10.0);
-    vec3 colour = vec3(0.02, 0.03, 0.04);
+    vec3 dark = vec3(0.02, 0.03, 0.04);
     if (at.y > 7.4) {
         float lamp = floor(uv.x * 12.0), on = float(lamp < (display.z - 0.7) / 0.28 * 12.0);
-        vec3 ink = lamp < 4.0 ? vec3(0.2, 1, 0.3) : lamp < 8.0 ? vec3(1, 0.2, 0.15) : vec3(0.3, 0.55, 1);
-        float inside = 0.68 - length(vec2(fract(uv.x * 12.0) * 1.92 - 0.96, at.y - 8.6));
-        return mix(colour, ink * (0.14 + 0.86 * on), clamp(inside / blur + 0.5, 0.0, 1.0));
+        vec3 colour = lamp < 4.0 ? vec3(0.2, 1, 0.3) : lamp < 8.0 ? vec3(1, 0.2, 0.15) : vec3(0.3, 0.55, 1);
+        float depth = 0.68 - length(vec2(fract(uv.x * 12.0) * 1.92 - 0.96, at.y - 8.6));
+        return mix(dark, colour * (0.14 + 0.86 * on), inside(depth, blur));
     }
-    if (at.x < 8.6) return colour + number(int(display.y), (at - vec2(1.1, 2.0)) / 1.6, false, blur / 1.6);
-    if (at.x < 14.2) {
-        int gear = int(display.x);
-        vec2 within = (at - vec2(10.2, 1.1)) / 2.6;
-        float cover = gear < 0 ? segments(80, within, blur / 2.6)  // an r
-            : gear == 0 ? segments(84, within, blur / 2.6)  // an n
-            : number(gear % 10, within + vec2(3.1, 0.0), false, blur / 2.6);
-        return colour + cover * vec3(1.0, 0.78, 0.16);
-    }
-    if (abs(display.w) >= 10.0) return colour;
-    vec2 within = (at - vec2(15.6, 2.0)) / 1.5;
-    float cover = number(int(abs(display.w) * 100.0), within, true, blur / 1.5);
-    cover = max(cover, float(distance(within, vec2(1.28, -0.12)) < 0.17));
-    return colour + cover * (display.w > 0.0 ? vec3(1.0, 0.25, 0.2) : vec3(0.25, 0.9, 0.4));
+    bool is_speed = at.x < 8.6, is_delta = at.x > 14.2, is_gear = !is_speed && !is_delta;
+    vec3 field = is_speed ? vec3(1.1, 2.0, 1.6) : is_delta ? vec3(15.6, 2.0, 1.5) : vec3(2.14, 1.1, 2.6);
+    float value = floor(is_speed ? display.y : is_delta ? abs(display.w) * 100.0 : display.x);
+    at = (at - field.xy) / field.z;
+    float place = is_gear ? 2.0 : clamp(floor((at.x + 0.27) / 1.55), 0.0, 2.0);
+    float above = floor((value + 0.5) * (place == 0.0 ? 0.01 : place == 1.0 ? 0.1 : 1.0));
+    float which = is_gear && value < 1.0 ? value + 1.0 : mod(above + 9.5, 10.0) + 2.0;
+    bool is_blank = is_delta ? value >= 1000.0 : above == 0.0 && place < 2.0;
+    float cover = segments(SIGNS[int(which)], at - vec2(1.55 * place, 0.0), blur / field.z);
+    cover = max(cover, float(is_delta && distance(at, vec2(1.28, -0.12)) < 0.17));
+    vec3 delta = display.w > 0.0 ? vec3(1.0, 0.25, 0.2) : vec3(0.25, 0.9, 0.4);
+    return dark + (is_blank ? 0.0 : cover) * (is_speed ? vec3(1.0) : is_gear ? vec3(1.0, 0.78, 0.16) : delta);
 }
 
 // The needle sweeps three quarters of a turn: to 240, or to a little past the red line.
@@ -288,17 +289,30 @@ vec3 on_dial(vec2 uv, float blur) {
     return mix(mix(face, vec3(1.0, 0.3, 0.1), needle), vec3(0.12), inside(0.13 - length(at), 2.0 * blur));
 }
 
+// How much of a pixel has the livery's second colour.
+float trimmed() {
+    vec2 edges = fwidth(marks.zw) + 1e-6;
+    float cover = max(inside(stripe_m - abs(marks.z), edges.x) * float(stripe_m > 0.0), inside(marks.w, edges.y));
+#ifdef FINE
+    float pin_stripe = inside(0.006 - abs(marks.w + 0.026), edges.y) * min(0.012 / edges.y, 1.0);
+    if (pattern == NONE) cover = max(cover, pin_stripe);
+#endif
+    return cover;
+}
+
+#ifdef PLAIN
+void main() {
+    bool is_second = fract(marks.x) < 0.22 || abs(marks.z) < marks.y || marks.w > 0.0;
+    pixel = vec4(is_second ? lit_high : lit_low, 1.0);
+}
+#else
 void main() {
     across = dFdx(marks.xy);
     up = dFdy(marks.xy);
     float blur = max(length(across), length(up)) + 1e-6, bright = 1.0;
-    vec2 edges = fwidth(marks.zw) + 1e-6;
-    float trimmed = max(inside(stripe_m - abs(marks.z), edges.x) * float(stripe_m > 0.0), inside(marks.w, edges.y));
-#ifdef FINE
-    if (pattern == NONE) trimmed = max(trimmed, inside(0.006 - abs(marks.w + 0.026), edges.y) * min(0.012 / edges.y, 1.0));
-#endif
-    if (pattern == WORD || pattern == NUMBER) trimmed = abs(trimmed - lettering());
-    vec4 surface = vec4(mix(first.rgb, second.rgb, trimmed), first.a);
+    float cover = trimmed();
+    if (pattern == WORD || pattern == NUMBER) cover = abs(cover - lettering());
+    vec4 surface = vec4(mix(first.rgb, second.rgb, cover), first.a);
     if (pattern == RIM || pattern == TYRE_WALL) {
         float radius = length(marks.xy), turns = atan(marks.y, marks.x) / (2.0 * PI);
         surface = pattern == RIM ? on_rim(radius, turns, blur) : on_tyre_wall(radius, turns, blur);
@@ -328,10 +342,11 @@ void main() {
     Material made = finished(surface.rgb, surface.a, normal, vec4(bright * glow.rgb, glow.a));
     pixel = vec4(shade(made, eye + from_eye), second.a);
 #else
-    pixel = vec4(mix(if_black, if_white, surface.rgb), second.a * (pattern == WINDOW ? 1.2 * given.x : 1.0));
+    pixel = vec4(mix(lit_low, lit_high, surface.rgb), second.a * (pattern == WINDOW ? 1.2 * given.x : 1.0));
 #endif
     if (pattern == MIRROR) pixel.rgb = textureLod(rear_view, marks.xy, 0.0).rgb;
     else if (pattern == DISPLAY) pixel.rgb = on_display(marks.xy, 23.0 * length(vec2(across.x, up.x)));
     else if (pattern == DIAL) pixel.rgb = on_dial(marks.xy, blur);
 }
+#endif
 #endif
