@@ -79,7 +79,7 @@ def _first_reason(key: str, rules: Iterable[_Rule]) -> str | None:
 
 
 def _ignored_rules(car: CarSpec) -> Iterator[_Rule]:
-    yield "body sound.*", "it changes only how the car looks or sounds"
+    yield "body looks.* sound.*", "it changes only how the car looks or sounds"
     yield "chassis.steering_ratio tyres.*_trail_m", "it changes only how the steering wheel feels"
     yield "gearbox.paddles aero.drs.automatic", "the bench works the gears and the DRS itself"
     yield "gearbox.manual aids.auto_* engine.clutch_bite_point", "the bench drives an automatic"

@@ -78,7 +78,7 @@ CARS = {
     | {"suspension.anti_roll_nm_per_rad": 15_000},
 }
 MEND = "Use the key, or mend the rules of rig/bench/ignored_keys.py."
-LABELS = {"format", "name"}
+LABELS = {"format", "name", "looks.model"}
 
 
 def schema_keys(section=CarSpec, prefix=""):

@@ -48,9 +48,9 @@ SHOTS = {
 def car_for(name):
     if "model" not in name:
         return load_car(name)
-    car = load_car("saloon", {"looks.model": str(write_model(Path("van.gltf")))})
+    car = load_car("saloon", {"looks.model": str(write_model(Path(f"{name}.gltf")))})
     if name == "lost model":
-        Path("van.gltf").unlink()
+        Path(car.looks.model).unlink()
     return car
 
 

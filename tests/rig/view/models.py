@@ -18,7 +18,12 @@ def van():
             {"name": "Shell", "mesh": 0, "scale": [3, 2, 8], "translation": [0, 1.5, 0]},
             {"name": "Pane", "mesh": 1, "translation": [0, 3, 3]},
             *(
-                {"name": f"Wheel{axle}{side}", "mesh": 2, "translation": [x, 0.6, z], "rotation": [0, 0.5**0.5, 0, 0.5**0.5]}
+                {
+                    "name": f"Wheel{axle}{side}",
+                    "mesh": 2,
+                    "translation": [x, 0.6, z],
+                    "rotation": [0, 0.5**0.5, 0, 0.5**0.5],
+                }
                 for axle, z in (("Front", 2.5), ("Rear", -2.5))
                 for side, x in (("L", 1.5), ("R", -1.5))
             ),
@@ -30,7 +35,9 @@ def van():
         ],
         "textures": [{"source": 0}],
         "images": [{"uri": "paint%20job.png"}],
-        "meshes": [], "accessors": [], "bufferViews": [],
+        "meshes": [],
+        "accessors": [],
+        "bufferViews": [],
     }
     data = b""
     shapes = trimesh.creation.box(), trimesh.creation.box(), trimesh.creation.cylinder(0.6, 0.4)

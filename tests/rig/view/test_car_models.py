@@ -80,7 +80,18 @@ def test_a_fine_model_is_made_coarser_for_afar_and_keeps_its_shape():
 @pytest.mark.parametrize("kind", ["buffers", "images"])
 @pytest.mark.parametrize(
     "uri",
-    ["../secret", "..%2Fsecret", "..\\secret", "a/../../secret", "link", "linked/secret", "{}/secret", "file://{}/secret", "C:/secret", "https://example.invalid/secret"],
+    [
+        "../secret",
+        "..%2Fsecret",
+        "..\\secret",
+        "a/../../secret",
+        "link",
+        "linked/secret",
+        "{}/secret",
+        "file://{}/secret",
+        "C:/secret",
+        "https://example.invalid/secret",
+    ],
 )
 def test_nothing_outside_its_folder_is_read(kind, uri):
     Path("secret").write_bytes(

@@ -155,6 +155,7 @@ class Panel:
         is_on = np.abs(inside[..., POSITION] @ planes[1:, :3].T + planes[1:, 3]) < 1e-5
         triangle, corner = (is_on & is_on[:, [1, 2, 0]]).any(axis=2).nonzero()
         border = inside[triangle[:, None], (corner[:, None] + [0, 1]) % 3]
+        border = border[np.abs(border[:, 0] - border[:, 1])[:, POSITION].max(axis=1) > 1e-5]
         return np.concatenate(outside).reshape(-1, COLUMNS), inside.reshape(-1, COLUMNS), border
 
 
