@@ -14,7 +14,7 @@ from vehicle.parts.consumables import (
 )
 from vehicle.parts.tread import next_tyre, tyre_grip_share, work_of
 from vehicle.per_wheel import PerWheel
-from vehicle.state import Readings, WheelReadings
+from vehicle.state import AxleReadings, Readings, WheelReadings
 from vehicle.units import STEP_S
 
 AGE_EVERY_TICKS = 10
@@ -87,10 +87,10 @@ def age_on(
         front, rear = load(Tread, parts.front), load(Tread, parts.rear)
         shared = compound, ageing, condition.wetness, forward_mps, model.chassis.rolling_resistance
         tyres = TyreSet(
-            _aged(front, tyres.front_left, acted.front.left, *shared),
-            _aged(front, tyres.front_right, acted.front.right, *shared),
-            _aged(rear, tyres.rear_left, acted.rear.left, *shared),
-            _aged(rear, tyres.rear_right, acted.rear.right, *shared),
+            _aged(front, tyres.front_left, acted.front.left, acted.front, *shared),
+            _aged(front, tyres.front_right, acted.front.right, acted.front, *shared),
+            _aged(rear, tyres.rear_left, acted.rear.left, acted.rear, *shared),
+            _aged(rear, tyres.rear_right, acted.rear.right, acted.rear, *shared),
         )
     _keep(condition, compound, tyres)
 
@@ -117,13 +117,16 @@ def _aged(
     tread: Tread,
     tyre: TyreCondition,
     wheel: WheelReadings,
+    axle: AxleReadings,
     compound: Compound,
     ageing: Ageing,
     wetness: float,
     forward_mps: float,
     rolling_resistance: float,
 ) -> TyreCondition:
-    work = work_of(load(WheelReadings, wheel), forward_mps, rolling_resistance)
+    work = work_of(
+        load(WheelReadings, wheel), axle.combined_slip_squared, forward_mps, rolling_resistance
+    )
     return next_tyre(tread, compound, tyre, work, ageing, wetness, _AGE_S)
 
 

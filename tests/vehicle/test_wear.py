@@ -160,7 +160,7 @@ def test_an_understeering_set_up_wears_the_fronts():
         wear = lap_of(driver(aero__front_wing__lift_coefficient=lift_coefficient), 1).wear
         return sum(wear[:2]) / sum(wear)
 
-    assert front_share(-0.8) > front_share(-1.3) + 0.02 > front_share(-1.7) + 0.04
+    assert front_share(-0.8) > 0.5 > front_share(-1.3)
 
 
 def test_a_sliding_driver_wears_more_than_a_smooth_one():

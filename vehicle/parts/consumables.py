@@ -22,7 +22,8 @@ class Fuel(NamedTuple):
 class Tread(NamedTuple):
     """One tyre of an axle."""
 
-    per_m2: float
+    area_m2: float
+    wear_per_m2: float  # one over the area, or less for a tread that lasts longer
     surface_k_per_j: float
     core_k_per_j: float
     conduction_w_per_k: float
@@ -71,16 +72,17 @@ def build_consumables(spec: VehicleSpec) -> Consumables:
             kg_per_j=0.0 if spec.engine.is_electric else fuel.g_per_kwh / 3.6e9,
             idle_kg_per_s=fuel.idle_kg_per_h / 3600,
         ),
-        _tread(tread, round_m * tread.front_width_m),
-        _tread(tread, round_m * tread.rear_width_m),
+        _tread(tread, round_m * tread.front_width_m, 1.0),
+        _tread(tread, round_m * tread.rear_width_m, tread.rear_life_scale),
         own,
         *(_compound(tyres, name) if listed else own for name, listed in tyres.compounds),
     )
 
 
-def _tread(spec: TreadSpec, area_m2: float) -> Tread:
+def _tread(spec: TreadSpec, area_m2: float, life_scale: float) -> Tread:
     return Tread(
-        per_m2=1 / area_m2,
+        area_m2=area_m2,
+        wear_per_m2=1 / (area_m2 * life_scale),
         surface_k_per_j=1 / (1000 * spec.surface_kj_per_m2k * area_m2),
         core_k_per_j=1 / (1000 * spec.core_kj_per_m2k * area_m2),
         conduction_w_per_k=spec.conduction_w_per_m2k * area_m2,

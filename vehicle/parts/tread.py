@@ -4,6 +4,7 @@ Sliding heats a thin surface, and flexing heats the core. The two conduct to eac
 cools both, and the road and its water cool the surface.
 """
 
+import math
 from typing import NamedTuple
 
 from rig.base.jit import inline, ramp
@@ -15,10 +16,11 @@ from vehicle.state import WheelReadings
 SLIDING_HEAT_SHARE = 0.6  # the road takes the rest
 SMOKES_FROM_C, _BOILS_OFF_C = 180.0, 260.0  # between them, ever more heat leaves with the rubber
 CORE_COOLING_SHARE = 0.35  # of the surface's, through the sidewalls and the rim
-ROAD_W_PER_M2K, WATER_W_PER_M2K = 30.0, 110.0
+ROAD_W_PER_M2K, WATER_W_PER_M2K = 30.0, 200.0
 CLIFF_FROM_WEAR, CLIFF_LOSS = 0.75, 0.2
 _MOST_HEAT_LOSS = 0.25
-_MOST_HOT_WEAR = 8.0
+_MOST_HOT_WEAR, _WATER_SPARES = 8.0, 0.7
+_ALL_RUBS_FROM_SLIP = 0.6  # of the peak's; below it, ever more of the slip only stretches the tread
 _LOCKED_FROM_SLIP, _LOCKED_BY_SLIP = 0.7, 0.95
 _FLAT_SPOT_M2_PER_J = 1e-6
 _FLAT_SPOT_LOSS = 0.03
@@ -29,19 +31,27 @@ class TyreWork(NamedTuple):
 
     speed_mps: float
     sliding_w: float
+    rubbing_w: float  # the part of that which wears it
     flexing_w: float
     locked: float  # the share of its sliding that falls on one spot
 
 
 @inline
-def work_of(wheel: WheelReadings, forward_mps: float, rolling_resistance: float) -> TyreWork:
+def work_of(
+    wheel: WheelReadings,
+    combined_slip_squared: float,
+    forward_mps: float,
+    rolling_resistance: float,
+) -> TyreWork:
     slip, speed_mps = wheel.slip, abs(forward_mps)
     sliding_n = abs(wheel.forward_n * slip.ratio) + abs(wheel.left_n * slip.tan)
+    sliding_w = sliding_n * reference_speed_mps(forward_mps)
     lagging = -slip.ratio if forward_mps > 0 else slip.ratio
     locked = ramp(lagging, _LOCKED_FROM_SLIP, _LOCKED_BY_SLIP)
     return TyreWork(
         speed_mps=speed_mps,
-        sliding_w=sliding_n * reference_speed_mps(forward_mps),
+        sliding_w=sliding_w,
+        rubbing_w=sliding_w * min(math.sqrt(combined_slip_squared) / _ALL_RUBS_FROM_SLIP, 1.0),
         flexing_w=wheel.load_n * rolling_resistance * speed_mps * (1 - locked),
         locked=locked,
     )
@@ -60,8 +70,8 @@ def next_tyre(
     """Returns a tyre after a while of this work."""
     surface_c, core_c = _next_temperatures_c(tread, now, work, ageing, wetness, dt_s)
     too_hot = max(now.surface_c - compound.best_temp_c, 0.0) * compound.per_window_k
-    softened = min(1 + too_hot * too_hot / 8, _MOST_HOT_WEAR)
-    rubbed_j_per_m2 = work.sliding_w * dt_s * tread.per_m2 * (1 - wetness / 2)
+    softened = min(1 + too_hot * too_hot / 4, _MOST_HOT_WEAR)
+    rubbed_j_per_m2 = work.rubbing_w * dt_s * tread.wear_per_m2 * (1 - _WATER_SPARES * wetness)
     worn = ageing.wear_scale * softened * rubbed_j_per_m2 * compound.wear_m2_per_j
     # A flat spot comes of one mistake, so it is no deeper in a race whose wear is speeded up.
     flattened = min(ageing.wear_scale, 1.0) * work.locked * rubbed_j_per_m2 * _FLAT_SPOT_M2_PER_J
@@ -76,7 +86,7 @@ def _next_temperatures_c(
 ) -> tuple[float, float]:
     surface_c, core_c = now.surface_c, now.core_c
     air_w_per_k = tread.cooling_w_per_k + tread.airflow_w_per_k_per_mps * work.speed_mps
-    road_w_per_k = (ROAD_W_PER_M2K + WATER_W_PER_M2K * wetness) / tread.per_m2
+    road_w_per_k = (ROAD_W_PER_M2K + WATER_W_PER_M2K * wetness) * tread.area_m2
     road_w_per_k *= 0.1 + 0.9 * ramp(work.speed_mps, 0.0, 10.0)  # at rest, one patch touches it
     inward_w = tread.conduction_w_per_k * (surface_c - core_c)
     surface_w = work.sliding_w * SLIDING_HEAT_SHARE * ramp(surface_c, _BOILS_OFF_C, SMOKES_FROM_C)

@@ -23,10 +23,11 @@ class FuelSpec(Section):
 
 
 class TreadSpec(Section):
-    """How a tyre holds and loses heat, for each square metre of its tread."""
+    """The treads' sizes, and how each square metre of them holds and loses heat."""
 
     front_width_m: Width = 0.22
     rear_width_m: Width = 0.22
+    rear_life_scale: Annotated[float, Field(ge=0.1, le=10)] = 1.0  # on every compound's life
     surface_kj_per_m2k: Annotated[float, Field(ge=0.5, le=100)] = 3.0
     core_kj_per_m2k: Annotated[float, Field(ge=2, le=500)] = 14.0
     conduction_w_per_m2k: PerArea = 500.0  # between the two
