@@ -140,7 +140,7 @@ class Cars:
         self._car, self._road, self._numbers = car, road, np.array(numbers)
         self._stations = search_tree(np.column_stack([beside(road), road["height_m"]]))
         self._origin, self._outdoors, self._fine = origin, outdoors, fine
-        self._shadow_colour = 0, 0, 0.02, 0.4 if fine else 0.62  # a fine one has real shadows too
+        self._shadow_colour = 0, 0, 0.02, 0.55 if fine else 0.62  # a fine one has real shadows too
         # Each level is drawn within its distance, and the last within the view's sight.
         self._within_m = np.array([110.0, 28.0] if fine else [12.0])
         self._shells = _shells(car, list(Level)[: len(self._within_m) + 1], fine)

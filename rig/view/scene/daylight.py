@@ -37,7 +37,7 @@ _LOST = _SCATTERED + [(0, 0, 0), (0.003, 0.003, 0.003), (2.3e-3, 2.55e-3, 0.1e-3
 _FORWARDS = 0.72  # the mean cosine of the angle through which aerosols scatter
 _AGAIN = 1.1  # light that is scattered more than once, as a share of what is scattered once
 _GROUND, _CLOUD_SHARE = np.array([0.17, 0.175, 0.135]), 0.19
-_OVERCAST, _OVERCAST_LEVEL = np.array([0.93, 1.0, 1.1]), 0.68
+_OVERCAST, _OVERCAST_LEVEL = np.array([0.93, 1.0, 1.1]), 0.76
 _SIDE = 32
 
 

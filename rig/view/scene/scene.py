@@ -192,9 +192,9 @@ class Scene:
         self._place.marks.draw(view)
         self._outdoors.use("sprite")
         self._effects.marks.draw()
+        GL.glColorMaski(1, True, True, True, True)
         for cars in self._cars:
             cars.draw_shadows()
-        GL.glColorMaski(1, True, True, True, True)
         if self._guide:
             self._outdoors.use("guide")
             self._guide.draw(view)

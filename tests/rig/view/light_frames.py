@@ -47,6 +47,7 @@ class Yard:
         from rig.view.scene.shadows import Shadows
 
         self.window, self.outdoors = window, Outdoors(True, False, 1 / 1700)
+        self.program = "ground"
         self.shadows, self.film = Shadows(self.outdoors), Film((SIDE, SIDE), self.outdoors)
 
     def picture(self, shapes, lens, hour="afternoon", wet=(0, 0, 0), car_m=None, casting=None):
@@ -68,7 +69,7 @@ class Yard:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.film.name)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         outdoors.look(view, self.film.samples)
-        outdoors.use("ground")
+        outdoors.use(self.program)
         seen.draw()
         outdoors.draw_sky()
         self.film.resolve([view])
@@ -93,8 +94,8 @@ def in_the_open(yard):
     frames["leaves"] = yard.picture([ground], lens, "noon", car_m=home, casting=[crown])
 
     ahead, plain = (Camera((0, 0, EYE_M), 0, 0), 0.4), [level(0, 0, 0, 3000)]
-    frames["casting"] = yard.picture(plain, ahead, "dusk", car_m=home)
-    frames["not casting"] = yard.picture(plain, ahead, "dusk", car_m=home, casting=nothing)
+    frames["casting"] = yard.picture(plain, ahead, "evening", car_m=home)
+    frames["not casting"] = yard.picture(plain, ahead, "evening", car_m=home, casting=nothing)
 
     # A grey in the shade, and the one that should match it in the sun
     light, up = daylight("noon"), np.array(UP)
@@ -124,6 +125,8 @@ def in_the_open(yard):
     frames["line below"] = yard.picture([line], lens, "noon", (0.13, 0, 1))
     corner = Camera((WALL_M - 6, 0, 3), 0, -0.6), 0.3
     frames["corner"] = yard.picture([*plain, wall(WALL_M, 9, 3, RED)], corner, "noon", (0.13, 0, 0))
+    yard.program, line[..., 6:9] = "guide", RED
+    frames["guide"] = yard.picture([line], lens, "dusk", (0.13, 1, 1))
     return frames
 
 

@@ -10,8 +10,11 @@ import numpy as np
 import pytest
 
 from rig.settings import TimeOfDay
+from rig.view.frame_state import following
 from rig.view.scene.daylight import LUMINANCE, daylight
-from tests.rig.view.light_frames import EYE_M, HAZE_M, HOURS, PLATES_M, SIDE, WALL_M
+from tests.contact_sheet import posed
+from tests.rig.simulation.driving import scenario
+from tests.rig.view.light_frames import EYE_M, HAZE_M, HOURS, PLATES_M, RED, SIDE, WALL_M
 from tests.rig.view.test_frames import STRICT
 from tests.support import ROOT
 
@@ -127,6 +130,17 @@ def test_the_ground_darkens_at_the_foot_of_a_wall(frames):
     ground = green[np.abs(red - green) < 10]
     assert ground[1:4].mean() < 0.92 * ground[-10:].mean()
     assert np.ptp(ground[-25:]) < 3
+
+
+def test_the_guide_keeps_its_colour_on_a_wet_road_at_dusk(frames):
+    assert np.abs(frames["guide"] - 255 * np.array(RED)).max() <= 1
+
+
+def test_a_rival_is_seen_in_the_drivers_weather():
+    plan = scenario("oval", opponents=1)
+    own = posed(plan, 100, "wet")
+    rival = following(own, 1, plan.circuit.road)
+    assert (rival.row.rain, rival.row.wetness_off_line) == pytest.approx((0.6, 0.9))
 
 
 @QUALITIES

@@ -45,6 +45,8 @@ void main() {
     pixel = tint * texture(textures, at_texel);
 #if defined(FINE) && defined(IN_AIR)
     pixel.a *= unhidden(0.25);
+#elif defined(FINE)
+    sheen = vec4(0.0, 0.0, 0.0, pixel.a);  // under a car, a wet road has no sky to mirror
 #endif
 }
 #endif
