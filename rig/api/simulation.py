@@ -81,7 +81,8 @@ class Simulation:
         spec, circuit = spec_of(car), None if track is None else circuit_of(track)
         self._car, self._track, self._road = car, track, circuit.road if circuit else None
         wear = number("wear", wear, 0, MOST_WEAR)
-        self._conditions = {"wear": wear} | _steady_weather(track, rain, wind_mps, wind_from_deg)
+        self._conditions = _steady_weather(track, rain, wind_mps, wind_from_deg)
+        self._conditions["wear"] = wear
         check_wear(wear, [spec])
         self._world = (
             Scenario(spec, circuit, gusts=0.0, **self._conditions).world()

@@ -161,5 +161,5 @@ def _history(run: Recording, ticks: int) -> Records[Row]:
         spans.append((best.end_tick - round(best.driven_s * 1000), best.end_tick))
     traces = (run.rows(start, stop) for start, stop in spans)
     parts: list[Any] = [rows[rows["tick"] % _TRACED_EVERY_TICKS == 0] for rows in traces]
-    rows = np.concatenate([outline, *parts, run.rows(ticks - 1, ticks)], dtype=parts[0].dtype)
+    rows: Any = np.concatenate([outline, *parts, run.rows(ticks - 1, ticks)], dtype=parts[0].dtype)
     return rows[np.unique(rows["tick"], return_index=True)[1]]
