@@ -79,3 +79,11 @@ def _only_run(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
 @inline
 def is_on_pit_asphalt(station: RoadStation, left_m: float) -> bool:
     return station.pit_m[RIGHT] < left_m < station.pit_m[LEFT]
+
+
+@inline
+def fast_lane_m(station: RoadStation) -> float:
+    """Returns how far the middle of the fast lane is to the left of the centre line."""
+    if station.pit_m[RIGHT] > 0:
+        return station.pit_m[RIGHT] + FAST_LANE_M / 2
+    return station.pit_m[LEFT] - FAST_LANE_M / 2

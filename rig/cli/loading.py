@@ -79,6 +79,7 @@ def scenario_from(
 def driven_scenario(
     given: ScenarioFlags, laps: int | None, autopilot: bool, controlled: bool
 ) -> Scenario:
+    from rig.drivers.pit_plan import parse_plan, plan_laps
     from rig.simulation.filling import check_wear
 
     cars = given.opponents + 1
@@ -91,6 +92,8 @@ def driven_scenario(
     if given.grid and given.grid > cars:
         problem = f"is beyond a grid of {cars}"
         raise InputError(f"--grid {given.grid}", problem, "Lower it, or raise --opponents.")
+    if given.plan is not None and not given.laps:
+        laps = plan_laps(parse_plan(given.plan))
     is_race = given.mode == "race"
     wear = float(is_race or bool(given.plan)) if given.wear is None else given.wear
     scenario = scenario_from(

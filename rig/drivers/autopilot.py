@@ -74,12 +74,11 @@ def decide(
         wish_m = pilot.lane_m + (wish_m - pilot.lane_m) * DECISION_S / _EASING_S
     keep_lane(car, line, lanes, Traffic(*traffic[:4], wish_m, traffic.verge_share))
 
-    # Aim across the track at a rate set by the error, and turn the car's course towards that aim.
     ahead = station_ahead(line, pilot.line_station, int(speed_mps * PREVIEW_S + 1))
     after = station_ahead(line, ahead, 1)
     planned_mps = plan_mps[ahead] * speed_share(car, lanes, RACING_LINE, ahead)
     next_mps = plan_mps[after] * speed_share(car, lanes, RACING_LINE, after)
-    steered, bend = _bend_ahead(model, line, pilot.line_station, past_m, speed_mps)
+    steered, bend = bend_ahead(model, line, pilot.line_station, past_m, speed_mps)
     error_m = pilot.left_of_line_m - pilot.lane_m - here.aim_m
     if pilot.side:
         lane, share = lane_of(pilot.side), abs(pilot.side)
@@ -92,10 +91,7 @@ def decide(
         error_m -= lane_left_m(lanes, pilot.line_station, pilot.side)
         askew_rad -= share * lanes.stations[pilot.line_station].slope[lane]
     bend /= max(1 - bend * pilot.lane_m, 0.5)
-    most_aim_rad = min(5 / speed_mps, 0.6)
-    aim_rad = clamp(-error_m * _LANE_GAIN_PER_S / max(speed_mps, 8.0), -most_aim_rad, most_aim_rad)
-    course_gain = min(_COURSE_GAIN_PER_S, speed_mps / 2)
-    turn_radps = speed_mps * bend + course_gain * (aim_rad - askew_rad - side_slip_rad)
+    turn_radps = turn_to_course_radps(speed_mps, bend, error_m, askew_rad, side_slip_rad)
     steer_rad = steering_rad(model, car, turn_radps)
 
     wide_m = max(-error_m if bend > 0 else error_m, 0.0)
@@ -143,7 +139,18 @@ def decide(
 
 
 @inline
-def _bend_ahead(
+def turn_to_course_radps(
+    speed_mps: float, bend: float, error_m: float, askew_rad: float, side_slip_rad: float
+) -> float:
+    """Aims across the track at a rate set by the error, and turns the car towards that aim."""
+    most_aim_rad = min(5 / speed_mps, 0.6)
+    aim_rad = clamp(-error_m * _LANE_GAIN_PER_S / max(speed_mps, 8.0), -most_aim_rad, most_aim_rad)
+    course_gain = min(_COURSE_GAIN_PER_S, speed_mps / 2)
+    return speed_mps * bend + course_gain * (aim_rad - askew_rad - side_slip_rad)
+
+
+@inline
+def bend_ahead(
     model: Model, line: Records[LineStation], station: int, past_m: float, speed_mps: float
 ) -> tuple[int, float]:
     """Returns the station to steer for, and the line's curvature there.

@@ -60,6 +60,8 @@ def race(
     speed_mps, lap_m = max(car.seen.speed_mps, 0.0), length_m(line)
     most_mps2, pace_share, low_m, high_m = math.inf, 1.0, -math.inf, math.inf
     beside, slipstream, flag = 0, 0.0, Flag.NONE.value
+    if rules.safety_car.caution:
+        flag = Flag.YELLOW.value
     ahead, ahead_m, hazard, hazard_m, behind, behind_m = -1, math.inf, -1, math.inf, -1, -math.inf
     is_yellow = car.standing.flag == Flag.YELLOW.value  # nobody passes, so they get by in file
     for other_index in range(len(cars)):
@@ -68,7 +70,8 @@ def race(
         is_level = abs(other.overpass_m - car.overpass_m) < CAR_HEIGHT_M + 0.1 * abs(gap_m)
         if other_index == index or not (is_level and -_MIRRORS_M < gap_m < _SIGHT_M):
             continue
-        if other.timing.is_past_finish:  # it can be driven through
+        is_apart = other.pit.is_in_lane or car.pit.is_in_lane or other.caution.is_cleared
+        if is_apart or other.timing.is_past_finish:  # it can be driven through
             continue
         is_hazard = other.seen.is_hazard
         # A car that is well ahead, and running as this one would there, will never be reached.

@@ -71,12 +71,15 @@ def speed_share(car: Entrant, lanes: Lanes, course: int, station: int) -> float:
     """Returns the share of a fresh car's planned speed that this driver plans."""
     if not (car.pilot.plan.is_adapted and len(lanes.squared_shares)):
         return 1.0
-    return _interpolated(car, lanes.squared_shares[car.model, course, station])
+    return adapted_share(car, lanes.squared_shares[car.model, course, station])
 
 
 @subroutine
-def _interpolated(car: Entrant, squares: Floats) -> float:
-    """Uses that v² is linear in the braking, and 1/v² in 1/grip, even with downforce."""
+def adapted_share(car: Entrant, squares: Floats) -> float:
+    """Returns a driver's share of the planned speed, from one station's row of the table.
+
+    It uses that v² is linear in the braking, and 1/v² in 1/grip, even with downforce.
+    """
     plan = car.pilot.plan
     more, less, harder = plan.case, plan.case + len(_BRAKINGS), plan.to_more_braking
     with_more = squares[more] + harder * (squares[more + 1] - squares[more])

@@ -55,7 +55,7 @@ class Codemasters(DatagramSink):
             *(0, row.position),  # the first is for one maker's display
             *(0, 0, row.drs),  # the first two are KERS
             *(car.traction_control, car.abs),
-            *(row.fuel_kg, car.tank_kg, 0),  # the last is whether it is in the pits
+            *(row.fuel_kg, car.tank_kg, row.in_pit_lane),
             *(bool(row.sector_1_s) + bool(row.sector_2_s), row.sector_1_s, row.sector_2_s),
             *update.at_wheels("brake_temp_{}_c"),
             *(0, 0, 0, 0),  # the tyres' pressures

@@ -30,6 +30,7 @@ from rig.simulation.tick import advance
 from rig.study.session.director import Director
 from rig.world.channels import Row
 from rig.world.checkpoint import Checkpoints
+from rig.world.pit_state import PitButton
 from rig.world.recorded_inputs import inputs_of
 from rig.world.state import Inputs, empty_world
 from vehicle.units import STEP_S
@@ -42,6 +43,7 @@ _HOUSEKEEPING_S = 0.008
 _PRIORITY = 20
 _BIAS_STEP, _LEVEL_STEP = 0.01, 0.1
 _SHIFTS = {"shift_up": 1, "shift_down": -1, "lever_up": 1, "lever_down": -1}
+_PIT_BUTTONS = {f"pit_{button.name.lower()}": button.value for button in PitButton}
 _DRS_TICKS = 1000  # a press just before the zone still counts
 
 
@@ -202,6 +204,8 @@ class Physics:
             self._inputs.paddle, model = _SHIFTS[action], self._world.models[0]
             if self._director and not (model.gearbox.paddles or model.manual.top_gear):
                 self._inputs.response = True
+        elif action in _PIT_BUTTONS:
+            self._inputs.pit_buttons |= _PIT_BUTTONS[action]
         elif action == "starter":
             self._gears.press_starter(self._tick)
         elif action == "respond":
@@ -294,6 +298,7 @@ class Physics:
         inputs = self._inputs
         inputs.paddle, inputs.reset, inputs.stalled = 0, False, False
         inputs.resumed = inputs.response = False
+        inputs.pit_buttons = 0
 
     def _push_force(
         self, steering_feel: SteeringFeel, driver_input: DriverInput, ratio: float, late_us: float

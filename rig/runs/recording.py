@@ -17,7 +17,7 @@ from rig.runs.damage import RunDamage, due_ticks, find_damage
 from rig.runs.in_use import is_being_recorded
 from rig.runs.laps import Lap, LapCounter
 from rig.runs.manifest import DRIVER, FIELD, MANIFEST, read_manifest
-from rig.runs.results import Standing, standings
+from rig.runs.results import Standing, standing_alone, standings
 from rig.runs.streams import Stream, as_array, read_stream
 from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row, stand_ins
 
@@ -136,9 +136,15 @@ class Recording:
         return LapCounter().add(self.outline(10_000))
 
     def final_standings(self) -> list[Standing]:
-        """Returns the standings at the run's end. A car alone has none."""
-        if not (self.manifest.get("opponents") and len(self)):
+        """Returns the standings at the run's end. A car alone has none, unless it has stints."""
+        if not len(self):
             return []
+        if not self.manifest.get("opponents"):
+            last = self.rows(len(self) - 1)[0]
+            has_stints = self.manifest.get("plan") or last.pit_stops
+            return (
+                [standing_alone(last, self.laps, self.manifest.get("laps"))] if has_stints else []
+            )
         last_tick = int(self._ticks[-1])
         return standings(
             self.field(last_tick, last_tick + 1), self.field(0, 1)["position"].tolist()

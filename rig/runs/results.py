@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from rig.base.records import Records
 from rig.drivers.rivals import NAMES
-from rig.runs.laps import lap_clock
-from rig.world.channels import CarSample
+from rig.runs.laps import Lap, lap_clock
+from rig.world.channels import CarSample, Row
 
 HEADINGS = "Gap", "Best lap", "Places", "Penalty"
 
@@ -20,6 +20,7 @@ class Standing(NamedTuple):
     grid: int
     contacts: int  # with cars and with scenery
     penalty_s: float
+    pit_stops: int = 0
 
     @property
     def name(self) -> str:
@@ -56,6 +57,15 @@ def standings(field: Records[CarSample], grid_places: Sequence[int]) -> list[Sta
             grid_places[seen.car],
             int(seen.impacts),
             float(seen.penalty_s),
+            int(seen.pit_stops),
         )
         for seen in field
     )
+
+
+def standing_alone(last: Row, laps: Sequence[Lap], due_laps: int | None) -> Standing:
+    """Returns the result of a car with no rivals, from its last row and its laps."""
+    finish_s = round(float(last.time_s - last.lap_time_s), 4) if len(laps) == due_laps else None
+    best_s = min((round(lap.time_s, 4) for lap in laps if lap.valid), default=None)
+    counts = int(last.impacts), float(last.penalty_s), int(last.pit_stops)
+    return Standing(1, 0, len(laps), finish_s, best_s, 1, *counts)

@@ -10,6 +10,7 @@ import numpy as np
 from audio.spec import SoundSpec
 from rig.base.errors import InputError
 from rig.base.records import Records
+from rig.drivers.pit_plan import PlannedStint, check_plan, parse_plan
 from rig.planning.planner import Planner
 from rig.simulation.field import Field
 from rig.simulation.world_builder import LIGHTS, WorldBuilder
@@ -67,6 +68,12 @@ class Scenario:
             object.__setattr__(self, "laps", 1)  # a race on an open road ends at its finish
         if self.autopilot and self.controlled:  # its controls become inputs, which work no clutch
             object.__setattr__(self, "car", self.car.as_automatic())
+        if self.grand_prix or self.plan or self.wear:
+            object.__setattr__(self, "circuit", self.circuit.with_pit_lane())
+
+    @property
+    def stints(self) -> tuple[PlannedStint, ...]:
+        return () if self.plan is None else parse_plan(self.plan)
 
     @property
     def specs(self) -> tuple[CarSpec, ...]:
@@ -143,11 +150,13 @@ class Scenario:
         }
 
     def check(self) -> None:
-        """Refuses bad weather settings, and a circuit too small for the car or the grid."""
+        """Refuses a bad plan or weather, and a circuit too small for the car or the grid."""
         for name in ("wear", "rain", "wind_mps", "wind_from_deg", "gusts"):
             if math.isnan(getattr(self, name)):
                 raise InputError(f"--{name.replace('_', '-')}", "is not a number", "Give one.")
         self.line, self.showers  # noqa: B018
+        if self.plan is not None:
+            check_plan(self.stints, self.car, self.circuit, self.laps)
         if self.distance_m is not None:
             check_distance(self.circuit.road, self.distance_m, "--distance-m")
         if self.opponents >= (most := grid_size(self.circuit.road, self.longest_car_m)):

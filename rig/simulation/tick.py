@@ -11,17 +11,19 @@ from rig.base.packing import load, load_by_name, store
 from rig.base.records import Records
 from rig.drivers.autopilot import decide, is_deciding
 from rig.drivers.lead_car import take_orders
+from rig.simulation.pitting import has_pitting, pitting_address
 from rig.simulation.racing import racing_address
 from rig.world.channels import TICKS_PER_SAMPLE
 from rig.world.collisions import advance_crash, hit_each_other, hit_scenery
 from rig.world.cones import hit_cones
 from rig.world.ground import touch_ground
 from rig.world.on_track import find_on_line, find_on_road, reset_to_track
+from rig.world.pit_stops import limit_controls
 from rig.world.publish import publish
 from rig.world.ring_buffer import RingBuffer
 from rig.world.road_ends import hold_if_staged, mind_the_ends
-from rig.world.state import Damage, Driver, Entrant, Inputs, Rules, World
-from rig.world.stewards import is_held_on_grid
+from rig.world.state import Damage, Entrant, Inputs, Rules, World
+from rig.world.stewards import follows_inputs, is_held_on_grid
 from rig.world.surroundings import meet_surroundings
 from track.path import is_loop
 from vehicle.entry_point import step_address
@@ -34,7 +36,7 @@ from vehicle.wear import AGE_EVERY_TICKS, age, needs_ageing
 _FIELD_WAIT_S = 300.0
 _STRANDED_MPS = 0.5
 
-Addresses = Any  # in this process, of each model's step and then of `racing`
+Addresses = Any  # in this process, of each model's step, then of `pitting` and of `racing`
 
 
 def advance(
@@ -54,12 +56,13 @@ def unchecked_advance(
 
 def compile_parts(world: World) -> Addresses:
     """Compiles or loads the parts of the tick that differ between worlds."""
-    return _addresses(len(world.cars) > 1, *world.kinds.tolist())
+    return _addresses(bool(has_pitting(world)), len(world.cars) > 1, *world.kinds.tolist())
 
 
 @functools.cache
-def _addresses(has_rivals: bool, *kinds: int) -> Addresses:
-    return np.array([*map(step_address, kinds), racing_address() if has_rivals else 0], np.uintp)
+def _addresses(has_stops: bool, has_rivals: bool, *kinds: int) -> Addresses:
+    of_races = pitting_address() if has_stops else 0, racing_address() if has_rivals else 0
+    return np.array([*map(step_address, kinds), *of_races], np.uintp)
 
 
 @jit
@@ -98,6 +101,8 @@ def _tick(parts: Addresses, world: World, inputs: Inputs) -> None:
             _meet_cones(world)
         _race(parts, world, inputs)
         _decide(world)
+        if has_pitting(world):
+            call_c(parts[-2], (world, inputs))
     for index in range(len(cars)):
         _take_controls(world, cars[index], inputs)
         _step(parts, world, cars[index])
@@ -120,7 +125,7 @@ def _lose_grip(car: Entrant, inputs: Inputs) -> None:
 def _collide(world: World, inputs: Inputs) -> None:
     for index in range(len(world.cars)):
         car = world.cars[index]
-        car.was_reset = inputs.reset if _follows_inputs(car) else car.pilot.wants_reset
+        car.was_reset = inputs.reset if follows_inputs(car) else car.pilot.wants_reset
         if car.was_reset:
             reset_to_track(car, world.models[car.model], world.terrain.road, world.line)
         advance_crash(car)
@@ -171,8 +176,8 @@ def _decide(world: World) -> None:
 @inline
 def _take_controls(world: World, car: Entrant, inputs: Inputs) -> None:
     controls, road, kind = car.controls, world.terrain.road, world.models[car.model].detail.drs
-    was_open, is_asked = controls.drs > 0, inputs.drs_button or not _follows_inputs(car)
-    if _follows_inputs(car):
+    was_open, is_asked = controls.drs > 0, inputs.drs_button or not follows_inputs(car)
+    if follows_inputs(car):
         store(controls, load_by_name(Controls, inputs))
     else:
         store(controls, load(Controls, car.pilot.controls))
@@ -184,10 +189,14 @@ def _take_controls(world: World, car: Entrant, inputs: Inputs) -> None:
 
 @inline
 def _step(parts: Addresses, world: World, car: Entrant) -> None:
-    """Steps a car, with its brakes on if it is on the grid or wrecked."""
-    controls, is_on_grid = car.controls, is_held_on_grid(car, world.rules[0])
-    if is_on_grid or car.crash.damage != Damage.NONE.value:
-        store(car.held_controls, _held(car, is_on_grid and _follows_inputs(car)))
+    """Steps a car, with its brakes on if it is on the grid, in its box or wrecked."""
+    controls, is_waiting = car.controls, is_held_on_grid(car, world.rules[0])
+    is_waiting |= car.pit.service_s > 0
+    if is_waiting or car.crash.damage != Damage.NONE.value:
+        store(car.held_controls, _held(car, is_waiting and follows_inputs(car)))
+        controls = car.held_controls
+    elif car.pit.is_limited:
+        limit_controls(car)
         controls = car.held_controls
     model, after = world.models[car.model], (car.next_state, car.readings)
     call_c(parts[car.model], (model, car.state, controls, car.road, car.condition) + after)
@@ -218,14 +227,9 @@ def _held(car: Entrant, may_rev: bool) -> Controls:
 
 
 @inline
-def _follows_inputs(car: Entrant) -> bool:
-    """Says whether the inputs drive a car. Once it has finished, the autopilot brings it home."""
-    return car.driver == Driver.INPUTS.value and car.timing.finish_s == 0 and not car.is_handed_over
-
-
-@inline
 def _is_stranded(car: Entrant) -> bool:
-    return car.condition.out_of_fuel > 0 and abs(car.state.body.vx_mps) < _STRANDED_MPS
+    is_dry = car.condition.out_of_fuel > 0 and not car.pit.is_in_lane  # where its crew can push it
+    return is_dry and abs(car.state.body.vx_mps) < _STRANDED_MPS
 
 
 @inline

@@ -8,11 +8,14 @@ import numpy as np
 
 from rig.base.records import Floats, Records, packed, zeros
 from rig.drivers.lanes import build_lanes, lanes_alone
+from rig.drivers.pit_route import build_pits
 from rig.drivers.rivals import give_habits
 from rig.drivers.speed_plan import planned_mps
+from rig.simulation.crews import give_crews, starting_compounds
 from rig.simulation.filling import ageing_on, fuel_for, lap_fuel_kg, ready_car
 from rig.world.collisions import reach_m
 from rig.world.damage import expose_to_damage
+from rig.world.pit_state import Pits, no_pits
 from rig.world.ride import LEVEL
 from rig.world.start import CarStart, start_at, start_lead, start_rolling
 from rig.world.state import Driver, Entrant, Lanes, Rules, World, no_lanes
@@ -64,6 +67,14 @@ class WorldBuilder:
             planner.terrain, line, planner.ground, ideal_mps, planner.models, has_cones
         )
 
+    @functools.cached_property
+    def _pits(self) -> Pits:
+        planner, lane = self._planner, self._scenario.circuit.pit_lane
+        if not lane:
+            return no_pits()
+        ideal_mps = planner.ideal.speeds_mps
+        return build_pits(planner.terrain, lane, planner.line, ideal_mps, planner.models)
+
     def world(self) -> World:
         scenario, models = self._scenario, packed(*self._planner.models)
         scenario.check()
@@ -79,8 +90,10 @@ class WorldBuilder:
             lanes=self._lanes,
             solids=self.solids,
             cones=self._planner.cones.copy(),
+            pits=self._pits._replace(layout=self._pits.layout.copy()),
         )
         self._fill_and_fit(world)
+        give_crews(world, scenario)
         if scenario.distance_m is not None:
             start_at(world, CarStart(scenario.distance_m, 0.0, 0.0, scenario.speed_mps))
         elif scenario.speed_mps:
@@ -101,11 +114,13 @@ class WorldBuilder:
         laps = min(filter(None, (scenario.laps, timed_laps)), default=None)
         wetness = float(world.rules[0].weather.line_wetness)
         world.cars["wetness"] = world.cars["condition"]["wetness"] = wetness
+        chosen = starting_compounds(scenario)
         for index, number in enumerate(scenario.spec_numbers):
             car = scenario.specs[number]
             fuel_kg, burn_scale = fuel_for(car, scenario.wear, laps, self.laps_fuel_kg[number])
             ageing = ageing_on(scenario.circuit.spec, car, scenario.wear, burn_scale)
-            ready_car(world, index, ageing, fuel_kg, compound_for(world.models[number], wetness))
+            compound = chosen[index] or compound_for(world.models[number], wetness)
+            ready_car(world, index, ageing, fuel_kg, compound)
 
     def _rules(self) -> Records[Rules]:
         scenario, table = self._scenario, zeros(Rules, 1)
@@ -117,7 +132,7 @@ class WorldBuilder:
         rules.lap_scale = 104 / difficulty if difficulty else _USUAL_LAP_SCALE
         (first, second), lap_m = scenario.circuit.spec.sector_ends, scenario.circuit.length_m
         rules.sector_ends_m = first * lap_m, second * lap_m
-        rules.has_dirty_air = scenario.grand_prix
+        rules.has_dirty_air = rules.safety_car.is_on_call = scenario.grand_prix
         set_rain(rules.weather, scenario.rain, scenario.showers, lap_m)
         set_wind(rules.weather, scenario.wind, scenario.seed, scenario.wear)
         return table

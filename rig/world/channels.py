@@ -481,6 +481,35 @@ class Row:
         "How far it is tipped down", Formerly(0)]
     head_roll_rad: Annotated[float, "f4",
         "How far its left side is raised", Formerly(0)]
+    in_pit_lane: Annotated[int, "i1",
+        "1 while the car is behind the pit wall", EVERY_CAR, Formerly(0)]
+    pit_stops: Annotated[int, "i2",
+        "How many stops the car has made", EVERY_CAR, Formerly(0)]
+    pit_service_s: Annotated[float, "f4",
+        "For how much longer the crew will work on the car; else 0", EVERY_CAR, Formerly(0)]
+    pit_buttons: Annotated[int, "i1",
+        "Input: on the tick of a press, the sum of 1 box, 2 tyres, 4 fuel and 8 repair",
+        Formerly(0)]
+    pit_limiter: Annotated[int, "i1",
+        "1 while the pit limiter holds a person's speed", Formerly(0)]
+    pit_called: Annotated[int, "i1",
+        "1 while the crew expects the car at the next entry", Formerly(0)]
+    pit_lap: Annotated[int, "i2",
+        "The lap after which the plan or the crew suggests a stop; 0 for none", Formerly(0)]
+    pit_compound: Annotated[int, "i1",
+        "The tyres that are ready, as in tyre_compound; −1 for no change", Formerly(0)]
+    pit_fuel_kg: Annotated[float, "f4",
+        "The fuel that is ready", Formerly(0)]
+    pit_repair: Annotated[int, "i1",
+        "1 if the next stop will mend damage", Formerly(0)]
+    pit_entry_m: Annotated[float, "f4",
+        "Distance to the pit entry; 0 on the way in", Formerly(0)]
+    pit_box_m: Annotated[float, "f4",
+        "Distance to the car's box, in the lane and before its stop; else 0", Formerly(0)]
+    vsc: Annotated[int, "i1",
+        "The virtual safety car: 0 none, 1 out, 2 ending", Formerly(0)]
+    vsc_delta_s: Annotated[float, "f4",
+        "Time in hand under it, which must stay positive; else 0", Formerly(0)]
     # fmt: on
 
 

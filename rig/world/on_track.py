@@ -10,6 +10,7 @@ from rig.world.state import Damage, Entrant, Rules
 from rig.world.stewards import note_off_track
 from rig.world.timing import time_lap
 from track.path import Place, locate, nearest_station, station_at
+from track.pit_lane import fast_lane_m, is_on_pit_asphalt
 from track.racing_line import LineStation
 from track.stations import RoadStation, beyond_kerb_m, side_of
 from vehicle.model import PLAIN, Chassis, Model, load_model
@@ -31,7 +32,7 @@ def find_on_road(
     body = car.state.body
     place = locate(road, car.station, body.x_m, body.y_m)
     off_road = beyond_kerb_m(road[place.station], place.left_m) > 0
-    if off_road and rules.tick % _SEARCH_EVERY_TICKS == 0:
+    if off_road and not car.pit.is_in_lane and rules.tick % _SEARCH_EVERY_TICKS == 0:
         place = _search_other_parts(car, road, line, place)
     time_lap(car.timing, rules, road, car.distance_m, place.distance_m)
     car.station, car.distance_m, car.left_m = place
@@ -43,7 +44,9 @@ def find_on_road(
         car.most_over_edge_m, abs(place.left_m) + chassis.width_m / 2 - edge_m
     )
     pose = pose_on(here, body, place.distance_m - here.distance_m, place.left_m)
-    if is_off_track(here, chassis, pose):
+    car.pit.is_on_asphalt = is_on_pit_asphalt(here, place.left_m)
+    car.pit.is_in_lane = car.pit.is_on_asphalt and here.has_pit_wall
+    if is_off_track(here, chassis, pose) and not car.pit.is_on_asphalt:
         car.timing.valid = False
         note_off_track(car, rules)
     return pose
@@ -58,7 +61,7 @@ def _search_other_parts(
     other = locate(road, nearest_station(road, body.x_m, body.y_m), body.x_m, body.y_m)
     there = road[other.station]
     if beyond_kerb_m(there, other.left_m) < 0 and abs(there.overpass_m - car.overpass_m) < 1:
-        car.pilot.line_station = _line_station_at(line, other.station)
+        car.pilot.line_station = line_station_at(line, other.station)
         return other
     return place
 
@@ -70,7 +73,7 @@ def find_on_line(car: Entrant, line: Records[LineStation]) -> None:
 
 
 @subroutine
-def _line_station_at(line: Records[LineStation], road_station: int) -> int:
+def line_station_at(line: Records[LineStation], road_station: int) -> int:
     nearest, least = 0, math.inf
     for index in range(len(line)):
         apart = abs(line[index].road_station - road_station)
@@ -83,7 +86,12 @@ def _line_station_at(line: Records[LineStation], road_station: int) -> int:
 def reset_to_track(
     car: Entrant, model: Model, road: Records[RoadStation], line: Records[LineStation]
 ) -> None:
-    """Puts a car at rest on the centre line, level with where it was. Its discs stay as hot."""
+    """Puts a car at rest on the centre line, or in the fast lane if it was in the pits.
+
+    It stays level with where it was, and its discs stay as hot.
+    """
+    if car.pit.service_s:  # it is on the jacks
+        return
     wheels = car.state.front.left, car.state.front.right, car.state.rear.left, car.state.rear.right
     temps_c = (
         wheels[0].disc_temp_c,
@@ -91,7 +99,8 @@ def reset_to_track(
         wheels[2].disc_temp_c,
         wheels[3].disc_temp_c,
     )
-    put_at_rest(car, model, road, line, road[car.station].distance_m + 0.01, 0.0)
+    left_m = fast_lane_m(road[car.station]) if car.pit.is_in_lane else 0.0
+    put_at_rest(car, model, road, line, road[car.station].distance_m + 0.01, left_m)
     for index in range(4):
         wheels[index].disc_temp_c = temps_c[index]  # type: ignore[misc]
     car.timing.valid = False
@@ -120,5 +129,5 @@ def put_at_rest(
     crash.damage, crash.roll_rad, crash.ghost_ticks = Damage.NONE.value, 0.0, _GHOST_TICKS
     crash.broken, pilot.side = 0, 0.0
     car.station, car.jumps = station, car.jumps + 1
-    pilot.line_station = _line_station_at(line, station)
+    pilot.line_station = line_station_at(line, station)
     pilot.wants_reset, pilot.waiting_s, pilot.best_progress_m = False, 0.0, car.timing.progress_m

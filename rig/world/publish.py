@@ -37,6 +37,7 @@ def publish(
     _write_driver(row, cars[0], inputs, chassis)
     _write_weather(row, cars[0], rules.weather)
     _write_damage(row, cars[0])
+    _write_pits(row, cars[0], inputs, rules)
     row.fallen_cone, row.state_hash = rules.fallen_cone, _hash(cars)
     _release()
     ring.written[0] += 1
@@ -59,6 +60,8 @@ def _write_common(
     standing = car.standing
     into.position, into.behind_s = max(standing.position, 1), standing.behind_s
     into.penalty_s, into.broken = standing.penalty_s, crash.broken
+    into.in_pit_lane, into.pit_stops = car.pit.is_in_lane, car.pit.stops
+    into.pit_service_s = car.pit.service_s
 
 
 @inline
@@ -103,6 +106,16 @@ def _write_damage(row: Row, car: Entrant) -> None:
     row.damage_front_wing, row.damage_rear_wing = wings[0], wings[1]
     row.damage_front_left, row.damage_front_right = corners[0], corners[1]
     row.damage_rear_left, row.damage_rear_right = corners[2], corners[3]
+
+
+@inline
+def _write_pits(row: Row, car: Entrant, inputs: Inputs, rules: Rules) -> None:
+    pit, ready, caution = car.pit, car.pit.ready, rules.safety_car.caution
+    row.pit_buttons, row.pit_limiter = inputs.pit_buttons, pit.is_limited
+    row.pit_called, row.pit_lap, row.pit_entry_m = pit.is_called, pit.advice.lap, pit.to_entry_m
+    row.pit_compound, row.pit_fuel_kg, row.pit_repair = ready.compound, ready.fuel_kg, ready.repairs
+    row.pit_box_m = pit.crew.box_m - pit.along_m if pit.is_in_lane and not pit.is_served else 0.0
+    row.vsc, row.vsc_delta_s = caution, car.caution.delta_s if caution else 0.0
 
 
 @inline

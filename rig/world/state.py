@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.base.records import Floats, Records, zeros
+from rig.world.pit_state import Pits, PitState, SafetyCar, UnderCaution, no_pits
 from rig.world.ride import AxleRide, Shape
 from rig.world.weather import Weather
 from track.racing_line import LineStation
@@ -51,6 +52,7 @@ class Inputs:
     lead_order_mps: float
     autopilot: bool
     cruise_mps: float
+    pit_buttons: int
     # Notes for the recording, which change nothing in the world
     audio_on: bool
     audio_faults: int
@@ -333,6 +335,8 @@ class Entrant:
     seen: Seen
     ahead: CarAhead
     standing: RaceStatus
+    pit: PitState
+    caution: UnderCaution
 
 
 class Rules:
@@ -351,6 +355,7 @@ class Rules:
     sector_ends_m: tuple[float, float]
     has_dirty_air: bool
     weather: Weather
+    safety_car: SafetyCar
 
 
 class LaneStation:
@@ -390,6 +395,7 @@ class World(NamedTuple):
     lanes: Lanes
     solids: Solids
     cones: Records[Cone]
+    pits: Pits
 
 
 def empty_world() -> World:
@@ -407,4 +413,5 @@ def empty_world() -> World:
         lanes=no_lanes(),
         solids=Solids(zeros(Solid, 0), none, none),
         cones=zeros(Cone, 0),
+        pits=no_pits(),
     )

@@ -2,7 +2,7 @@
 
 from rig.base.jit import clamp, inline, subroutine
 from rig.base.records import Floats, Records
-from rig.world.state import Entrant, Rules
+from rig.world.state import Driver, Entrant, Rules
 from rig.world.timing import is_cut_short
 from track.path import is_loop, length_m, station_at
 from track.stations import RoadStation
@@ -12,6 +12,12 @@ PENALTY_S = 5.0
 WARNINGS = 3  # for leaving the track; each further time costs a penalty
 _MOVING_MPS, _RACING_MPS = 0.5, 8.0
 _PUSHED_TICKS, _ONE_EXCURSION_TICKS = 2000, 2000
+
+
+@inline
+def follows_inputs(car: Entrant) -> bool:
+    """Says whether the inputs drive a car. Once it has finished, the autopilot brings it home."""
+    return car.driver == Driver.INPUTS.value and car.timing.finish_s == 0 and not car.is_handed_over
 
 
 @inline

@@ -17,6 +17,7 @@ from track.importing.draping import drape
 from track.importing.easing import LEAST_ROOM_M, eased, room_beside_m
 from track.importing.laps import ending_at, one_lap, starting_at, starting_from
 from track.importing.logged import read_log_or_table
+from track.importing.pits import pit_lane_keys
 from track.importing.scale import query_scale, refuse_degrees
 from track.importing.smoothing import (
     heights_without_leaps_m,
@@ -122,6 +123,9 @@ def import_survey(survey: Survey, path: Path, choices: Choices) -> Imported:
         data["altitude_m"] = altitude_m
     if drs_open is not None and len(drs_open):
         data["drs_zones"] = _zones(lap, ends, drs_open)
+    if survey.pit_lines:
+        data["pit_lane"] = pit_lane_keys(lap, survey.pit_lines) if ends.is_loop else None
+        notice(f"{path}: {'gave its' if data['pit_lane'] else 'left out the'} pit lane.")
     data["centre_line_m"] = np.nan_to_num(lap).round(4).tolist()
     raw = [cone[1:] for cone in survey.cones] or survey.points[:, :2]
     return Imported(check_document(data, TrackSpec, path), np.array(raw))
@@ -144,6 +148,7 @@ def _scale(survey: Survey, scale: float) -> None:
     survey.points[:, :BANKING_RAD] *= scale
     survey.start = None if survey.start is None else survey.start * scale
     survey.cones = [(colour, x * scale, y * scale) for colour, x, y in survey.cones]
+    survey.pit_lines = [line * scale for line in survey.pit_lines]
 
 
 def _lap_of(survey: Survey, ends: Ends, path: Path) -> Floats:

@@ -25,6 +25,7 @@ class Survey:
     is_driven: bool = False  # its points are a car's path, as a logger saw it
     is_map_matched: bool = False  # a car's positions, each moved on to a fixed line of the circuit
     cones: list[tuple[str, float, float]] = field(default_factory=list)
+    pit_lines: list[Floats] = field(default_factory=list)  # x and y
 
     def gives(self, column: int) -> bool:
         return not np.isnan(self.points[:, column]).all()

@@ -9,7 +9,7 @@ import numpy as np
 from rig.base.errors import InputError, notice, suggest
 from rig.base.records import Floats
 from rig.base.words import plural
-from rig.geometry.globe import project
+from rig.geometry.globe import are_fixes, project
 from rig.geometry.laps import along_m
 from track.centre_line import MOST_GAP_SHARE
 from track.ends import Ends
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 def choose_circuit(ways: list[Way], wanted: str | None, path: Path, ends: Ends) -> Survey:
     ways = [way._replace(parts=[part for part in way.parts if len(part)]) for way in ways]
     starts = [way.parts[0][0, :2] for way in ways if _is_start(way)]
-    ways = _of_the_circuit([way for way in ways if way.parts and not _is_start(way)], path)
+    ways, pits = _of_the_circuit([way for way in ways if way.parts and not _is_start(way)], path)
     layouts = [Layout(way.names, np.vstack(way.parts)) for way in ways]
     located = [one for one in map(_without_lost_points, ways) if one.parts]
     if _is_in_pieces(located) and (joined := _joined(located, path, ends)):
@@ -52,6 +52,10 @@ def choose_circuit(ways: list[Way], wanted: str | None, path: Path, ends: Ends) 
     start = next((at for at in starts if np.abs(points[:, :2] - at).sum(axis=1).min() < 0.01), None)
     survey = from_globe(layout.names[0], points, path, start)
     survey.is_driven = all(way.is_driven for way in ways)
+    lap = layout.places[are_fixes(layout.places[:, :2]), :2]
+    for part in (part for way in pits for part in _without_lost_points(way).parts):
+        # Each is projected apart, so that it has no say in the lap's own scale.
+        survey.pit_lines.append(project(np.vstack([lap, part[:, :2]]))[len(lap) :])
     return survey
 
 
@@ -68,7 +72,9 @@ def _is_start(way: Way) -> bool:
     return str(way.tags.get("role")).startswith("start") and _count_points([way]) == 1
 
 
-def _of_the_circuit(ways: list[Way], path: Path) -> list[Way]:
+def _of_the_circuit(ways: list[Way], path: Path) -> tuple[list[Way], list[Way]]:
+    """Returns the ways of the track, and those of its pit lane."""
+
     def is_pit_lane(way: Way) -> bool:
         keys = ("role", "raceway", "service", "name", "name:en")
         return any(_PIT_LANE.search(str(way.tags.get(key, ""))) for key in keys)
@@ -81,9 +87,7 @@ def _of_the_circuit(ways: list[Way], path: Path) -> list[Way]:
     kept = [way for way in raceways if not is_pit_lane(way)] or raceways
     if len(raceways) < len(ways):
         notice(f"{path}: left out {plural(len(ways) - len(raceways), 'line')} of no raceway.")
-    if len(kept) < len(raceways):
-        notice(f"{path}: left out the pit lane.")
-    return kept
+    return kept, [way for way in raceways if is_pit_lane(way) and len(kept) < len(raceways)]
 
 
 def _is_in_pieces(ways: list[Way]) -> bool:
