@@ -1,7 +1,6 @@
 """What to drive, where and against whom."""
 
 import functools
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -151,9 +150,6 @@ class Scenario:
 
     def check(self) -> None:
         """Refuses a bad plan or weather, and a circuit too small for the car or the grid."""
-        for name in ("wear", "rain", "wind_mps", "wind_from_deg", "gusts"):
-            if math.isnan(getattr(self, name)):
-                raise InputError(f"--{name.replace('_', '-')}", "is not a number", "Give one.")
         self.line, self.showers  # noqa: B018
         if self.plan is not None:
             check_plan(self.stints, self.car, self.circuit, self.laps)
