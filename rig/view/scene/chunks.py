@@ -4,7 +4,7 @@ import numpy as np
 
 from rig.base.records import Floats
 from rig.view.scene.cameras import View
-from rig.view.scene.gl import Mesh
+from rig.view.scene.gl import IndexedMesh
 from rig.view.scene.triangles import WIDTHS, Triangles
 
 _CELL_M, _FAR_CELL_M, _FAR_SIGHT_M = 70.0, 280.0, 1500.0
@@ -23,7 +23,7 @@ class Chunks:
         order = np.argsort(keys, kind="stable")
         firsts = np.unique(keys[order], return_index=True)[1]
         triangles = triangles[order]
-        self._mesh = Mesh(triangles, WIDTHS)
+        self._mesh = IndexedMesh(triangles, WIDTHS)
         self._firsts = (3 * firsts).astype(np.int32)
         self._counts = np.diff(self._firsts, append=3 * len(triangles)).astype(np.int32)
         points = triangles[..., :3].reshape(-1, 3)

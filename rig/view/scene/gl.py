@@ -66,7 +66,7 @@ class Buffer:
         GL.glDeleteBuffers(1, [self.name])
 
 
-class Mesh:
+class _Vertices:
     """Triangles, from rows of float32. `widths` cuts a row into the shader's attributes."""
 
     def __init__(self, vertices: NDArray[Any], widths: tuple[int, ...]) -> None:
@@ -76,33 +76,53 @@ class Mesh:
         self.vertices = Buffer(vertices)
         _describe(widths, first=0, divisor=0)
 
-    def draw(self, count: int | None = None) -> None:
-        GL.glBindVertexArray(self._array)
-        GL.glDrawArrays(GL.GL_TRIANGLES, 0, self.count if count is None else count)
-
-    def draw_ranges(self, firsts: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
-        if len(firsts):
-            GL.glBindVertexArray(self._array)
-            GL.glMultiDrawArrays(GL.GL_TRIANGLES, firsts, counts, len(firsts))
-
     def delete(self) -> None:
         self.vertices.delete()
         GL.glDeleteVertexArrays(1, [self._array])
 
 
-class InstancedMesh(Mesh):
-    """A mesh that is drawn in many places. A vertex that triangles share is shaded only once."""
+class Mesh(_Vertices):
+    def draw(self, count: int | None = None) -> None:
+        GL.glBindVertexArray(self._array)
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, self.count if count is None else count)
+
+
+class IndexedMesh(_Vertices):
+    """A mesh in which a vertex that triangles share is stored, and shaded, only once."""
+
+    def __init__(self, vertices: NDArray[Any], widths: tuple[int, ...]) -> None:
+        rows = np.ascontiguousarray(vertices, np.float32).reshape(-1, sum(widths))
+        # Sorting by a hash of each row takes a tenth of the time of sorting the rows.
+        weights = np.random.default_rng(0).integers(2**62, size=rows.shape[1], dtype=np.uint64)
+        hashes = np.einsum("ij,j->i", rows.view(np.uint32), weights)
+        _, firsts, shared = np.unique(hashes, True, True)
+        # They stay in the order of their first use, which suits the card's cache.
+        is_first = np.zeros(len(rows), bool)
+        is_first[firsts] = True
+        super().__init__(rows[is_first], widths)
+        self.count = len(shared)
+        indices = (is_first.cumsum(dtype=np.uint32) - 1)[firsts][shared]
+        self._indices = Buffer(indices, GL.GL_ELEMENT_ARRAY_BUFFER)
+
+    def draw_ranges(self, firsts: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
+        if len(firsts):
+            GL.glBindVertexArray(self._array)
+            offsets = 4 * firsts.astype(np.uintp)
+            starts = offsets.ctypes.data_as(ctypes.POINTER(ctypes.c_void_p))
+            GL.glMultiDrawElements(GL.GL_TRIANGLES, counts, GL.GL_UNSIGNED_INT, starts, len(counts))
+
+    def delete(self) -> None:
+        self._indices.delete()
+        super().delete()
+
+
+class InstancedMesh(IndexedMesh):
+    """A mesh that is drawn in many places."""
 
     def __init__(
         self, vertices: NDArray[Any], widths: tuple[int, ...], instance_widths: tuple[int, ...]
     ) -> None:
-        rows = np.ascontiguousarray(vertices.round(4) + 0.0, np.float32)
-        # Sorting by a hash of each row takes a tenth of the time of sorting the rows.
-        weights = np.random.default_rng(0).integers(2**62, size=rows.shape[1], dtype=np.uint64)
-        _, firsts, shared = np.unique(rows.view(np.uint32) @ weights, True, True)
-        super().__init__(rows[firsts], widths)
-        self.count = len(shared)
-        self._indices = Buffer(shared.astype(np.uint32), GL.GL_ELEMENT_ARRAY_BUFFER)
+        super().__init__(vertices.round(4) + 0.0, widths)
         self._instances = Buffer(np.zeros(sum(instance_widths), np.float32))
         _describe(instance_widths, first=len(widths), divisor=1)
 
@@ -115,7 +135,6 @@ class InstancedMesh(Mesh):
             )
 
     def delete(self) -> None:
-        self._indices.delete()
         self._instances.delete()
         super().delete()
 

@@ -24,7 +24,7 @@ class Sky:
     def __init__(self, fine: bool) -> None:
         dome = rings([0, 1, 1, 0], [-1, -0.05, 0.5, 1], 8)[0 if fine else 8 :]
         self._dome = gl.Mesh(quads(dome, 0, "plain", (1, 1, 1), -dome.mean(axis=1)), WIDTHS)
-        self.textures = [gl.Sampler("noise", repeats=True, mipmaps=True)]
+        self.textures = [gl.Sampler("noise", repeats=True, mipmaps=fine)]
         # For clouds, mist, puddles and patches
         fields = [_noise((256, 256), *one) for one in ((5, 2.3), (8, 1.7), (5, 1.7), (2, 1.2))]
         self.textures[0].fill(GL.GL_RGBA16F if fine else GL.GL_RGBA8, 0.5 + np.dstack(fields) / 8)
