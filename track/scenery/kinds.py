@@ -1,6 +1,7 @@
-"""Every kind of scenery, as a few simple parts. The view draws the parts, and cars hit them.
+"""Every kind of scenery, as the few simple parts that cars hit.
 
-To add a kind, write one function here. Its x runs along the road, and its y away from it.
+To add a kind, write one function here. Its x runs along the road, and its y away from it. The view
+draws these parts, in their colours and textures, unless it has a look of its own for the kind.
 """
 
 from collections.abc import Callable
@@ -21,9 +22,9 @@ class Material(IntEnum):
 
 
 class Part(NamedTuple):
-    shape: str  # box, wedge (rising along y), post, cone, ball or fronds
+    shape: str  # box, wedge (rising along y), post, cone or ball
     size_m: Size
-    colour: Colour
+    colour: Colour = (1.0, 1.0, 1.0)
     x_m: float = 0.0
     y_m: float = 0.0
     bottom_m: float = 0.0
@@ -42,9 +43,8 @@ class Kind(NamedTuple):
 
 
 KINDS: dict[str, Kind] = {}
-
-_WHITE, _GREY, _DARK = (1.0, 1.0, 1.0), (0.72, 0.72, 0.70), (0.16, 0.17, 0.20)
-_BARK, _RED = (0.33, 0.24, 0.17), (0.78, 0.12, 0.10)
+# A grandstand's front wall and its rake, as shares of its height, and where its columns stand
+STAND_BASE, STAND_RAKE, STAND_COLUMNS = 0.14, 0.6, (-0.49, -0.17, 0.17, 0.49)
 
 
 def _kind(size_m: Size, material: Material, spans_road: bool = False) -> Callable[[Builder], None]:
@@ -56,75 +56,64 @@ def _kind(size_m: Size, material: Material, spans_road: bool = False) -> Callabl
 
 @_kind((9, 9, 12), Material.WOOD)
 def tree(length: float, width: float, height: float) -> list[Part]:
-    crown, leaves = (length, width, height * 0.78), (0.33, 0.50, 0.20)
     return [
-        Part("post", (0.7, 0.7, height * 0.35), _BARK),
-        Part("ball", crown, leaves, bottom_m=height * 0.22, texture="leaves"),
+        Part("post", (0.7, 0.7, height * 0.35)),
+        Part("ball", (length, width, height * 0.78), bottom_m=height * 0.22),
     ]
 
 
 @_kind((7, 7, 16), Material.WOOD)
 def pine(length: float, width: float, height: float) -> list[Part]:
-    low, high = (length, width, height * 0.6), (length * 0.7, width * 0.7, height * 0.55)
     return [
-        Part("post", (0.6, 0.6, height * 0.2), _BARK),
-        Part("cone", low, (0.17, 0.36, 0.20), bottom_m=height * 0.16, texture="leaves"),
-        Part("cone", high, (0.20, 0.41, 0.22), bottom_m=height * 0.45, texture="leaves"),
+        Part("post", (0.6, 0.6, height * 0.2)),
+        Part("cone", (length, width, height * 0.6), bottom_m=height * 0.16),
+        Part("cone", (length * 0.7, width * 0.7, height * 0.55), bottom_m=height * 0.45),
     ]
 
 
 @_kind((6, 6, 10), Material.WOOD)
 def palm(length: float, width: float, height: float) -> list[Part]:
-    fronds, green = (length, width, height * 0.2), (0.3, 0.5, 0.18)
     return [
-        Part("post", (0.5, 0.5, height * 0.85), (0.5, 0.4, 0.28)),
-        Part("fronds", fronds, green, bottom_m=height * 0.72, texture="leaves"),
+        Part("post", (0.5, 0.5, height * 0.85)),
+        Part("ball", (length, width, height * 0.2), bottom_m=height * 0.72),
     ]
 
 
 @_kind((5, 4, 2.4), Material.CONCRETE)
 def rock(length: float, width: float, height: float) -> list[Part]:
-    return [
-        Part(
-            "ball",
-            (length, width, height),
-            (0.8, 0.66, 0.52),
-            bottom_m=-0.4 * height,
-            texture="gravel",
-        )
-    ]
+    size_m, sandstone = (length, width, height), (1.0, 0.93, 0.85)
+    return [Part("ball", size_m, sandstone, bottom_m=-0.4 * height, texture="gravel")]
 
 
 @_kind((24, 16, 19), Material.CONCRETE)
 def house(length: float, width: float, height: float) -> list[Part]:
-    cornice, tiles = (length + 0.8, width + 0.8, 0.7), (0.62, 0.33, 0.24)
     return [
-        Part("box", (length, width, 4), _WHITE, texture="shops"),
-        Part("box", (length, width, height - 4), _WHITE, bottom_m=4, texture="flats"),
-        Part("box", cornice, tiles, bottom_m=height),
+        Part("box", (length, width, 4)),
+        Part("box", (length, width, height - 4), bottom_m=4),
+        Part("box", (length + 0.8, width + 0.8, 0.7), bottom_m=height),
     ]
 
 
 @_kind((8, 0.4, 1.0), Material.METAL)
 def barrier(length: float, width: float, height: float) -> list[Part]:
-    return [Part("box", (length, width, height), _WHITE, texture="armco")]
+    return [Part("box", (length, width, height))]
 
 
 @_kind((8, 0.5, 1.15), Material.CONCRETE)
 def wall(length: float, width: float, height: float) -> list[Part]:
-    return [Part("box", (length, width, height), _WHITE, texture="hoarding")]
+    return [Part("box", (length, width, height))]
 
 
 @_kind((70, 16, 14), Material.CONCRETE)
 def grandstand(length: float, width: float, height: float) -> list[Part]:
-    back_m, base_m = width / 2 - 0.25, height * 0.14
-    posts = (-0.49, -0.17, 0.17, 0.49)
+    back_m, base_m = width / 2 - 0.25, height * STAND_BASE
+    post = Part("post", (0.35, 0.35, height), y_m=-width * 0.42)
     return [
-        Part("box", (length, width, base_m), _GREY),
-        Part("wedge", (length, width, height * 0.6), _WHITE, bottom_m=base_m, texture="crowd"),
-        Part("box", (length, 0.5, height), (0.45, 0.48, 0.54), y_m=back_m),
-        Part("box", (length + 2, width, 0.7), (0.92, 0.92, 0.94), bottom_m=height),
-        *(Part("post", (0.35, 0.35, height), _RED, at * length, -width * 0.42) for at in posts),
+        Part("box", (length, width, base_m)),
+        Part("wedge", (length, width, height * STAND_RAKE), bottom_m=base_m),
+        Part("box", (length, 0.5, height), y_m=back_m),
+        Part("box", (length + 2, width, 0.7), bottom_m=height),
+        *(post._replace(x_m=at * length) for at in STAND_COLUMNS),
     ]
 
 
@@ -132,23 +121,22 @@ def grandstand(length: float, width: float, height: float) -> list[Part]:
 def pits(length: float, width: float, height: float) -> list[Part]:
     floor_m = height / 2
     return [
-        Part("box", (length, width, floor_m), _WHITE, texture="garages"),
-        Part("box", (length, width - 2, floor_m), _WHITE, bottom_m=floor_m, texture="windows"),
-        Part("box", (length + 2, width + 2, 0.5), _RED, bottom_m=height),
+        Part("box", (length, width, floor_m)),
+        Part("box", (length, width - 2, floor_m), bottom_m=floor_m),
+        Part("box", (length + 2, width + 2, 0.5), bottom_m=height),
     ]
 
 
 @_kind((19, 16, 4.5), Material.CONCRETE)
 def garage(length: float, width: float, height: float) -> list[Part]:
-    return [Part("box", (length, width, height), _WHITE, texture="garages")]
+    return [Part("box", (length, width, height), texture="garages")]
 
 
 @_kind((40, 40, 150), Material.CONCRETE)
 def skyscraper(length: float, width: float, height: float) -> list[Part]:
-    top = (length * 0.65, width * 0.65, height * 0.14)
     return [
-        Part("box", (length, width, height * 0.86), (0.8, 0.86, 0.95), texture="windows"),
-        Part("box", top, (0.66, 0.72, 0.82), bottom_m=height * 0.86, texture="windows"),
+        Part("box", (length, width, height * 0.86)),
+        Part("box", (length * 0.65, width * 0.65, height * 0.14), bottom_m=height * 0.86),
     ]
 
 
@@ -156,8 +144,8 @@ def skyscraper(length: float, width: float, height: float) -> list[Part]:
 def bridge(length: float, width: float, height: float) -> list[Part]:
     deck_m = height * 0.3
     return [
-        *(Part("box", (length, 2, height), _GREY, y_m=side * (width / 2 - 1)) for side in (1, -1)),
-        Part("box", (length, width - 4, deck_m), _WHITE, 0, 0, height - deck_m, "banner"),
+        *(Part("box", (length, 2, height), y_m=side * (width / 2 - 1)) for side in (1, -1)),
+        Part("box", (length, width - 4, deck_m), bottom_m=height - deck_m),
     ]
 
 
@@ -165,9 +153,9 @@ def bridge(length: float, width: float, height: float) -> list[Part]:
 def gantry(length: float, width: float, height: float) -> list[Part]:
     legs_m = width / 2 - 0.4
     return [
-        *(Part("box", (length, 0.8, height), _DARK, y_m=side * legs_m) for side in (1, -1)),
-        Part("box", (length, width - 1.6, 1.5), _WHITE, bottom_m=height - 1.5, texture="chequer"),
-        Part("box", (length, 6.4, 1.4), (0.05, 0.05, 0.06), bottom_m=height - 2.9),
+        *(Part("box", (length, 0.8, height), y_m=side * legs_m) for side in (1, -1)),
+        Part("box", (length, width - 1.6, 1.5), bottom_m=height - 1.5),
+        Part("box", (length, 6.4, 1.4), bottom_m=height - 2.9),
     ]
 
 
@@ -175,8 +163,8 @@ def _braking_board(metres: int) -> None:
     def board(length: float, width: float, height: float) -> list[Part]:
         face = (length, width, height * 0.5)
         return [
-            Part("post", (0.15, 0.15, height * 0.5), _DARK),
-            Part("box", face, _WHITE, bottom_m=height * 0.5, texture=f"board_{metres}"),
+            Part("post", (0.15, 0.15, height * 0.5), (0.16, 0.17, 0.2)),
+            Part("box", face, bottom_m=height * 0.5, texture=f"board_{metres}"),
         ]
 
     KINDS[f"board_{metres}"] = Kind(board, (0.1, 2.2, 3.0), Material.WOOD, False)

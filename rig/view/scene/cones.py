@@ -8,14 +8,17 @@ import numpy as np
 from rig.base.records import Floats
 from rig.view.cone_falls import Fall
 from rig.view.scene import car_parts as parts
-from rig.view.scene.gl import InstancedMesh
+from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
+from rig.view.scene.gl import InstancedMesh, Mesh
+from rig.view.scene.road_marks import MARK_HEIGHT_M
+from rig.view.scene.textures import LAYERS
 from rig.world.channels import Row
 from track.circuit import Circuit
 from track.path import beside
 from track.scenery.cones import cones_among
 from track.scenery.objects import parts_of
 
-_SEEN_WITHIN_M = 350.0
+_SEEN_WITHIN_M, _SHADOWED_WITHIN_M = 350.0, 60.0
 _TOPPLE_S, _SLIDE_S, _SHARE_OF_SPEED, _MOST_MPS = 0.35, 0.4, 0.5, 12.0
 _BY_THE_DRIVER_M, _RIVALS_MPS = 5.0, 12.0
 
@@ -43,6 +46,7 @@ class Cones:
         self._standing[:, 12:15] = np.where(cones.colour[:, 1:2] > 0.7, 0.05, 0.95)  # its stripe
         self._throws: dict[tuple[int, Fall], tuple[complex, float]] = {}
         self._shown: list[Floats] = []
+        self._shadows, self._shadowed = Mesh(np.zeros(0), SPRITE_WIDTHS), np.zeros((0, 3))
 
     def update(self, falls: Mapping[int, Fall], row: Row) -> None:
         """Poses the cones near the car. `falls` are by the cones' numbers."""
@@ -53,6 +57,8 @@ class Cones:
             if fall.time_s <= row.time_s and number <= len(instances):
                 self._topple(instances[number - 1], number, fall, row.time_s - fall.time_s)
         apart_m = np.abs(instances[:, :2] - ((row.x_m, row.y_m) - self._origin)).max(axis=1)
+        self._shadowed = instances[apart_m < _SHADOWED_WITHIN_M, :3]
+        self._shadowed[:, 2] = self._standing[apart_m < _SHADOWED_WITHIN_M, 2]
         is_near = apart_m < _SEEN_WITHIN_M
         self._shown = [instances[is_near & (self._kinds == n)] for n in range(len(self._meshes))]
 
@@ -60,8 +66,19 @@ class Cones:
         for mesh, instances in zip(self._meshes, self._shown):
             mesh.draw_instances(instances)
 
+    def draw_shadows(self, sun: Floats) -> None:
+        """Draws a soft patch on the far side of each cone, where there is no map of shadows."""
+        if not len(self._shadowed):
+            return
+        away = -complex(*sun[:2]) / max(sun[2], 0.4) * self._sizes_m[:, 2].mean() / 2
+        sprites = np.zeros((len(self._shadowed), sum(SPRITE_WIDTHS)))
+        sprites[:, :3] = self._shadowed + (away.real, away.imag, 2 * MARK_HEIGHT_M)
+        sprites[:, 3:11] = abs(away) + 0.18, 0.17, np.angle(away), LAYERS["disc"], 0, 0, 0.02, 0.5
+        self._shadows.vertices.replace(sprite_vertices(sprites))
+        self._shadows.draw(6 * len(sprites))
+
     def delete(self) -> None:
-        for mesh in self._meshes:
+        for mesh in (*self._meshes, self._shadows):
             mesh.delete()
 
     def _topple(self, instance: Floats, number: int, fall: Fall, age_s: float) -> None:

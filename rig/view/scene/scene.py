@@ -25,7 +25,7 @@ from rig.view.scene.film import Film
 from rig.view.scene.guide_line import guide_triangles
 from rig.view.scene.liveries import LIVERIES
 from rig.view.scene.outdoors import Outdoors
-from rig.view.scene.place.place import Place
+from rig.view.scene.place.venue import Venue
 from rig.view.scene.rainfall import Rainfall, wet_at
 from rig.view.scene.shadows import Shadows
 from rig.view.scene.textures import LAYERS
@@ -57,7 +57,7 @@ class Scene:
         self._guide: Chunks | None = None
         self._films: dict[tuple[int, int], Film] = {}
 
-        self._place = Place(scenario, origin, self._outdoors, fine)
+        self._venue = Venue(scenario, origin, self._outdoors, fine)
         self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
         kinds = np.array(scenario.spec_numbers)
         # Where all are alike, one scene serves any number of rivals.
@@ -85,7 +85,7 @@ class Scene:
     ) -> Camera:
         """Moves everything to the frame's moment, and returns the camera. It draws nothing."""
         row, kind = frame.row, self.scenario.spec_numbers[frame.followed]
-        self._place.update(frame.cars)
+        self._venue.update(frame.cars)
         self._effects.update(frame.cars, row.time_s)
         self._debris.update(frame.cars, row.time_s)
         speed = math.hypot(row.vx_mps, row.vy_mps) * display.per_mps
@@ -139,7 +139,7 @@ class Scene:
                 self._draw_air(view)
 
     def delete(self) -> None:
-        owners: list[Any] = [self._place, self._lamps, self._guide]
+        owners: list[Any] = [self._venue, self._lamps, self._guide]
         owners += [*self._cars, self._effects, self._rainfall, self._debris, self.cones]
         owners += [self._shadows, self._outdoors, self.mirror, *self._films.values()]
         for owner in filter(None, owners):
@@ -147,9 +147,9 @@ class Scene:
 
     def _cast_scenery_shadows(self, view: View) -> None:
         self._outdoors.use("ground_depth")
-        self._place.draw_solids(view)
+        self._venue.draw_solids(view)
         self._outdoors.use("cut_out_depth")
-        self._place.cut_outs.draw(view)
+        self._venue.cut_outs.draw(view)
 
     def _cast_cars_shadows(self, view: View) -> None:
         self._outdoors.use("car_depth")
@@ -158,7 +158,7 @@ class Scene:
         self._debris.draw()
         self.cones.draw()
         self._outdoors.use("ground_depth")
-        self._place.draw_crews()
+        self._venue.draw_crews()
 
     def _draw_view(self, view: View, shown: Shown | None, film_samples: int = 0) -> None:
         """Draws from near to far, so that little is drawn over. `shown` is None in the mirror."""
@@ -170,13 +170,13 @@ class Scene:
         self.cones.draw()
         GL.glEnable(GL.GL_CULL_FACE)
         self._outdoors.use("ground")
-        self._place.draw_crews()
-        self._place.draw_solids(view)
-        self._place.draw_lawn(view)
+        self._venue.draw_crews()
+        self._venue.draw_solids(view)
+        self._venue.draw_lawn(view)
         GL.glDisable(GL.GL_CULL_FACE)
         self._outdoors.use("cut_out")
         GL.glEnable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
-        self._place.cut_outs.draw(view)
+        self._venue.cut_outs.draw(view)
         GL.glDisable(GL.GL_SAMPLE_ALPHA_TO_COVERAGE)
         self._outdoors.draw_sky()
         if shown is not None:
@@ -189,12 +189,14 @@ class Scene:
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # marks are flat, and the ground under them is not
         GL.glPolygonOffset(-2, -2)
         self._outdoors.use("ground")
-        self._place.marks.draw(view)
+        self._venue.marks.draw(view)
         self._outdoors.use("sprite")
         self._effects.marks.draw()
         GL.glColorMaski(1, True, True, True, True)
         for cars in self._cars:
             cars.draw_shadows()
+        if not self.fine:
+            self.cones.draw_shadows(self._outdoors.light.sun)
         if self._guide:
             self._outdoors.use("guide")
             self._guide.draw(view)

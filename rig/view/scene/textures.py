@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -98,9 +99,12 @@ def paint_all(fine: bool) -> NDArray[np.uint8]:
     path = folders.cache() / "textures" / f"{version}-{'high' if fine else 'low'}.npy"
     with contextlib.suppress(OSError, ValueError, EOFError):
         return np.load(path, "r")
-    layers = np.array([_painted(texture, 1 if fine else 2) for texture in TEXTURES.values()])
-    with contextlib.suppress(InputError), atomic_path(path, updates=True) as draft:
-        np.save(draft, layers)
+    with ThreadPoolExecutor(4) as painters:
+        layers = np.array([*painters.map(partial(_painted, shrink=2 - fine), TEXTURES.values())])
+    with contextlib.suppress(OSError, InputError):
+        path.unlink(missing_ok=True)  # or a damaged one would be kept aside
+        with atomic_path(path, updates=True) as draft:
+            np.save(draft, layers)
     return layers
 
 

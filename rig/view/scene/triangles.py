@@ -14,7 +14,6 @@ Triangles = NDArray[np.float32]
 WIDTHS = (3, 3, 4, 4)
 COLOUR, NORMAL = slice(6, 9), slice(10, 13)
 UP = (0.0, 0.0, 1.0)
-SUN = np.array([0.35, -0.62, 0.70]) / np.linalg.norm([0.35, -0.62, 0.70])
 NONE: Triangles = np.zeros((0, 3, sum(WIDTHS)), np.float32)
 
 

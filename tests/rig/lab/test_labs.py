@@ -138,3 +138,15 @@ def test_the_sky_is_drawn_offscreen(start):
     start("lab", "skydive", *view, "--seconds", 0.2, "--screenshot", "sky.png").finish()
     red, green, blue = np.array(Image.open("sky.png"), float)[50:80, 35:60].mean(axis=(0, 1))
     assert green > max(red, blue)
+
+
+def test_a_landing_is_scored_by_its_distance_from_the_target_and_its_softness(rig):
+    steered = rig("lab", "skydive", "--headless", "--json").json
+    assert steered["miss_m"] < 40
+    assert steered["score"] == round(100 * 0.5 ** (steered["miss_m"] / 50))
+    spec = load_jump()
+    jump, scores = Jump(spec, spec.divers[0]), []
+    jump.place_m = np.array([30.0, -40.0, 0])
+    for jump.landing_mps in (3, 8, 20):
+        scores.append(jump.score)
+    assert scores == [50, 25, 0]

@@ -35,7 +35,8 @@ def look(placed: Placed, fine: bool) -> list[Part]:
     return KINDS[placed.kind].parts(*placed.size_m)
 
 
-def _house(placed: Placed, fine: bool) -> list[Part]:
+def house(placed: Placed, fine: bool, is_by_road: bool = True) -> list[Part]:
+    """Returns a block of flats. Only one by the road has balconies and awnings that stand out."""
     (length, width, height), draw = placed.size_m, dice(placed)
     style = draw.choice(("shuttered",) * 3 + ("balconied",) * 3 + ("bricked",))
     paint: Colour = WHITE if style == "bricked" else draw.choice(_STUCCO)
@@ -56,7 +57,7 @@ def _house(placed: Placed, fine: bool) -> list[Part]:
         parts.append(
             Part("block", (1.4, 0.7, 4), paint, draw.uniform(-0.3, 0.3) * length, 2, height)
         )
-    if placed.overpass_m < -1:  # it is one of those behind, of which only the outline is seen
+    if not is_by_road:
         return parts
     parts.append(Part("box", (length + 0.3, width + 0.3, 0.3), PALE, bottom_m=shop_m - 0.15))
     for floor_m in np.arange(shop_m + BAY_M, height - 1, BAY_M).tolist():
@@ -153,7 +154,7 @@ def _gantry(placed: Placed, fine: bool) -> list[Part]:
 
 
 _LOOKS = {
-    "house": _house,
+    "house": house,
     "skyscraper": _skyscraper,
     "pits": _pits,
     "bridge": _bridge,

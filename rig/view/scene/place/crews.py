@@ -23,27 +23,35 @@ class Crews:
     def __init__(self, site: Site, lane: PitLane) -> None:
         self._lane, self._fine, self._at = lane, site.fine, site.road[lane.stations]
         self._search = search_tree(beside(self._at))
-        self._near_m, self._far_m = (
-            lane.sign * side(self._at) for side in (lane.near_m, lane.far_m)
-        )
+        self._places = beside(self._at) @ [1, 1j]
+        self._headings = self._at["cos_heading"] + 1j * self._at["sin_heading"]
+        self._near_m = lane.sign * lane.near_m(self._at)
+        self._reach_m = np.abs(lane.far_m(self._at)).max() + 1
         self._boxes = [foot_of(site, box.station, box.left_m) for box in lane.boxes]
         self._box_at = [(box.station - lane.stations[0]) % len(site.road) for box in lane.boxes]
         self._meshes: dict[tuple[int, int], Mesh] = {}  # by car and swing, built when first needed
         self._out: list[tuple[Mesh, complex]] = []
 
     def update(self, cars: Records[CarSample]) -> None:
-        self._out, places = [], np.column_stack([cars["x_m"], cars["y_m"]])[: len(self._boxes)]
-        apart_m, nearest = self._search.query(places, distance_upper_bound=self._far_m.max() + 1)
-        for car in np.flatnonzero(np.isfinite(apart_m)).tolist():
-            at, index = self._at[nearest[car]], nearest[car]
-            offset = complex(*places[car]) - complex(at.x_m, at.y_m)
-            offset /= complex(at.cos_heading, at.sin_heading)
-            share = np.interp(index + offset.real - self._box_at[car], _PAST_BOX_M, _IN_GARAGE)
-            if share < 1 and self._lane.sign * offset.imag > self._near_m[index]:
-                back_m = float(share) * _WALK_M
-                swing = (-1) ** int(back_m / _STRIDE_M) if share else 0
-                shift = back_m * self._lane.sign * 1j * np.exp(1j * self._boxes[car][1])
-                self._out.append((self._mesh(car, swing), shift))
+        self._out = []
+        for car, back_m in self.walks_m(cars).items():
+            swing = (-1) ** int(back_m / _STRIDE_M) if back_m else 0
+            shift = back_m * self._lane.sign * 1j * np.exp(1j * self._boxes[car][1])
+            self._out.append((self._mesh(car, swing), shift))
+
+    def walks_m(self, cars: Records[CarSample]) -> dict[int, float]:
+        """Returns how far from its box each crew is, by the number of its car, if it is out."""
+        places, walks_m = np.column_stack([cars["x_m"], cars["y_m"]])[: len(self._boxes)], {}
+        apart_m, nearest = self._search.query(places, distance_upper_bound=self._reach_m)
+        near = np.flatnonzero(np.isfinite(apart_m))
+        indices = nearest[near]
+        offsets = (places[near] @ [1, 1j] - self._places[indices]) / self._headings[indices]
+        is_in_lane = self._lane.sign * offsets.imag > self._near_m[indices]
+        for car, along_m in zip(near[is_in_lane].tolist(), (indices + offsets.real)[is_in_lane]):
+            share = float(np.interp(along_m - self._box_at[car], _PAST_BOX_M, _IN_GARAGE))
+            if share < 1:
+                walks_m[car] = share * _WALK_M
+        return walks_m
 
     def draw(self, outdoors: Outdoors) -> None:
         for mesh, shift in self._out:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rig.base.records import Floats, Records
 from rig.view.scene.scenery_mesh import scenery_triangles
+from rig.view.scene.textures import TEXTURES
 from rig.view.scene.triangles import NONE, Triangles
 from track.circuit import Circuit
 from track.corners import find_corners
@@ -20,6 +21,7 @@ from track.stations import RoadStation
 CLOSE_M, NEAR_M, MIDDLE_M, FAR_M, ALWAYS_M = 130, 330, 700, 1500, 20_000
 _CELL_M, _BUILT_FROM_M, _SLENDER_M = 4.0, 12.0, 0.3
 SLACK = 0.05  # in the search for the nearest part of the road
+_HAS_HOLES = np.array([texture.finish.has_holes for texture in TEXTURES.values()])
 _SQUARE = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 
 
@@ -32,7 +34,9 @@ class Site:
         self.is_dressed = circuit.spec.scenery.automatic
         self.corners = find_corners(self.road, smoothing_m=6, least_turn_rad=0.3)
         self.rng = np.random.default_rng(circuit.spec.scenery.seed)
-        self.solid, self.marks = [(NONE, np.zeros(0))], [NONE]
+        # Triangles, with how far off each is drawn; and those that are blended over them
+        self.solid, self.cut_outs = ([(NONE, np.zeros(0))] for _ in range(2))
+        self.marks = [NONE]
         self._waves = np.exp(7j * self.rng.random(7)) * 2 * np.pi / np.geomspace(230, 1100, 7)
         self._taken = np.zeros(0, complex)
         self.reserve([
@@ -42,7 +46,10 @@ class Site:
         ])  # fmt: skip
 
     def add(self, triangles: Triangles, sight_m: ArrayLike) -> None:
-        self.solid.append((triangles, np.broadcast_to(sight_m, len(triangles))))
+        """Adds triangles, of which either all or none are cut out."""
+        has_holes = _HAS_HOLES[triangles[:1, 0, 5].astype(int)].any()
+        pile = self.cut_outs if has_holes else self.solid
+        pile.append((triangles, np.broadcast_to(sight_m, len(triangles))))
 
     def build(self, objects: Sequence[Placed], look: Callable[[Placed], list[Part]]) -> None:
         """Adds objects. Tall parts are seen from afar, and slender ones only from near by."""

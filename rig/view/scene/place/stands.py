@@ -12,12 +12,11 @@ from rig.view.scene.place.figures import rods
 from rig.view.scene.place.site import FAR_M, MIDDLE_M, Site, facing_rad
 from rig.view.scene.scenery_mesh import copies, model, turned
 from rig.view.scene.textures import ADVERTS
-from track.scenery.kinds import Part
+from track.scenery.kinds import STAND_BASE, STAND_COLUMNS, STAND_RAKE, Part
 from track.scenery.objects import Placed
 
 _ROW_M, _SEAT_M, _BLOCK_M, _AISLE_M = 1.0, 0.62, 14.0, 1.3
-_FILE_M, _COLUMNS = 3.5, (-0.49, -0.17, 0.17, 0.49)
-_BASE, _RAKE = 0.14, 0.6  # as shares of its height
+_FILE_M = 3.5  # between lines of people, at low quality
 _SEATS = (0.16, 0.27, 0.5), (0.55, 0.14, 0.13), (0.2, 0.38, 0.3), (0.36, 0.38, 0.42)
 _MOST_SEATED, _KNOTS, _PER_KNOT = 50_000, 8, 20
 
@@ -44,7 +43,7 @@ def build_stands(site: Site, stands: Sequence[Placed]) -> None:
 def _rows(width: float, height: float) -> tuple[Floats, Floats]:
     """Returns the y of each row's front, and the height of its floor."""
     share = np.linspace(0, 1, int(np.clip(width / _ROW_M, 2, 40)), endpoint=False)
-    return (share - 0.5) * width, height * (_BASE + _RAKE * share)
+    return (share - 0.5) * width, height * (STAND_BASE + STAND_RAKE * share)
 
 
 def _aisles_m(length: float) -> Floats:
@@ -54,7 +53,10 @@ def _aisles_m(length: float) -> Floats:
 def _files(length: float, width: float, height: float) -> Floats:
     """Returns the two ends of lines up the rake. They face the cars, which see a stand end on."""
     x_m = np.arange(0.5 - length / 2, length / 2, _FILE_M)[:, None]
-    ends = (0, -width / 2, _BASE * height), (0, width / 2 - 0.5, (_BASE + _RAKE) * height - 0.3)
+    ends = (
+        (0, -width / 2, STAND_BASE * height),
+        (0, width / 2 - 0.5, (STAND_BASE + STAND_RAKE) * height - 0.3),
+    )
     return np.array([x_m * (1, 0, 0) + end for end in ends])
 
 
@@ -67,7 +69,7 @@ def _seats(stand: Placed) -> Floats:
 
 def _stand(stand: Placed, fine: bool) -> list[Part]:
     (length, width, height), draw = stand.size_m, dice(stand)
-    base_m, rake_m, front_m = _BASE * height, _RAKE * height, -width / 2
+    base_m, rake_m, front_m = STAND_BASE * height, STAND_RAKE * height, -width / 2
     parts = [
         Part("block", (length, width, base_m), PALE, texture="concrete"),
         Part("block", (length, 0.5, 0.86 * height), PALE, 0, width / 2, 0, "cladding"),
@@ -75,7 +77,8 @@ def _stand(stand: Placed, fine: bool) -> list[Part]:
     ]
     if not fine:
         parts += [
-            Part("pole", (0.4, 0.4, height), PALE, at * length, -0.42 * width) for at in _COLUMNS
+            Part("pole", (0.4, 0.4, height), PALE, at * length, -0.42 * width)
+            for at in STAND_COLUMNS
         ]
         return [*parts, Part("wedge", (length, width, rake_m), (0.7,) * 3, 0, 0, base_m, "crowd")]
     seats, (fronts_m, floors_m) = draw.choice(_SEATS), _rows(width, height)
@@ -116,7 +119,7 @@ def _trusses(length: float, width: float, height: float) -> Floats:
     lower_m = height - 0.2 - 0.14 * height * (y_m / width + 0.5)
     web = np.column_stack([0 * y_m, y_m, np.where(np.arange(9) % 2, height, lower_m)])
     truss = rods([*web[:-1], web[0]], [*web[1:], web[-1]], 0.1, PALE, 3)
-    columns = np.outer(_COLUMNS, (length, 0, 0)) - (0, 0.42 * width, 0)
+    columns = np.outer(STAND_COLUMNS, (length, 0, 0)) - (0, 0.42 * width, 0)
     girders = copies(truss, np.outer(_aisles_m(length), (1, 0, 0)))
     return np.concatenate([girders, rods(columns, columns + (0, 0, height), 0.17, PALE, 5)])
 

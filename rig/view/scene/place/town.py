@@ -4,7 +4,7 @@ import numpy as np
 
 from rig.view.scene.painting.facades import BAY_M
 from rig.view.scene.place import cards
-from rig.view.scene.place.buildings import look
+from rig.view.scene.place.buildings import house
 from rig.view.scene.place.greenery import grow
 from rig.view.scene.place.site import MIDDLE_M, Site, facing_rad
 from track.scenery.footings import stand_on_ground
@@ -22,13 +22,15 @@ def build_blocks(site: Site) -> None:
     sizes_m = site.rng.uniform((20, 16, 0), (30, 24, 0), (len(points), 3))
     sizes_m[:, 2] = 4 + BAY_M * (3 + site.rng.geometric(0.25, len(points)).clip(0, 16))
     blocks = [
-        Placed("house", *point, yaw_rad, tuple(size_m), overpass_m=-2)
+        Placed("house", *point, yaw_rad, tuple(size_m))
         for point, yaw_rad, size_m in zip(
             points.tolist(), facing_rad(near, left_m), sizes_m.tolist()
         )
     ]
     site.reserve(blocks)
-    site.build(stand_on_ground(blocks, site.land), lambda block: look(block, True))
+    site.build(
+        stand_on_ground(blocks, site.land), lambda block: house(block, True, is_by_road=False)
+    )
 
 
 def plant_streets(site: Site) -> None:

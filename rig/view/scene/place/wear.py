@@ -1,6 +1,7 @@
 """What years of racing leave on a road: rubber, skid marks, cracks and repairs."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rig.base.records import Floats
 from rig.view.scene.place.site import Site
@@ -15,6 +16,7 @@ from track.surfaces import GRASS, RUN_OFF
 _LIFT_M = MARK_HEIGHT_M / 3  # under any paint
 _RUBBER_M, _SKID_M = 2.1, 1.0  # half the width of each
 _SKIDS, _ALONG = 7, np.linspace(0, 1, 11)  # at each corner; and where each mark bends
+_SLAB_M, _SQUARE = 9.0, np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _BANDS = (0.0, 0.9, (0.16, 0.42, 0.27)), (0.9, 2.4, (0.17, 0.3, 0.55))  # behind a kerb
 
 
@@ -40,6 +42,28 @@ def wear_road(site: Site, ribbon: Ribbon) -> None:
     across = [0.5 + (at_m - ribbon.line_m) / (2 * _RUBBER_M) for at_m in (right_m, left_m)]
     site.marks.append(ribbon.overlay(right_m, left_m, "rubber", 45, darkness, across, on_line=1))
     _skid_into_corners(site, ribbon)
+
+
+def wear_apron(site: Site) -> None:
+    """Lays level tarmac in slabs of slightly different shades, which show speed and distance."""
+    reach_m = site.theme.paved_m - 40 if site.fine else 12
+    middles = site.scattered(_SLAB_M, -np.inf, reach_m, jitter=0) - site.origin
+    level_m = site.road["height_m"].min() + _LIFT_M
+
+    def lay(
+        outline_m: Floats, texture: str, uv: ArrayLike, colours: ArrayLike, share: float
+    ) -> None:
+        chosen = middles[site.rng.random(len(middles)) < share]
+        corners = np.insert(chosen[:, None] + outline_m, 2, level_m, axis=2)
+        site.marks.append(
+            quads(corners, uv, texture, site.rng.choice(colours, (len(chosen), 1)), UP)
+        )
+
+    for joint_m in ((_SLAB_M, 0.07), (0.07, _SLAB_M)):
+        lay(_SQUARE * joint_m, "plain", 0, [(0.1, 0.1, 0.1, 0.45)], 1)
+    if site.fine:
+        lay(_SQUARE * _SLAB_M, "plain", 0, [(0.1, 0.1, 0.1, 0.07), (0.1, 0.1, 0.1, 0.14)], 0.4)
+        lay(_SQUARE * _SLAB_M, "cracks", _SQUARE, [(1, 1, 1, 0.5)], 0.1)
 
 
 def _skid_into_corners(site: Site, ribbon: Ribbon) -> None:

@@ -1,72 +1,18 @@
-"""Everything of a circuit that is drawn but the cars and the cones."""
+"""Puts everything on a site, in the order in which things claim its ground."""
 
 from collections import defaultdict
 
-import numpy as np
-
-from rig.base.records import Floats, Records
+from rig.base.records import Floats
 from rig.simulation.scenario import Scenario
-from rig.view.scene.cameras import View
-from rig.view.scene.chunks import Chunks
-from rig.view.scene.gl import Mesh
-from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.place import furniture, greenery, land, pits, retaining, stands, town
 from rig.view.scene.place.barriers import build_barriers
 from rig.view.scene.place.buildings import look
-from rig.view.scene.place.crews import Crews
 from rig.view.scene.place.site import FAR_M, Site
-from rig.view.scene.place.wear import wear_road
+from rig.view.scene.place.wear import wear_apron, wear_road
 from rig.view.scene.road_marks import lane_marks, painted_marks, patch_triangles
 from rig.view.scene.road_mesh import Ribbon, road_triangles
-from rig.view.scene.textures import TEXTURES
-from rig.view.scene.triangles import WIDTHS
-from rig.world.channels import CarSample
 from track.scenery.kinds import KINDS
 from track.scenery.objects import Placed
-
-_HAS_HOLES = np.array([texture.finish.has_holes for texture in TEXTURES.values()])
-_MARKS_M = 450
-
-
-class Place:
-    """Each way of drawing it is one call, with whatever program is in use."""
-
-    def __init__(self, scenario: Scenario, origin: Floats, outdoors: Outdoors, fine: bool) -> None:
-        site, self._outdoors = dressed(scenario, origin, fine), outdoors
-        triangles, sight_m = map(np.concatenate, zip(*site.solid))
-        site.solid.clear()
-        has_holes = _HAS_HOLES[triangles[:, 0, 5].astype(int)]
-        self._solid, self.cut_outs = (
-            Chunks(triangles[kept], sight_m[kept]) for kept in (~has_holes, has_holes)
-        )
-        self.marks = Chunks(np.concatenate(site.marks), _MARKS_M)
-        lane = scenario.circuit.pit_lane
-        self._crews = Crews(site, lane) if lane else None
-        lawn, self._lawn_step_m = land.lawn_triangles(site)
-        self._lawn = None if len(site.land.triangles) else Mesh(lawn, WIDTHS)
-
-    def update(self, cars: Records[CarSample]) -> None:
-        if self._crews:
-            self._crews.update(cars)
-
-    def draw_solids(self, view: View) -> None:
-        self._solid.draw(view)
-
-    def draw_crews(self) -> None:
-        if self._crews:
-            self._crews.draw(self._outdoors)
-
-    def draw_lawn(self, view: View) -> None:
-        """Draws level ground, which follows the camera."""
-        if self._lawn:
-            self._outdoors.set("shift", *(at - at % self._lawn_step_m for at in view.eye[:2]))
-            self._lawn.draw()
-            self._outdoors.set("shift", 0, 0)
-
-    def delete(self) -> None:
-        for owner in (self._solid, self.cut_outs, self.marks, self._crews, self._lawn):
-            if owner:
-                owner.delete()
 
 
 def dressed(scenario: Scenario, origin: Floats, fine: bool) -> Site:
@@ -85,6 +31,8 @@ def dressed(scenario: Scenario, origin: Floats, fine: bool) -> Site:
     greenery.plant_woods(site)
     if fine:
         wear_road(site, ribbon)
+    if theme.paved_m and not (theme.walls or len(site.land.triangles)):
+        wear_apron(site)
     site.marks.append(patch_triangles(road, circuit.spec.patches, origin))
     if theme.lane_m:
         site.marks.append(lane_marks(road, theme.lane_m, origin))
