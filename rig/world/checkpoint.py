@@ -1,4 +1,4 @@
-"""All that ticks change in a world, as bytes. It knows none of the fields by name."""
+"""All that ticks change in a world, as bytes. It knows no record's fields by name."""
 
 import hashlib
 from typing import Any
@@ -23,7 +23,7 @@ class Checkpoints:
     """The maker and restorer of one world's checkpoints. Making one takes some microseconds."""
 
     def __init__(self, world: World) -> None:
-        arrays = changing_arrays(world).values()
+        arrays = *changing_arrays(world).values(), world.pits.layout
         self._memory = [array.reshape(-1).view(np.uint8).data for array in arrays]
         shapes = [(array.dtype, array.shape) for array in arrays], len(world.line)
         self._identity = hashlib.sha256(repr(shapes).encode()).digest()

@@ -24,7 +24,7 @@ from rig.runs.verification import first_difference
 from rig.runs.writer import RunWriter
 from rig.simulation.tick import advance
 from rig.view.lap_board import LapBoard
-from rig.world.checkpoint import Checkpoints, changing_arrays
+from rig.world.checkpoint import Checkpoints
 from rig.world.ring_buffer import ring_buffer_in
 from tests.rig.simulation.driving import held, scenario
 from tests.support import contents
@@ -107,12 +107,12 @@ def test_a_checkpoint_holds_all_that_a_grand_prix_changes():
     rules = {"laps": 3, "opponents": 3, "grand_prix": True, "wear": 20.0, "shower": "5:30"}
     world = scenario("kestrel", mode="race", autopilot=True, **rules).world()
 
-    def the_rest():
-        return pickle.dumps(world._replace(**dict.fromkeys(changing_arrays(world))))
-
-    before = the_rest()
+    at_first, checkpoints = pickle.dumps(world), Checkpoints(world)
+    checkpoint = checkpoints.make()
     advance(world, held(0.001), 200_000, ring_buffer_in(), False)
-    assert the_rest() == before
+    assert pickle.dumps(world) != at_first
+    checkpoints.restore(checkpoint)
+    assert pickle.dumps(world) == at_first
 
 
 def test_a_race_that_cannot_be_resumed_says_why_and_is_left_alone(rig, stopped):
