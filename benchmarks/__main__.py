@@ -22,6 +22,7 @@ def main():
         reference,
         sound,
         stepping,
+        wear,
     )
     from tests.support import warm_up
 
@@ -31,6 +32,7 @@ def main():
         *endurance.ALL,
         *learning.SLOW,
         *racing.ALL,
+        *wear.ALL,
         *reference.ALL,
         *beside_release.ALL,
         *chrono.ALL,
