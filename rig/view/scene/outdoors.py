@@ -73,7 +73,12 @@ class Outdoors:
         light = self.light = daylight(time_of_day).under_cloud(overcast)
         uniforms["sun"][0], uniforms["overcast"][0] = light.sun, overcast
         if self._fine:
-            sunlight, skylight, haze, zenith = light.sunlight, light.skylight, light.cloud, 0
+            sunlight, skylight, haze, zenith = (
+                light.sunlight,
+                light.skylight,
+                light.cloud,
+                light.cloud,
+            )
         else:
             sunlight, skylight, haze, zenith = as_displayed(time_of_day, overcast)
         uniforms["sunlight"][0, :3], uniforms["skylight"][0, :, :3] = sunlight, skylight

@@ -33,7 +33,7 @@ class Rainfall:
     def __init__(self, outdoors: Outdoors, origin: Floats, fine: bool) -> None:
         self._outdoors, self._origin = outdoors, origin
         self._drops = InstancedMesh(_squares(7000 if fine else 500), (3,), (3,))
-        self._puffs = InstancedMesh(_squares(40 if fine else 4), (3,), _PLUME_WIDTHS)
+        self._puffs = InstancedMesh(_squares(40 if fine else 7), (3,), _PLUME_WIDTHS)
         self._most_plumes, self._sight_m = (20, 450.0) if fine else (3, 150.0)
         self._plumes = np.zeros((0, sum(_PLUME_WIDTHS)), np.float32)
 

@@ -61,8 +61,9 @@ class Sky:
 
     def delete(self) -> None:
         GL.glDeleteFramebuffers(1, [self._framebuffer])
-        for owner in (self._dome, *self.textures):
-            owner.delete()
+        self._dome.delete()
+        for texture in self.textures:
+            texture.delete()
 
 
 @functools.cache

@@ -5,7 +5,11 @@ layout(location = 1) in vec3 met_mps;   // the drops' velocity, as the camera me
 out vec2 within;
 out vec4 tint;
 
+#ifdef FINE
 const vec3 BLOCK_M = vec3(30.0, 30.0, 14.0);
+#else
+const vec3 BLOCK_M = vec3(14.0, 14.0, 6.0);  // its few drops are kept where they show
+#endif
 const float SHUTTER_S = 0.016, WIDTH_M = 0.002, SHELTER_M = 2.2;  // none falls in a cockpit
 
 void main() {

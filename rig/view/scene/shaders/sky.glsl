@@ -34,7 +34,7 @@ vec3 with_heaps(vec3 behind, vec3 way) {
     float level = 0.6 - 0.3 * overcast + 0.2 * smoothstep(0.96, 1.0, towards_sun) * (1.0 - overcast);
     level += 0.085 * (textureLod(billows, 5.0 * way, 0.0).r - 0.5);  // frays the edges
     float blur = max(log2(0.5 * slant), 0.0), clear = 1.0, before = -0.03, slice = 1.0;
-    vec3 sunshine = sunlight.rgb * (0.62 + 0.1 / (1.12 - towards_sun));
+    vec3 sunshine = sunlight.rgb * (0.62 + 0.06 / (1.12 - towards_sun));
     vec3 shaded = 0.8 * from_sky(UP) + 0.11 * sunlight.rgb, light = vec3(0.0);
     vec3 base_km = vec3(way.xy * slant * BASE_KM, 0.0), step_km = vec3(way.xy * slant, 1.0) * THICK_KM / SLICES;
     base_km.x += 0.006 * time_s;
@@ -50,7 +50,7 @@ vec3 with_heaps(vec3 behind, vec3 way) {
         vec3 at_km = base_km + (slice - 0.5 + 0.5 * rising * (1.0 - inside)) * step_km;
         float over = max(billowed(at_km + 0.1 * sun, level, blur) + 0.02, 0.0)
             + max(heaped(at_km + 0.35 * sun, level) + 0.02, 0.0);
-        light += clear * cover * (shaded + sunshine * mix(exp(-16.0 * over), at_km.z / THICK_KM, 0.3));
+        light += clear * cover * (shaded + sunshine * mix(exp(-16.0 * over), at_km.z / THICK_KM, 0.25 - 0.15 * towards_sun));
         clear *= 1.0 - cover;
     }
     return mix(behind, light + clear * behind, exp(-0.075 * slant) * smoothstep(0.0, 0.05, way.z));
@@ -74,6 +74,7 @@ void main() {
     float skyline = 0.35 * (textureLod(noise, 0.4 * normalize(way.xy + 1e-6), 0.0).g - 0.32);
     vec3 land = mix(vec3(0.085), vec3(0.07, 0.1, 0.06), smoothstep(-0.2, -0.03, way.z)) * daylight(UP);
     land = hazed(land, way, 250.0 * smoothstep(-0.1, 0.0, way.z));
+    light /= 1.0 + 0.6 * max(dot(light, LUMINANCE) - 0.6, 0.0);  // nothing shades this from the glow round the sun
     pixel = vec4(mix(land, light, smoothstep(-0.01, 0.01, way.z - max(skyline, 0.0))), 1.0);
 #else
     float off_sun = distance(way, sun);

@@ -6,11 +6,12 @@ layout(location = 2) in vec4 motion;  // its course, its speed, its rate of yaw,
 layout(location = 3) in vec2 slope;
 out vec4 within;  // the puff, and then the noise
 out vec4 tint;
+out float over_road;  // as a share of its radius
 
 #ifdef FINE
 const float LIFE_S = 1.3, THICKNESS = 0.42;
 #else
-const float LIFE_S = 0.7, THICKNESS = 0.8;
+const float LIFE_S = 0.8, THICKNESS = 1.0;
 #endif
 
 void main() {
@@ -30,18 +31,22 @@ void main() {
     vec3 world = middle + radius_m * (corner.x * across + corner.y * normalize(cross(look, across)));
     gl_Position = seen > 0.0 ? view_projection * vec4(world, 1.0) : vec4(0, 0, 2, 1);
     within = vec4(corner.xy, 0.09 * corner.xy + drawn.yz + vec2(0.0, -0.1 * age));
+    over_road = up_m / radius_m + corner.y;
     float thickness = THICKNESS * car.w * seen * smoothstep(0.0, 0.05, age) * pow(1.0 - age, 1.4);
     tint = vec4(shade_mist(vec3(0.9 + 0.1 * drawn.z), middle), thickness);
 }
 #else
 in vec4 within;
 in vec4 tint;
+in float over_road;
 layout(location = 0) out vec4 pixel;
 
 void main() {
     float depth = square(max(1.0 - dot(within.xy, within.xy), 0.0));
 #ifdef FINE
     depth *= max(3.2 * texture(noise, within.zw).g - 0.6, 0.0) * unhidden(0.7);
+#else
+    depth *= clamp(1.5 * over_road, 0.0, 1.0);  // or the road would cut an edge in it
 #endif
     pixel = vec4(tint.rgb, tint.a * depth);
 }
