@@ -96,7 +96,7 @@ def cross(a: NDArray[np.floating], b: NDArray[np.floating]) -> NDArray[np.floati
 @functools.cache
 def _corners(rows: int, columns: int) -> NDArray[np.intp]:
     firsts = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-    return (firsts + [0, 1, columns + 1, 0, columns + 1, columns]).reshape(-1, 3)
+    return (firsts + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
 
 
 def surface(grid: ArrayLike, finish: ArrayLike, normals: ArrayLike | None = None) -> Part:

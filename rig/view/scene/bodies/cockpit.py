@@ -1,21 +1,17 @@
-"""The driver, and what is round them: steering wheels, instruments and mirrors."""
+"""Steering wheels, instruments and mirrors."""
 
 import numpy as np
 
-from rig.view.scene.bodies.panel import Panel, from_ahead, from_the_side, oblong
+from rig.base.records import Floats
 from rig.view.scene.bodies.shapes import Level, blob, curve, lathe, moved, plate, skin, tube
 from rig.view.scene.car_parts import (
     ALLOY,
-    BLACK,
     CARBON,
     COLUMNS,
     FINISH,
     GLASS,
-    JOINT,
     PAINT,
     PLASTIC,
-    POSITION,
-    TRIM,
     UV,
     Finish,
     Part,
@@ -29,11 +25,7 @@ from rig.view.scene.car_parts import (
     surface,
 )
 
-SUIT: Finish = (PAINT[0], 0, 0, 0.02)
-_GLOVE: Finish = (0.3, 0.3, 0.32, 0.1)
-_PATCH: Finish = (TRIM[0], 0, 0, 0.02)
 _SUEDE: Finish = (0.16, 0.16, 0.17, 0.05)
-_VISOR: Finish = (0.12, 0.14, 0.25, 1.9)
 _BUTTONS = (  # of a racing wheel: each one's y and z, and its colour
     (0.088, 0.056, (0.1, 0.7, 0.3)),
     (-0.088, 0.056, (0.9, 0.1, 0.1)),
@@ -44,7 +36,7 @@ _BUTTONS = (  # of a racing wheel: each one's y and z, and its colour
 )
 
 
-def _ring(half_width_m: float, half_height_m: float, round_share: float, sides: int) -> np.ndarray:
+def _ring(half_width_m: float, half_height_m: float, round_share: float, sides: int) -> Floats:
     """Returns a loop of points that faces the driver."""
     angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
     across, up = (np.sign(v) * np.abs(v) ** round_share for v in (np.cos(angles), np.sin(angles)))
@@ -191,108 +183,6 @@ def round_wheel(radius_m: float, level: Level, boss_m: float) -> Part:
     if level == Level.CLOSE:
         parts.append(_knob((-0.013, 0, -0.003), 0.016, 0.004, ALLOY))
     return on_the_wheel(*parts)
-
-
-def arms(grip_m: float, elbow_m: Point, shoulder_m: Point, level: Level) -> Part:
-    """Builds gloved hands at a quarter to three, and arms. Places are from the wheel's hub."""
-    wrist_m, small = (-0.075, grip_m + 0.024, -0.022), Level(level - 1)
-    hand = [blob((-0.026, grip_m + 0.022, -0.004), (0.056, 0.019, 0.04), _GLOVE, level, 0.8, -0.25)]
-    thumb = [
-        (-0.055, 0.018, 0.0),
-        (-0.036, 0.002, 0.022),
-        (-0.02, -0.014, 0.032),
-        (-0.008, -0.024, 0.026),
-    ]
-    hand.append(_finger(np.add(thumb, (0, grip_m, 0)), 0.0125, level))
-    if level == Level.CLOSE:
-        curl = np.array(
-            [(0, 0.026, 0), (0.032, 0.026, 0), (0.032, -0.018, -0.002), (0.004, -0.024, -0.004)]
-        )
-        hand.append(
-            blob((-0.022, grip_m + 0.028, 0.004), (0.042, 0.016, 0.036), _PATCH, level, 0.7, -0.25)
-        )
-        hand += [_finger(curl + (0, grip_m, 0.03 - 0.019 * n), 0.0105, level) for n in range(4)]
-    else:
-        hand.append(blob((0.02, grip_m + 0.004, 0), (0.016, 0.03, 0.038), _GLOVE, small, 0.8))
-    # Each row is a place, a radius, and how much it follows the wrist.
-    cuff_m = np.add(wrist_m, 0.2 * np.subtract(elbow_m, wrist_m))
-    bones = [
-        (*np.add(wrist_m, (0.025, 0, 0.008)), 0.02, 1),
-        (*wrist_m, 0.028, 1),
-        (*cuff_m, 0.034, 0.9),
-        (*elbow_m, 0.052, 0.35),
-        (*shoulder_m, 0.058, 0),
-    ]
-    limb = curve(bones, level.steps)
-    cuff = 2 * level.steps - 1
-    sleeves = []
-    for rows, finish in ((limb[: cuff + 1], _GLOVE), (limb[cuff:], SUIT)):
-        sleeve = jointed(
-            tube(rows[:, :3], rows[:, 3], finish, 6 * level), Role.ARM, (0, *wrist_m[1:])
-        )
-        nearest = np.square(sleeve[:, None, POSITION] - rows[:, :3]).sum(axis=2).argmin(axis=1)
-        sleeve[:, JOINT.start] = rows[nearest, 4]
-        sleeves.append(sleeve)
-    return mirrored(shaded(0.25, jointed(np.concatenate(hand), Role.HAND), *sleeves))
-
-
-def _finger(joints_m: np.ndarray, radius_m: float, level: Level) -> Part:
-    path = curve(joints_m, level.steps)
-    tip = path[-1] + 0.5 * radius_m * (path[-1] - path[-2]) / np.linalg.norm(path[-1] - path[-2])
-    radii_m = np.append(np.linspace(radius_m, 0.8 * radius_m, len(path)), 0.001)
-    return tube(np.vstack([path, tip]), radii_m, _GLOVE, 4 * level)
-
-
-def helmet(eye_m: Point, level: Level) -> Part:
-    """Builds a helmet round the driver's eyes."""
-    if not level:
-        return jointed(
-            blob((eye_m[0] - 0.05, eye_m[1], eye_m[2]), (0.11, 0.1, 0.125), TRIM, level),
-            Role.HEAD,
-        )
-    # Each ring is a height, a front, a back and a half-width.
-    rings = [
-        (-0.135, 0.085, -0.13, 0.09),
-        (-0.1, 0.125, -0.17, 0.125),
-        (0.03, 0.095, -0.195, 0.135),
-        (0.12, 0.04, -0.15, 0.095),
-        (0.12, -0.055, -0.055, 0),
-    ]
-    net = [
-        [
-            (front, 0, z),
-            (front, 0.55 * half, z),
-            ((front + back) / 2, 1.12 * half, z),
-            (back, 0.6 * half, z),
-            (back, 0, z),
-        ]
-        for z, front, back, half in rings
-    ]
-    shell = Panel(skin(net, TRIM, 2 * level - 1), level)
-    shell.paint(
-        from_the_side(-1, [(0.2, -0.04), (0.2, 0.03), (-0.04, 0.025), (-0.04, -0.015)], 0.015),
-        _VISOR,
-    )
-    if level == Level.CLOSE:
-        shell.paint(
-            from_the_side(-1, [(0.2, 0.05), (0.2, 0.085), (-0.3, 0.06), (-0.3, -0.01)]),
-            (*PAINT[:3], 0.99),
-        )
-        shell.paint(from_ahead(0, oblong((-1, 0.03), (-0.095, -0.08))), BLACK)
-    return jointed(moved(mirrored(shell.joined()), eye_m), Role.HEAD)
-
-
-def torso(eye_m: Point, recline_rad: float, level: Level) -> Part:
-    """Builds a chest and a neck, below the driver's eyes."""
-    small = Level(max(level - 1, 0))
-    chest = blob((0, 0, -0.27), (0.11, 0.2, 0.29), SUIT, level, 0.7)
-    parts = [chest]
-    if level == Level.CLOSE:
-        belt = [(0.0, 0.08, 0.025), (0.1, 0.08, 0.01), (0.125, 0.07, -0.2), (0.11, 0.02, -0.45)]
-        parts.append(mirrored(tube(curve(belt, 3), 0.012, BLACK, 4)))
-    trunk = moved(shaded(0.3, *parts), np.add(eye_m, (-0.09, 0, -0.19)), -recline_rad)
-    neck = blob((eye_m[0] - 0.07, eye_m[1], eye_m[2] - 0.15), (0.06, 0.06, 0.06), _SUEDE, small, 1)
-    return np.concatenate([trunk, jointed(neck, Role.HEAD)])
 
 
 def on_the_wheel(*parts: Part) -> Part:

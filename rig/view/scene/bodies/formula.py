@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rig.view.scene.bodies import cockpit
+from rig.view.scene.bodies import cockpit, driver
 from rig.view.scene.bodies.body import BodyStyle
 from rig.view.scene.bodies.panel import (
     Panel,
@@ -127,13 +127,14 @@ def _whole_tub(half: Panel, number_m: float, level: Level) -> Part:
     return tub.joined()
 
 
-def _seated(eye_m: Point, level: Level) -> list[Part]:
+def _seated(body: BodyStyle, level: Level) -> list[Part]:
     """Builds a driver who lies in a tub, with a wheel and a head rest."""
-    parts, (x_m, _, z_m) = [cockpit.helmet(eye_m, level)], eye_m
+    x_m, _, z_m = eye_m = body.eye_m
+    parts = [driver.helmet(eye_m, level)]
     if level:
         parts += (
             cockpit.racing_wheel(level),
-            cockpit.arms(0.13, (-0.27, 0.17, -0.2), (-0.53, 0.15, -0.14), level),
+            driver.arms(0.13, eye_m, body.hub_m, body.column_rad, level),
         )
     if level == Level.CLOSE:
         rest = [(0.14, 0.225, -0.15), (0.0, 0.2, -0.115), (-0.22, 0.19, -0.1), (-0.23, 0, -0.1)]
@@ -143,7 +144,9 @@ def _seated(eye_m: Point, level: Level) -> list[Part]:
             PLASTIC,
             10,
         )
-        parts += mirrored(pad), cockpit.torso((x_m, 0, z_m - 0.04), 0.8, level)
+        parts += mirrored(pad), driver.torso((x_m, 0, z_m - 0.04), 0.8, level)
+        leg = (x_m + 0.2, 0.08, 0.27), (x_m + 0.62, 0.08, 0.42), (x_m + 1.0, 0.05, 0.4)
+        parts.append(driver.legs(leg, level))
     return parts
 
 
@@ -189,7 +192,7 @@ def _aerials(x_m: float, z_m: float, airbox_m: Point) -> list[Part]:
     return [
         tube([(x_m, 0, z_m), (x_m - 0.01, 0, z_m + 0.13)], (0.003, 0.0015), BLACK),
         blob(airbox_m, (0.05, 0.075, 0.014), (0.9, 0.85, 0.1, 0.6), Level.CLOSE, 0.7),
-        tube([np.add(airbox_m, (0, 0, -0.06)), airbox_m], 0.03, BLACK, 6, 0.3),
+        tube(np.add(airbox_m, [(0, 0, -0.06), (0, 0, 0)]), 0.03, BLACK, 6, 0.3),
     ]
 
 
@@ -284,7 +287,7 @@ def _of_2000(level: Level) -> list[Part]:
         wishbones(1.75, (0.12, 0.31, 0.5), (0.62, 0.24, 0.44), level),
         wishbones(-1.32, (0.1, 0.17, 0.4), (0.56, 0.2, 0.45), level),
         _rain_lamp(-1.96, 0.31),
-        *_seated(eye_m, level),
+        *_seated(OF_2000, level),
     ]
     if level:
         parts += [
@@ -479,7 +482,7 @@ def _of_2023(level: Level) -> list[Part]:
         wishbones(1.96, (0.13, 0.32, 0.52), (0.68, 0.27, 0.48), level),
         wishbones(-1.64, (0.1, 0.2, 0.43), (0.6, 0.22, 0.5), level),
         _rain_lamp(-2.57, 0.31),
-        *_seated(eye_m, level),
+        *_seated(OF_2023, level),
     ]
     if level:
         parts += [

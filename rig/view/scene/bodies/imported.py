@@ -183,7 +183,8 @@ class _Materials:
 
     def dress(self, part: Part, mesh: Any) -> Part:
         """Gives a mesh's vertices their colour, gloss, texture and opacity."""
-        read, corners = getattr(mesh.visual, "material", None), mesh.faces.ravel()
+        read: Any = getattr(mesh.visual, "material", None)
+        corners = mesh.faces.ravel()
         material = (
             self._given[int(read.name)] if read else {"pbrMetallicRoughness": {"metallicFactor": 0}}
         )
@@ -228,7 +229,7 @@ class _Materials:
                 band.resize(size, Image.Resampling.BILINEAR)
                 for band in image.convert("RGBA").split()
             ]
-            self._layers[number] = np.dstack(bands)
+            self._layers[number] = np.dstack([np.asarray(band) for band in bands])
             image.close()
         return self._layers[number]
 

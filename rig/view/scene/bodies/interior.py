@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rig.view.scene.bodies import cockpit
+from rig.view.scene.bodies import cockpit, driver
 from rig.view.scene.bodies.panel import Panel, from_behind, oblong
 from rig.view.scene.bodies.shapes import Level, blob, curve, moved, skin, tube
 from rig.view.scene.car_parts import (
@@ -22,7 +22,7 @@ from rig.view.scene.car_parts import (
 LINING: Finish = (0.68, 0.67, 0.7, 0.0)
 CLOTH: Finish = (0.33, 0.33, 0.35, 0.0)
 DASH: Finish = (0.25, 0.245, 0.25, 0.25)
-HUB_M = 0.53, 0.0, -0.262
+HUB_M, COLUMN_RAD = (0.53, 0.0, -0.262), 0.33
 _DASH_M, _DASH_TOP_M = 0.74, -0.24
 
 
@@ -43,9 +43,9 @@ def interior(eye_m: Point, half_m: float, level: Level) -> list[Part]:
     return [
         moved(shaded(0.45, *parts), (x_m, 0, z_m)),
         cockpit.round_wheel(0.172, level, 0.062),
-        cockpit.arms(0.172, (-0.24, 0.24, -0.2), (-0.6, 0.18, -0.14), level),
-        cockpit.helmet(eye_m, level),
-        cockpit.torso(eye_m, 0.3, level if level == Level.CLOSE else Level.FAR),
+        driver.arms(0.172, (0, 0, 0), HUB_M, COLUMN_RAD, level),
+        driver.helmet(eye_m, level),
+        driver.torso(eye_m, 0.3, level if level == Level.CLOSE else Level.FAR),
     ]
 
 
@@ -100,7 +100,7 @@ def _seat(level: Level) -> Part:
 def _furniture(driver_m: float, half_m: float) -> list[Part]:
     """Builds what is seen only from inside: the console, the back seat, arm rests and legs."""
     close = Level.CLOSE
-    leg = [(0.05, 0.09, -0.68), (0.5, 0.14, -0.56), (0.6, 0.14, -0.56), (0.95, 0.11, -0.82)]
+    leg = [(0.05, 0.09, -0.68), (0.55, 0.14, -0.55), (0.95, 0.11, -0.82)]
     arm_rest = [(0.74, half_m, -0.45), (0.3, half_m - 0.04, -0.53), (-0.15, half_m - 0.02, -0.53)]
     lever = [(0.48, 0, -0.67), (0.46, 0, -0.59), (0.45, 0, -0.51)]
     visor = blob((0.33, driver_m, 0.172), (0.07, 0.15, 0.009), LINING, close, 0.3, 0.2)
@@ -113,5 +113,5 @@ def _furniture(driver_m: float, half_m: float) -> list[Part]:
         blob((-1.0, 0, -0.5), (0.08, half_m - 0.03, 0.3), CLOTH, close, 0.3, -0.35),
         blob((-0.72, 0, -0.75), (0.24, half_m - 0.03, 0.08), CLOTH, close, 0.3),
         mirrored(tube(curve(arm_rest, 3), 0.035, DASH, 8), visor),
-        moved(mirrored(tube(curve(leg, 3), 0.07, cockpit.SUIT, 10)), (0, driver_m, 0)),
+        moved(driver.legs(leg, close), (0, driver_m, 0)),
     ]

@@ -115,7 +115,7 @@ class Panel:
         self, floor: Part, border: Part, by_m: ArrayLike, finish: Finish, shade: float
     ) -> None:
         """Puts back a piece that was cut, at the bottom of a hole."""
-        floor[:, POSITION] += by_m
+        floor[:, POSITION] += np.asarray(by_m)
         for piece in (floor, faceted(ribbon(border, 0, by_m))):
             piece[:, FINISH], piece[:, SHADE] = finish, shade
             self.pieces.append(piece)
@@ -153,8 +153,8 @@ class Panel:
         for plane in planes:
             inside = _clip(inside, plane, outside)
         is_on = np.abs(inside[..., POSITION] @ planes[1:, :3].T + planes[1:, 3]) < 1e-5
-        triangle, corner = (is_on & is_on[:, [1, 2, 0]]).any(axis=2).nonzero()
-        border = inside[triangle[:, None], (corner[:, None] + [0, 1]) % 3]
+        triangle, corner = np.nonzero((is_on & is_on[:, [1, 2, 0]]).any(axis=2))
+        border = inside[triangle[:, None], (corner[:, None] + np.arange(2)) % 3]
         border = border[np.abs(border[:, 0] - border[:, 1])[:, POSITION].max(axis=1) > 1e-5]
         return np.concatenate(outside).reshape(-1, COLUMNS), inside.reshape(-1, COLUMNS), border
 
@@ -162,8 +162,8 @@ class Panel:
 def ribbon(border: Part, one_side_m: ArrayLike, other_side_m: ArrayLike) -> Part:
     """Builds quads between a border's edges when moved one way, and when moved another."""
     quads = np.concatenate([border, border], axis=1)
-    quads[:, :2, POSITION] += one_side_m
-    quads[:, 2:, POSITION] += other_side_m
+    quads[:, :2, POSITION] += np.asarray(one_side_m)
+    quads[:, 2:, POSITION] += np.asarray(other_side_m)
     return quads[:, [0, 1, 3, 0, 3, 2]].reshape(-1, COLUMNS)
 
 

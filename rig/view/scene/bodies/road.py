@@ -9,7 +9,7 @@ import numpy as np
 from rig.base.records import Floats
 from rig.view.scene.bodies import cockpit
 from rig.view.scene.bodies.body import BodyStyle
-from rig.view.scene.bodies.interior import CLOTH, DASH, HUB_M, LINING, interior
+from rig.view.scene.bodies.interior import CLOTH, COLUMN_RAD, DASH, HUB_M, LINING, interior
 from rig.view.scene.bodies.panel import (
     Outline,
     Panel,
@@ -272,7 +272,7 @@ def _body(style: _Styling, wheels: WheelStyle) -> BodyStyle:
         style.eye_m,
         airbox_m,
         tuple(np.add(style.eye_m, HUB_M)),
-        column_rad=0.33,
+        COLUMN_RAD,
         waist_m=0.62,
     )
 

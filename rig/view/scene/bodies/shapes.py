@@ -133,7 +133,7 @@ def fin(y_m: float, outline: Rows, finish: Finish) -> Part:
 
 
 def tube(
-    points: ArrayLike, radius_m: ArrayLike, finish: Finish, sides: int = 4, flat: float = 1.0
+    points: ArrayLike, radius_m: ArrayLike, finish: ArrayLike, sides: int = 4, flat: float = 1.0
 ) -> Part:
     """Builds a tube, with one radius or one for each point. `flat` thins it like a wing."""
     path = np.asarray(points, float)
@@ -190,7 +190,9 @@ def blob(
 @functools.cache
 def _unit_blob(sides: int, round_share: float) -> Part:
     rise = np.linspace(-np.pi / 2, np.pi / 2, max(sides * 2 // 3, 3) + 1)[:, None]
-    turn = np.linspace(0, 2 * np.pi, sides + 1) + (np.pi / 4 if sides == 4 else 0)
+    turn = np.linspace(0, 2 * np.pi, sides + 1) + (
+        np.pi / sides if sides % 4 == 0 else 0
+    )  # has corners
     ball = np.dstack(
         np.broadcast_arrays(np.cos(rise) * np.cos(turn), np.cos(rise) * np.sin(turn), np.sin(rise))
     ).round(9)
@@ -202,6 +204,6 @@ def moved(part: Part, by_m: ArrayLike, pitch_rad: float = 0.0, yaw_rad: float = 
     """Turns a part about the origin, and then shifts it."""
     vectors = part.reshape(-1, COLUMNS)
     axes = to_world(yaw_rad, pitch_rad, 0.0).T
-    vectors[:, POSITION] = vectors[:, POSITION] @ axes + by_m
+    vectors[:, POSITION] = vectors[:, POSITION] @ axes + np.asarray(by_m)
     vectors[:, NORMAL] = vectors[:, NORMAL] @ axes
     return part

@@ -1,8 +1,6 @@
 """A Formula Student car and a kart."""
 
-import numpy as np
-
-from rig.view.scene.bodies import cockpit
+from rig.view.scene.bodies import cockpit, driver
 from rig.view.scene.bodies.body import BodyStyle
 from rig.view.scene.bodies.formula import end_plate, lettered_wing, wishbones
 from rig.view.scene.bodies.panel import Panel, from_above, from_ahead, from_the_side, oblong
@@ -130,8 +128,8 @@ def _student(level: Level) -> list[Part]:
         wishbones(0.79, (0.16, 0.14, 0.32), (0.53, 0.12, 0.3), level),
         wishbones(-0.75, (0.16, 0.14, 0.32), (0.53, 0.12, 0.3), level),
         box((-1.02, -0.99), (-0.07, 0.07), (0.29, 0.33), BRAKE_LAMP),
-        cockpit.helmet(eye_m, level),
-        cockpit.torso(eye_m, 0.45, level),
+        driver.helmet(eye_m, level),
+        driver.torso(eye_m, 0.45, level),
     ]
     if level:
         parts += [
@@ -168,8 +166,12 @@ def _student(level: Level) -> list[Part]:
                 ),
             ),
             cockpit.racing_wheel(level),
-            cockpit.arms(0.13, (-0.24, 0.2, -0.18), (-0.5, 0.17, -0.08), level),
+            driver.arms(0.13, eye_m, STUDENT.hub_m, STUDENT.column_rad, level),
         ]
+    if level == Level.CLOSE:
+        parts.append(
+            driver.legs([(-0.05, 0.09, 0.2), (0.38, 0.08, 0.38), (0.8, 0.06, 0.25)], level)
+        )
     return parts
 
 
@@ -216,9 +218,6 @@ def _kart(level: Level) -> list[Part]:
     if level:
         side.letter(from_the_side(0.55, oblong((0.26, -0.2), (0.07, 0.18))), 0)
         panel.letter(from_ahead(0, oblong((-0.1, 0.1), (0.33, 0.47))))
-    leg = curve(
-        [(-0.12, 0.1, 0.15), (0.28, 0.2, 0.38), (0.33, 0.2, 0.36), (0.68, 0.13, 0.13)], level.steps
-    )
     parts = [
         mirrored(nose, side.joined()),
         panel.joined(),
@@ -230,12 +229,12 @@ def _kart(level: Level) -> list[Part]:
                 _STEEL,
             ),
         ),
-        mirrored(tube(leg, np.linspace(0.085, 0.045, len(leg)), cockpit.SUIT, (3, 6, 12)[level])),
+        driver.legs([(-0.12, 0.1, 0.15), (0.3, 0.2, 0.37), (0.68, 0.13, 0.13)], level),
         blob((-0.36, 0, 0.24), (0.07, 0.21, 0.22), CARBON, level, 0.6, -0.45),
         tube([(-0.45, -0.55, 0.137), (-0.45, 0.55, 0.137)], 0.022, _STEEL, 3 + 3 * level),
         blob((-0.25, -0.34, 0.2), (0.11, 0.07, 0.12), _STEEL, level, 0.4),
-        cockpit.helmet(eye_m, level),
-        cockpit.torso(eye_m, 0.25, level),
+        driver.helmet(eye_m, level),
+        driver.torso(eye_m, 0.25, level),
     ]
     if level:
         parts += [
@@ -267,7 +266,7 @@ def _kart(level: Level) -> list[Part]:
             mirrored(blob((0.72, 0.13, 0.16), (0.04, 0.045, 0.1), BLACK, small, 0.7, 0.3)),
             cockpit.round_wheel(0.15, level, 0.04),
             cockpit.on_the_wheel(cockpit.display((-0.012, 0, 0.075), 0.05)),
-            cockpit.arms(0.15, (-0.16, 0.26, -0.26), (-0.44, 0.19, -0.33), level),
+            driver.arms(0.15, eye_m, KART.hub_m, KART.column_rad, level),
         ]
     if level == Level.CLOSE:
         exhaust = curve(

@@ -135,6 +135,7 @@ void main() {
     pattern = int(drawing.z + 0.5);
     first = vec4(kind == 1 ? paint.rgb : kind == 2 ? trim.rgb : finish.rgb, finish.a);
     second = vec4(kind == 1 ? trim.rgb : kind == 2 ? paint.rgb : vec3(0.04), paint.a);
+    if (kind == 1 && finish.a < 0.1) first.rgb *= 0.8;  // cloth is duller than paint
     given = vec2(drawing.w, role == FRONT_WHEEL ? motion.y : role == REAR_WHEEL ? motion.z : 0.0);
     bool is_liveried = kind == 1 && finish.a == 1.0 && tilt.z > 0.0;
     float sweep_m = livery.z + livery.w * position.x * (0.5 + 0.25 * abs(position.x)) - position.z;
