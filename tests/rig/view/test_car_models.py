@@ -68,6 +68,15 @@ def test_what_only_sounds_like_a_wheel_stays_still(name):
     assert (read(setting("nodes", 3, "name", to=name))[:, ROLE] > 0).sum() == 3 * 128 * 3
 
 
+def test_wheels_are_told_by_their_mesh_too_and_never_by_the_whole_cars_name():
+    def rename(tree):
+        tree["nodes"][0]["name"], tree["meshes"][2]["name"] = "Four-wheel drive", "Tyres"
+        for node in tree["nodes"][3:]:
+            del node["name"]
+
+    assert np.bincount(read(rename)[:, ROLE].astype(int)).tolist() == [72, 768, 768]
+
+
 def test_a_fine_model_is_made_coarser_for_afar_and_keeps_its_shape():
     trimesh.creation.icosphere(5).export("ball.glb")
     ball = read_model(Path("ball.glb"), CHASSIS, 0).vertices

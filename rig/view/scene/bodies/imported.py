@@ -60,11 +60,15 @@ def read_model(path: Path, chassis: ChassisSpec, turn_rad: float) -> CarModel:
         text = io.BytesIO(json.dumps(tree).encode())
         scene: Any = trimesh.load(text, "gltf", resources, force="scene", process=False)
         parts, parents = [], scene.graph.transforms.parents
-        for node in scene.graph.nodes_geometry:
+        lineages = {node: _lineage(node, parents) for node in scene.graph.nodes_geometry}
+        whole_car = set.intersection(*map(set, lineages.values()), set(parents))
+        for node, lineage in lineages.items():
             matrix, name = scene.graph[node]
             if isinstance(mesh := scene.geometry[name], trimesh.Trimesh):
                 parts.append(materials.dress(_placed(mesh, matrix), mesh))
-                parts[-1][:, ROLE] = _role(node, parents)
+                parts[-1][:, ROLE] = _role(
+                    [one for one in (name, *lineage) if one not in whole_car]
+                )
         vertices = np.concatenate(parts)
         _fit(vertices, chassis, turn_rad)
         _find_hubs(vertices)
@@ -104,15 +108,20 @@ def _placed(mesh: Any, matrix: NDArray[np.float64]) -> Part:
     return part
 
 
-def _role(node: str, parents: dict[str, str]) -> Role:
-    """Tells a wheel by its name or its parents'. It is a rear one unless they say otherwise."""
-    names = node
-    while node in parents:
-        names += " " + (node := parents[node])
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", names).lower()
-    if not _WHEEL.search(words) or _FIXED.search(words):
+def _lineage(node: str, parents: dict[str, str]) -> list[str]:
+    names = [node]
+    while names[-1] in parents:
+        names.append(parents[names[-1]])
+    return names
+
+
+def _role(names: list[str]) -> Role:
+    """Tells a wheel by the first name that says. It is a rear one unless one says otherwise."""
+    words = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower() for name in names]
+    telling = next((one for one in words if _WHEEL.search(one) or _FIXED.search(one)), None)
+    if telling is None or _FIXED.search(telling):
         return Role.BODY
-    return Role.FRONT_WHEEL if _FRONT.search(words) else Role.REAR_WHEEL
+    return Role.FRONT_WHEEL if any(map(_FRONT.search, words)) else Role.REAR_WHEEL
 
 
 def _fit(vertices: Part, chassis: ChassisSpec, turn_rad: float) -> None:
