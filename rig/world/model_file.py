@@ -41,7 +41,7 @@ def refusing_damage(path: Path) -> Iterator[None]:
 def open_model(path: Path) -> ModelFile:
     """Reads a `.gltf` or `.glb` file, with its buffers and the images of its base colours."""
     if not path.is_file():
-        raise InputError(path, "is not a file", "Check the car's looks.model.")
+        raise InputError(path, "is missing, or is not a file", "Check the car's looks.model.")
     data = read_bytes(path, MOST_MB)
     with refusing_damage(path):
         text, chunk = _chunks(data) if data.startswith(b"glTF") else (data, b"")
