@@ -21,7 +21,8 @@ Road = Records[RoadStation]
 
 # The stations under the speed limit, and those of the road at each end, from a Grand Prix's down
 _SIZES = ((440, 120), (380, 100), (320, 80), (260, 60), (200, 50), (140, 25))
-_USUAL_LIMIT_KPH, _SHORT_LIMIT_KPH, _SHORT_BELOW = 80.0, 60.0, 320
+# A shorter lane is slower, so that a stop costs about as much anywhere.
+_LIMITS_KPH = {440: 80.0, 380: 80.0, 320: 60.0, 260: 50.0, 200: 40.0, 140: 40.0}
 _VERGE_M, _BARRIER_GAP_M = 3.0, 1.0
 _WIDTH_M = _VERGE_M + FAST_LANE_M + WORKING_LANE_M + _BARRIER_GAP_M
 _TAPER_SHARE, _OPENING_STATIONS = 0.7, 14
@@ -31,7 +32,7 @@ _MOST_STRETCH = 0.9  # and on its outside
 
 # What a site costs, in radians of turning along it
 _TURN_AT_AN_END, _FOR_NO_GARAGES, _FOR_THE_OUTSIDE = 2.0, 0.6, 0.15
-_FOR_MISSING_THE_LINE, _PER_M_FROM_THE_LINE, _PER_M_SHORTER = 1.0, 1 / 400, 1 / 90
+_FOR_MISSING_THE_LINE, _PER_M_FROM_THE_LINE, _PER_M_SHORTER = 1.0, 1 / 400, 1 / 70
 
 
 class _Site(NamedTuple):
@@ -53,8 +54,7 @@ def lay_pit_lane(road: Road, spec: TrackSpec, source: object) -> bool:
         notice(f"{source}: has no room for a pit lane where pit_lane puts it, so it looked round.")
         site = min(_sites(road, spec, PitLaneSpec()), default=None)
     if site is not None:
-        usual_kph = _SHORT_LIMIT_KPH if site.limited < _SHORT_BELOW else _USUAL_LIMIT_KPH
-        _lay(road, site, (asked.speed_limit_kph or usual_kph) / 3.6)
+        _lay(road, site, (asked.speed_limit_kph or _LIMITS_KPH[site.limited]) / 3.6)
     return site is not None
 
 
