@@ -36,7 +36,7 @@ ACTIONS = {
         Action("centre", ("f2",), "window", "centring a headset's view", is_extra=True),
         Action("pit_box", ("tab",), "physics", "calling a pit stop, or not", is_extra=True),
         Action("pit_tyres", ("t",), "physics", "choosing the next tyres", is_extra=True),
-        Action("pit_fuel", ("g",), "physics", "choosing the fuel for a stop", is_extra=True),
+        Action("pit_fuel", ("u",), "physics", "choosing the fuel for a stop", is_extra=True),
         Action("pit_repair", ("y",), "physics", "choosing whether to repair", is_extra=True),
         Action("restart", ("backspace",), "window"),
         Action("hud", ("h",), "window"),

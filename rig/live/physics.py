@@ -193,6 +193,8 @@ class Physics:
     def _act(self, action: str) -> None:
         if self._shared.run_state != RunState.RUNNING:
             return
+        if action == "shift_up" and self._row.pit_box_m > 0:  # for a wheel that has only paddles
+            action = "pit_tyres"
         if action == "pause":
             self._change_state(RunEvent.PAUSE)
         elif action == "reset":
