@@ -11,7 +11,8 @@ from rig.base import folders
 from rig.base.documents import Document, Fraction, Section, read_document, write_document
 from rig.base.upgrades import only_adds_keys
 from rig.link.spec import TelemetrySettings
-from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
+from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, MOST_WEAR, Mode
+from vehicle.spec.wear import CompoundName
 
 Quality = Literal["auto", "low", "high"]
 TimeOfDay = Literal["morning", "noon", "afternoon", "evening", "dusk"]
@@ -31,6 +32,8 @@ class DrivingSettings(Section):
     race_laps: Annotated[int, Field(ge=1, le=200)] = 3
     difficulty: Annotated[int, Field(ge=EASIEST, le=HARDEST)] | None = None  # else as suggested
     grid: Annotated[int, Field(ge=0, le=MOST_OPPONENTS + 1)] = 0  # 0 lets qualifying decide
+    wear: Annotated[float, Field(ge=0, le=MOST_WEAR)] | Literal["scaled"] = 1.0  # in a race
+    tyres: Literal["", CompoundName] = ""  # to start a race on; by default, to suit the road
     rain: Fraction = 0.0
     shower: str = ""  # as `--shower` takes it
     wind_mps: Annotated[float, Field(ge=0, le=30)] = 0.0
@@ -111,6 +114,9 @@ class HudSettings(Section):
     radar: bool = True
     mirror: bool = True
     flags: bool = True
+    tyres_and_fuel: bool = True
+    pit_stops: bool = True
+    weather: bool = True
     timing_overlay: bool = False
 
 

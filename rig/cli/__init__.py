@@ -23,6 +23,7 @@ from rig.cli import (
     optimise,
     replay,
     runs,
+    strategy,
     study,
     track,
 )
@@ -51,6 +52,7 @@ for _command in (
     bench.sweep,
     fmu.fmu,
     optimise.optimise,
+    strategy.strategy,
     logs.fit,
 ):
     app.command()(with_groups_spread(_command))

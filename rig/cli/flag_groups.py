@@ -37,6 +37,7 @@ class ScenarioFlags(FlagGroup):
     wind_from_deg: flags.WindFrom = 270.0
     gusts: flags.Gusts = 0.2
     plan: flags.Plan = None
+    tyres: flags.Tyres = None
 
 
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:

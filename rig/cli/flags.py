@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rig.base.errors import InputError, suggest
-from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, Mode
+from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, MOST_WEAR, Mode
 
 _MOST_PIXELS = 8192 * 8192
 
@@ -60,7 +60,7 @@ Difficulty = Annotated[
 ]
 Grid = Annotated[int | None, number(1, MOST_OPPONENTS + 1, "Your place on it; by default, last.")]
 Wear = Annotated[
-    float | None, number(0, 50, "Scales the use of tyres and fuel: 1 in a race, and else 0.")
+    float | None, number(0, MOST_WEAR, "Scales the use of tyres and fuel: 1 in a race, and else 0.")
 ]
 Rain = Annotated[float, number(0, 1, "How hard it rains, on a road that is already that wet.")]
 Showers = Annotated[
@@ -71,6 +71,10 @@ WindFrom = Annotated[float, number(0, 360, "Where the wind comes from: 0 is nort
 Gusts = Annotated[float, number(0, 0.5, "The spread of the wind's speed, as a share of its mean.")]
 Plan = Annotated[
     str | None, option("STINTS", "Each stint's compound and laps, such as MEDIUM:20,HARD:37.")
+]
+Tyres = Annotated[
+    Literal["soft", "medium", "hard", "intermediate", "wet"] | None,
+    typer.Option(case_sensitive=False, help="To start on; by default, to suit the road."),
 ]
 Resume = Annotated[
     str | None, option("RUN|last", "Carry on with an unfinished race, in its own folder.")

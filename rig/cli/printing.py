@@ -84,18 +84,30 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
     """Prints a run's laps and where it was recorded, and the standings if it had rivals."""
     from rig.link.summary import describe_counts
     from rig.runs.checkpoint_file import is_unfinished
+    from rig.runs.race_story import race_story
     from rig.runs.recording import Recording
     from rig.runs.results import HEADINGS
 
-    table = Recording(summary["run"]).final_standings() if summary["run"] else []
+    run = Recording(summary["run"]) if summary["run"] else None
+    table = run.final_standings() if run else []
+    story = race_story(run) if run and table else []
     if as_json:
-        return print_json(summary | {"results": [standing._asdict() for standing in table]})
+        results = [one._asdict() | (story[one.car].as_json() if story else {}) for one in table]
+        return print_json(summary | {"results": results})
     if laps := summary["laps"]:
         headings = ">Lap", ">Time", ">Sector 1", ">Sector 2", ">Sector 3", ""
         print_table(headings, map(_lap_row, laps))
     if table:
-        rows = ((one.position, one.name, *one.cells(table[0])) for one in table)
-        print_table((">", "Driver", *(f">{heading}" for heading in HEADINGS)), rows)
+        rows: list[tuple[object, ...]] = [
+            (one.position, one.name, *one.cells(table[0])) for one in table
+        ]
+        titles = [">", "Driver", *(f">{heading}" for heading in HEADINGS)]
+        if any(one.pit_stops for one in table):
+            titles += ">Stops", "Stints"
+            rows = [
+                (*row, one.pit_stops, story[one.car].stints_text) for row, one in zip(rows, table)
+            ]
+        print_table(titles, rows)
     if counts := summary.get("controller"):
         say(describe_counts(counts))
     if summary["run"]:

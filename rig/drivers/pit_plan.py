@@ -55,6 +55,13 @@ def plan_laps(stints: Sequence[PlannedStint]) -> int:
     return sum(stint.laps for stint in stints)
 
 
+def check_compounds(names: Sequence[str], car: VehicleSpec, flag: str) -> None:
+    listed = [name.upper() for name in car.tyres.listed_compounds]
+    if lacking := [name for name in names if name not in listed]:
+        hint = f"Use {', '.join(listed)}." if listed else "Give its file [tyres.compounds]."
+        raise InputError(flag, f"the {car.name} has no {lacking[0]} tyres", hint)
+
+
 def check_plan(
     stints: Sequence[PlannedStint], car: VehicleSpec, circuit: Circuit, laps: int | None
 ) -> None:
@@ -63,10 +70,7 @@ def check_plan(
         why = "a loop with room beside it, no cones, and pit_lane.enabled"
         hint = f"Give one stint, or a circuit that can have one: {why}."
         raise InputError("--plan", f"has stops, and {circuit.spec.name} has no pit lane", hint)
-    listed = [name.upper() for name, compound in car.tyres.compounds if compound]
-    if lacking := [stint.compound for stint in stints if stint.compound not in listed]:
-        hint = f"Use {', '.join(listed)}." if listed else "Give its file [tyres.compounds]."
-        raise InputError("--plan", f"the {car.name} has no {lacking[0]} tyres", hint)
+    check_compounds([stint.compound for stint in stints], car, "--plan")
     if laps and laps != plan_laps(stints):
         problem = f"covers {plural(plan_laps(stints), 'lap')}, and the run has {laps}"
         raise InputError("--plan", problem, "Change a stint, or --laps.")

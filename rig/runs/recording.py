@@ -150,6 +150,13 @@ class Recording:
             self.field(last_tick, last_tick + 1), self.field(0, 1)["position"].tolist()
         )
 
+    def of_each_car(self, name: str) -> list[NDArray[Any]]:
+        """Returns a channel that every car records, for each of them."""
+        if not (opponents := self.manifest.get("opponents")):
+            return [self.channel(name)]
+        car, values = (as_array(self._field[0].table.column(one)) for one in ("car", name))
+        return [values[car == number] for number in range(opponents + 1)]
+
     def field(self, start_tick: int, stop_tick: int) -> Records[CarSample]:
         """Returns every car's samples, from the last that is not after `start_tick`."""
         (table, *_), ticks = self._field

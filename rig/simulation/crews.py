@@ -44,7 +44,8 @@ def give_crews(world: World, scenario: "Scenario") -> None:
 
 def starting_compounds(scenario: "Scenario") -> list[int]:
     """Returns the tyres that each car has chosen to start on, or 0 where it leaves that open."""
-    first = [COMPOUNDS[scenario.stints[0].compound] if scenario.stints else 0]
+    own = scenario.stints[0].compound if scenario.stints else scenario.tyres
+    first = [COMPOUNDS[own.upper()] if own else 0]
     race_m = scenario.wear * (scenario.laps or 0) * scenario.circuit.length_m
     is_wet = scenario.rain or any(shower.start_s == 0 for shower in scenario.showers)
     if is_wet or race_m < _VARIED_STARTS_FROM_M or not scenario.circuit.pit_lane:

@@ -9,7 +9,7 @@ import numpy as np
 from audio.spec import SoundSpec
 from rig.base.errors import InputError
 from rig.base.records import Records
-from rig.drivers.pit_plan import PlannedStint, check_plan, parse_plan
+from rig.drivers.pit_plan import PlannedStint, check_compounds, check_plan, parse_plan
 from rig.planning.planner import Planner
 from rig.simulation.field import Field
 from rig.simulation.world_builder import LIGHTS, WorldBuilder
@@ -28,7 +28,7 @@ from vehicle.model import Model
 PLAIN_METADATA = (
     "mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled", "difficulty", "grid",
     "stewarded", "distance_m", "speed_mps", "lead_gap_m", "grand_prix", "wear", "rain", "plan",
-    "shower", "wind_mps", "wind_from_deg", "gusts",
+    "shower", "wind_mps", "wind_from_deg", "gusts", "tyres",
 )  # fmt: skip
 
 
@@ -61,6 +61,7 @@ class Scenario:
     wind_from_deg: float = 270.0  # clockwise from north
     gusts: float = USUAL_GUSTS
     plan: str | None = None  # the driver's stints, such as MEDIUM:20,HARD:37
+    tyres: str | None = None  # the compound that the driver starts on, where there is no plan
 
     def __post_init__(self) -> None:
         if self.mode == "race" and self.laps and not self.circuit.ends.is_loop:
@@ -151,6 +152,10 @@ class Scenario:
     def check(self) -> None:
         """Refuses a bad plan or weather, and a circuit too small for the car or the grid."""
         self.line, self.showers  # noqa: B018
+        if self.tyres and self.plan:
+            raise InputError("--tyres", "does not go with --plan", "Its first stint names them.")
+        if self.tyres:
+            check_compounds([self.tyres.upper()], self.car, "--tyres")
         if self.plan is not None:
             check_plan(self.stints, self.car, self.circuit, self.laps)
         if self.distance_m is not None:

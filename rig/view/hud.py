@@ -9,8 +9,10 @@ from rig.runs.laps import lap_clock
 from rig.settings import DisplaySettings, Settings
 from rig.simulation.scenario import Scenario
 from rig.view.canvas import AMBER, BLUE, FAINT, GREEN, GREY, PANEL, PURPLE, RED, WHITE, Canvas
+from rig.view.condition_hud import ConditionHud
 from rig.view.frame_state import FrameState
 from rig.view.lap_board import LapBoard
+from rig.view.pit_hud import PitHud
 from rig.view.race_hud import CAR_COLOURS, MARGIN, ROUND, RaceHud
 from rig.view.track_map import TrackMap
 from rig.world.channels import Row
@@ -27,6 +29,8 @@ class Hud:
     def __init__(self, canvas: Canvas, scenario: Scenario, board: LapBoard) -> None:
         self._canvas, self._scenario, self._board = canvas, scenario, board
         self._map, self._race = TrackMap(scenario.circuit.road), RaceHud(canvas, scenario)
+        self._condition = ConditionHud(canvas, scenario, board.outlook)
+        self._pits = PitHud(canvas, scenario, board.outlook)
         self._car, self._has_force = scenario.car, False
         self._has_clutch = scenario.car.gearbox.manual and not scenario.autopilot
         self._engine = scenario.model.engine
@@ -55,17 +59,28 @@ class Hud:
         if row.time_s < self._scenario.green_s:
             self._race.start_lights(row, middle_y)
             middle_y += 82
-        elif shown.delta and (delta_s := self._board.delta_s(row)) is not None:
+        elif (
+            shown.delta
+            and not (row.vsc or row.in_pit_lane)
+            and (delta_s := self._board.delta_s(row)) is not None
+        ):
             self._delta(delta_s, middle_y)
             middle_y += 48
         if shown.flags:
-            middle_y = self._race.flags(row, middle_y)
+            middle_y = self._pits.safety_car(row, self._race.flags(row, middle_y))
+        if shown.pit_stops and is_own:
+            middle_y = self._pits.guidance(row, middle_y, settings.display)
         if is_own and (advice := self._gearbox_advice(row)):
             middle_y = self._advise(advice, middle_y)
         if shown.map:
             self._track(frame)
+        if shown.weather and is_own:
+            self._condition.weather(row, MARGIN + 186 if shown.map else MARGIN)
+        right_y = self._canvas.height - MARGIN - 122
+        if shown.tyres_and_fuel and is_own:
+            right_y = self._condition.car(row, right_y)
         if shown.speed_and_gear:
-            self._speed_and_gear(row, settings.display)
+            self._speed_and_gear(row, settings.display, right_y)
         if shown.pedals:
             self._pedals(row, is_own)
         if shown.grip and is_own:
@@ -73,8 +88,12 @@ class Hud:
         if shown.radar and len(frame.cars) > 1:
             self._race.radar(frame, MARGIN + 186 if shown.grip and is_own else MARGIN)
         self._has_force |= bool(row.force_nm)  # or its gauge would blink as the force passes zero
+        left_y = self._canvas.height - MARGIN - 122
         if shown.force and self._has_force:
             self._force(row, knows_peak, clipping)
+            left_y -= 52
+        if shown.pit_stops and is_own:
+            self._pits.next_stop(row, left_y)
         return middle_y
 
     def overlay(self, lines: list[tuple[str, str]]) -> None:
@@ -158,7 +177,7 @@ class Hud:
         canvas.dot(across, down, 7, WHITE)
         canvas.dot(across, down, 5, CAR_COLOURS[frame.followed])
 
-    def _speed_and_gear(self, row: Row, display: DisplaySettings) -> None:
+    def _speed_and_gear(self, row: Row, display: DisplaySettings, notes_y: float) -> None:
         canvas = self._canvas
         x = self._canvas.width - MARGIN - 228
         y = self._canvas.height - MARGIN - 116
@@ -179,9 +198,9 @@ class Hud:
             if fitted:
                 canvas.text(x + across, y + 91, name, 18, AMBER if acting else FAINT)
         if notes := self._car_notes(row):
-            canvas.box(x - 62, y - 34, 290, 28, PANEL, ROUND)
+            canvas.box(x - 62, notes_y - 28, 290, 28, PANEL, ROUND)
             canvas.text(
-                x + 214, y - 31, "   ".join(notes), 18, GREEN if row.drs else WHITE, align=1
+                x + 214, notes_y - 25, "   ".join(notes), 18, GREEN if row.drs else WHITE, align=1
             )
 
     def _car_notes(self, row: Row) -> list[str]:

@@ -15,6 +15,7 @@ from rig.runs.rebuild import scenario_of
 from rig.runs.recording import Recording
 from rig.simulation.scenario import Scenario
 from rig.view.cone_falls import Fall, fall_at
+from rig.view.outlook import Outlook
 from rig.world.channels import Row
 from rig.world.cones import CONE_PENALTY_S
 from track.circuit import Circuit
@@ -56,7 +57,7 @@ class LapBoard:
         self._scenario, self._notify = scenario, notify
         # Under showers no two laps have the same road, so none is a personal best.
         self._path = best_path(scenario) if notify and not scenario.shower else None
-        self._counter = LapCounter()
+        self._counter, self.outlook = LapCounter(), Outlook(scenario)
         self._trace = list[tuple[int, list[float]]]()
         self._stalls_s = list[float]()
         self.falls: dict[int, Fall] = {}  # by the cones' numbers
@@ -80,6 +81,7 @@ class LapBoard:
         return any(0 <= row.time_s - at_s <= driven_s for at_s in self._stalls_s)
 
     def add(self, rows: Records[Row]) -> None:
+        self.outlook.add(rows)
         self._stalls_s += rows["time_s"][rows["stalled"] > 0].tolist()
         for index in np.flatnonzero(rows["fallen_cone"]).tolist():
             self.falls[int(rows[index].fallen_cone)] = fall_at(rows[index])

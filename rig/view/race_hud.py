@@ -10,6 +10,7 @@ from rig.simulation.world_builder import LIGHTS
 from rig.view.canvas import AMBER, BLUE, FAINT, GREY, PANEL, RED, WHITE, Canvas, colour
 from rig.view.frame_state import FrameState
 from rig.view.scene.liveries import LIVERIES
+from rig.view.tyre_marks import draw_tyre_mark
 from rig.world.channels import Row
 from rig.world.state import Flag
 from rig.world.stewards import WARNINGS
@@ -61,8 +62,13 @@ class RaceHud:
             canvas.text(MARGIN + 34, down, str(first + number + 1), 18, ink, align=1)
             canvas.box(MARGIN + 42, down + 2, 5, 15, CAR_COLOURS[car])
             canvas.text(MARGIN + 56, down, NAMES[car], 18, ink)
-            if car == frame.followed and frame.row.penalty_s:
+            is_penalised = car == frame.followed and frame.row.penalty_s
+            if self._scenario.circuit.pit_lane and not is_penalised:
+                draw_tyre_mark(canvas, right - 62, down + 10, frame.cars[car].tyre_compound, 9)
+            if is_penalised:
                 canvas.text(right, down, f"penalty {frame.row.penalty_s:g} s", 18, RED, align=1)
+            elif frame.cars[car].in_pit_lane:
+                canvas.text(right, down, "PIT", 18, AMBER, align=1)
             elif has_gaps and car != frame.followed:
                 gap_s = abs(behind_s[car] - behind_s[frame.followed])
                 sign = "−" if first + number < mine else "+"
@@ -115,11 +121,11 @@ class RaceHud:
                 self._news = f"TRACK LIMITS: WARNING {row.excursions} OF {WARNINGS}"
         self._offences = offences
         if self._is_wrong_way(row):
-            y = self._sign(y, "WRONG WAY", RED, 40)
+            y = draw_sign(self._canvas, y, "WRONG WAY", RED, 40)
         if row.flag:
-            y = self._sign(y, *_FLAGS[Flag(row.flag)])
+            y = draw_sign(self._canvas, y, *_FLAGS[Flag(row.flag)])
         if self._news and 0 <= row.time_s - self._news_s < _NEWS_S:
-            y = self._sign(y, self._news, WHITE)
+            y = draw_sign(self._canvas, y, self._news, WHITE)
         return y
 
     def _is_wrong_way(self, row: Row) -> bool:
@@ -128,9 +134,10 @@ class RaceHud:
         along = math.cos(row.yaw_rad) * here.cos_heading + math.sin(row.yaw_rad) * here.sin_heading
         return bool(along < -0.3 and row.vx_mps > _WRONG_WAY_MPS)
 
-    def _sign(self, y: float, words: str, fill: int, size: float = 22) -> float:
-        canvas = self._canvas
-        width, height = canvas.measure(words, size, heavy=True)
-        canvas.box((canvas.width - width) / 2 - 16, y, width + 32, height + 10, fill, 6)
-        canvas.text(canvas.width / 2, y + 5, words, size, _BLACK, 0.5, heavy=True)
-        return y + height + 16
+
+def draw_sign(canvas: Canvas, y: float, words: str, fill: int, size: float = 22) -> float:
+    """Draws words on a coloured board in the middle, and returns where the next would go."""
+    width, height = canvas.measure(words, size, heavy=True)
+    canvas.box((canvas.width - width) / 2 - 16, y, width + 32, height + 10, fill, 6)
+    canvas.text(canvas.width / 2, y + 5, words, size, _BLACK, 0.5, heavy=True)
+    return y + height + 16

@@ -4,4 +4,6 @@ from typing import Literal
 
 Mode = Literal["practice", "time-trial", "race"]
 MOST_OPPONENTS = 19
+GRAND_PRIX_M = 305_000
+MOST_WEAR = 50
 EASIEST, HARDEST = 70, 100  # difficulties

@@ -20,6 +20,7 @@ from rig.view.menus.garage import garage_page
 from rig.view.menus.options import settings_items
 from rig.view.menus.qualifying import Qualifying
 from rig.view.menus.quick_test import begin_quick_test
+from rig.view.menus.race_rows import tyre_items
 from rig.view.menus.results import replays_page
 from rig.view.menus.saved_races import saved_races_item
 from rig.view.menus.scenarios import scenario_from, suggested_difficulty
@@ -153,6 +154,8 @@ def scenario_page(app: Context) -> Page:
             yield edit.number("Laps", "driving.race_laps", (1, 200, 1), "{}", hint)
         if has_rivals:
             yield from race_items(edit)
+        if mode == "race" and not isinstance(ready := preview(app.settings.driving), str):
+            yield from tyre_items(edit, ready[0])
         yield from weather_items(app, edit)
         yield edit.switch("ABS", "driving.abs")
         yield edit.switch("Traction control", "driving.traction_control")

@@ -23,7 +23,7 @@ class Qualifying:
 
     def begin(self, app: Context) -> None:
         alone = replace(self._race, mode="time-trial", opponents=0, laps=_LAPS, grid=None)
-        alone = replace(alone, grand_prix=False, wear=0.0, plan=None)
+        alone = replace(alone, grand_prix=False, wear=0.0, plan=None, tyres=None)
         app.load(alone.in_fine_weather())  # in which the rivals' laps are timed
         app.session.notices.add("Qualifying: your best valid lap of two sets your place.")
         app.go()

@@ -10,7 +10,7 @@ from rig.runs.bests import best_path, read_best
 from rig.settings import DrivingSettings
 from rig.simulation.scenario import Scenario
 from rig.world.car import CarSpec, load_car
-from rig.world.modes import EASIEST, HARDEST
+from rig.world.modes import EASIEST, GRAND_PRIX_M, HARDEST, MOST_WEAR
 from rig.world.set_ups import read_set_up, set_ups_of
 from track.circuit import load_circuit
 
@@ -34,15 +34,17 @@ def scenario_from(driving: DrivingSettings) -> Scenario:
     if driving.set_up in set_ups_of(car.name, circuit.spec.name):
         rivals = rivals or (car,)
         car = car_from(driving, read_set_up(driving.set_up, car.name, circuit.spec.name))
+    is_race = driving.mode == "race"
     scenario = Scenario(
         car=car,
         circuit=circuit,
         rival_cars=rivals,
         mode=driving.mode,
         opponents=0 if driving.mode == "time-trial" else driving.opponents,
-        laps=driving.race_laps if driving.mode == "race" else None,
-        grand_prix=driving.mode == "race",
-        wear=float(driving.mode == "race"),
+        laps=driving.race_laps if is_race else None,
+        grand_prix=is_race,
+        wear=_wear(driving, circuit.length_m) if is_race else 0.0,
+        tyres=driving.tyres if is_race and driving.tyres in car.tyres.listed_compounds else None,
         rain=driving.rain,
         shower=driving.shower.strip() or None,
         wind_mps=driving.wind_mps,
@@ -53,8 +55,14 @@ def scenario_from(driving: DrivingSettings) -> Scenario:
     if not scenario.opponents:
         return scenario
     difficulty = driving.difficulty or suggested_difficulty(scenario)
-    grid = min(driving.grid, scenario.opponents + 1) if driving.mode == "race" else 0
+    grid = min(driving.grid, scenario.opponents + 1) if is_race else 0
     return replace(scenario, difficulty=difficulty, grid=grid or None)
+
+
+def _wear(driving: DrivingSettings, lap_m: float) -> float:
+    if driving.wear != "scaled":
+        return driving.wear
+    return float(min(max(round(GRAND_PRIX_M / (driving.race_laps * lap_m)), 1), MOST_WEAR))
 
 
 @functools.lru_cache(maxsize=2)

@@ -7,6 +7,8 @@ from rig.view.canvas import AMBER, GREY, WHITE, Canvas
 from rig.view.menu import ASIDE
 from rig.view.race_hud import CAR_COLOURS
 
+TOP = 30  # of the headings
+
 
 class CarRow(NamedTuple):
     number: int
@@ -20,14 +22,18 @@ def ordinal(place: int) -> str:
     return str(place) + {1: "st", 2: "nd", 3: "rd"}.get(place, "th")
 
 
+def row_y(line: int) -> float:
+    return TOP + 28 * (line + 1)
+
+
 def draw_table(canvas: Canvas, headings: Sequence[str], rows: Sequence[CarRow]) -> None:
     """Draws the last twenty rows, under their headings."""
-    each = min((canvas.width - ASIDE - 200) / len(headings), 125)
+    each = min((canvas.width - ASIDE - 200) / max(len(headings), 1), 125)
     columns = [ASIDE + 165 + each * (number + 1) for number in range(len(headings))]
     for x, heading in zip(columns, headings):
-        canvas.text(x, 30, heading.upper(), 18, GREY, 1)
+        canvas.text(x, TOP, heading.upper(), 18, GREY, 1)
     for line, row in enumerate(rows[-20:]):
-        y, ink = 58 + 28 * line, WHITE if row.car else AMBER
+        y, ink = row_y(line), WHITE if row.car else AMBER
         canvas.text(ASIDE + 30, y, str(row.number), 22, ink, 1)
         canvas.box(ASIDE + 44, y + 3, 6, 18, CAR_COLOURS[row.car])
         canvas.text(ASIDE + 62, y, row.name, 22, ink)
