@@ -1,6 +1,7 @@
 """Fits a body, which is modelled at its own size, to a car's file."""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from rig.base.errors import InputError, notice
 from rig.base.records import Floats
+from rig.view.scene.array_cache import cached_array
 from rig.view.scene.bodies.body import BodyStyle
 from rig.view.scene.bodies.formula import OF_2000, OF_2023
 from rig.view.scene.bodies.imported import read_model, within_budget
@@ -24,6 +26,8 @@ from vehicle.spec.chassis import ChassisSpec
 
 _BODIES = {"formula": OF_2000, "saloon": SALOON, "hatch": HATCH, "student": STUDENT, "kart": KART}
 _MOST_TRIANGLES = 1500, 12_000, MOST_TRIANGLES  # of a user's model, at each level
+_HERE = Path(__file__)
+_SOURCES = _HERE, _HERE.with_name("car_parts.py"), *sorted(_HERE.parent.glob("bodies/*.py"))
 _MODERN_FROM_WHEELBASE_M = 3.45
 
 
@@ -97,11 +101,19 @@ def own_model(car: CarSpec, levels: list[Level]) -> tuple[list[Part], NDArray[np
     return [within_budget(model.vertices, _MOST_TRIANGLES[level]) for level in levels], model.skins
 
 
+def _modelled(body: BodyStyle, level: Level) -> Part:
+    """Joins a body's parts. The cockpit's are listed last and drawn first, as they hide most."""
+    parts = reversed(body.parts(level))
+    vertices = np.concatenate([_tear_off(part, body.axles_m) for part in parts])
+    _crumple(vertices, body.axles_m)
+    return vertices
+
+
 def car_vertices(car: CarSpec, level: Level) -> Part:
     fitted, chassis, radius_m = fitted_body(car), car.chassis, car.tyres.rolling_radius_m
     body = fitted.body
-    vertices = np.concatenate([_tear_off(part, body.axles_m) for part in body.parts(level)])
-    _crumple(vertices, body.axles_m)
+    name = f"{body.name}-{level.name.lower()}"
+    vertices = np.array(cached_array("bodies", name, _SOURCES, partial(_modelled, body, level)))
     is_fixed = vertices[:, ROLE] < Role.STEERING_WHEEL.value
     is_flap = vertices[:, ROLE] == Role.FLAP.value
     places_m, hinges_m = (

@@ -1,7 +1,5 @@
 """Every texture: what paints it, how large it is, and how it takes the light."""
 
-import contextlib
-import hashlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,10 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.base import folders
-from rig.base.errors import InputError
-from rig.base.files import atomic_path
 from rig.base.records import Floats
+from rig.view.scene.array_cache import cached_array
 from rig.view.scene.finishes import Finish, SurfaceKind
 from rig.view.scene.painting import facades, ground, people, plants, trackside
 from rig.view.scene.painting.brushes import SIZE
@@ -95,17 +91,12 @@ ADVERTS = [brand.name for brand in trackside.BRANDS]
 def paint_all(fine: bool) -> NDArray[np.uint8]:
     """Returns every layer, at half the size unless `fine`. Painting is slow, so it is cached."""
     sources = [Path(__file__), *sorted(Path(ground.__file__).parent.glob("*.py"))]
-    version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    path = folders.cache() / "textures" / f"{version}-{'high' if fine else 'low'}.npy"
-    with contextlib.suppress(OSError, ValueError, EOFError):
-        return np.load(path, "r")
+    return cached_array("textures", "high" if fine else "low", sources, partial(_paint_all, fine))
+
+
+def _paint_all(fine: bool) -> NDArray[np.uint8]:
     with ThreadPoolExecutor(4) as painters:
-        layers = np.array([*painters.map(partial(_painted, shrink=2 - fine), TEXTURES.values())])
-    with contextlib.suppress(OSError, InputError):
-        path.unlink(missing_ok=True)  # or a damaged one would be kept aside
-        with atomic_path(path, updates=True) as draft:
-            np.save(draft, layers)
-    return layers
+        return np.array([*painters.map(partial(_painted, shrink=2 - fine), TEXTURES.values())])
 
 
 def _painted(texture: Texture, shrink: int) -> NDArray[np.uint8]:

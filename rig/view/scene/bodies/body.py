@@ -9,6 +9,7 @@ from rig.view.scene.car_parts import Part, Point
 
 
 class BodyStyle(NamedTuple):
+    name: str
     parts: Callable[[Level], list[Part]]
     axles_m: tuple[float, float]
     width_m: float

@@ -558,6 +558,7 @@ def _of_2023(level: Level) -> list[Part]:
 
 
 OF_2000 = BodyStyle(
+    "2000",
     _of_2000,
     axles_m=(1.75, -1.32),
     width_m=1.8,
@@ -569,6 +570,7 @@ OF_2000 = BodyStyle(
     waist_m=0.55,
 )
 OF_2023 = BodyStyle(
+    "2023",
     _of_2023,
     axles_m=(1.96, -1.64),
     width_m=2.0,

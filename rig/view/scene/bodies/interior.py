@@ -31,9 +31,9 @@ def interior(eye_m: Point, half_m: float, level: Level) -> list[Part]:
     x_m, y_m, z_m = eye_m
     mirror = cockpit.mirror((0.6, 0, 0.105), (0.1, 0.025), (0.95, 0.05), level, PLASTIC, -0.3)
     parts = [
-        _dashboard(half_m, level),
         moved(_instruments(level), (_DASH_M - 0.06, y_m, -0.197)),
         tube([(0.57, y_m, -0.29), (0.79, y_m, -0.37)], 0.045, PLASTIC, 4 * level),
+        _dashboard(half_m, level),
         mirrored(moved(_seat(level), (0, y_m, 0))),
         mirror,
         tube([(0.63, 0, 0.115), (0.56, 0, 0.18)], 0.01, PLASTIC),

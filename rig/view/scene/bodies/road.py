@@ -258,13 +258,14 @@ def _road_car(style: _Styling, level: Level) -> list[Part]:
     body = Panel(mirrored(shell.uncut), level)
     if level == Level.CLOSE:
         _number_plates(body, style)
-    whole = np.concatenate([body.joined(), mirrored(*shell.pieces, _cabin(style, level))])
+    whole = np.concatenate([mirrored(_cabin(style, level), *shell.pieces), body.joined()])
     return [whole, *_fittings(style, level), *interior(style.eye_m, inside_m + 0.01, level)]
 
 
-def _body(style: _Styling, wheels: WheelStyle) -> BodyStyle:
+def _body(name: str, style: _Styling, wheels: WheelStyle) -> BodyStyle:
     airbox_m = (style.eye_m[0] + 0.1, 0.0, style.roof_m + 0.3)
     return BodyStyle(
+        name,
         partial(_road_car, style),
         style.axles_m,
         2 * style.half_m,
@@ -278,6 +279,7 @@ def _body(style: _Styling, wheels: WheelStyle) -> BodyStyle:
 
 
 SALOON = _body(
+    "saloon",
     _Styling(
         axles_m=(1.16, -1.42),
         half_m=0.805,
@@ -336,6 +338,7 @@ SALOON = _body(
 )
 
 HATCH = _body(
+    "hatch",
     _Styling(
         axles_m=(1.02, -1.6),
         half_m=0.895,

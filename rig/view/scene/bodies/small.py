@@ -292,6 +292,7 @@ def _kart(level: Level) -> list[Part]:
 
 
 STUDENT = BodyStyle(
+    "student",
     _student,
     axles_m=(0.79, -0.75),
     width_m=1.42,
@@ -303,6 +304,7 @@ STUDENT = BodyStyle(
     waist_m=0.2,
 )
 KART = BodyStyle(
+    "kart",
     _kart,
     axles_m=(0.6, -0.45),
     width_m=1.38,
