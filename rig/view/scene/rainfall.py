@@ -32,8 +32,8 @@ def wet_at(row: Row, showers: Sequence[Shower]) -> Wet:
 class Rainfall:
     def __init__(self, outdoors: Outdoors, origin: Floats, fine: bool) -> None:
         self._outdoors, self._origin = outdoors, origin
-        self._drops = InstancedMesh(_squares(7000 if fine else 500), (3,), (3,))
-        self._puffs = InstancedMesh(_squares(40 if fine else 7), (3,), _PLUME_WIDTHS)
+        self._drops = InstancedMesh(_squares(7000 if fine else 500), (4,), (3,))
+        self._puffs = InstancedMesh(_squares(40 if fine else 8), (4,), _PLUME_WIDTHS)
         self._most_plumes, self._sight_m = (20, 450.0) if fine else (3, 150.0)
         self._plumes = np.zeros((0, sum(_PLUME_WIDTHS)), np.float32)
 
@@ -61,7 +61,8 @@ class Rainfall:
         if len(self._plumes):
             inside_m = view.planes[:, :3] @ self._plumes[:, :3].T + view.planes[:, 3:]
             seen = np.flatnonzero((inside_m.min(axis=0) > -30) & (inside_m[2] < self._sight_m))
-            nearest = seen[np.argsort(inside_m[2, seen])[: self._most_plumes]]
+            ahead_m = inside_m[2, seen]  # a car that is behind the eye matters least
+            nearest = seen[np.argsort(np.where(ahead_m < -1, np.inf, ahead_m))[: self._most_plumes]]
             self._outdoors.use("spray")
             self._puffs.draw_instances(self._plumes[nearest[::-1]])
         if self._outdoors.wet.rain:
@@ -80,6 +81,7 @@ class Rainfall:
 
 
 def _squares(count: int) -> Floats:
-    """Returns the corners of that many squares, each with a share from 0 to 1 of its own."""
+    """Returns the corners of that many squares, each with a share from 0 to 1, and −1 or 1."""
     corners = np.tile([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], (count, 1))
-    return np.column_stack([corners, np.repeat((np.arange(count) + 0.5) / count, 6)])
+    numbers = np.arange(count).repeat(6)
+    return np.column_stack([corners, (numbers + 0.5) / count, (-1) ** numbers])

@@ -1,6 +1,6 @@
 // Falling rain: a block of drops that repeats through the world, each drawn out along its path.
 #ifdef VERTEX
-layout(location = 0) in vec3 corner;    // and the rain at which this drop joins in
+layout(location = 0) in vec4 corner;    // and the rain at which this drop joins in
 layout(location = 1) in vec3 met_mps;   // the drops' velocity, as the camera meets them
 out vec2 within;
 out vec4 tint;

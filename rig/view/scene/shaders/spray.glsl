@@ -1,6 +1,6 @@
 // The plume behind a car: puffs that leave its rear tyres, swell, rise and fall back along its path.
 #ifdef VERTEX
-layout(location = 0) in vec3 corner;  // and how far through its life this puff begins
+layout(location = 0) in vec4 corner;  // and how far through its life this puff begins, and its side
 layout(location = 1) in vec4 car;     // x, y, z, and the plume's strength
 layout(location = 2) in vec4 motion;  // its course, its speed, its rate of yaw, and its number
 layout(location = 3) in vec2 slope;
@@ -19,7 +19,7 @@ void main() {
     vec3 drawn = draws(int(lives) * 977 + int(corner.z * 4096.0)) - 0.5;
     // The car's wake carries a puff along at first, and then lets it go.
     float lag_s = LIFE_S * age * (0.04 + 0.5 * age), swollen = pow(age, 0.8);
-    float course = motion.x - 0.5 * motion.z * lag_s, side = sign(drawn.x);
+    float course = motion.x - 0.5 * motion.z * lag_s, side = corner.w;
     vec2 ahead = vec2(cos(course), sin(course)), left = vec2(-ahead.y, ahead.x);
     vec2 out_m = -ahead * (2.0 + motion.y * lag_s) + left * (0.72 * side + 2.2 * swollen * drawn.y);
     float radius_m = 0.28 + swollen * (0.9 + 1.7 * car.w);
