@@ -46,7 +46,8 @@ class Cones:
         self._standing[:, 12:15] = np.where(cones.colour[:, 1:2] > 0.7, 0.05, 0.95)  # its stripe
         self._throws: dict[tuple[int, Fall], tuple[complex, float]] = {}
         self._shown: list[Floats] = []
-        self._shadows, self._shadowed = Mesh(np.zeros(0), SPRITE_WIDTHS), np.zeros((0, 3))
+        self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
+        self._shadowed: Floats = np.zeros((0, 3))
 
     def update(self, falls: Mapping[int, Fall], row: Row) -> None:
         """Poses the cones near the car. `falls` are by the cones' numbers."""
@@ -70,7 +71,7 @@ class Cones:
         """Draws a soft patch on the far side of each cone, where there is no map of shadows."""
         if not len(self._shadowed):
             return
-        away = -complex(*sun[:2]) / max(sun[2], 0.4) * self._sizes_m[:, 2].mean() / 2
+        away = -complex(*sun[:2]) / max(sun[2], 0.4) * self._sizes_m[:, 2].mean() / 3
         sprites = np.zeros((len(self._shadowed), sum(SPRITE_WIDTHS)))
         sprites[:, :3] = self._shadowed + (away.real, away.imag, 2 * MARK_HEIGHT_M)
         sprites[:, 3:11] = abs(away) + 0.18, 0.17, np.angle(away), LAYERS["disc"], 0, 0, 0.02, 0.5

@@ -29,7 +29,7 @@ class _Tree:
     def limb(self, start: ArrayLike, end: ArrayLike, radii: ArrayLike, bark: ArrayLike) -> None:
         """Grows wood that curves upwards, and tapers from one radius to the other."""
         span = np.subtract(end, start)
-        count = int(40 + 1.6e6 * np.linalg.norm(span) * np.mean(radii))
+        count = int(40 + 1.6e6 * np.linalg.norm(span) * np.ravel(radii).mean())
         share, around = self.rng.random((2, count, 1))
         middle = start + span * np.hstack([share**0.75, share**0.75, share])
         middle[:, :1] += 0.005 * np.sin(17 * share) * np.sin(np.pi * share)

@@ -103,7 +103,7 @@ def build_sheds(site: Site) -> None:
     near, left_m, _ = site.land.beside_road(points)
     yaws_rad = np.round(facing_rad(near, left_m) / (np.pi / 2)) * np.pi / 2
     sheds = [
-        Placed("house", *point, yaw_rad, (42, 30, 11) if number else (8, 8, 16), base_m)
+        Placed("house", point[0], point[1], yaw_rad, (42, 30, 11) if number else (8, 8, 16), base_m)
         for number, (point, yaw_rad, base_m) in enumerate(
             zip(points, yaws_rad, site.land.heights_m(points))
         )
@@ -142,7 +142,7 @@ def _stood(
     kept = site.is_free(points, out_m - 0.5, size_m[0] / 3) & (at["overpass_m"] == 0)
     points, yaws_rad = points[kept], (facing_rad(at, signs) + turn_rad * signs)[kept]
     stood = [
-        Placed("house", *point, yaw_rad, size_m, base_m)
+        Placed("house", point[0], point[1], yaw_rad, size_m, base_m)
         for point, yaw_rad, base_m in zip(points, yaws_rad, site.land.heights_m(points))
     ]
     site.reserve(stood)

@@ -15,8 +15,8 @@ from track.stations import SIGNS, heights_beside
 
 # The species that each kind may be, and the width and height of each as shares of the kind's
 SPECIES = {
-    "tree": (("oak", 1.4, 1.1), ("oak", 1.25, 1.25), ("lime", 1.15, 1.2), ("birch", 0.95, 1.15)),
-    "pine": (("spruce", 1.15, 1.1), ("spruce", 1.0, 1.25), ("scots_pine", 1.3, 1.1)),
+    "tree": (("oak", 1.6, 1.1), ("oak", 1.4, 1.25), ("lime", 1.3, 1.2), ("birch", 1.1, 1.15)),
+    "pine": (("spruce", 1.55, 1.05), ("spruce", 1.4, 1.2), ("scots_pine", 1.5, 1.1)),
     "palm": (("palm", 1.2, 1.0),),
 }
 _MOST_TREES = 16_000

@@ -73,7 +73,7 @@ def _stand(stand: Placed, fine: bool) -> list[Part]:
     parts = [
         Part("block", (length, width, base_m), PALE, texture="concrete"),
         Part("block", (length, 0.5, 0.86 * height), PALE, 0, width / 2, 0, "cladding"),
-        Part("wedge", (length + 2, width + 1, 0.9), PALE, bottom_m=height),
+        Part("wedge", (length + 2, width + 1, 0.9), PALE, bottom_m=height, texture="cladding"),
     ]
     if not fine:
         parts += [
@@ -125,7 +125,7 @@ def _trusses(length: float, width: float, height: float) -> Floats:
 
 
 def gather_at_corners(site: Site) -> None:
-    """Adds knots of spectators outside the corners, and gazebos behind them."""
+    """Adds knots of spectators behind the fences at corners, and gazebos behind them."""
     road, rng = site.road, site.rng
     legs = [Part("pole", (0.07, 0.07, 2.2), PALE, x, y) for x in (-1.7, 1.7) for y in (-1.7, 1.7)]
     canvas = (
@@ -142,11 +142,12 @@ def gather_at_corners(site: Site) -> None:
         site.behind(at, signs, 2.2 + rng.exponential(2.2, len(at))),
         facing_rad(at, signs),
     )
-    kept = site.is_free(points, 2)
+    is_fenced = np.where(signs > 0, *at["gravel_to_m"].T) > 0
+    kept = site.is_free(points, 2) & is_fenced
     site.add(cards.spectators(site.on_ground(points[kept]), yaw_rad[kept], rng), MIDDLE_M)
     pitches = slice(0, len(knots), 3)
     points = site.behind(at[pitches], signs[pitches], 11)
-    kept = site.is_free(points, 9, 2)
+    kept = site.is_free(points, 9, 2) & is_fenced[pitches]
     tints = rng.choice([PALE, PALE, *_SEATS[:2]], kept.sum())
     site.add(
         copies(gazebo, site.on_ground(points[kept]), yaw_rad[pitches][kept], tint=tints), FAR_M

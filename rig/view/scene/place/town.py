@@ -22,7 +22,7 @@ def build_blocks(site: Site) -> None:
     sizes_m = site.rng.uniform((20, 16, 0), (30, 24, 0), (len(points), 3))
     sizes_m[:, 2] = 4 + BAY_M * (3 + site.rng.geometric(0.25, len(points)).clip(0, 16))
     blocks = [
-        Placed("house", *point, yaw_rad, tuple(size_m))
+        Placed("house", point[0], point[1], yaw_rad, tuple(size_m))
         for point, yaw_rad, size_m in zip(
             points.tolist(), facing_rad(near, left_m), sizes_m.tolist()
         )

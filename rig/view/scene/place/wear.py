@@ -59,8 +59,8 @@ def wear_apron(site: Site) -> None:
             quads(corners, uv, texture, site.rng.choice(colours, (len(chosen), 1)), UP)
         )
 
-    for joint_m in ((_SLAB_M, 0.07), (0.07, _SLAB_M)):
-        lay(_SQUARE * joint_m, "plain", 0, [(0.1, 0.1, 0.1, 0.45)], 1)
+    for joint_m in ((_SLAB_M, 0.16), (0.16, _SLAB_M)):
+        lay(_SQUARE * joint_m, "plain", 0, [(0.1, 0.1, 0.1, 0.2)], 1)
     if site.fine:
         lay(_SQUARE * _SLAB_M, "plain", 0, [(0.1, 0.1, 0.1, 0.07), (0.1, 0.1, 0.1, 0.14)], 0.4)
         lay(_SQUARE * _SLAB_M, "cracks", _SQUARE, [(1, 1, 1, 0.5)], 0.1)
