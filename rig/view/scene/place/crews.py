@@ -66,7 +66,7 @@ class Crews:
     def _mesh(self, car: int, swing: int) -> Mesh:
         if (car, swing) not in self._meshes:
             foot, yaw_rad = self._boxes[car]
-            crew = _crew(car, swing, self._lane.sign, 8 if self._fine else 4)
+            crew = _crew(car, swing, self._lane.sign, 9 if self._fine else 6)
             grade = self._at[self._box_at[car]].grade
             self._meshes[car, swing] = Mesh(copies(crew, foot, yaw_rad, slope=grade), WIDTHS)
         return self._meshes[car, swing]

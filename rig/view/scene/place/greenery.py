@@ -39,7 +39,7 @@ def grow(site: Site, kind: str, feet: Floats, size_m: Floats, planes: int = 3) -
         size_m * np.transpose(shares)[which],
     )
     triangles = cards.plants(feet, size_m, layers, planes if site.fine else 2, site.rng)
-    site.add(triangles, FAR_M if site.fine else 850)
+    site.add(triangles, FAR_M if site.fine else 750)
 
 
 def plant_woods(site: Site) -> None:
