@@ -45,7 +45,7 @@ class Cones:
         self._standing[:, 8:11], self._standing[:, 11] = cones.colour, 1
         self._standing[:, 12:15] = np.where(cones.colour[:, 1:2] > 0.7, 0.05, 0.95)  # its stripe
         self._throws: dict[tuple[int, Fall], tuple[complex, float]] = {}
-        self._shown: list[Floats] = []
+        self._shown: list[parts.Part] = []
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
         self._shadowed: Floats = np.zeros((0, 3))
 

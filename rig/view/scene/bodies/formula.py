@@ -31,6 +31,7 @@ from rig.view.scene.car_parts import (
     BLACK,
     CARBON,
     JOINT,
+    NORMAL,
     PAINT,
     PLASTIC,
     RAIN_LAMP,
@@ -85,6 +86,7 @@ def wishbones(
 def lettered_wing(stations: Rows, finish: Finish, level: Level, word: int) -> Part:
     """Builds both halves of a steep wing, with a word on each face."""
     wing = Panel(mirrored(aerofoil(stations, finish, level)), level)
+    wing.uncut[:, NORMAL] *= (1, 1, 0.3)  # or a chase camera would see its back in deep shade
     if level:
         _, _, low_m, _, high_m = stations[0]
         half_m = min(0.85 * stations[-1][0], 2.4 * (high_m - low_m))

@@ -250,6 +250,8 @@ def _road_car(style: _Styling, level: Level) -> list[Part]:
     _arches(shell, style, level)
     shell.recess(from_above(0.7, oblong((x_m - 1.1, x_m + 0.85), (-1, inside_m))), 0.62, CLOTH, 0.5)
     under = curve(style.base, 1)[1:-1] * (1, 0.96)
+    if level == Level.NEAR:  # whose tail falls away sooner
+        under[under[:, 0] < 0, 0] *= 0.85
     shell.paint(from_above(0.7, [(under[0, 0], -1), *under.tolist(), (under[-1, 0], -1)]), DASH)
     if level == Level.CLOSE:
         _openings(shell, style)
