@@ -4,17 +4,11 @@ from typing import NamedTuple
 
 from rig.base.jit import clamp, inline
 from rig.base.packing import load
+from vehicle.parts.tread import TyreCondition
 from vehicle.per_wheel import PerWheel
 from vehicle.state import Controls, Readings
 
 CALM_FROM_S, CALM_BY_S = 2.0, 6.0
-
-
-class TyreCondition(NamedTuple):
-    surface_c: float
-    core_c: float
-    wear: float  # 0 when it is new, and 1 when it is worn out
-    flat_spot: float  # from 0 for none to 1 for the worst
 
 
 class TyreSet(NamedTuple):

@@ -2,7 +2,7 @@
 
 from rig.base.jit import inline, subroutine
 from rig.base.packing import load, store
-from vehicle.condition import Ageing, CarCondition, TyreCondition, TyreSet
+from vehicle.condition import Ageing, CarCondition, TyreSet
 from vehicle.model import Model
 from vehicle.parts.consumables import (
     INTERMEDIATE,
@@ -12,7 +12,8 @@ from vehicle.parts.consumables import (
     compound_of,
     grip_on_water,
 )
-from vehicle.parts.tread import next_tyre, tyre_grip_share, work_of
+from vehicle.parts.tread import TyreCondition, TyreSetting, next_tyre, tyre_grip_share, work_of
+from vehicle.parts.tyres import Slip, TyreForce
 from vehicle.per_wheel import PerWheel
 from vehicle.state import AxleReadings, Readings, WheelReadings
 from vehicle.units import STEP_S
@@ -85,7 +86,8 @@ def age_on(
     tyres = load(TyreSet, condition.tyres)
     if ageing.wear_scale:
         front, rear = load(Tread, parts.front), load(Tread, parts.rear)
-        shared = compound, ageing, condition.wetness, forward_mps, model.chassis.rolling_resistance
+        place = TyreSetting(ageing.wear_scale, ageing.road_c, ageing.air_c, condition.wetness)
+        shared = compound, place, forward_mps, model.chassis.rolling_resistance
         tyres = TyreSet(
             _aged(front, tyres.front_left, acted.front.left, acted.front, *shared),
             _aged(front, tyres.front_right, acted.front.right, acted.front, *shared),
@@ -119,15 +121,13 @@ def _aged(
     wheel: WheelReadings,
     axle: AxleReadings,
     compound: Compound,
-    ageing: Ageing,
-    wetness: float,
+    place: TyreSetting,
     forward_mps: float,
     rolling_resistance: float,
 ) -> TyreCondition:
-    work = work_of(
-        load(WheelReadings, wheel), axle.combined_slip_squared, forward_mps, rolling_resistance
-    )
-    return next_tyre(tread, compound, tyre, work, ageing, wetness, _AGE_S)
+    force = TyreForce(wheel.forward_n, wheel.left_n, 0.0, axle.combined_slip_squared)
+    work = work_of(force, load(Slip, wheel.slip), wheel.load_n * rolling_resistance, forward_mps)
+    return next_tyre(tread, compound, tyre, work, place, _AGE_S)
 
 
 @inline

@@ -21,10 +21,9 @@ from rig.world.weather import (
     Weather,
     rain_at,
 )
-from vehicle.condition import TyreCondition
 from vehicle.model import Model
 from vehicle.parts.consumables import INTERMEDIATE, WET, Compound, compound_of
-from vehicle.parts.tread import tyre_grip_share
+from vehicle.parts.tread import TyreCondition, tyre_grip_share
 from vehicle.units import STEP_S
 from vehicle.wear import compound_for, has_compound
 

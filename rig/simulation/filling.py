@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rig.base.errors import InputError, notice
+from rig.base.errors import notice
 from rig.base.jit import jit
 from rig.base.records import Records
 from rig.planning.ideal_lap import ideal_lap
@@ -84,8 +84,6 @@ def _ready(
 
 def check_wear(wear: float, cars: Iterable[VehicleSpec]) -> None:
     """Tells whoever asked for wear of the keys that each car lacks for it."""
-    if math.isnan(wear):
-        raise InputError("--wear", "is not a number", "Give one.")
     for car in cars if wear else ():
         if not car.tyres.own_compound:
             notice(f"The {car.name} has no [tyres.compounds], so its tyres neither heat nor wear.")

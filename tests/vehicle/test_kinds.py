@@ -40,9 +40,9 @@ def test_a_plain_car_drives_the_same_when_compiled_in_full(name, changes, seed):
 
 def test_no_number_of_a_model_is_lost_on_the_compilation_that_is_chosen_for_it():
     """Whichever is changed, the car either stops being plain, or drives alike in both."""
-    inputs, count = wandering(0), layout(Model).itemsize // 8
+    inputs, count = wandering(0), layout(Model).fields["consumables"][1] // 8  # which no step reads
     cars = np.repeat(packed(model()), count)
-    numbers = cars.view(float).reshape(count, count)
+    numbers = cars.view(float).reshape(count, -1)
     numbers[range(count), range(count)] = numbers.diagonal() * 1.01 + 1e-3 * (
         numbers.diagonal() == 0
     )
