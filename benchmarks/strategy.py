@@ -1,4 +1,4 @@
-"""`rig strategy`: how long it takes, and how well it foresees real races.
+"""`rig strategy`: its speed, and how well it foresees driven plans and real races.
 
 `./run python -m benchmarks.strategy TABLE...` takes FastF1's tables of laps, of a race or a season
 each. It prints the table of docs/validation.md.
@@ -12,11 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.figures import Figure, timed
 from rig.base.errors import InputError
 from rig.strategy.from_timing import LEADERS, fit_race, model_from_timing, stints_driven
 from rig.strategy.search import best_plans
 from rig.strategy.timing import races_in, timing_of
 from rig.strategy.wet_laps import wet_laps
+from tests.rig.strategy.driven import driven_s, predicted_s, race
+from tests.rig.strategy.made_up_race import race_rows, saved
+from tests.support import Process
 
 SEEN_SHARE = 0.65
 
@@ -50,6 +54,32 @@ def foresight(table):
         len(best_plans(model_from_timing(fit, laps))[0]) - 1,
         statistics.mode(len(stints) - 1 for stints in plans),
     )
+
+
+def strategy():
+    """Times the whole command, from the start of its process."""
+    command = "strategy", "--car", "f2023", "--track", "highmoor"
+    Process(*command, "--laps", 2).finish()  # which compiles
+    for name, flags in (("the car", ()), ("real timing", ("--timing", saved(race_rows())))):
+        wall_s = timed(lambda flags=flags: Process(*command, *flags).finish())
+        yield Figure(f"A Grand Prix's strategy, from {name}", wall_s, "s", most=10)
+
+
+def plans():
+    """Sets plans' predicted times beside the same plans driven through the real tick."""
+    for plan, flags in (
+        ("MEDIUM:22,HARD:31", {"car": "f2023", "track": "highmoor"}),
+        ("SOFT:25,MEDIUM:35", {"track": "kestrel"}),
+        ("SOFT:4,HARD:8", {"car": "f2023", "track": "kestrel", "wear": 6, "mode": "practice"}),
+        ("INTERMEDIATE:5,WET:5", {"track": "kestrel", "rain": 0.5, "wear": 5}),
+        ("MEDIUM:6,MEDIUM:6", {"car": "saloon", "track": "paddock", "wear": 20}),
+    ):
+        scenario = race(plan, **flags)
+        error = predicted_s(scenario).sum() / driven_s(scenario).sum() - 1
+        yield Figure(f"{plan}, {scenario.car.name}", 100 * error, "%", least=-0.5, most=0.5)
+
+
+ALL = strategy, plans
 
 
 def main():

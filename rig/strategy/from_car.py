@@ -36,8 +36,8 @@ def model_from_car(scenario: Scenario) -> RaceModel:
     loads_kg, added_kg = _fuel_kg(laps, start_kg, prober.lap_kg, tank_kg)
     is_run = np.triu(np.ones((laps, laps), bool))
     ages = np.cumsum(is_run * np.exp(per_kg.of_wear * (loads_kg - middle_kg)), axis=1)
-    if probes[0].first_wear:  # a standing start takes its own share of the first set
-        ages[0] += max(prober.first_lap.wear) / probes[0].first_wear - ages[0, 0]
+    if probes[0].first_wear.all():  # a standing start takes its own share of the first set
+        ages[0] += (prober.first_lap.wear / probes[0].first_wear).max() - ages[0, 0]
     laps_s = np.array([_laps_s(probe, ages) for probe in probes])
     laps_s *= np.exp(per_kg.of_time * (loads_kg - middle_kg))
     laps_s[:, 0, 0] += prober.first_lap.time_s - laps_s[0, 0, 0]

@@ -17,7 +17,7 @@ from vehicle.parts.tread import CLIFF_FROM_WEAR
 from vehicle.per_wheel import PerWheel
 
 # The worst tyre's, in the middle of each lap that is driven
-_WEARS = (CLIFF_FROM_WEAR / 2, *np.linspace(CLIFF_FROM_WEAR, 1, 4))
+_WEARS = (0.6 * CLIFF_FROM_WEAR, *np.linspace(CLIFF_FROM_WEAR, 1, 4))
 
 
 class StintProbe(NamedTuple):
@@ -25,7 +25,7 @@ class StintProbe(NamedTuple):
 
     ages: Floats
     laps_s: Floats
-    first_wear: float  # of its worst tyre, in its first lap
+    first_wear: Floats  # of each tyre, in its first lap
     life_laps: float  # until its worst tyre begins to fall away
 
 
@@ -48,11 +48,12 @@ class Prober:
     def stint(self, compound: str, fuel_kg: float, laps: int) -> StintProbe:
         """Drives enough laps of a new set to know its times up to an age of `laps`."""
         self._driver.refit(self._world, compound)
-        age, wear = 1, np.zeros(4)
+        age, wear, first_wear = 1, np.zeros(4), np.zeros(4)
         ages, laps_s, wears = list[int](), list[float](), [0.0]
         while lap := self._lap(fuel_kg, wear):
             rate, wear = np.subtract(lap.wear, wear), np.array(lap.wear)
             ages, laps_s, wears = [*ages, age], [*laps_s, lap.time_s], [*wears, wear.max()]
+            first_wear = wear if age == 1 else first_wear
             if age >= laps or (wear - rate).min() >= 1:
                 break
             step = min(_laps_to_skip(age, wear, rate, wears.count(1)) + 1, laps - age)
@@ -61,7 +62,7 @@ class Prober:
             ages, laps_s, wears = [*ages, age], [*laps_s, 4 * self.first_lap.time_s], [*wears, 1.0]
             self._start(compound)
         life = np.interp(CLIFF_FROM_WEAR, wears, [0, *ages], right=math.inf)
-        return StintProbe(np.array(ages), np.array(laps_s), float(wears[1]), float(life))
+        return StintProbe(np.array(ages), np.array(laps_s), first_wear, float(life))
 
     def fuel(self, compound: str, least_kg: float, most_kg: float) -> FuelProbe:
         """Drives a lap of new tyres with each load."""
@@ -98,7 +99,7 @@ class Prober:
 def _laps_to_skip(age: int, wear: Floats, rate: Floats, spent_laps: int) -> int:
     """Returns the laps between one that has just been driven and the next that is worth driving."""
     worn, lap_wear = wear.max(), rate[wear.argmax()]
-    if age == 1:  # the tyres are still warming
+    if age < 3:  # the tyres are still warming
         return 0
     if spent_laps:  # one tyre is worn out, and the others follow in their own time
         return age * (spent_laps - 1) ** 2 // 5
