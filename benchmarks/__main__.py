@@ -22,6 +22,7 @@ def main():
         reference,
         sound,
         stepping,
+        strategy,
         wear,
     )
     from tests.support import warm_up
@@ -32,6 +33,7 @@ def main():
         *endurance.ALL,
         *learning.SLOW,
         *racing.ALL,
+        *strategy.ALL,
         *wear.ALL,
         *reference.ALL,
         *beside_release.ALL,
