@@ -12,6 +12,7 @@ from rig.world.state import Inputs
 from tests.rig.simulation.driving import place
 from track.path import beside, locate
 
+GRAND_PRIX = {"mode": "race", "opponents": 19, "wear": 1.0, "grand_prix": True}
 _LOOK_TICKS = 50
 _CLEAR_S, _BRAKING = 2.0, 0.1
 _CLEAR_M, _STAYS_S = 6.0, 5.0  # of a pass
@@ -72,6 +73,10 @@ class Story(NamedTuple):
     top_mps: np.ndarray  # of each rival
     best_laps_s: np.ndarray
     laps_s: np.ndarray  # every rival's, after the first
+
+
+def top_speed_mps(world):
+    return max(world.cars[0].state.body.vx_mps for _ in looks(world, every_ticks=200))
 
 
 def story(plan):
