@@ -11,7 +11,8 @@ from rig.world.state import Entrant, Lanes, Mistake, Rules, Style
 from vehicle.units import STEP_S
 
 _CLUMSY_LAUNCH_SHARE, _HESITANT_THROTTLE = 0.75, 0.2
-_WIDE_M, _HESITATES_FOR_M = 2.5, 45.0
+_WIDE_M, _OFF_LINE_GRIP, _HESITATES_FOR_M = 2.5, 0.8, 45.0
+_USUAL_RUN_M = 450.0  # from one apex to the next
 _LOCK_UP_S, _LOCK_UP_EXCESS = 0.3, 0.25
 _FORM, _FORM_LAPS = 0.012, 3  # its pace strays this far, and moves to a new level in so many laps
 _PUSH, _MOST_BRAKING = 0.3, 1.05  # more braking in an attack; and its most, over the autopilot's
@@ -36,7 +37,10 @@ def draw_luck(car: Entrant, lanes: Lanes) -> None:
     draw = 4 * (1000 * car.timing.lap + corner)
     tactics.is_bold = _chance(habits.seed, draw) < habits.aggression or not habits.seed
     tactics.blunder = Blunder.NONE.value
-    if _chance(habits.seed, draw + 1) < habits.error_share * (1 + habits.nerves * tactics.pressure):
+    # Most mistakes are made at the end of a long straight.
+    risk = clamp(lanes.stations[car.pilot.line_station].to_apex_m / _USUAL_RUN_M, 0.2, 2.0)
+    risk *= habits.error_share * (1 + habits.nerves * tactics.pressure)
+    if _chance(habits.seed, draw + 1) < risk:
         tactics.blunder = 1 + int(3 * _chance(habits.seed, draw + 2))
         tactics.blunders += 1
 
@@ -47,7 +51,7 @@ def mistake(car: Entrant, lanes: Lanes, rules: Rules) -> Mistake:
     tactics, here = car.pilot.tactics, lanes.stations[car.pilot.line_station]
     if (rules.tick - rules.green_tick) * STEP_S < car.pilot.habits.launch_s:
         return Mistake(0.0, _CLUMSY_LAUNCH_SHARE, 0.0)
-    if tactics.blunder >= Blunder.MISSED_APEX.value and _is_near_apex(car, lanes):
+    if tactics.blunder >= Blunder.MISSED_APEX.value and _is_within(car, lanes, 1.8):
         can_lock = tactics.blunder == Blunder.LOCK_UP.value and tactics.lock_up_s < _LOCK_UP_S
         if can_lock and car.readings.ax_mps2 < -5 and cornering_of(car) < 0.4:
             tactics.lock_up_s += DECISION_S
@@ -59,18 +63,27 @@ def mistake(car: Entrant, lanes: Lanes, rules: Rules) -> Mistake:
 
 
 @inline
-def _is_near_apex(car: Entrant, lanes: Lanes) -> bool:
-    return lanes.stations[car.pilot.line_station].to_apex_m < 1.8 * car.seen.speed_mps
+def is_erring(car: Entrant) -> bool:
+    """Returns whether a driver can be seen to run wide, or to be slow out of a corner."""
+    slip = car.pilot.mistake
+    return slip.wide_m != 0 or slip.throttle_share == _HESITANT_THROTTLE
 
 
 @inline
-def racing_style(car: Entrant) -> Style:
+def _is_within(car: Entrant, lanes: Lanes, seconds: float) -> bool:
+    return lanes.stations[car.pilot.line_station].to_apex_m < seconds * car.seen.speed_mps
+
+
+@inline
+def racing_style(car: Entrant, lanes: Lanes) -> Style:
     """Returns a driver's style in its present form. To attack, it brakes later than it likes."""
     pilot = car.pilot
     cornering_lost, braking_lost, squeeze_s, looseness = style_at(pilot.habits, form_of(car))
     if pilot.tactics.passing_side or pilot.tactics.attacked_corner == pilot.tactics.corner:
         braking_lost = 1 - min((1 - braking_lost) * (1 + _PUSH), _MOST_BRAKING)
         cornering_lost, squeeze_s = max(cornering_lost - 0.04, 0.0), 0.7 * squeeze_s
+    if pilot.tactics.blunder >= Blunder.MISSED_APEX.value and _is_within(car, lanes, 4.0):
+        cornering_lost = 1 - (1 - cornering_lost) * _OFF_LINE_GRIP  # where it has to turn tighter
     return Style(cornering_lost, braking_lost, squeeze_s, looseness)
 
 
@@ -78,12 +91,12 @@ def racing_style(car: Entrant) -> Style:
 def form_of(car: Entrant) -> float:
     """Returns a driver's pace on this lap. A rival has good spells and bad ones."""
     habits, pace = car.pilot.habits, car.pilot.pace
-    if not habits.seed:
+    if not habits.seed or pace == 1:
         return pace
     spell, lap = divmod(car.timing.lap + habits.seed % _FORM_LAPS, _FORM_LAPS)
     was, will_be = _chance(habits.seed, 4 * spell + 3), _chance(habits.seed, 4 * spell + 7)
     luck = was + (will_be - was) * lap / _FORM_LAPS
-    return clamp(pace + min(_FORM, 1 - pace) * (2 * luck - 1), 0.0, 1.0)
+    return min(pace + _FORM * (2 * luck - 1), 1.0)
 
 
 @inline

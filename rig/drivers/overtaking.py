@@ -1,9 +1,10 @@
 """Getting past a stopped car or a slower one, and defending against a quicker one."""
 
-from rig.base.jit import inline, subroutine
+from rig.base.jit import inline, ramp, subroutine
 from rig.base.records import Floats, Records
 from rig.drivers.lane_keeping import DECISION_S, cornering_of, room_beside_m
 from rig.drivers.lanes import SIDE_GAP_M, lane_left_m
+from rig.drivers.mistakes import is_erring
 from rig.drivers.relative_position import HEADWAY_S, NOSE_GAP_M, Pair
 from rig.drivers.traffic import own_plan_mps
 from rig.world.state import Driver, Entrant, Flag, Lanes
@@ -13,8 +14,9 @@ from track.stations import LEFT, RIGHT
 
 _TRIES_FOR_S, _RESTS_S = 7.0, 2.0
 _QUICKER = 0.004  # in pace
-_KEEN_HEADWAY_S, _DIVES_FROM_S = 0.1, 0.35
-_PRESSES_WITHIN_S, _PRESSURE_S = 0.6, 15.0
+_KEEN_HEADWAY_S, _DIVES_FROM_S, _POUNCES_FROM_S = 0.08, 0.55, 1.0
+_HAIRPIN_MPS, _PACKED_FOR_M = 9.0, 1500.0
+_PRESSES_WITHIN_S, _PRESSURE_S = 1.0, 15.0
 
 
 @subroutine
@@ -51,42 +53,71 @@ def try_to_pass_m(
     """
     pilot, tactics, there = car.pilot, car.pilot.tactics, other.pilot.line_station
     free_m = pair.gap_m - pair.long_m - NOSE_GAP_M - HEADWAY_S * car.seen.speed_mps
-    here = lanes.stations[pilot.line_station]
-    is_alike = other.driver == Driver.AUTOPILOT.value and other.model == car.model
-    is_quicker = car.seen.pace > other.seen.pace + _QUICKER or not is_alike
-    is_quicker |= other.standing.flag == Flag.BLUE.value
-    is_keen = is_quicker or (tactics.is_bold and car.seen.pace > other.seen.pace - _QUICKER)
+    corner, is_keen = lanes.stations[pilot.line_station].corner, _is_keen(car, other)
     if is_keen and other.driver == Driver.AUTOPILOT.value:  # a person is less sure
-        tactics.headway_s = _KEEN_HEADWAY_S
+        # In a hairpin, the cars' corners swing across the gap.
+        closer = ramp(car.seen.speed_mps, _HAIRPIN_MPS, 2 * _HAIRPIN_MPS)
+        tactics.headway_s = HEADWAY_S + closer * (_KEEN_HEADWAY_S - HEADWAY_S)
     if tactics.passing_side:
         if pair.closing_mps < 1:
             tactics.passing_s += DECISION_S
         has_lost_touch = free_m > 6 + 3 * max(pair.closing_mps, 0.0)
-        has_lost_touch &= tactics.attacked_corner != here.corner or free_m > car.seen.speed_mps / 2
+        has_lost_touch &= tactics.attacked_corner != corner or free_m > car.seen.speed_mps / 2
         if has_lost_touch or tactics.passing_s > _TRIES_FOR_S:
             tactics.passing_side, tactics.passing_s = 0, 0.0 if has_lost_touch else -_RESTS_S
     elif tactics.passing_s < 0:
         tactics.passing_s += DECISION_S
-    else:
-        is_slowing = other.readings.ax_mps2 < -3
-        has_a_run = pair.closing_mps > 4 and not (is_slowing or other.pilot.tactics.is_held_up)
-        is_near = free_m < 3 + (0.0 if is_slowing else 2.0) * max(pair.closing_mps, 0.0)
+    elif _can_draw_alongside(car, other, pair, free_m):
+        tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
+    elif is_erring(other) and _is_clear_of_the_pack(car, other):
+        if pair.gap_m < pair.long_m + _POUNCES_FROM_S * car.seen.speed_mps:
+            tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
+            tactics.attacked_corner = corner
+    elif is_keen and tactics.is_bold:
         is_in_reach = pair.gap_m < pair.long_m + _DIVES_FROM_S * car.seen.speed_mps
-        if (is_quicker or has_a_run) and is_near and cornering_of(car) < 0.7 and not is_slowing:
+        if is_in_reach and _is_before_braking(car, line, lanes, plan_mps, 0.3, 1.5):
             tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
-        elif (
-            is_keen
-            and tactics.is_bold
-            and is_in_reach
-            and _is_before_braking(car, line, lanes, plan_mps, 0.3, 1.5)
-        ):
-            tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
-            tactics.attacked_corner = here.corner
-    if not tactics.passing_side or abs(pilot.side) < 0.5:
+            tactics.attacked_corner = corner
+    if tactics.passing_side * pilot.side < 0.5:
         return 0.0
     beyond_m = other.pilot.left_of_line_m + tactics.passing_side * (pair.wide_m + SIDE_GAP_M - 0.1)
     beyond_m -= lane_left_m(lanes, there, float(tactics.passing_side))
     return max(beyond_m, 0.0) if tactics.passing_side > 0 else min(beyond_m, 0.0)
+
+
+@inline
+def _is_quicker(car: Entrant, other: Entrant) -> bool:
+    """Returns whether a driver thinks itself quicker, as it does of any person or other car."""
+    is_alike = other.driver == Driver.AUTOPILOT.value and other.model == car.model
+    is_lapped = other.standing.flag == Flag.BLUE.value
+    return car.seen.pace > other.seen.pace + _QUICKER or is_lapped or not is_alike
+
+
+@inline
+def _is_keen(car: Entrant, other: Entrant) -> bool:
+    """Returns whether a driver will take risks to pass."""
+    is_a_match = car.pilot.tactics.is_bold and car.seen.pace > other.seen.pace - _QUICKER
+    return (is_a_match or _is_quicker(car, other)) and _is_clear_of_the_pack(car, other)
+
+
+@inline
+def _is_clear_of_the_pack(car: Entrant, other: Entrant) -> bool:
+    """Returns whether the start is behind them, and the car ahead is fighting nobody else."""
+    theirs = other.pilot.tactics
+    is_busy = theirs.wanted_side != theirs.defending_side and other.driver == Driver.AUTOPILOT.value
+    is_free = car.pilot.tactics.passing_side != 0 or not is_busy
+    return is_free and car.timing.progress_m > _PACKED_FOR_M
+
+
+@inline
+def _can_draw_alongside(car: Entrant, other: Entrant, pair: Pair, free_m: float) -> bool:
+    """Returns whether a driver has the run to pull out. Closing up for a corner is no run."""
+    is_braking = car.readings.ax_mps2 < -3 and not car.pilot.tactics.is_held_up
+    if other.readings.ax_mps2 < -3 or is_braking or cornering_of(car) > 0.7:
+        return False
+    has_a_run = pair.closing_mps > 4 and not other.pilot.tactics.is_held_up
+    is_near = free_m < 3 + 2 * max(pair.closing_mps, 0.0)
+    return is_near and (has_a_run or _is_quicker(car, other))
 
 
 @inline

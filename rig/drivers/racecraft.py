@@ -17,6 +17,7 @@ from rig.drivers.relative_position import (
     HEADWAY_S,
     beside_limit_m,
     concedes,
+    giving_way_mps2,
     is_alongside,
     is_in_the_way,
     is_lapping,
@@ -105,6 +106,7 @@ def race(
             beside |= 1 if pair.aside_m > 0 else 2
             if concedes(car, other, pair, lanes):
                 pace_share = _CONCEDING
+                most_mps2 = min(most_mps2, giving_way_mps2(car, other, usual_mps))
             limit_m = beside_limit_m(car, other, pair, line, lanes)
             if pair.aside_m > 0:
                 high_m = min(high_m, limit_m)

@@ -19,7 +19,7 @@ from track.surfaces import IS_LOOSE
 from vehicle.model import Model
 
 NOSE_GAP_M, HEADWAY_S = 1.2, 0.22
-_STAND_OFF_M, _CREEP_MPS = 8.0, 3.0
+_STAND_OFF_M, _CREEP_MPS, _GIVES_WAY_MPS = 8.0, 3.0, 3.0
 _CLAIMED_WITHIN_S, _INSIDE_IS_WORTH_M, _PACE_IS_WORTH_M = 2.5, 6.0, 300.0
 
 
@@ -106,6 +106,15 @@ def concedes(car: Entrant, other: Entrant, pair: Pair, lanes: Lanes) -> bool:
     if other.driver == Driver.AUTOPILOT.value:
         its_claim_m += _PACE_IS_WORTH_M * (other.seen.pace - car.seen.pace)
     return its_claim_m > 0
+
+
+@inline
+def giving_way_mps2(car: Entrant, other: Entrant, usual_mps: float) -> float:
+    """Returns the most acceleration at which a beaten driver lets an attacker take the corner."""
+    if not other.pilot.tactics.passing_side:
+        return math.inf
+    wanted_mps = max(other.seen.speed_mps - _GIVES_WAY_MPS, 0.55 * usual_mps)
+    return other.readings.ax_mps2 + 3 * (wanted_mps - car.seen.speed_mps)
 
 
 @inline

@@ -18,7 +18,8 @@ NAMES = (
 _USUAL_PACES = (0.93, 0.99)  # studies compare drivers against these
 _SPREAD, _LEAST_SPREAD = 0.03, 0.01  # of lap times, from the quickest rival's to the slowest's
 GOOD_LAP_SHARE = 1.012  # of the autopilot's, so that the quickest rivals can beat a very good lap
-_QUALIFYING_NOISE = 0.004
+_LOST_IN_TRAFFIC = 0.004  # the least share of a lap that racing costs
+_QUALIFYING_NOISE = 0.007
 
 
 class Rival(NamedTuple):
@@ -48,7 +49,7 @@ def draw_rivals(
     if difficulty is not None and count:
         ranks = (np.argsort(np.argsort(-paces)) + 0.5) / count
         slower = np.maximum(
-            GOOD_LAP_SHARE * 100 / difficulty * (1 + _SPREAD * (ranks - 0.5)),
+            GOOD_LAP_SHARE * 100 / difficulty * (1 + _SPREAD * (ranks - 0.5) - _LOST_IN_TRAFFIC),
             slowing_at(1.0) * (1 + _LEAST_SPREAD * ranks),
         )
         paces = _paces_for(slower / slowing_at(1.0), slowing_at)
@@ -108,7 +109,7 @@ def _paces_for(slower: Floats, slowing_at: Callable[[float], float]) -> Floats:
 def grid_places(rivals: list[Rival], own_place: int | None, by_pace: bool) -> list[int]:
     """Returns each car's place, from the driver's on. Pole is 1, and the default is last."""
     order = list(range(1, len(rivals) + 1))
-    if by_pace:
-        order.sort(key=lambda car: rivals[car - 1].luck / rivals[car - 1].pace)
+    if by_pace:  # a lap's time goes about as the root of the pace
+        order.sort(key=lambda car: rivals[car - 1].luck / math.sqrt(rivals[car - 1].pace))
     order.insert(len(order) if own_place is None else own_place - 1, 0)
     return [order.index(car) + 1 for car in range(len(order))]

@@ -51,7 +51,7 @@ def _look_round(world: World, index: int, order: int) -> None:
     else:
         draw_luck(car, lanes)
         store(car.pilot.mistake, mistake(car, lanes, rules))
-        store(car.pilot.style, racing_style(car))
+        store(car.pilot.style, racing_style(car, lanes))
 
 
 @inline
