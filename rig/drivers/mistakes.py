@@ -13,7 +13,8 @@ from vehicle.units import STEP_S
 _CLUMSY_LAUNCH_SHARE, _HESITANT_THROTTLE = 0.75, 0.2
 _WIDE_M, _OFF_LINE_GRIP, _HESITATES_FOR_M = 2.5, 0.8, 45.0
 _USUAL_RUN_M = 450.0  # from one apex to the next
-_LOCK_UP_S, _LOCK_UP_EXCESS = 0.3, 0.25
+_LOCK_UP_S, _LOCK_UP_EXCESS = 0.35, 0.5
+_LOCKS_UNDER_MPS = 42.0  # as the downforce fades
 _FORM, _FORM_LAPS = 0.012, 3  # its pace strays this far, and moves to a new level in so many laps
 _PUSH, _MOST_BRAKING = 0.3, 1.05  # more braking in an attack; and its most, over the autopilot's
 
@@ -38,7 +39,7 @@ def draw_luck(car: Entrant, lanes: Lanes) -> None:
     tactics.is_bold = _chance(habits.seed, draw) < habits.aggression or not habits.seed
     tactics.blunder = Blunder.NONE.value
     # Most mistakes are made at the end of a long straight.
-    risk = clamp(lanes.stations[car.pilot.line_station].to_apex_m / _USUAL_RUN_M, 0.2, 2.0)
+    risk = clamp(lanes.stations[car.pilot.line_station].to_apex_m / _USUAL_RUN_M, 0.2, 1.6)
     risk *= habits.error_share * (1 + habits.nerves * tactics.pressure)
     if _chance(habits.seed, draw + 1) < risk:
         tactics.blunder = 1 + int(3 * _chance(habits.seed, draw + 2))
@@ -53,7 +54,8 @@ def mistake(car: Entrant, lanes: Lanes, rules: Rules) -> Mistake:
         return Mistake(0.0, _CLUMSY_LAUNCH_SHARE, 0.0)
     if tactics.blunder >= Blunder.MISSED_APEX.value and _is_within(car, lanes, 1.8):
         can_lock = tactics.blunder == Blunder.LOCK_UP.value and tactics.lock_up_s < _LOCK_UP_S
-        if can_lock and car.readings.ax_mps2 < -5 and cornering_of(car) < 0.4:
+        is_braking = car.readings.ax_mps2 < -5 and car.seen.speed_mps < _LOCKS_UNDER_MPS
+        if can_lock and is_braking and (tactics.lock_up_s or cornering_of(car) < 0.7):
             tactics.lock_up_s += DECISION_S
             return Mistake(-here.inside * _WIDE_M, 1.0, _LOCK_UP_EXCESS)
         return Mistake(-here.inside * _WIDE_M, 1.0, 0.0)

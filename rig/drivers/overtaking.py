@@ -54,7 +54,8 @@ def try_to_pass_m(
     pilot, tactics, there = car.pilot, car.pilot.tactics, other.pilot.line_station
     free_m = pair.gap_m - pair.long_m - NOSE_GAP_M - HEADWAY_S * car.seen.speed_mps
     corner, is_keen = lanes.stations[pilot.line_station].corner, _is_keen(car, other)
-    if is_keen and other.driver == Driver.AUTOPILOT.value:  # a person is less sure
+    is_predictable = other.driver == Driver.AUTOPILOT.value and not is_erring(other)
+    if is_keen and is_predictable:
         # In a hairpin, the cars' corners swing across the gap.
         closer = ramp(car.seen.speed_mps, _HAIRPIN_MPS, 2 * _HAIRPIN_MPS)
         tactics.headway_s = HEADWAY_S + closer * (_KEEN_HEADWAY_S - HEADWAY_S)
@@ -74,7 +75,8 @@ def try_to_pass_m(
             tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
             tactics.attacked_corner = corner
     elif is_keen and tactics.is_bold:
-        is_in_reach = pair.gap_m < pair.long_m + _DIVES_FROM_S * car.seen.speed_mps
+        reach_s = _DIVES_FROM_S if is_predictable else _DIVES_FROM_S / 2
+        is_in_reach = pair.gap_m < pair.long_m + reach_s * car.seen.speed_mps
         if is_in_reach and _is_before_braking(car, line, lanes, plan_mps, 0.3, 1.5):
             tactics.passing_side, tactics.passing_s = side_to_pass(other, line, lanes), 0.0
             tactics.attacked_corner = corner
@@ -103,10 +105,15 @@ def _is_keen(car: Entrant, other: Entrant) -> bool:
 @inline
 def _is_clear_of_the_pack(car: Entrant, other: Entrant) -> bool:
     """Returns whether the start is behind them, and the car ahead is fighting nobody else."""
-    theirs = other.pilot.tactics
-    is_busy = theirs.wanted_side != theirs.defending_side and other.driver == Driver.AUTOPILOT.value
-    is_free = car.pilot.tactics.passing_side != 0 or not is_busy
+    is_free = car.pilot.tactics.passing_side != 0 or not _is_busy(other)
     return is_free and car.timing.progress_m > _PACKED_FOR_M
+
+
+@inline
+def _is_busy(car: Entrant) -> bool:
+    """Returns whether a simulated driver has taken a lane, to pass or to leave room."""
+    tactics = car.pilot.tactics
+    return tactics.wanted_side != tactics.defending_side and car.driver == Driver.AUTOPILOT.value
 
 
 @inline
@@ -114,6 +121,8 @@ def _can_draw_alongside(car: Entrant, other: Entrant, pair: Pair, free_m: float)
     """Returns whether a driver has the run to pull out. Closing up for a corner is no run."""
     is_braking = car.readings.ax_mps2 < -3 and not car.pilot.tactics.is_held_up
     if other.readings.ax_mps2 < -3 or is_braking or cornering_of(car) > 0.7:
+        return False
+    if _is_busy(other) and car.timing.progress_m < _PACKED_FOR_M:  # it would make three abreast
         return False
     has_a_run = pair.closing_mps > 4 and not other.pilot.tactics.is_held_up
     is_near = free_m < 3 + 2 * max(pair.closing_mps, 0.0)

@@ -105,13 +105,19 @@ def concedes(car: Entrant, other: Entrant, pair: Pair, lanes: Lanes) -> bool:
         its_claim_m += math.copysign(_INSIDE_IS_WORTH_M, corner.inside * pair.aside_m)
     if other.driver == Driver.AUTOPILOT.value:
         its_claim_m += _PACE_IS_WORTH_M * (other.seen.pace - car.seen.pace)
+    else:  # a person who is ahead may not have looked
+        its_claim_m = max(its_claim_m, pair.gap_m - pair.long_m / 2)
     return its_claim_m > 0
 
 
 @inline
 def giving_way_mps2(car: Entrant, other: Entrant, usual_mps: float) -> float:
-    """Returns the most acceleration at which a beaten driver lets an attacker take the corner."""
-    if not other.pilot.tactics.passing_side:
+    """Returns the most acceleration at which a beaten driver leaves the corner to the other.
+
+    It lets a simulated attacker through, and backs out of its own attack on a person.
+    """
+    is_person = other.driver != Driver.AUTOPILOT.value
+    if not (car if is_person else other).pilot.tactics.passing_side:
         return math.inf
     wanted_mps = max(other.seen.speed_mps - _GIVES_WAY_MPS, 0.55 * usual_mps)
     return other.readings.ax_mps2 + 3 * (wanted_mps - car.seen.speed_mps)

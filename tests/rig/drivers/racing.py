@@ -55,7 +55,8 @@ class Passes:
 
     def look(self, time_s):
         rivals, ahead_m = self._rivals, self._ahead_m()
-        is_out = rivals["seen"]["is_hazard"] | (rivals["timing"]["finish_s"] > 0)
+        is_out = rivals["seen"]["is_hazard"] | rivals["pit"]["is_on_route"]
+        is_out |= rivals["timing"]["finish_s"] > 0
         self._excused_s[is_out | (rivals["timing"]["lap"] < 2)] = time_s + 2 * _STAYS_S
         self._since_s[ahead_m * self._order > -_CLEAR_M] = time_s
         is_done = time_s - self._since_s > _STAYS_S
