@@ -64,8 +64,8 @@ def test_pressure_brings_mistakes(plan):
         firsts = np.unique(world.lanes.stations["corner"], return_index=True)[1]
         for car in world.cars[1:]:
             car.pilot.tactics.pressure = pressure
-            for car.timing.lap in range(4):  # noqa: B020
-                for car.pilot.line_station in firsts:  # noqa: B020
+            for car.timing.lap in range(4):
+                for car.pilot.line_station in firsts:
                     with np.errstate(over="ignore"):
                         draw_luck(car, world.lanes)
         return world.cars["pilot"]["tactics"]["blunders"].sum()
