@@ -15,7 +15,7 @@ NAMES = (
     "Kapok", "Larch", "Maple", "Nettle", "Oak", "Poplar", "Quince", "Rowan", "Spruce",
 )  # fmt: skip
 
-_USUAL_PACES = (0.93, 0.99)  # studies compare drivers against these
+_USUAL_SPEEDS = (0.93, 0.99)  # over a lap, as shares of the autopilot's; studies rely on them
 _SPREAD, _LEAST_SPREAD = 0.03, 0.01  # of lap times, from the quickest rival's to the slowest's
 GOOD_LAP_SHARE = 1.012  # of the autopilot's, so that the quickest rivals can beat a very good lap
 _LOST_IN_TRAFFIC = 0.004  # the least share of a lap that racing costs
@@ -45,7 +45,8 @@ def draw_rivals(
     With a difficulty, it tries paces on `slowing_at`, which gives a lap in the race's conditions
     over the autopilot's in a fresh car.
     """
-    paces = np.random.default_rng(seed).uniform(*_USUAL_PACES, count)
+    # A lap's mean speed goes about as the root of the pace.
+    paces = np.random.default_rng(seed).uniform(*_USUAL_SPEEDS, count) ** 2
     if difficulty is not None and count:
         ranks = (np.argsort(np.argsort(-paces)) + 0.5) / count
         slower = np.maximum(
@@ -109,7 +110,7 @@ def _paces_for(slower: Floats, slowing_at: Callable[[float], float]) -> Floats:
 def grid_places(rivals: list[Rival], own_place: int | None, by_pace: bool) -> list[int]:
     """Returns each car's place, from the driver's on. Pole is 1, and the default is last."""
     order = list(range(1, len(rivals) + 1))
-    if by_pace:  # a lap's time goes about as the root of the pace
+    if by_pace:
         order.sort(key=lambda car: rivals[car - 1].luck / math.sqrt(rivals[car - 1].pace))
     order.insert(len(order) if own_place is None else own_place - 1, 0)
     return [order.index(car) + 1 for car in range(len(order))]

@@ -140,7 +140,7 @@ def hits_on_a_blind_driver(plan, pace):
     return car.crash.impacts, car.standing.position
 
 
-def test_rivals_get_past_a_slower_person_who_never_looks_in_the_mirrors(plan):
+def test_rivals_get_past_a_slow_person_who_never_looks_in_the_mirrors(plan):
     plan = replace(plan, opponents=4, laps=1, autopilot=False, grid=1, grand_prix=True)
-    impacts, place = hits_on_a_blind_driver(plan, 0.7)
-    assert (impacts, place > 2) == (0, True)
+    impacts, place = hits_on_a_blind_driver(plan, 0.6)
+    assert (impacts, place) == (0, 5)
