@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from rig.base.records import Records
-from track.path import beside
-from track.pit_lane import GARAGE_DEPTH_M, WALL_GAP_M, WORKING_LANE_M, PitLane, pit_lane_of
+from track.ends import LOOP
+from track.path import beside, relative_m
+from track.pit_lane import GARAGE_DEPTH_M, WALL_GAP_M, PitLane, pit_lane_of
 from track.road import Clearance
 from track.scenery.barriers import between_posts
 from track.scenery.footings import footprints
@@ -44,8 +45,8 @@ def _wall(road: Records[RoadStation], lane: PitLane) -> list[Placed]:
 def _garages(road: Records[RoadStation], lane: PitLane) -> list[Placed]:
     """Returns one behind each box, unless it would stand within the barriers of some other part."""
     at = road[np.array([box.station for box in lane.boxes])]
-    behind_m = WORKING_LANE_M / 2 + _DOOR_GAP_M + GARAGE_DEPTH_M / 2
-    left_m = np.array([box.left_m for box in lane.boxes]) + lane.sign * behind_m
+    doors_m = np.array([_furthest_m(road, lane, box.station) for box in lane.boxes])
+    left_m = lane.sign * (doors_m + _DOOR_GAP_M + GARAGE_DEPTH_M / 2)
     size_m = lane.box_pitch_m, GARAGE_DEPTH_M, KINDS["garage"].size_m[2]
     facing_rad = math.pi * (lane.sign < 0)
     garages = [
@@ -58,3 +59,11 @@ def _garages(road: Records[RoadStation], lane: PitLane) -> list[Placed]:
     distance_m, nearest = Clearance(road).nearest(corners)
     is_clear = np.isin(nearest, lane.stations) | (distance_m > road["run_off_m"][nearest].max(1))
     return [one for one, fits in zip(garages, is_clear.reshape(len(garages), -1).all(1)) if fits]
+
+
+def _furthest_m(road: Records[RoadStation], lane: PitLane, station: int) -> float:
+    """Returns how far out the lane reaches along one garage, which is straight where it is not."""
+    here, half = road[station], math.ceil(lane.box_pitch_m / 2)
+    along = road[LOOP.index(station + np.arange(-half, half + 1), len(road))]
+    points = beside(along, lane.far_m(along)).tolist()
+    return max(lane.sign * relative_m(here, x_m, y_m)[1] for x_m, y_m in points)
