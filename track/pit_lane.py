@@ -4,7 +4,7 @@ From the track outwards lie the pit wall, the fast lane, the working lane with a
 and the garages. The speed limit holds between two lines, and a road joins each to the track.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +71,7 @@ def pit_lane_of(road: Records[RoadStation]) -> PitLane | None:
     return PitLane(sign, stations, limited, walled, float(road[limited[0]].pit_limit_mps), boxes)
 
 
-def _only_run(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+def _only_run(mask: Any) -> NDArray[np.intp]:
     [(first, count)] = LOOP.runs_of(mask)
     return LOOP.index(np.arange(first, first + count), len(mask))
 

@@ -42,7 +42,7 @@ def build_pits(
     table = zeros(PitLayout, 1)
     layout = table[0]
     layout.entry_m, layout.limit_mps = road[lane.stations[0]].distance_m, lane.limit_mps
-    layout.exit_m = from_entry_m(road, lane, lane.stations[-1])
+    layout.exit_m = float(from_entry_m(road, lane, lane.stations[-1]))
     layout.approach_m, layout.merged_m = -joining, layout.exit_m + joining
     layout.wall_m = tuple(from_entry_m(road, lane, lane.walled[[0, -1]]))
     layout.limit_m = tuple(from_entry_m(road, lane, lane.limited[[0, -1]]))

@@ -32,7 +32,7 @@ def watch_car(world: World, index: int, elapsed_s: float) -> None:
     own, safety_car = car.caution, rules.safety_car
     speed_mps = math.hypot(car.state.body.vx_mps, car.state.body.vy_mps)
     is_racing = rules.tick > rules.green_tick + _SETTLING_TICKS and not car.timing.finish_s
-    is_waiting = car.pit.is_in_lane or car.pilot.tactics.queueing_s > 0 or car.standing.is_staged
+    is_waiting = car.pit.is_in_lane or car.standing.is_staged
     if speed_mps > _GOING_MPS or not is_racing:
         own.stopped_s, own.is_cleared = 0.0, False
     elif speed_mps < _STOPPED_MPS and (car.condition.out_of_fuel or not is_waiting):

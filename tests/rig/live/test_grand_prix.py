@@ -26,7 +26,7 @@ STEERING_RATIO, WHEELBASE_M, LOOKS_AHEAD_M = 10, 3.1, 9
 
 
 def newest(dashboard):
-    """Returns the clock, the place, the speed and the heading from the last packet that has come."""
+    """Returns the place, the speed and the heading from the last packet that has come."""
     dashboard.settimeout(120)
     packet = dashboard.recv(512)
     dashboard.setblocking(False)
@@ -35,7 +35,7 @@ def newest(dashboard):
             packet = dashboard.recv(512)
     except BlockingIOError:
         values = struct.unpack("<66f", packet)
-    return values[0], values[4], -values[6], values[7], math.atan2(-values[16], values[14])
+    return values[4], -values[6], values[7], math.atan2(-values[16], values[14])
 
 
 def test_a_race_with_a_stop_and_a_shower_verifies(start, fake_input):
@@ -52,7 +52,7 @@ def test_a_race_with_a_stop_and_a_shower_verifies(start, fake_input):
         rig.wait_for_ticks("run", 6400)
         station = 0
         for _ in range(30_000):
-            _, x_m, y_m, speed_mps, yaw_rad = newest(dashboard)
+            x_m, y_m, speed_mps, yaw_rad = newest(dashboard)
             before, station = station, locate(road, nearest_station(road, x_m, y_m), x_m, y_m)[0]
             there = road[(station + LOOKS_AHEAD_M) % len(road)]
             left_m = fast_lane_m(there) if there.has_pit_wall else max(there.pit_m[0] - 2.7, 4)
