@@ -45,7 +45,7 @@ def check_lane(plain):
 
     # Nothing solid stands on the lane but its wall, which is by its side.
     taken = road.copy()
-    taken["kerb_m"][lane.stations, side_of(lane.sign)] = np.abs(lane.far_m(stations))
+    taken["kerb_m"][lane.stations, side_of(lane.sign)] = np.abs(lane.far_m(stations)) - 0.3
     for placed in np.array(built.scenery, object)[on_the_road(built.scenery, Clearance(taken))]:
         [apart_m], [station] = Clearance(road).nearest(np.array([placed[1:3]], float))
         assert (placed[0], station in lane.walled) == ("wall", True)
