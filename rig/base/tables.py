@@ -57,8 +57,14 @@ class Table:
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """Reads the named columns, in any order and letter case, and ignores those unlike them."""
     texts = sheet_texts(path, LIMIT_MB) if is_workbook(path) else [read_text(path, LIMIT_MB)]
-    text, header = best_table(texts, lambda title: column_name(title) in required, len(required))
-    names = [column_name(title) for title in header.titles]
+
+    def name_of(title: str) -> str:
+        """Returns a title's name. One that is wanted as one word may be written as several."""
+        joined = column_name(title).replace("_", "")
+        return joined if joined in (*required, *optional) else column_name(title)
+
+    text, header = best_table(texts, lambda title: name_of(title) in required, len(required))
+    names = [name_of(title) for title in header.titles]
     if missing := ", ".join(name for name in required if name not in names):
         hint = f"Its header needs: {', '.join(required)}."
         raise InputError(path, f"has no column {missing}", hint)

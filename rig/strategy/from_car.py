@@ -1,6 +1,8 @@
 """A race's model, from the autopilot's laps in the car itself."""
 
+import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -15,35 +17,40 @@ from rig.world.pit_stops import FUELLING_KG_PER_S
 from vehicle.parts.consumables import COMPOUNDS, compound_of, grip_on_water
 
 _WORTH_TRYING = 0.9  # of the best compound's grip
+_HOPELESS_S = 5.0  # lost in a lap on worn-out tyres, which no good plan goes on with
 _SPARE_LAPS = 0.3
 
 
 def model_from_car(scenario: Scenario) -> RaceModel:
     """Returns a race on the tyres of the scenario's plan, or else on all that suit its weather."""
-    laps, compounds, loss = scenario.laps, _compounds(scenario), pit_loss(scenario)
+    laps, compounds = scenario.laps, _compounds(scenario)
     assert laps
-    if not loss:
+    if not scenario.circuit.pit_lane:
         problem = "has no pit lane, so there are no stops to plan"
         raise InputError(scenario.circuit.spec.name, problem, "Choose a loop with room for one.")
-    prober = Prober(scenario, compounds[0])
-    start_kg, crew = prober.start_fuel_kg, scenario.world().cars[0].pit.crew
-    tank_kg = float(crew.tank_kg)
-    loads_kg = _fuel_kg(laps, start_kg, prober.lap_kg, tank_kg)[0]
-    least_kg, most_kg = max(loads_kg.min(), prober.lap_kg), loads_kg.max()
-    middle_kg, per_kg = (least_kg + most_kg) / 2, prober.fuel(compounds[0], least_kg, most_kg)
-    probes = [prober.stint(name, middle_kg, laps) for name in compounds]
+    prober, crew = Prober(scenario, compounds[0]), scenario.world().cars[0].pit.crew
+    start_kg, tank_kg = prober.start_fuel_kg, float(crew.tank_kg)
+    loads_kg = _fuel_kg(laps, start_kg, prober.first_lap_kg, tank_kg)[0]
+    least_kg, most_kg = max(loads_kg.min(), prober.first_lap_kg), loads_kg.max()
+    middle_kg, hopeless_s = (least_kg + most_kg) / 2, math.inf if scenario.plan else _HOPELESS_S
+    with ThreadPoolExecutor() as pool:
+        stop = pool.submit(pit_loss, scenario)
+        stints = [pool.submit(prober.stint, one, middle_kg, laps, hopeless_s) for one in compounds]
+        fuel = prober.fuel(compounds[0], least_kg, most_kg)
+        loss, probes = stop.result(), [one.result() for one in stints]
+    assert loss
 
-    loads_kg, added_kg = _fuel_kg(laps, start_kg, prober.lap_kg, tank_kg)
+    loads_kg, added_kg = _fuel_kg(laps, start_kg, fuel.lap_kg, tank_kg)
     is_run = np.triu(np.ones((laps, laps), bool))
-    ages = np.cumsum(is_run * np.exp(per_kg.of_wear * (loads_kg - middle_kg)), axis=1)
+    ages = np.cumsum(is_run * np.exp(fuel.wear_share_per_kg * (loads_kg - middle_kg)), axis=1)
     if probes[0].first_wear.all():  # a standing start takes its own share of the first set
         ages[0] += (prober.first_lap.wear / probes[0].first_wear).max() - ages[0, 0]
     laps_s = np.array([_laps_s(probe, ages) for probe in probes])
-    laps_s *= np.exp(per_kg.of_time * (loads_kg - middle_kg))
+    laps_s *= np.exp(fuel.time_share_per_kg * (loads_kg - middle_kg))
     laps_s[:, 0, 0] += prober.first_lap.time_s - laps_s[0, 0, 0]
     laps_s += _fuel_stops_s(added_kg, loss, crew.tyre_change_s)
     # At a planned stop, the tank goes from where one stint leaves it to where the next finds it.
-    filled_kg = np.diag(loads_kg)[1:] - loads_kg[:, :-1] + prober.lap_kg
+    filled_kg = np.diag(loads_kg)[1:] - loads_kg[:, :-1] + fuel.lap_kg
     fuelling_s = np.zeros((laps + 1, laps + 1))
     fuelling_s[:-1, 1:-1] = np.maximum(filled_kg / FUELLING_KG_PER_S - crew.tyre_change_s, 0)
     return RaceModel(
@@ -54,7 +61,7 @@ def model_from_car(scenario: Scenario) -> RaceModel:
         tyres={name: _curve(probe, laps) for name, probe in zip(compounds, probes)},
         needs_two_compounds=False,
         fuelling_s=fuelling_s,
-        warnings=_fuel_warnings(laps, start_kg, prober.lap_kg),
+        warnings=_fuel_warnings(laps, start_kg, fuel.lap_kg),
     )
 
 

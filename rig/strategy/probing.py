@@ -13,6 +13,7 @@ from rig.base.records import Floats
 from rig.simulation.scenario import Scenario
 from rig.simulation.stints import StintDriver, StintLap
 from rig.strategy.race_model import MOST_LAPS
+from rig.world.state import World
 from vehicle.parts.tread import CLIFF_FROM_WEAR
 from vehicle.per_wheel import PerWheel
 
@@ -30,70 +31,65 @@ class StintProbe(NamedTuple):
 
 
 class FuelProbe(NamedTuple):
-    """What each kilogram adds, as a share."""
-
-    of_time: float
-    of_wear: float
+    lap_kg: float
+    time_share_per_kg: float
+    wear_share_per_kg: float
 
 
 class Prober:
-    """One car that laps on and on, and is given other tyres and fuel at the line."""
+    """It drives a race's first lap. Each probe carries on from there, in a world of its own."""
 
     def __init__(self, scenario: Scenario, compound: str) -> None:
-        self._scenario, self._driver = scenario, StintDriver(scenario)
-        self.start_fuel_kg = self._driver.start_fuel_kg
-        self._start(compound)
-        self.lap_kg = self.start_fuel_kg - self.first_lap.fuel_kg
+        self._driver = StintDriver(scenario)
+        self._world = self._driver.world(compound)
+        if not (lap := next(self._driver.drive(self._world), None)):
+            problem = f"cannot finish a lap of {scenario.circuit.spec.name} on {compound} tyres"
+            raise InputError(f"The {scenario.car.name}", problem, "See how with `rig lap`.")
+        self.first_lap, self.start_fuel_kg = lap, self._driver.start_fuel_kg
+        self.first_lap_kg = self.start_fuel_kg - lap.fuel_kg
 
-    def stint(self, compound: str, fuel_kg: float, laps: int) -> StintProbe:
-        """Drives enough laps of a new set to know its times up to an age of `laps`."""
-        self._driver.refit(self._world, compound)
-        age, wear, first_wear = 1, np.zeros(4), np.zeros(4)
+    def stint(self, compound: str, fuel_kg: float, laps: int, hopeless_s: float) -> StintProbe:
+        """Drives a new set to an age of `laps`, or until it loses `hopeless_s` in a lap."""
+        world, age, wear, first_wear = self._refitted(compound), 1, np.zeros(4), np.zeros(4)
         ages, laps_s, wears = list[int](), list[float](), [0.0]
-        while lap := self._lap(fuel_kg, wear):
+        while lap := self._lap(world, fuel_kg, wear):
             rate, wear = np.subtract(lap.wear, wear), np.array(lap.wear)
             ages, laps_s, wears = [*ages, age], [*laps_s, lap.time_s], [*wears, wear.max()]
             first_wear = wear if age == 1 else first_wear
-            if age >= laps or (wear - rate).min() >= 1:
+            is_hopeless = (wear - rate).max() > _WEARS[-2] and lap.time_s > min(laps_s) + hopeless_s
+            if age >= laps or is_hopeless or (wear - rate).min() >= 1:
                 break
             step = min(_laps_to_skip(age, wear, rate, wears.count(1)) + 1, laps - age)
             age, wear = age + step, np.minimum(wear + (step - 1) * rate, 1)
         else:  # the car cannot lap on what is left of them
             ages, laps_s, wears = [*ages, age], [*laps_s, 4 * self.first_lap.time_s], [*wears, 1.0]
-            self._start(compound)
         life = np.interp(CLIFF_FROM_WEAR, wears, [0, *ages], right=math.inf)
         return StintProbe(np.array(ages), np.array(laps_s), first_wear, float(life))
 
     def fuel(self, compound: str, least_kg: float, most_kg: float) -> FuelProbe:
         """Drives a lap of new tyres with each load."""
-        laps = []
-        for fuel_kg in (least_kg, most_kg) if most_kg - least_kg > 1 else ():
-            self._driver.refit(self._world, compound)
-            laps.append(self._lap(fuel_kg, np.zeros(4)))
+        loads_kg = (least_kg, most_kg) if most_kg - least_kg > 1 else ()
+        laps = [self._lap(self._refitted(compound), one_kg, np.zeros(4)) for one_kg in loads_kg]
         light, heavy = laps or (None, None)
         if not (light and heavy):
-            return FuelProbe(0.0, 0.0)
-        filled_kg = least_kg + most_kg + self.lap_kg
-        self.lap_kg = (filled_kg - light.fuel_kg - heavy.fuel_kg) / 2  # a flying lap's is truer
+            return FuelProbe(self.first_lap_kg, 0.0, 0.0)
+        lap_kg = (least_kg + most_kg + self.first_lap_kg - light.fuel_kg - heavy.fuel_kg) / 2
         of_time = math.log(heavy.time_s / light.time_s)
         of_wear = math.log(max(heavy.wear) / max(light.wear)) if max(light.wear) else 0.0
-        return FuelProbe(of_time / (most_kg - least_kg), of_wear / (most_kg - least_kg))
+        return FuelProbe(lap_kg, of_time / (most_kg - least_kg), of_wear / (most_kg - least_kg))
 
-    def _start(self, compound: str) -> None:
-        self._world = self._driver.world(compound)
-        self._laps = self._driver.drive(self._world)
-        if not (lap := next(self._laps, None)):
-            car, track = self._scenario.car.name, self._scenario.circuit.spec.name
-            hint = "See how far it gets with `rig lap`."
-            raise InputError(
-                f"The {car}", f"cannot finish a lap of {track} on {compound} tyres", hint
-            )
-        self.first_lap = lap
+    def _refitted(self, compound: str) -> World:
+        """Returns a copy of the world at the end of the first lap, with new tyres."""
+        old = self._world
+        pits = old.pits._replace(layout=old.pits.layout.copy())
+        world = old._replace(cars=old.cars.copy(), rules=old.rules.copy(), pits=pits)
+        self._driver.refit(world, compound)
+        return world
 
-    def _lap(self, fuel_kg: float, wear: Floats) -> StintLap | None:
+    def _lap(self, world: World, fuel_kg: float, wear: Floats) -> StintLap | None:
         """Drives a lap that has `fuel_kg` at its middle."""
-        self._driver.set_state(self._world, fuel_kg + self.lap_kg / 2, PerWheel(*wear))
-        return next(self._laps, None)
+        self._driver.set_state(world, fuel_kg + self.first_lap_kg / 2, PerWheel(*wear))
+        return next(self._driver.drive(world), None)
 
 
 def _laps_to_skip(age: int, wear: Floats, rate: Floats, spent_laps: int) -> int:

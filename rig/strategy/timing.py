@@ -153,9 +153,11 @@ def _rows_by_race(table: Table) -> dict[str, list[int]]:
     columns = [table.cells[name] for name in _RACE_COLUMNS if name in table.cells]
     races = dict[str, list[int]]()
     for row, (_, *cells) in enumerate(zip(table.lines, *columns)):
-        name = " ".join(re.sub(r"[.,]0$", "", cell) for cell in cells)
+        name = " ".join(word for cell in cells for word in re.sub(r"[.,]0$", "", cell).split())
         races.setdefault(name, []).append(row)
-    return races
+    # One stray row is no race. It stays with the rest, where its own fault can be named.
+    real = [name for name, rows in races.items() if len(rows) > 1]
+    return {real[0]: list(range(len(table.lines)))} if len(real) == 1 else races
 
 
 def _race_rows(table: Table, race: str | None) -> list[int]:

@@ -108,6 +108,13 @@ def test_seconds_decimal_commas_and_any_order_give_the_same_plans(plan):
     assert bare["race_s"] == pytest.approx(usual["race_s"], abs=5)
 
 
+def test_titles_may_have_spaces():
+    path = saved(race_rows(until=3))
+    usual = read_timing(path)
+    path.write_text(path.read_text().replace("LapTime", "Lap time").replace("LapN", "lap_n"))
+    assert read_timing(path).lap_s == pytest.approx(usual.lap_s)
+
+
 def test_a_drive_through_the_lane_is_no_stop_and_a_used_set_keeps_its_age():
     rows = race_rows(lambda _: [("MEDIUM", 2), ("MEDIUM", 18), ("HARD", 30)])
     for row in rows:
