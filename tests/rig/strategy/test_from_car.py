@@ -25,7 +25,7 @@ def test_more_wear_needs_more_stops_and_rain_needs_other_tyres(rig):
         ]
 
     assert best("--wear", 0)["plan"] == "SOFT:30"
-    assert best("--wear", 50)["stops"] > 0
+    assert best("--track", "kestrel", "--laps", 8, "--wear", 20)["stops"] > 0
     assert best("--wear", 0, "--rain", 1)["plan"] == "WET:30"
     assert best("--wear", 0, "--two-compounds")["stops"] == 1
 
