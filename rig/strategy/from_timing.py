@@ -15,7 +15,7 @@ from rig.strategy.pace_fit import (
 )
 from rig.strategy.race_model import RaceModel, Stints, TyreCurve
 from rig.strategy.timing import COMPOUNDS, SLICKS, UNKNOWN, Flags, RaceTiming, Whole
-from rig.strategy.tyre_life import fall_s, lives_laps, use_laps
+from rig.strategy.tyre_life import fall_s, lives_laps, shown_life_laps, use_laps
 from rig.strategy.wet_laps import rain_losses_s, slow_laps, wet_laps
 
 LEADERS = 10
@@ -61,7 +61,7 @@ def model_from_timing(fit: PaceFit, laps: int, driver: int | None = None) -> Rac
         tyres=_tyre_curves(fit, laps, drivers, lives),
         needs_two_compounds=laps > _LONGEST_SPRINT_LAPS,
         driven=() if driver is None else _race_so_far(timing, driver, laps),
-        warnings=(*timing.warnings, *_doubts(fit, laps, driver, stops, lives)),
+        warnings=(*timing.warnings, *_doubts(fit, laps, driver, stops)),
     )
 
 
@@ -176,7 +176,7 @@ def _pit_losses_s(timing: RaceTiming, errors_s: Floats) -> tuple[float, float, i
     return in_s, float(total_s.mean()) - in_s, stops
 
 
-def _doubts(fit: PaceFit, laps: int, driver: int | None, stops: int, lives: Floats) -> list[str]:
+def _doubts(fit: PaceFit, laps: int, driver: int | None, stops: int) -> list[str]:
     """Returns what the table could not show, and what was assumed in its place."""
     timing, doubts = fit.timing, []
     is_wet = wet_laps(timing)
@@ -201,15 +201,15 @@ def _doubts(fit: PaceFit, laps: int, driver: int | None, stops: int, lives: Floa
     ]
     if stops < 3:
         doubts.append(f"With {plural(stops, 'stop')} at racing speed, the pit loss is a guess.")
-    if np.isinf(lives).all():
-        doubts.append("No tyre has shown the end of its life, so long stints may be flattered.")
+    if not shown_life_laps(timing, laps):
+        doubts.append("No tyre has shown the end of its life, so that is a guess.")
     if driver is not None:
         own = timing.driver == driver
         if (count := int(fit.is_fitted[own].sum())) < _FEW_LAPS // 2:
             name = timing.drivers[driver]
             doubts.append(f"{name} has {plural(count, 'clean, dry lap')}, so the pace is doubtful.")
     if laps < timing.last_lap:
-        doubts.append(f"The table runs to lap {timing.last_lap}; its first {laps} are planned.")
+        doubts.append(f"The table runs to lap {timing.last_lap}, and the plans to lap {laps}.")
     return doubts
 
 

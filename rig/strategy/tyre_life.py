@@ -4,8 +4,6 @@ Lap times cannot: teams stop before a tyre falls away, so the laps that show the
 driven. A set that is still running, or that a safety car or the flag ended, lasts at least so long.
 """
 
-import math
-
 import numpy as np
 
 from rig.base.records import Floats
@@ -33,8 +31,11 @@ def use_of_each_set(timing: RaceTiming, laps: int) -> Floats:
 
 
 def lives_laps(timing: RaceTiming, laps: int, driver: int | None) -> Floats:
-    """Returns the `use_laps` at which each slick begins to fall away, or else infinity."""
-    lives, used = np.full(len(SLICKS), _life_laps(timing, laps)), use_of_each_set(timing, laps)
+    """Returns the `use_laps` at which each slick begins to fall away."""
+    used = use_of_each_set(timing, laps)
+    # Where no life has shown, a set is trusted as far as the longest stint is on course to go.
+    life = shown_life_laps(timing, laps) or used.max() * max(laps / timing.last_lap, 1) or laps
+    lives = np.full(len(SLICKS), float(life))
     compound, soft = timing.compound[timing.last_rows], SLICKS.index("SOFT")
     # A field that leaves the soft alone has seen in practice that it does not last.
     furthest = used[compound == soft].max(initial=0)
@@ -43,7 +44,8 @@ def lives_laps(timing: RaceTiming, laps: int, driver: int | None) -> Floats:
     return np.maximum(lives, used[is_own].max(initial=0))
 
 
-def _life_laps(timing: RaceTiming, laps: int) -> float:
+def shown_life_laps(timing: RaceTiming, laps: int) -> float | None:
+    """Returns the `use_laps` by which most sets had been given up, if they had."""
     firsts, ends, used = timing.first_rows, timing.last_rows, use_of_each_set(timing, laps)
     is_worn_out = np.r_[timing.follows[firsts[1:]] & (used[1:] > 0), False] & (used > 0)
     is_worn_out &= ~timing.is_neutral[ends] & (ends - firsts + 1 >= _LEAST_LAPS)
@@ -54,7 +56,7 @@ def _life_laps(timing: RaceTiming, laps: int) -> float:
         running *= 1 - (is_worn_out & (used == use)).sum() / max((used >= use).sum(), 3)
         if running <= still_running:
             return float(use)
-    return math.inf
+    return None
 
 
 def fall_s(used: Floats, life: Floats) -> Floats:

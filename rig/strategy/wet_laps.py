@@ -7,6 +7,7 @@ from rig.strategy.timing import COMPOUNDS, SLICKS, Flags, RaceTiming
 
 _WET_SHARE = 0.2  # of the field on wet tyres: fewer are only gambling
 _SLOW_SHARE = 0.025  # of a lap
+_LEAST_CARS = 4  # that must be slow together
 _GAIN_SHARE = 0.0007  # of a lap, on each lap, as fuel burns
 _UNTRIED_S = 3.0  # lost by a tyre for each lap between now and when anyone ran it
 
@@ -23,7 +24,8 @@ def slow_laps(timing: RaceTiming, is_counted: Flags) -> Flags:
     if not is_counted.any():
         return np.zeros(timing.last_lap + 1, bool)
     field_s = _by_lap(timing, levelled_s, is_counted)
-    return np.asarray(field_s > np.nanmedian(field_s) * (1 + _SLOW_SHARE))
+    is_a_field = np.bincount(timing.lap, is_counted) >= _LEAST_CARS
+    return np.asarray(is_a_field & (field_s > np.nanmedian(field_s) * (1 + _SLOW_SHARE)))
 
 
 def rain_losses_s(
