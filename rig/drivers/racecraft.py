@@ -76,9 +76,11 @@ def race(
             continue
         is_hazard = other.seen.is_hazard
         # A car that is well ahead, and running as this one would there, will never be reached.
-        usual_mps = own_plan_mps(car, lanes, plan_mps, other.pilot.line_station)
-        is_running = other.seen.speed_mps > min(0.75 * usual_mps, speed_mps) and not is_hazard
-        if is_running and gap_m > max(SLIPSTREAM_M, 1.2 * speed_mps):
+        its_mps, there = other.seen.speed_mps, other.pilot.line_station
+        is_far = gap_m > max(SLIPSTREAM_M, 1.2 * speed_mps) and not is_hazard
+        if is_far and (
+            its_mps > speed_mps or its_mps > 0.75 * own_plan_mps(car, lanes, plan_mps, there)
+        ):
             continue
         pair = pair_of(car, other, gap_m, line, lanes)
         if pair.long_m < gap_m < SLIPSTREAM_M:
@@ -106,6 +108,7 @@ def race(
             beside |= 1 if pair.aside_m > 0 else 2
             if concedes(car, other, pair, lanes):
                 pace_share = _CONCEDING
+                usual_mps = own_plan_mps(car, lanes, plan_mps, there)
                 most_mps2 = min(most_mps2, giving_way_mps2(car, other, usual_mps))
             limit_m = beside_limit_m(car, other, pair, line, lanes)
             if pair.aside_m > 0:
