@@ -8,32 +8,37 @@ import textwrap
 
 import pytest
 
-from tests.manual import FORMATS, with_todays_channels
+from tests.manual import CHANNELS, with_todays_channels
 from tests.support import ROOT, SMALL_VIEW, write
 from tests.test_promises import commands
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-OF_THE_SCRIPT = ("test", "lint", "test-windows", "benchmarks", "python")
+OF_THE_SCRIPT = r"test|lint|benchmarks|python"
 NEEDS_A_PERSON = (
     r"$|calibrate|devices --watch|track get|study run(?!.*--autopilot)"
-    r"|replay \w+$|lab \w+( --ripcord)?$"
+    r"|drive --vr|replay \w+$|lab \w+( --ripcord)?$"
 )
 NEEDS_ITS_OWN_PROCESS = r"drive|doctor|devices|replay.*--(screenshot|video)"
 
 
 def anchors_in(page):
-    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_commands_run_and_its_links_lead_somewhere(rig, start, page):
-    text, names = page.read_text("utf-8"), {}
-    shutil.copytree(ROOT / "examples", "examples")
-    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)", text):
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)", page.read_text("utf-8")):
         target = page.parent / name if name else page
         assert target.exists()
         assert not anchor or anchor in anchors_in(target)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_commands_run(rig, start, page):
+    text, names = page.read_text("utf-8"), {}
+    shutil.copytree(ROOT / "examples", "examples")
     for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(textwrap.dedent(block), names)
@@ -52,10 +57,10 @@ def test_a_pages_commands_run_and_its_links_lead_somewhere(rig, start, page):
                 start(*words, *(*SMALL_VIEW, "--seconds", 0.1) * (words[0] == "drive")).finish()
             elif line.endswith("build.py"):  # of an example that later commands use
                 start(words[1], command=[sys.executable]).finish()
-            elif words[0] not in OF_THE_SCRIPT:
+            elif not re.match(OF_THE_SCRIPT, line):
                 rig(*words)
 
 
-def test_the_table_of_channels_is_the_schemas():
-    text = FORMATS.read_text("utf-8")
+def test_the_tables_of_channels_are_the_schemas():
+    text = CHANNELS.read_text("utf-8")
     assert text == with_todays_channels(text), "run `./run python -m tests.manual`"
