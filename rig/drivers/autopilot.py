@@ -5,7 +5,7 @@ import math
 from rig.base.jit import clamp, inline, subroutine
 from rig.base.packing import load, store
 from rig.base.records import Floats, Records
-from rig.drivers.car_control import locking_brake, paddle, pedals, steering_rad
+from rig.drivers.car_control import driving_controls, locking_brake, pedals, steering_rad
 from rig.drivers.feel import feel_car
 from rig.drivers.lane_keeping import DECISION_S, clear_road, keep_lane, note_hold_up
 from rig.drivers.lanes import lane_left_m, lane_of
@@ -17,6 +17,7 @@ from track.path import relative_m, station_ahead
 from track.racing_line import LineStation
 from track.surfaces import IS_LOOSE
 from vehicle.model import Model
+from vehicle.motion import Body
 from vehicle.state import controls_of
 from vehicle.units import STEP_S
 
@@ -24,6 +25,7 @@ DECIDE_EVERY_TICKS = round(DECISION_S / STEP_S)
 
 PREVIEW_S, _STEERING_PREVIEW_S = 0.09, 0.06  # for the speed, and for the tyres and yaw to answer
 _LANE_GAIN_PER_S, _COURSE_GAIN_PER_S, SPEED_GAIN_PER_S = 2.0, 7.0, 5.0
+CARE_PER_M = 0.018  # the share of its speed that it gives up, for each metre off its line
 _RECOVERY_MPS = 7.0
 _EASING_S = 2.0  # into its lane, at a set speed
 _PARKED_EVERY_M, _PARKING_MPS2 = 9.0, 3.0
@@ -55,13 +57,9 @@ def decide(
     feel_car(car, model, line)
     choose_plan(car)
     speed_mps = max(math.hypot(body.vx_mps, body.vy_mps), 1.0)
-    askew_rad = math.atan2(
-        body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading,
-        body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading,
-    )
+    askew_rad, side_slip_rad = attitude_rad(body, here)
     past_m = relative_m(here, body.x_m, body.y_m)[0]
     askew_rad -= here.curvature_per_m * past_m
-    side_slip_rad = math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
     traffic, slip = clear_road(), no_mistake()
     if len(cars) > 1:
         traffic, slip = load(Traffic, pilot.traffic), load(Mistake, pilot.mistake)
@@ -74,8 +72,7 @@ def decide(
         wish_m = pilot.lane_m + (wish_m - pilot.lane_m) * DECISION_S / _EASING_S
     keep_lane(car, line, lanes, Traffic(*traffic[:4], wish_m, traffic.verge_share))
 
-    ahead = station_ahead(line, pilot.line_station, int(speed_mps * PREVIEW_S + 1))
-    after = station_ahead(line, ahead, 1)
+    ahead, after = speed_stations(line, pilot.line_station, speed_mps)
     planned_mps = plan_mps[ahead] * speed_share(car, lanes, RACING_LINE, ahead)
     next_mps = plan_mps[after] * speed_share(car, lanes, RACING_LINE, after)
     steered, bend = bend_ahead(model, line, pilot.line_station, past_m, speed_mps)
@@ -94,8 +91,8 @@ def decide(
     turn_radps = turn_to_course_radps(speed_mps, bend, error_m, askew_rad, side_slip_rad)
     steer_rad = steering_rad(model, car, turn_radps)
 
-    wide_m = max(-error_m if bend > 0 else error_m, 0.0)
-    care = 1 / (1 + 0.018 * abs(pilot.lane_m) + 0.03 * max(wide_m - 0.4, 0.0))
+    wide_m = outside_m(error_m, bend)
+    care = 1 / (1 + CARE_PER_M * abs(pilot.lane_m) + 0.03 * max(wide_m - 0.4, 0.0))
     if len(cars) > 1 or pilot.style.looseness:  # the line is no matter where it is flat out
         is_flat_out = planned_mps == next_mps and abs(bend) * speed_mps**2 < 3
         care = (1.0 if is_flat_out else care) * traffic.pace_share
@@ -128,14 +125,31 @@ def decide(
     elif body.vx_mps < -1 or abs(side_slip_rad) > 0.6:  # spinning: stop first
         controls = controls_of(brake=1.0)
     else:
-        controls = controls_of(
-            steer_rad=steer_rad,
-            throttle=throttle,
-            brake=brake,
-            paddle=paddle(model, car),
-            traction_control_shift=pilot.traction_control_shift,
-        )
+        controls = driving_controls(model, car, steer_rad, throttle, brake)
     store(pilot.controls, controls)
+
+
+@inline
+def attitude_rad(body: Body, here: LineStation) -> tuple[float, float]:
+    """Returns a car's heading from a station's, and its side slip."""
+    askew_rad = math.atan2(
+        body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading,
+        body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading,
+    )
+    return askew_rad, math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
+
+
+@inline
+def speed_stations(line: Records[LineStation], station: int, speed_mps: float) -> tuple[int, int]:
+    """Returns the station whose planned speed to aim for, and the one after it."""
+    ahead = station_ahead(line, station, int(speed_mps * PREVIEW_S + 1))
+    return ahead, station_ahead(line, ahead, 1)
+
+
+@inline
+def outside_m(error_m: float, bend: float) -> float:
+    """Returns how far a car is outside its line, from how far it is to the left of it."""
+    return max(-error_m if bend > 0 else error_m, 0.0)
 
 
 @inline
@@ -161,10 +175,8 @@ def bend_ahead(
     ahead_m = past_m + speed_mps * late_s - 0.8 * model.chassis.cg_to_rear_m
     whole = math.floor(ahead_m)  # stations are a metre apart
     first = station_ahead(line, station, whole)
-    bend, next_bend = (
-        line[first].curvature_per_m,
-        line[station_ahead(line, first, 1)].curvature_per_m,
-    )
+    bend = line[first].curvature_per_m
+    next_bend = line[station_ahead(line, first, 1)].curvature_per_m
     return first, bend + (ahead_m - whole) * (next_bend - bend)
 
 

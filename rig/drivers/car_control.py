@@ -10,6 +10,7 @@ from vehicle.curves.tyre_capabilities import slip_tan_for
 from vehicle.model import BICYCLE, Model, axle_loads_n, full_torque_nm, load_model
 from vehicle.parts.aids import overrun_limit_n
 from vehicle.parts.gearbox import overall_ratio
+from vehicle.state import Controls, controls_of
 from vehicle.units import GRAVITY_MPS2
 
 
@@ -102,7 +103,21 @@ def locking_brake(model: Model, car: Entrant, excess: float) -> float:
 
 
 @inline
-def paddle(model: Model, car: Entrant) -> float:
+def driving_controls(
+    model: Model, car: Entrant, steer_rad: float, throttle: float, brake: float
+) -> Controls:
+    """Returns those controls, with any change of gear and the driver's traction control."""
+    return controls_of(
+        steer_rad=steer_rad,
+        throttle=throttle,
+        brake=brake,
+        paddle=_paddle(model, car),
+        traction_control_shift=car.pilot.traction_control_shift,
+    )
+
+
+@inline
+def _paddle(model: Model, car: Entrant) -> float:
     """Returns 1 for a gear up, −1 for one down, and else 0."""
     gear, speed_mps = int(car.state.gear), car.state.body.vx_mps
     if not model.gearbox.paddles or gear < 1:

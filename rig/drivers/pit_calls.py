@@ -34,7 +34,7 @@ _CHEAP_STOP_SHARE = 0.7  # of the usual loss, under a virtual safety car
 _FOR_TRAFFIC_S = 3.0  # that a stop must gain, over what it loses on a clear road
 _FORECAST_S = 200.0
 _LEAST_EVIDENCE_LAPS = 0.4
-_FUEL_HOPE, _SPARE_FUEL_SHARE, _SPARE_FUEL_LAPS = 1.04, 0.03, 0.3
+_FUEL_HOPE, _SPARE_FUEL_SHARE, SPARE_FUEL_LAPS = 1.04, 0.03, 0.3
 
 
 class _Outlook(NamedTuple):
@@ -58,7 +58,7 @@ def advise(
     in_hand_kg = car.condition.fuel_kg - lap_kg * pit.to_entry_m / lap_m
     # The flag comes as far after the entry as the line does.
     to_go = laps + (1 - layout.entry_m / lap_m if 2 * layout.entry_m > lap_m else 0.0)
-    short_kg = lap_kg * (to_go * (1 + _SPARE_FUEL_SHARE) + _SPARE_FUEL_LAPS) - in_hand_kg
+    short_kg = lap_kg * (to_go * (1 + _SPARE_FUEL_SHARE) + SPARE_FUEL_LAPS) - in_hand_kg
     advice.service.fuel_kg = short_kg if lap_kg * to_go > in_hand_kg else 0.0
     reserve_laps = (crew.box_m + 0.1 * lap_m) / lap_m
     fuel_laps = in_hand_kg / lap_kg - reserve_laps if advice.service.fuel_kg else math.inf
@@ -172,10 +172,15 @@ def _as_judged(car: Entrant, model: Model, number: int) -> Compound:
 
 
 @inline
+def _stop_s(car: Entrant, layout: PitLayout) -> float:
+    return layout.passing_loss_s + car.pit.crew.tyre_change_s + _FOR_TRAFFIC_S
+
+
+@inline
 def _plan_onward(car: Entrant, model: Model, layout: PitLayout, outlook: _Outlook) -> None:
     """Finds, for each lap, the best tyres to fit then, and the time lost from there to the flag."""
     laps, own = max(outlook.laps, 0), int(model.consumables.own.number)
-    stop_s = layout.passing_loss_s + car.pit.crew.tyre_change_s + _FOR_TRAFFIC_S
+    stop_s = _stop_s(car, layout)
     layout.onward_s[laps], layout.onward_compound[laps] = 0.0, int(car.condition.compound)
     for first in range(laps - 1, -1, -1):
         layout.onward_s[first] = math.inf
@@ -208,7 +213,7 @@ def _choose(
     compound = _as_judged(car, model, int(car.condition.compound))
     lap_wear = outlook.work_j_per_m2 * compound.wear_m2_per_j
     damage_s, mending_s = _damage_s(car, outlook.lap_s), repair_s(car) - pit.crew.tyre_change_s
-    stop_s = layout.passing_loss_s + pit.crew.tyre_change_s + _FOR_TRAFFIC_S
+    stop_s = _stop_s(car, layout)
     best, best_s, lost_s = laps, math.inf, 0.0
     for lap in range(int(clamp(fuel_laps, 0.0, laps)) + 1):
         total_s = lost_s

@@ -5,8 +5,16 @@ import math
 from rig.base.jit import clamp, inline, ramp, subroutine
 from rig.base.packing import store
 from rig.base.records import Records
-from rig.drivers.autopilot import PREVIEW_S, SPEED_GAIN_PER_S, bend_ahead, turn_to_course_radps
-from rig.drivers.car_control import paddle, pedals, steering_rad
+from rig.drivers.autopilot import (
+    CARE_PER_M,
+    SPEED_GAIN_PER_S,
+    attitude_rad,
+    bend_ahead,
+    outside_m,
+    speed_stations,
+    turn_to_course_radps,
+)
+from rig.drivers.car_control import driving_controls, pedals, steering_rad
 from rig.drivers.lane_keeping import DECISION_S
 from rig.drivers.speed_plan import adapted_share
 from rig.drivers.traffic import braking_mps2
@@ -14,11 +22,10 @@ from rig.world.on_track import line_station_at
 from rig.world.pit_state import PitLayout
 from rig.world.pit_stops import BOX_REACH_M, is_in_line_with_box, to_box_m
 from rig.world.state import Entrant, World
-from track.path import locate, relative_m, station_ahead
+from track.path import locate, relative_m
 from track.racing_line import LineStation
 from track.stations import RoadStation, beyond_kerb_m
 from vehicle.model import Model
-from vehicle.state import controls_of
 
 # Shares of the braking that a car has
 _FOR_THE_LIMIT, _FOR_THE_BOX, _FOR_A_PERSONS_BOX, _FOR_A_QUEUE = 0.8, 0.5, 0.8, 0.6
@@ -66,13 +73,9 @@ def drive_route(world: World, index: int, most_mps2: float) -> None:
 
     swing_m, swing_slope, swing_bend = _swing(car, left_m)
     bend = bend_ahead(model, route, pit.route_station, past_m, speed_mps)[1] + swing_bend
-    askew_rad = math.atan2(
-        body.sin_yaw * here.cos_heading - body.cos_yaw * here.sin_heading,
-        body.cos_yaw * here.cos_heading + body.sin_yaw * here.sin_heading,
-    )
+    askew_rad, side_slip_rad = attitude_rad(body, here)
     askew_rad -= here.curvature_per_m * past_m + swing_slope
     error_m = left_m - pit.aside_m - swing_m
-    side_slip_rad = math.atan2(body.vy_mps, max(body.vx_mps, 2.0))
     turn_radps = turn_to_course_radps(speed_mps, bend, error_m, askew_rad, side_slip_rad)
 
     pull_mps2 = min(_planned_mps2(world, car, speed_mps), _limit_mps2(car, model, layout))
@@ -87,16 +90,10 @@ def drive_route(world: World, index: int, most_mps2: float) -> None:
             pilot.waiting_s, pilot.wants_reset = 0.0, False
     elif pit.along_m < layout.wall_m[0] or is_in_traffic:
         pull_mps2 = min(pull_mps2, most_mps2)
-    wide_m = max(-error_m if bend > 0 else error_m, 0.0)
+    wide_m = outside_m(error_m, bend)
     throttle, brake = pedals(model, car, pull_mps2, 0.0 if swing_m else wide_m)
-    controls = controls_of(
-        steer_rad=steering_rad(model, car, turn_radps),
-        throttle=throttle,
-        brake=brake,
-        paddle=paddle(model, car),
-        traction_control_shift=pilot.traction_control_shift,
-    )
-    store(pilot.controls, controls)
+    steer_rad = steering_rad(model, car, turn_radps)
+    store(pilot.controls, driving_controls(model, car, steer_rad, throttle, brake))
 
 
 @inline
@@ -129,10 +126,9 @@ def _swing(car: Entrant, left_of_route_m: float) -> tuple[float, float, float]:
 @inline
 def _planned_mps2(world: World, car: Entrant, speed_mps: float) -> float:
     pits = world.pits
-    ahead = station_ahead(pits.route, car.pit.route_station, int(speed_mps * PREVIEW_S + 1))
-    after = station_ahead(pits.route, ahead, 1)
+    ahead, after = speed_stations(pits.route, car.pit.route_station, speed_mps)
     plan_mps, squares = pits.planned_mps[car.model], pits.squared_shares[car.model]
-    care = 1 / (1 + 0.018 * abs(car.pit.aside_m))
+    care = 1 / (1 + CARE_PER_M * abs(car.pit.aside_m))
     wanted_mps = care * plan_mps[ahead] * adapted_share(car, squares[ahead])
     next_mps = care * plan_mps[after] * adapted_share(car, squares[after])
     slowing_mps2 = min(next_mps**2 - wanted_mps**2, 0.0) / (2 * pits.route[ahead].step_m)
@@ -173,10 +169,8 @@ def _lane_traffic_mps2(world: World, index: int) -> float:
         if other_index == index or not other.pit.is_in_lane or other.pit.service_s:
             continue
         chassis, its_mps = world.models[other.model].chassis, max(other.state.body.vx_mps, 0.0)
-        gap_m, long_m = (
-            other.pit.along_m - pit.along_m,
-            (model.chassis.length_m + chassis.length_m) / 2,
-        )
+        gap_m = other.pit.along_m - pit.along_m
+        long_m = (model.chassis.length_m + chassis.length_m) / 2
         is_pulling_out = other.pit.is_served and -_SWING_M < to_box_m(other) < -1.5
         is_in_line = abs(other.left_m - car.left_m) < (model.chassis.width_m + chassis.width_m) / 2
         if is_in_box:

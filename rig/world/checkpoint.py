@@ -23,7 +23,7 @@ class Checkpoints:
     """The maker and restorer of one world's checkpoints. Making one takes some microseconds."""
 
     def __init__(self, world: World) -> None:
-        arrays = [*changing_arrays(world).values(), world.pits.layout]
+        arrays: list[Any] = [*changing_arrays(world).values(), world.pits.layout]
         self._memory = [array.reshape(-1).view(np.uint8).data for array in arrays]
         shapes = [(array.dtype, array.shape) for array in arrays], len(world.line)
         self._identity = hashlib.sha256(repr(shapes).encode()).digest()

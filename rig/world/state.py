@@ -328,9 +328,7 @@ class Entrant:
     damage: CarDamage
     wetness: float  # of the road under it
     dirty_air: float  # the share of its downforce that a wake takes
-    most_over_edge_m: (
-        float  # or over a cone's place, that its side has been since this was last set
-    )
+    most_over_edge_m: float  # that its side has been over an edge or a cone, since it was set
     pilot: AutopilotState
     seen: Seen
     ahead: CarAhead
