@@ -133,6 +133,13 @@ class Scenario:
     def wind(self) -> Wind:
         return Wind(self.wind_mps, self.wind_from_deg % 360, self.gusts)
 
+    @property
+    def grip_may_differ(self) -> bool:
+        """Says whether the driver's car may have other grip than a fresh one on its own tyres."""
+        has_other_tyres = self.tyres or self.plan or self.circuit.pit_lane
+        is_fine = self.in_fine_weather() is self
+        return bool(self.wear or self.grand_prix or has_other_tyres or not is_fine)
+
     def in_fine_weather(self) -> "Scenario":
         """Returns the same scenario, dry and still."""
         is_fine = not (self.rain or self.shower or self.wind_mps)

@@ -58,8 +58,7 @@ class WorldBuilder:
     def _lanes(self) -> Lanes:
         planner, scenario = self._planner, self._scenario
         if not scenario.opponents:
-            may_change = scenario.wear or scenario.plan or scenario.grand_prix
-            if may_change or scenario.in_fine_weather() is not scenario:
+            if scenario.grip_may_differ:
                 return lanes_alone(planner.models, planner.ground)
             return no_lanes()
         line, ideal_mps, has_cones = planner.line, planner.ideal.speeds_mps, len(planner.cones) > 0

@@ -48,6 +48,11 @@ def test_a_fresh_car_is_driven_the_same_whether_or_not_it_could_adapt(alone):
     assert flying_lap_s(alone) == to_the_end(alone[0]).cars[0].timing.last_lap_s
 
 
+def test_the_autopilot_allows_for_the_tyres_that_it_starts_on(alone):
+    on_wets = to_the_end(replace(alone[0], tyres="wet")).cars[0]
+    assert (on_wets.crash.impacts, on_wets.timing.best_lap_s) == (0, on_wets.timing.last_lap_s)
+
+
 def test_each_kilogram_of_fuel_costs_the_same_few_hundredths(alone):
     fresh_s, mass_kg = flying_lap_s(alone), alone[0].model.chassis.mass_kg
     per_kg_s = [
