@@ -4,7 +4,7 @@ import numpy as np
 
 from rig.base.records import Floats
 from rig.base.words import plural
-from rig.drivers.pit_plan import PlannedStint
+from rig.drivers.pit_plan import PlannedStint, plan_laps
 from rig.strategy.pace_fit import (
     NOBODY,
     LapConditions,
@@ -13,9 +13,10 @@ from rig.strategy.pace_fit import (
     expected_traffic,
     fit_pace,
 )
-from rig.strategy.race_model import RaceModel, Stints, TyreCurve
-from rig.strategy.timing import COMPOUNDS, SLICKS, UNKNOWN, Flags, RaceTiming, Whole
+from rig.strategy.race_model import PIT_LOSS_SHARES, RaceModel, Stints, TyreCurve
+from rig.strategy.timing import COMPOUNDS, SLICKS, RaceTiming
 from rig.strategy.tyre_life import fall_s, lives_laps, shown_life_laps, use_laps
+from rig.strategy.tyre_sets import UNKNOWN, Flags, Whole
 from rig.strategy.wet_laps import rain_losses_s, slow_laps, wet_laps
 
 LEADERS = 10
@@ -24,6 +25,7 @@ _USUAL_PIT_LOSS_S, _USUAL_IN_LAP_SHARE = 23.0, 0.2
 _USUAL_START_S, _HARDER_START_S = 6.0, 0.3  # lost on the first lap, and for each step in compound
 _MATCHING_LAPS = 2  # a stint that begins so near to a driver's real one is that one
 _SLOW_STOP_S = 4.0  # a plan allows for stops that are this slow, but not for penalties or repairs
+_DAMAGED_S = 8.0  # a stop that costs so much more than the usual time in the lane was for damage
 _FEW_LAPS = 10
 
 
@@ -53,6 +55,15 @@ def model_from_timing(fit: PaceFit, laps: int, driver: int | None = None) -> Rac
     laps_s[:, 0, 0] += np.median(starts_s) if len(starts_s) else _USUAL_START_S
     laps_s[: len(SLICKS), 0, 0] += _HARDER_START_S * np.array([-1, 0, 1])
     in_s, out_s, stops = _pit_losses_s(timing, np.where(is_dry, errors_s, np.nan))
+    driven = () if driver is None else _race_so_far(timing, driver, laps)
+    flag = timing.flag[np.flatnonzero(timing.driver == driver)[-1]] if driven else ""
+    warnings = [*timing.warnings, *_doubts(fit, laps, driver, stops)]
+    if flag:
+        lap, share = plan_laps(driven), PIT_LOSS_SHARES[flag]
+        warnings.append(
+            f"The table ends under a {flag}, so a stop after lap {lap} is taken to cost "
+            f"{share * (in_s + out_s):.1f} s."
+        )
     return RaceModel(
         compounds=compounds,
         laps_s=laps_s,
@@ -60,8 +71,9 @@ def model_from_timing(fit: PaceFit, laps: int, driver: int | None = None) -> Rac
         out_lap_loss_s=out_s,
         tyres=_tyre_curves(fit, laps, drivers, lives),
         needs_two_compounds=laps > _LONGEST_SPRINT_LAPS,
-        driven=() if driver is None else _race_so_far(timing, driver, laps),
-        warnings=(*timing.warnings, *_doubts(fit, laps, driver, stops)),
+        driven=driven,
+        share_now=PIT_LOSS_SHARES.get(flag, 1.0),
+        warnings=tuple(warnings),
     )
 
 
@@ -162,10 +174,11 @@ def _pit_losses_s(timing: RaceTiming, errors_s: Floats) -> tuple[float, float, i
     """Returns what a stop costs its in lap and its out lap, and how many stops showed that."""
     errors_s = np.where(timing.is_racing & (timing.lap > 1), errors_s, np.nan)
     outs = timing.first_rows[timing.follows[timing.first_rows]]
-    losses_s = np.array([errors_s[outs - 1], errors_s[outs]])
-    losses_s = losses_s[:, np.isfinite(losses_s).all(axis=0)]
     lanes_s = timing.lane_s[outs][timing.lane_s[outs] < 60]  # longer ones waited out a red flag
     guess_s = np.quantile(lanes_s, 0.3) if len(lanes_s) else _USUAL_PIT_LOSS_S
+    losses_s = np.array([errors_s[outs - 1], errors_s[outs]])
+    most_s = guess_s + _DAMAGED_S if len(lanes_s) else 2 * guess_s
+    losses_s = losses_s[:, (losses_s.sum(axis=0) > guess_s / 3) & (losses_s.sum(axis=0) < most_s)]
     guesses_s = guess_s * np.array([[_USUAL_IN_LAP_SHARE], [1 - _USUAL_IN_LAP_SHARE]])
     stops = losses_s.shape[1]
     losses_s = np.c_[losses_s, guesses_s, guesses_s] if stops < 3 else losses_s
@@ -208,6 +221,8 @@ def _doubts(fit: PaceFit, laps: int, driver: int | None, stops: int) -> list[str
         if (count := int(fit.is_fitted[own].sum())) < _FEW_LAPS // 2:
             name = timing.drivers[driver]
             doubts.append(f"{name} has {plural(count, 'clean, dry lap')}, so the pace is doubtful.")
+        if timing.last_lap < laps and (timing.compound[own] == UNKNOWN).any():
+            doubts.append("A stint's compound is not known, so the plans begin again from lap 1.")
     if laps < timing.last_lap:
         doubts.append(f"The table runs to lap {timing.last_lap}, and the plans to lap {laps}.")
     return doubts

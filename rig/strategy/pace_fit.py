@@ -12,7 +12,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from rig.base.records import Floats
-from rig.strategy.timing import SLICKS, Flags, RaceTiming, Whole
+from rig.strategy.timing import SLICKS, RaceTiming
+from rig.strategy.tyre_sets import Flags, Whole
 
 NOBODY = -1  # in place of a driver, a stint or a lap that has no terms of its own
 _WEAR_RATES = np.array([1.35, 1.0, 0.75])  # of the slicks, over the medium's

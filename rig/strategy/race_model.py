@@ -10,6 +10,8 @@ from rig.base.records import Floats
 from rig.drivers.pit_plan import PlannedStint
 
 MOST_LAPS = 300
+# What a stop costs under each flag, as a share of its usual loss
+PIT_LOSS_SHARES = {"safety car": 0.5, "virtual safety car": 0.65, "red flag": 0.0}
 Stints = tuple[PlannedStint, ...]
 
 
@@ -43,6 +45,7 @@ class RaceModel:
     tyres: dict[str, TyreCurve]
     needs_two_compounds: bool
     driven: Stints = ()  # so far. Ranked plans begin with these, and may stretch the last
+    share_now: float = 1.0  # of the pit loss, for a stop as those end, under any flag that is out
     fuelling_s: Floats | None = None  # added to a stint's closing stop, by laps before and after
     warnings: tuple[str, ...] = ()
 
@@ -59,6 +62,11 @@ class RaceModel:
         return self.in_lap_loss_s + self.out_lap_loss_s
 
     @cached_property
+    def stop_shares(self) -> Floats:
+        """Returns the share of the pit loss that a stop costs, by the laps done."""
+        return np.where(np.arange(self.laps + 1) == self.laps_driven, self.share_now, 1.0)
+
+    @cached_property
     def stints_s(self) -> Floats:
         """Returns each stint's time with its stop, by compound and the laps done before and after.
 
@@ -66,7 +74,7 @@ class RaceModel:
         """
         times_s = np.zeros((len(self.compounds), self.laps + 1, self.laps + 1))
         times_s[:, :-1, 1:] = np.cumsum(np.triu(self.laps_s), axis=2)
-        times_s[:, 1:] += self.pit_loss_s
+        times_s[:, 1:] += self.pit_loss_s * self.stop_shares[1:, None]
         if self.fuelling_s is not None:
             times_s += self.fuelling_s
         return np.where(np.tri(self.laps + 1, dtype=bool), np.inf, times_s)
@@ -84,7 +92,8 @@ class RaceModel:
         places = self.numbered(stints)
         laps_s = np.concatenate([self.laps_s[one, first, first:end] for one, first, end in places])
         for _, first, end in places[:-1]:
-            laps_s[end - 1 : end + 1] += self.in_lap_loss_s, self.out_lap_loss_s
+            losses_s = np.array([self.in_lap_loss_s, self.out_lap_loss_s])
+            laps_s[end - 1 : end + 1] += losses_s * self.stop_shares[end]
             if self.fuelling_s is not None:
                 laps_s[end] += self.fuelling_s[first, end]
         return laps_s

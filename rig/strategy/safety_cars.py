@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Floats
-from rig.strategy.race_model import RaceModel, Stints
+from rig.strategy.race_model import PIT_LOSS_SHARES, RaceModel, Stints
 from rig.strategy.search import times_to_go_s
 
 _SHARES = np.array([0.65, 0.35])  # of safety cars, the real ones and the virtual
-_PIT_LOSS_SHARES = np.array([0.5, 0.65])  # of a stop's usual loss, under each
+_PIT_LOSS_SHARES = np.array([PIT_LOSS_SHARES["safety car"], PIT_LOSS_SHARES["virtual safety car"]])
 
 
 class Spread(NamedTuple):

@@ -7,7 +7,8 @@ import numpy as np
 from rig.base.records import Floats
 from rig.drivers.pit_plan import PlannedStint
 from rig.strategy.race_model import RaceModel, Stints
-from rig.strategy.timing import SLICKS, Whole
+from rig.strategy.timing import SLICKS
+from rig.strategy.tyre_sets import Whole
 
 _PLANS = 6  # besides the best with each of the nearest numbers of stops
 _KEPT = 24  # of the choices of sets with each number of stops, the most promising

@@ -6,21 +6,18 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rig.base.errors import InputError, suggest
 from rig.base.numerals import is_blank_number, is_missing, number_in
 from rig.base.records import Floats
 from rig.base.tables import Table, read_table
+from rig.base.words import plural
 from rig.log_formats.moments import seconds_in
 from rig.strategy.race_model import MOST_LAPS
-
-Flags = NDArray[np.bool_]
-Whole = NDArray[np.intp]
+from rig.strategy.tyre_sets import UNKNOWN, Flags, Whole, tyre_sets
 
 SLICKS = ("SOFT", "MEDIUM", "HARD")
 COMPOUNDS = (*SLICKS, "INTERMEDIATE", "WET")
-UNKNOWN = -1  # in place of a compound
 _MOST_DRIVERS = 60
 _SLICKS_OF_2018 = ("HYPERSOFT", "ULTRASOFT", "SUPERSOFT", *SLICKS, "SUPERHARD")
 _UNNAMED = ("UNKNOWN", "TEST_UNKNOWN", "TEST-UNKNOWN", "TEST", "NONE")
@@ -28,6 +25,8 @@ _REQUIRED = ("driver", "lapnumber", "laptime", "compound")
 _RACE_COLUMNS = ("year", "season", "roundnumber", "eventname")
 _OPTIONAL = ("time", "stint", "tyrelife", "pitintime", "pitouttime", "trackstatus", *_RACE_COLUMNS)
 _DAY_S = 86_400
+_FLAGS = {"4": "safety car", "5": "red flag", "6": "virtual safety car"}  # by TrackStatus
+_NEUTRAL_PACE = 1.1  # times the usual lap
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +48,7 @@ class RaceTiming:
     lane_s: Floats  # on an out lap, from the pit lane's entry to its exit
     is_neutral: Flags  # under a safety car, real or virtual, or a red flag
     is_yellow: Flags
+    flag: tuple[str, ...]  # what neutralises the race as the lap ends, if anything does
     warnings: tuple[str, ...]
 
     @property
@@ -112,7 +112,7 @@ def races_in(path: Path) -> dict[str, Table]:
 
 def timing_of(table: Table) -> RaceTiming:
     """Returns the laps in the rows of one race."""
-    table, warnings = _in_order(table), list[str]()
+    table, warnings = _finished_laps(_in_order(table)), list[str]()
     drivers, driver = np.unique([one.upper() for one in table.cells["driver"]], return_inverse=True)
     if len(drivers) > _MOST_DRIVERS:
         raise InputError(table.path, f"has {len(drivers)} drivers", f"Keep to {_MOST_DRIVERS}.")
@@ -121,14 +121,22 @@ def timing_of(table: Table) -> RaceTiming:
     is_same_car = np.r_[False, np.diff(driver) == 0]
     compound = _compounds(table, warnings)
     is_out_lap = np.isfinite(out_s) & (lap > 1)
-    is_new_set, age = _sets(table, lap, compound, is_same_car, is_out_lap)
-    stint = np.cumsum(is_new_set) - 1
-    named = np.full(stint[-1] + 1, UNKNOWN)
-    np.maximum.at(named, stint, compound)
-    is_out_lap |= is_new_set & is_same_car
-    if "trackstatus" not in table.cells:
+    stint, age = _counts(table, "stint"), _counts(table, "tyrelife")
+    sets = tyre_sets(driver, lap, compound, stint, age, is_out_lap)
+    if sets.moved:
+        changes = plural(sets.moved, "change")
+        warnings.append(f"The table lists {changes} of tyres away from a stop. PitOutTime is used.")
+    if np.isnan([stint, age, out_s]).all():
+        warnings.append(
+            "The table has no Stint, TyreLife or PitOutTime, so a stop for the same compound "
+            "cannot be seen, and tyres may seem to last too long."
+        )
+    is_out_lap |= is_same_car & (np.diff(sets.stint, prepend=0) > 0)
+    # After a red flag, the lap to the grid is marked as clear.
+    is_neutral = _has_status(table, "[4-7]") | is_same_car & np.roll(_has_status(table, "5"), 1)
+    if not _has_status(table, "[1-7]").any():
         warnings.append("The table has no TrackStatus, so safety cars are told by slow laps alone.")
-    status = table.cells.get("trackstatus", [""] * len(lap))
+        is_neutral = _was_slowed(lap, lap_s, sets.compound) & (lap > 1)
     return RaceTiming(
         path=table.path,
         name=table.cells.get("eventname", [""])[0] or table.path.stem,
@@ -137,14 +145,15 @@ def timing_of(table: Table) -> RaceTiming:
         lap=lap,
         lap_s=lap_s,
         clock_s=clock_s,
-        compound=named[stint],
-        stint=stint,
-        age=age,
+        compound=sets.compound,
+        stint=sets.stint,
+        age=sets.age,
         is_in_lap=np.isfinite(in_s) | np.roll(is_out_lap & is_same_car, -1),
         is_out_lap=is_out_lap,
         lane_s=np.where(is_same_car, out_s - np.roll(in_s, 1), np.nan),
-        is_neutral=np.array([bool(re.search("[4-7]", codes)) for codes in status]),
-        is_yellow=np.array(["2" in codes for codes in status]),
+        is_neutral=is_neutral,
+        is_yellow=_has_status(table, "2"),
+        flag=tuple(_FLAGS.get(codes[-1:], "") for codes in _statuses(table)),
         warnings=tuple(warnings),
     )
 
@@ -202,6 +211,29 @@ def _in_order(table: Table) -> Table:
     return _rows_of(table, [rows[key] for key in sorted(rows)])
 
 
+def _finished_laps(table: Table) -> Table:
+    """Drops a car's last row where it is no lap of the race.
+
+    FastF1 adds one with no time for a car that stops on the road, even after the chequered flag.
+    A real lap has no time only at the start, under a flag, or on leaving the pits.
+    """
+    drivers = np.char.upper(table.cells["driver"])
+    is_last = np.r_[drivers[1:] != drivers[:-1], True]
+    is_unfinished = is_last & ~np.roll(is_last, 1) & ~(_seconds(table, "laptime") > 0)
+    is_unfinished &= np.isnan(_seconds(table, "pitouttime")) & ~_has_status(table, "[4-7]")
+    return _rows_of(table, np.flatnonzero(~is_unfinished).tolist())
+
+
+def _statuses(table: Table) -> list[str]:
+    """Returns each lap's codes of TrackStatus, in the order in which they were shown."""
+    cells = table.cells.get("trackstatus", [""] * len(table.lines))
+    return [re.sub(r"[.,]0$", "", cell) for cell in cells]
+
+
+def _has_status(table: Table, pattern: str) -> Flags:
+    return np.array([bool(re.search(pattern, codes)) for codes in _statuses(table)])
+
+
 def _times_s(table: Table) -> list[Floats]:
     """Returns each lap's time, and the session's clock at its end, its pit entry and its exit."""
     times_s = [_seconds(table, name) for name in ("laptime", "time", "pitintime", "pitouttime")]
@@ -246,24 +278,16 @@ def _compounds(table: Table, warnings: list[str]) -> Whole:
     return np.array([numbers.get(name, UNKNOWN) for name in names])
 
 
-def _sets(
-    table: Table, lap: Whole, compound: Whole, is_same_car: Flags, is_out_lap: Flags
-) -> tuple[Flags, Floats]:
-    """Returns which laps begin on another set of tyres, and each lap's tyre age.
+def _counts(table: Table, column: str) -> Floats:
+    if column not in table.cells:
+        return np.full(len(table.lines), np.nan)
+    return table.numbers(column, 0, 1000, blanks=True)
 
-    FastF1 begins a stint whenever a car leaves the pit lane, even on the same set, so the age
-    decides where it is known.
-    """
-    stint, age = (
-        table.numbers(name, 0, 1000, blanks=True)
-        if name in table.cells
-        else np.full(len(lap), np.nan)
-        for name in ("stint", "tyrelife")
-    )
-    stint_step, age_step = np.diff(stint, prepend=np.nan), np.diff(age - lap, prepend=np.nan)
-    has_left_pits = is_out_lap | (np.abs(stint_step) > 0)
-    before = np.roll(compound, 1)
-    is_new_set = ~is_same_car | ((compound != before) & (np.minimum(compound, before) != UNKNOWN))
-    is_new_set |= np.where(has_left_pits, age_step != 0, age_step < -1)
-    fitted_lap = lap[is_new_set][np.cumsum(is_new_set) - 1]
-    return is_new_set, np.where(np.isnan(age), lap - fitted_lap + 1, age)
+
+def _was_slowed(lap: Whole, lap_s: Floats, compound: Whole) -> Flags:
+    """Returns which rows are laps that most of the field drove far off its pace on those tyres."""
+    is_slow, is_timed = np.zeros(len(lap), bool), np.isfinite(lap_s)
+    for rows in (compound < len(SLICKS), compound >= len(SLICKS)):
+        if (rows := rows & is_timed).any():
+            is_slow[rows] = lap_s[rows] > _NEUTRAL_PACE * np.median(lap_s[rows])
+    return np.asarray(np.bincount(lap, is_slow | ~is_timed) > np.bincount(lap) / 2)[lap]

@@ -7,7 +7,8 @@ driven. A set that is still running, or that a safety car or the flag ended, las
 import numpy as np
 
 from rig.base.records import Floats
-from rig.strategy.timing import SLICKS, RaceTiming, Whole
+from rig.strategy.timing import SLICKS, RaceTiming
+from rig.strategy.tyre_sets import Whole
 
 _USE_RATES = np.array([1.2, 1.0, 0.85])  # of each slick's life, over the medium's
 _EARLY_USE = 0.4  # how much more a lap takes at the start, heavy and on a green road, than at last

@@ -3,7 +3,8 @@
 import numpy as np
 
 from rig.base.records import Floats
-from rig.strategy.timing import COMPOUNDS, SLICKS, Flags, RaceTiming
+from rig.strategy.timing import COMPOUNDS, SLICKS, RaceTiming
+from rig.strategy.tyre_sets import Flags
 
 _WET_SHARE = 0.2  # of the field on wet tyres: fewer are only gambling
 _SLOW_SHARE = 0.025  # of a lap

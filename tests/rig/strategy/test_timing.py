@@ -124,6 +124,53 @@ def test_a_drive_through_the_lane_is_no_stop_and_a_used_set_keeps_its_age():
     assert timing.age[20] == 5
 
 
+def test_the_lap_after_the_chequered_flag_is_no_part_of_the_race():
+    rows = race_rows()
+    rows.append(rows[-1] | {"LapNumber": LAPS + 1, "LapTime": "", "TrackStatus": ""})
+    timing = read_timing(saved(rows))
+    assert (timing.last_lap, timing.order[0]) == (LAPS, read_timing(saved(rows[:-1])).order[0])
+    rows[-1]["TrackStatus"] = "4"  # but a lap behind a safety car may have no time
+    assert read_timing(saved(rows)).last_lap == LAPS + 1
+
+
+@pytest.mark.parametrize("late_laps", [12, -3])
+def test_a_change_of_tyres_that_is_listed_on_the_wrong_lap_is_moved_to_its_stop(late_laps):
+    def listed(driver):
+        (first, before), (second, after) = one_stop(driver)
+        return [(first, before + late_laps), (second, after - late_laps)]
+
+    rows = race_rows()
+    true = read_timing(saved(rows))
+    for row, wrong in zip(rows, race_rows(listed)):
+        row |= {name: wrong[name] for name in ("Stint", "Compound", "TyreLife")}
+    timing = read_timing(saved(rows))
+    assert (timing.age == true.age).all()
+    assert (timing.compound == true.compound).all()
+    assert "12 changes of tyres" in timing.warnings[0]
+
+
+def test_with_no_flags_in_the_table_stops_under_a_safety_car_are_not_the_pit_loss(plan):
+    rows = race_rows(status=dict.fromkeys((21, 22, 23, 24), "4"))
+    result = plan(rows, columns=[name for name in COLUMNS if name != "TrackStatus"])
+    assert result["pit_loss_s"] == pytest.approx(PIT_LOSS_S, abs=1)
+
+
+@pytest.mark.parametrize(("codes", "share"), [("124", 0.5), ("6.0", 0.65), ("41", 1)])
+def test_a_stop_is_cheap_under_the_flag_that_is_out_now(plan, codes, share):
+    def race_s(status):
+        rows = race_rows(until=15, status={15: status})
+        result = plan(rows, "--driver", "D01", "--plan", "MEDIUM:16,HARD:34")
+        return result["plans"][0]["race_s"], result["pit_loss_s"]
+
+    (flagged_s, pit_loss_s), (clear_s, _) = race_s(codes), race_s("671")
+    assert clear_s - flagged_s == pytest.approx((1 - share) * pit_loss_s)
+
+
+def test_a_safety_car_that_is_out_now_brings_the_stop_forward(plan):
+    best, *_ = plan(race_rows(until=17, status={17: "14"}), "--driver", "D03")["plans"]
+    assert best["stints"][0] == {"compound": "MEDIUM", "laps": 18}
+
+
 def test_one_race_of_a_season_is_chosen(rig, plan):
     rows = race_rows(name="Alpha Grand Prix") + race_rows(until=9, name="Beta Grand Prix")
     assert plan(rows, "--race", "alpha")["plans"] == plan(race_rows())["plans"]
