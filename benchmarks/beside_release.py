@@ -1,6 +1,7 @@
 """This checkout beside release 2, turn and turn about. It needs the project's git history."""
 
 import io
+import json
 import os
 import resource
 import statistics
@@ -11,6 +12,8 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from benchmarks.cost_server import WORK
 from benchmarks.figures import Figure, in_pairs
@@ -32,13 +35,17 @@ def _python(tree, *arguments, **variables):
     return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
 
 
+def _timed(tree, *words, **variables):
+    """Returns a command's CPU time, its wall time and what it printed."""
+    before, began_s = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    printed = _python(tree, "-m", "rig", *words, **variables)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return sum(after[:2]) - sum(before[:2]), time.perf_counter() - began_s, printed
+
+
 def _cold_s(tree, *words):
-    """Returns a command's CPU and wall times, with nothing compiled."""
     with tempfile.TemporaryDirectory() as cache:
-        before, began_s = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        _python(tree, "-m", "rig", *words, XDG_CACHE_HOME=cache)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return sum(after[:2]) - sum(before[:2]), time.perf_counter() - began_s
+        return _timed(tree, *words, XDG_CACHE_HOME=cache)
 
 
 def first_starts():
@@ -74,4 +81,23 @@ def costs():
             yield Figure(f"{name}, over release 2's", ratio, "×", most=1.05)
 
 
-ALL = first_starts, costs
+def _optimised(tree, track, seed):
+    """Returns the CPU time of `rig optimise`, with nothing learnt, and the time of its lap."""
+    with tempfile.TemporaryDirectory() as home:
+        words = "optimise", "--track", track, "--seed", seed, "--workers", 1, "--json"
+        cpu_s, _, printed = _timed(tree, *words, RIG_HOME=home)
+    return cpu_s, json.loads(printed)["lap_s"]
+
+
+def optimiser():
+    trees = _trees()
+    for tree in trees:
+        _optimised(tree, "oval", 0)  # compiles
+    pairs = [[_optimised(tree, "highmoor", seed) for tree in trees] for seed in range(3)]
+    (now_cpu_s, now_s), (then_cpu_s, then_s) = np.mean(pairs, axis=0)
+    yield Figure("The CPU time of `rig optimise` on 5.8 km", now_cpu_s, "s")
+    yield Figure("Ratio to release 2", now_cpu_s / then_cpu_s, "×", most=0.5)
+    yield Figure("Its lap, less release 2's", now_s - then_s, "s", most=0.02)
+
+
+ALL = first_starts, costs, optimiser

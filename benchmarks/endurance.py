@@ -25,7 +25,7 @@ def resident_mb(process):
 
 
 def half_hour():
-    """Simulated hands weave about on the fake wheel, and press reset, among the rivals."""
+    """Simulated hands weave about on the fake wheel, and press reset, in a long, wet race."""
     with FakeInput() as fake_input:
         driver, samples_mb = on_logitech(plug_confirmed(fake_input, G29)), []
         profile = ROOT / "tests" / "calibration" / "g29.toml"
@@ -34,14 +34,9 @@ def half_hour():
             *VIEW,
             *("--track", "kestrel", "--car", "f2023"),
             *("--set", "aids.stability_control=true", "--set", "gearbox.drive=all"),
-            "--opponents",
-            9,
-            "--seconds",
-            1800,
-            "--profile",
-            profile,
-            "--out",
-            "run",
+            *("--mode", "race", "--opponents", 9, "--laps", 60, "--seconds", 1800),
+            *("--shower", "0:500:0.8,1100:1800:0.5", "--wind-mps", 6),
+            *("--profile", profile, "--out", "run"),
             env=fake_input.environment(),
         )
         drive.wait_for_ticks("run")

@@ -6,6 +6,7 @@ with other planned speeds and aims, and the quickest clean try is where the next
 
 import dataclasses
 import functools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,15 +14,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rig.base.errors import RigError
-from rig.base.records import Floats, Records, zeros
+from rig.base.records import Floats, Records, overlay, zeros
 from rig.drivers.autopilot import PREVIEW_S, SPEED_GAIN_PER_S
-from rig.optimise.evolution import evolve
+from rig.optimise.evolution import Cost, cheapest, evolve
+from rig.optimise.splits import Forecaster, Split
 from rig.simulation.scenario import Scenario
-from rig.simulation.tick import advance
+from rig.simulation.tick import advance, unchecked_advance
 from rig.world.ring_buffer import readers, ring_buffer_in
 from rig.world.state import Entrant, Inputs, Rules
 from track.ends import Ends
-from track.path import ends_of, within_m
+from track.path import within_m
 from vehicle.units import STEP_S
 
 TRIES = 540  # of each stretch, at least
@@ -36,6 +38,7 @@ _MOST_CARE = 3
 _MOST_AIM_OFF_DRIVEN_LINE_M = 0.3
 _CONTROLS = "steer_rad", "throttle", "brake", "paddle", "reverse", "reset", "traction_control_shift"
 _ONWARD_TICKS = 400  # it must stay on the road this far into the next stretch
+_SPLIT_EVERY_S, _MOST_SPLITS = 0.4, 16
 _OFF_ROAD_S, _FAILED_S = 0.1, 1000.0
 
 
@@ -52,6 +55,7 @@ class Stretch(NamedTuple):
     end_m: float
     ideal_s: float
     knots: Floats  # [knot, station]: how much each knot counts at each station
+    splits_m: list[float]  # where its tries are timed. The last is its end
 
 
 class Driven(NamedTuple):
@@ -72,6 +76,10 @@ class Learner:
         self._world, self._ring = self._scenario.world(), ring_buffer_in()
         self._world.rules[0].kerbs_are_road = kerbs
         self._reader, self._idle = readers(self._ring)[0], zeros(Inputs, 1)
+        self._advance = unchecked_advance(self._world, self._idle, self._ring)
+        self._car = overlay(Entrant, self._world.cars)[0]
+        self._rules = overlay(Rules, self._world.rules)[0]
+        self._timed_from_m = (scenario.circuit.first_full_lap - 1) * scenario.circuit.length_m
         left_m, right_m = self._world.line["room_m"].T
         self._inwards = scenario.circuit.ends.smooth(
             np.exp(-right_m / 0.8) - np.exp(-left_m / 0.8), 5
@@ -97,11 +105,11 @@ class Learner:
         starts, care = [(world.cars.copy(), world.rules.copy())], [0] * len(self.stretches)
         while (number := len(learnt)) < len(self.stretches):
             stretch = self.stretches[number]
-            cost = functools.partial(self._try, stretch, starts[number], care[number])
+            cost = functools.partial(self._try, stretch, starts[number], care[number], Forecaster())
             knots = np.array(known[number] if number < len(known) and not care[number] else ())
-            if knots.shape != (2 * len(stretch.knots) + 2,) or not self._is_clean(cost(knots)):
+            if knots.shape != (2 * len(stretch.knots) + 2,) or not self._is_clean(cost, knots):
                 knots = self._search(stretch, cost, np.random.default_rng([seed, number]))
-            if not self._is_clean(cost(knots)):  # the stretch before must leave it better placed
+            if not self._is_clean(cost, knots):  # the stretch before must leave it better placed
                 if not number or care[number - 1] == _MOST_CARE:
                     at_m = within_m(world.terrain.road, stretch.end_m)
                     raise NoWayRoundError(
@@ -127,9 +135,7 @@ class Learner:
         inputs["drs_button"] = True
         return Driven(learnt, inputs, world.planned_mps[0].copy(), world.line["aim_m"].copy())
 
-    def _search(
-        self, stretch: Stretch, cost: Callable[[Floats], float], rng: np.random.Generator
-    ) -> Floats:
+    def _search(self, stretch: Stretch, cost: Cost, rng: np.random.Generator) -> Floats:
         count = len(stretch.knots)
         starts = [
             np.r_[
@@ -140,55 +146,74 @@ class Learner:
             for pace in _PACES
             for inset_m, shift in _FIRST_HABITS
         ]
-        knots = evolve(cost, min(starts, key=cost), self._tries, rng)
-        if not self._is_clean(cost(knots)):
+        knots = evolve(cost, cheapest(cost, starts), self._tries, rng)
+        if not self._is_clean(cost, knots):
             knots[:count] -= 0.05 / _SPEED_STEP
             knots[-2] += 0.2 / _AIM_STEP_M
             knots = evolve(cost, knots, self._tries, rng)
         return knots
 
-    def _is_clean(self, cost_s: float) -> bool:
-        """Returns whether the try that has just been driven finished within the road."""
-        return cost_s < _FAILED_S and bool(self._world.cars[0].most_over_edge_m <= 0)
+    def _is_clean(self, cost: Cost, knots: Floats) -> bool:
+        """Drives a whole try, and returns whether it finished within the road."""
+        return cost(knots, np.inf) < _FAILED_S and self._car.most_over_edge_m <= 0
 
     def _set_plan(self, stretch: Stretch, start: Start, knots: Floats) -> None:
         """Applies the knots: speeds, aims, an inset from the edges, and traction control."""
         world, stations = self._world, stretch.stations
         world.cars[:], world.rules[:] = start
         faster, aside = knots[:-2].reshape(2, -1) @ stretch.knots
-        count, onward_pace = len(world.line), 1 + _SPEED_STEP * min(faster[-1], 0)
-        onward = ends_of(world.line).index(
+        paces = 1 + _SPEED_STEP * faster
+        count, onward_pace = len(world.line), min(paces[-1], 1)
+        onward = self._scenario.circuit.ends.index(
             stations[-1] + 1 + np.arange(min(60, count - len(stations))), count
         )
-        world.planned_mps[0, onward] = self._base_mps[onward] * onward_pace
-        world.line["aim_m"][onward] = _AIM_STEP_M * (aside[-1] + knots[-2] * self._inwards[onward])
-        world.planned_mps[0, stations] = self._base_mps[stations] * (1 + _SPEED_STEP * faster)
-        world.line["aim_m"][stations] = _AIM_STEP_M * (aside + knots[-2] * self._inwards[stations])
-        world.line["aim_m"] = world.line["aim_m"].clip(-self._most_aim_m, self._most_aim_m)
-        world.cars[0].pilot.traction_control_shift = min(_LEVEL_STEP * knots[-1], 0.0)
+        planned_mps, aim_m = world.planned_mps[0], np.asarray(world.line)["aim_m"]
+        for at, pace, left in ((onward, onward_pace, aside[-1]), (stations, paces, aside)):
+            planned_mps[at] = self._base_mps[at] * pace
+            wanted_m = _AIM_STEP_M * (left + knots[-2] * self._inwards[at])
+            aim_m[at] = np.minimum(np.maximum(wanted_m, -self._most_aim_m), self._most_aim_m)
+        self._car.pilot.traction_control_shift = min(_LEVEL_STEP * knots[-1], 0.0)
 
-    def _try(self, stretch: Stretch, start: Start, care: int, knots: Floats) -> float:
-        """Drives a stretch, and returns its time with penalties for the edges and for its end."""
+    def _try(
+        self,
+        stretch: Stretch,
+        start: Start,
+        care: int,
+        forecaster: Forecaster,
+        knots: Floats,
+        to_beat_s: float,
+    ) -> float:
+        """Drives a stretch, and returns its time with penalties for the edges and for its end.
+
+        It gives up, and returns infinity, once it is unlikely to come in under `to_beat_s`.
+        """
         self._set_plan(stretch, start, knots)
-        world, car, ticks = self._world, self._world.cars[0], 0
-        most_ticks = round((2 * stretch.ideal_s + 3) / STEP_S)
-        circuit = self._scenario.circuit
-        timed_from_m = (circuit.first_full_lap - 1) * circuit.length_m
-        for until_m in (min(timed_from_m, stretch.end_m), stretch.end_m):
-            car.most_over_edge_m = -1.0  # so the edges count only from the timed lap on
-            world.rules[0].stop_progress_m = until_m
-            ticks += advance(world, self._idle, most_ticks, self._ring, False)
-        body, past_m = car.state.body, car.timing.progress_m - stretch.end_m
-        if not (past_m > 0 and body.vx_mps > 1 and car.jumps == 0):
-            return 2 * _FAILED_S + abs(past_m)
+        car, body, splits = self._car, self._car.state.body, list[Split]()
+        first_tick, most_ticks = self._rules.tick, round((2 * stretch.ideal_s + 3) / STEP_S)
+        for at_m in stretch.splits_m:
+            over_m = self._drive_until(at_m, most_ticks + first_tick - self._rules.tick)
+            past_m = car.timing.progress_m - at_m
+            if not (past_m > 0 and body.vx_mps > 1 and car.jumps == 0):
+                return 2 * _FAILED_S + abs(car.timing.progress_m - stretch.end_m)
+            time_s = (self._rules.tick - first_tick) * STEP_S - past_m / body.vx_mps
+            splits.append(Split(time_s, body.vx_mps, over_m if at_m > self._timed_from_m else -1))
+            hope_s, over_m = forecaster.hope(splits)
+            if at_m < stretch.end_m and hope_s + _edge_cost_s(stretch, care, over_m) > to_beat_s:
+                return math.inf
         unsettled_s = 0.03 * car.pilot.left_of_line_m**2 + 0.003 * body.vy_mps**2
-        time_s = ticks * STEP_S - past_m / body.vx_mps - 0.4 * np.log(body.vx_mps)
-        world.rules[0].stop_progress_m = np.inf
-        advance(world, self._idle, _ONWARD_TICKS * (1 + 2 * care), self._ring, False)
-        over_m = car.most_over_edge_m
-        off_road_s = _OFF_ROAD_S + 0.03 * stretch.ideal_s + 2 * over_m if over_m > 0 else 0.0
-        margin_s = (0.2 + 2 * care) * max(over_m + 0.03 + 0.15 * care, 0)
-        return float(time_s + off_road_s + margin_s + unsettled_s * (1 + 5 * care))
+        time_s += unsettled_s * (1 + 5 * care) - 0.4 * math.log(body.vx_mps)
+        over_m = max(split.over_edge_m for split in splits)
+        if time_s + _edge_cost_s(stretch, care, over_m) < to_beat_s:
+            over_m = max(over_m, self._drive_until(math.inf, _ONWARD_TICKS * (1 + 2 * care)))
+        car.most_over_edge_m, cost_s = over_m, time_s + _edge_cost_s(stretch, care, over_m)
+        forecaster.learn(splits, time_s, cost_s < to_beat_s)
+        return cost_s
+
+    def _drive_until(self, progress_m: float, most_ticks: int) -> float:
+        """Returns how far the car's side has been over an edge meanwhile."""
+        self._car.most_over_edge_m, self._rules.stop_progress_m = -1.0, progress_m
+        self._advance(self._world, self._idle, most_ticks, self._ring, False)
+        return self._car.most_over_edge_m
 
     def _drive_on(self, end_m: float, patience_s: float) -> Floats:
         """Returns the inputs that would drive it so."""
@@ -202,6 +227,11 @@ class Learner:
         for name in _CONTROLS:
             inputs[name] = np.concatenate([rows[name] for rows in parts])
         return np.asarray(inputs)
+
+
+def _edge_cost_s(stretch: Stretch, care: int, over_m: float) -> float:
+    off_road_s = _OFF_ROAD_S + 0.03 * stretch.ideal_s + 2 * over_m if over_m > 0 else 0.0
+    return off_road_s + (0.2 + 2 * care) * max(over_m + 0.03 + 0.15 * care, 0)
 
 
 def _plan_for(scenario: Scenario) -> Floats:
@@ -244,7 +274,13 @@ def _stretches(scenario: Scenario) -> Iterator[Stretch]:
         most = _MOST_KNOTS * (1 + busy_s[-1] // 25)
         places = np.linspace(0, busy_s[-1], int(np.clip(busy_s[-1] / _KNOT_EVERY_S + 2, 3, most)))
         knots = np.array([np.interp(busy_s, places, one) for one in np.eye(len(places))])
-        yield Stretch(stations, progress_m(first), progress_m(end), steps_s[stations].sum(), knots)
+        splits = int(np.clip(busy_s[-1] / _SPLIT_EVERY_S, 2, _MOST_SPLITS))
+        timed_at = first + np.searchsorted(busy_s, np.linspace(0, busy_s[-1], splits + 1)[1:-1])
+        start_m, end_m = progress_m(first), progress_m(end)
+        # The edges count only from the timed lap on, so there is a split where that begins.
+        splits_m = {*map(progress_m, timed_at), (circuit.first_full_lap - 1) * circuit.length_m}
+        splits_m = {at_m for at_m in splits_m if start_m + 1 < at_m < end_m} | {end_m}
+        yield Stretch(stations, start_m, end_m, steps_s[stations].sum(), knots, sorted(splits_m))
 
 
 def _starts(

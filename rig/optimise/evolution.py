@@ -1,6 +1,6 @@
 """A search for the least of a rough function: the (1+1)-CMA-ES of Igel, Suttorp and Hansen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -8,19 +8,29 @@ from rig.base.records import Floats
 
 _WANTED_SUCCESS = 2 / 11
 
+# Of a point. It is also told the cost to beat, and need not be exact if it is over that.
+Cost = Callable[[Floats, float], float]
 
-def evolve(
-    cost: Callable[[Floats], float], start: Floats, tries: int, rng: np.random.Generator
-) -> Floats:
+
+def cheapest(cost: Cost, points: Iterable[Floats]) -> Floats:
+    """Returns the first of the points that cost the least."""
+    least = np.inf
+    for point in points:
+        if (found := cost(point, least)) < least:
+            best, least = point, found
+    return best
+
+
+def evolve(cost: Cost, start: Floats, tries: int, rng: np.random.Generator) -> Floats:
     """Returns the cheapest point found. Scale each unknown so that 1 is a fair first step."""
-    count, best, least = len(start), start, cost(start)
+    count, best, least = len(start), start, cost(start, np.inf)
     shape, path, step, success = np.eye(count), np.zeros(count), 1.0, _WANTED_SUCCESS
     path_rate, shape_rate = 2 / (count + 2), 4 / (count * count + 6)
     turned_down = None
     for _ in range(tries):
         # What failed one way has a better than even chance the other way.
         move = shape @ rng.standard_normal(count) if turned_down is None else -turned_down
-        found = cost(best + step * move)
+        found = cost(best + step * move, least)
         is_better = found < least
         turned_down = move if turned_down is None and not is_better else None
         if is_better:
