@@ -55,6 +55,8 @@ def test_help_and_headless_work_load_nothing_that_they_do_not_need():
     loaded = "import sys; print(*{'numpy', 'numba', 'sdl2', 'OpenGL', 'openal'} & set(sys.modules))"
     assert python(f"import rig.cli; {loaded}").stdout == "\n"
     assert set(python(f"from rig import *; {loaded}").stdout.split()) == {"numpy", "numba"}
+    # The window starts the other processes before it loads anything slow.
+    assert python(f"import rig.view.launch, rig.live.recorder; {loaded}").stdout == "numpy\n"
 
 
 @pytest.mark.linux

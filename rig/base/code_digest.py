@@ -8,7 +8,7 @@ import enum
 import hashlib
 import sys
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -20,41 +20,45 @@ _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}  # known b
 
 def code_digest(*roots: Any) -> str:
     """Returns a hash of functions, types and constants, with whatever they refer to."""
-    return hashlib.sha256("\0".join(_describe(roots, set())).encode()).hexdigest()[:32]
+    words, seen, waiting = list[str](), set[Any](), list[Any]([roots])
+    while waiting:
+        word, parts = _describe(waiting.pop(), seen)
+        words += word
+        waiting += reversed(parts)
+    return hashlib.sha256("\0".join(words).encode()).hexdigest()[:32]
 
 
 def _is_ours(module_name: str | None) -> bool:
     return (module_name or "").partition(".")[0] not in _LIBRARIES
 
 
-def _describe(value: Any, seen: set[Any]) -> Iterator[str]:
+def _describe(value: Any, seen: set[Any]) -> tuple[list[str], Sequence[Any]]:
+    """Returns the words that stand for a value itself, and the parts that it refers to."""
+    if type(value) in (str, int, float):  # most are, so this saves time
+        return [repr(value)], ()
     value = getattr(value, "__wrapped__", value)  # a jitted function, an intrinsic or a cached one
-    parts: Any = ()
     if isinstance(value, FunctionType | type):
-        yield f"{value.__module__}.{value.__qualname__}"
-        if _is_ours(value.__module__) and value not in seen:
-            seen.add(value)
-            parts = _class_parts(value) if isinstance(value, type) else _function_parts(value)
-    elif isinstance(value, tuple | list):
-        parts = type(value), len(value), *value
-    elif isinstance(value, dict):
-        parts = list(value.items())
-    elif isinstance(value, frozenset):
-        parts = sorted(value, key=repr)
-    elif isinstance(value, np.ndarray):
-        yield f"{value.dtype} {value.shape} {value.tobytes().hex()}"
-    elif isinstance(value, ModuleType):
-        yield value.__name__
-    elif isinstance(value, numba.types.BaseTuple):  # its name leaves out those of its fields
-        parts = getattr(value, "instance_class", tuple), *value
-    elif typing.get_origin(value):
-        parts = typing.get_origin(value), *typing.get_args(value)
-    elif type(value) is object:  # a marker, whose repr is an address that differs at each start
-        yield "object"
-    else:
-        yield repr(value)
-    for part in parts:
-        yield from _describe(part, seen)
+        name = [f"{value.__module__}.{value.__qualname__}"]
+        if value in seen or not _is_ours(value.__module__):
+            return name, ()
+        seen.add(value)
+        return name, _class_parts(value) if isinstance(value, type) else _function_parts(value)
+    if isinstance(value, tuple | list):
+        return [], (type(value), len(value), *value)
+    if isinstance(value, dict):
+        return [], list(value.items())
+    if isinstance(value, frozenset):
+        return [], sorted(value, key=repr)
+    if isinstance(value, np.ndarray):
+        return [f"{value.dtype} {value.shape} {value.tobytes().hex()}"], ()
+    if isinstance(value, ModuleType):
+        return [value.__name__], ()
+    if isinstance(value, numba.types.BaseTuple):  # its name leaves out those of its fields
+        return [], (getattr(value, "instance_class", tuple), *value)
+    if typing.get_origin(value):
+        return [], (typing.get_origin(value), *typing.get_args(value))
+    # A marker's repr is an address, which differs at each start.
+    return ["object" if type(value) is object else repr(value)], ()
 
 
 def _class_parts(kind: type) -> list[Any]:

@@ -15,6 +15,7 @@ import filelock
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 
 from rig.base import folders
 from rig.base.code_digest import code_digest
@@ -42,7 +43,7 @@ class CompileCache(caching.NullCache):  # type: ignore[misc]
             return None
         with contextlib.suppress(OSError):
             os.utime(path)
-        context.refresh()
+        rtsys.initialize(context)  # all that loading needs; numba's own cache readies the compiler
         return compiler.CompileResult._rebuild(context, *pickle.loads(stored[_CHECKSUM_BYTES:]))
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

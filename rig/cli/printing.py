@@ -122,7 +122,7 @@ def report_run(as_json: bool, summary: dict[str, Any]) -> None:
 
 def _lap_row(lap: dict[str, Any]) -> tuple[object, ...]:
     from rig.runs.laps import lap_clock
-    from rig.world.cones import CONE_PENALTY_S
+    from rig.world.channels import CONE_PENALTY_S
 
     applies = {"invalid": not lap["valid"], "the rig stalled": lap["stalled"]}
     applies[f"with {lap['cones_hit']} × {CONE_PENALTY_S:g} s for cones"] = lap["cones_hit"]

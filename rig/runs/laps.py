@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rig.base.records import Records
-from rig.world.channels import Row
-from rig.world.cones import CONE_PENALTY_S
+from rig.world.channels import CONE_PENALTY_S, Row
 
 
 class Lap(NamedTuple):

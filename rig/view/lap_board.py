@@ -16,8 +16,7 @@ from rig.runs.recording import Recording
 from rig.simulation.scenario import Scenario
 from rig.view.cone_falls import Fall, fall_at
 from rig.view.outlook import Outlook
-from rig.world.channels import Row
-from rig.world.cones import CONE_PENALTY_S
+from rig.world.channels import CONE_PENALTY_S, Row
 from track.circuit import Circuit
 
 TRACE_EVERY_TICKS = 50

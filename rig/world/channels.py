@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from track.surfaces import SURFACES
 
 TICKS_PER_SAMPLE = 10
+CONE_PENALTY_S = 2.0  # which `lap_time_s` includes for each of `cones_hit`
 FURTHEST_GAP_M, LONGEST_HEADWAY_S = 999.0, 99.0
 NO_CAR_AHEAD = {  # the greatest value of each channel, which it also has when it has no other
     "gap_m": FURTHEST_GAP_M,

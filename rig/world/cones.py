@@ -4,12 +4,12 @@ import math
 
 from rig.base.jit import inline, subroutine
 from rig.base.records import Records
+from rig.world.channels import CONE_PENALTY_S
 from rig.world.collisions import CAR_HEIGHT_M, reach_m
 from rig.world.state import Entrant, Rules
 from track.scenery.cones import Cone
 from vehicle.model import Chassis
 
-CONE_PENALTY_S = 2.0
 _LOOKS_BEYOND_M = 1.0  # the car's own reach
 
 
