@@ -1,5 +1,6 @@
 """Where the eye is, and what each screen shows from there."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -9,14 +10,13 @@ from rig.base.records import Floats, Records
 from rig.settings import DisplaySettings
 from rig.view.frame_state import FrameState
 from rig.view.head import HeadPose
-from rig.view.scene.television import Coverage, Post
+from rig.view.scene.television import POST_HEIGHTS_M, Coverage, Post
 from rig.world.attitude import angles_of, to_world
 from rig.world.channels import Row
 from track.stations import RoadStation
 
 _NEAR_M, _FAR_M = 0.12, 9000.0
-_NOD_RAD = 0.075
-_POST_HEIGHTS_M = {"trackside": 5.5, "low": 1.3}
+_NOD_RAD, _WIDE_TO_TALL = 0.075, 16 / 9
 _BATTLE_M = 25.0  # a rival that is nearer than this is kept in the picture
 
 
@@ -30,7 +30,11 @@ class Camera(NamedTuple):
 
     @property
     def is_on_post(self) -> bool:
-        return self.shot in _POST_HEIGHTS_M
+        return self.shot in POST_HEIGHTS_M
+
+    @property
+    def is_far_off(self) -> bool:
+        return self.is_on_post or self.shot == "helicopter"
 
 
 class Mounts(NamedTuple):
@@ -131,25 +135,28 @@ def _filming(shot: str, post: Post, frame: FrameState, at_m: Floats) -> Camera:
     """Returns a camera outside the car, which pans and zooms to hold it and any rival close by."""
     car, cars = frame.row, frame.cars
     if shot == "helicopter":
-        eye_m = at_m + to_world(post.heading_rad, 0.0, 0.0) @ (-34, 9, 36)
+        from_car_m = (-9, 0, 64) if post.is_in_street else (-34, 9, 36)
+        eye_m = at_m + to_world(post.heading_rad, 0.0, 0.0) @ from_car_m
     elif shot == "grid":
         eye_m = at_m + to_world(car.yaw_rad, car.pitch_rad, 0.0) @ (7.5, 3.2, 1.1)
     else:
-        eye_m = np.add(post.foot_m, (0, 0, _POST_HEIGHTS_M[shot]))
+        eye_m = np.add(post.foot_m, (0, 0, POST_HEIGHTS_M[shot]))
     others_m = cars["x_m"] - car.x_m + 1j * (cars["y_m"] - car.y_m)
     weights = np.clip(2 * (1 - np.abs(others_m) / _BATTLE_M), 0, 1) * (shot != "grid")
     weights[frame.followed] = 2
     pull_m = np.average(others_m, weights=weights)
-    spread_m = math.sqrt(np.average(np.abs(others_m) ** 2, weights=weights))
     east_m, north_m, up_m = at_m + (pull_m.real / 2, pull_m.imag / 2, 0.5) - eye_m
     flat_m = math.hypot(east_m, north_m)
     away_m = math.hypot(flat_m, up_m)
+    yaw_rad = math.atan2(north_m, east_m)
+    # Cars that are in line with the camera take up little of its picture.
+    seen_m = others_m * cmath.exp(-1j * yaw_rad)
+    apart_m = np.hypot(seen_m.imag, _WIDE_TO_TALL * seen_m.real * up_m / away_m)
+    spread_m = math.sqrt(np.average(apart_m**2, weights=weights))
     # The zoom does not quite keep up, so a car grows as it comes.
-    zoom = max((away_m / (7 + 0.6 * spread_m)) ** 0.85, 1.0)
-    zoom = {"helicopter": 1.9, "grid": 1.7}.get(shot, zoom)
-    return Camera(
-        tuple(eye_m.tolist()), math.atan2(north_m, east_m), math.atan2(up_m, flat_m), zoom
-    )
+    zoom = max((away_m / (5 + 1.1 * spread_m)) ** 0.85, 1.0)
+    zoom = {"helicopter": away_m / 21, "grid": 1.7}.get(shot, zoom)
+    return Camera(tuple(eye_m.tolist()), yaw_rad, math.atan2(up_m, flat_m), zoom)
 
 
 def screens(

@@ -62,10 +62,11 @@ class Outdoors:
         self._lit_for: tuple[TimeOfDay, float] | None = None
         self.set_day(DisplaySettings().time_of_day, Wet())
 
-    def set_day(self, time_of_day: TimeOfDay, wet: Wet) -> None:
+    def set_day(self, time_of_day: TimeOfDay, wet: Wet, veil: float = 1.0) -> None:
+        """Sets the light and the weather. `veil` scales how much the rain hides."""
         self.wet, uniforms = wet, self._uniforms
         uniforms["water"][0] = wet
-        uniforms["fog_per_m"][0] = self._fog_per_m + _FOG_IN_RAIN_PER_M * wet.rain**1.5
+        uniforms["fog_per_m"][0] = self._fog_per_m + veil * _FOG_IN_RAIN_PER_M * wet.rain**1.5
         overcast = round(wet.overcast * _CLOUD_STEPS) / _CLOUD_STEPS
         if (time_of_day, overcast) == self._lit_for:
             return

@@ -33,6 +33,7 @@ from rig.view.scene.triangles import NONE
 from rig.world.channels import Row
 
 _FOG_PER_M = 1 / 1700
+_TELEVISED_VEIL = 0.2  # television grades away the grey that rain lays over a long shot
 _MOST_FILMS = 2  # a headset's eyes and the window differ in size
 _MIRROR_KEPT_S = 0.025  # at low quality, so it is drawn for every other frame
 _MIRROR_HEIGHT_M, _MIRROR_DOWN_RAD = 1.0, 0.06  # so that most of it is road
@@ -95,7 +96,8 @@ class Scene:
         self._shown = shown_from(display, self._camera.shot)
         for cars in self._cars:
             cars.place(frame, self._shown, display.time_of_day)
-        self._outdoors.set_day(display.time_of_day, wet_at(row, self.scenario.showers))
+        veil = _TELEVISED_VEIL if self._camera.is_far_off else 1.0
+        self._outdoors.set_day(display.time_of_day, wet_at(row, self.scenario.showers), veil)
         self._rainfall.update(row, frame.cars)
         self._frame = frame
         return self._camera

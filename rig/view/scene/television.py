@@ -14,7 +14,8 @@ Shot = Literal["trackside", "low", "helicopter", "airbox", "chase", "grid"]
 
 _POST_EVERY_STATIONS = 290
 _SHORTEST_SHOT_M, _MOVING_SHOT_M = 150.0, 400.0
-_FLAT_M = 0.6  # a low camera cannot see over more of a crest
+POST_HEIGHTS_M = {"trackside": 5.5, "low": 1.3}
+_STREET_M = 4.0  # where the barriers are nearer to the road than this, buildings may be too
 _RUNNING_ORDER: tuple[Shot, ...] = (
     *("trackside", "trackside", "helicopter", "trackside", "low"),
     *("airbox", "trackside", "low", "trackside", "chase", "trackside"),
@@ -27,8 +28,9 @@ class Post(NamedTuple):
     foot_m: tuple[float, float, float]  # from the scene's origin
     from_m: float
     to_m: float
-    crest_m: float  # how far the road rises over a straight line between the stretch's ends
-    heading_rad: float  # of that line
+    heading_rad: float  # from the stretch's start to its end
+    sees_from_low: bool
+    is_in_street: bool
 
 
 class Coverage:
@@ -60,29 +62,48 @@ def _plan_cuts(posts: list[Post], turn: int) -> list[tuple[Shot, Post]]:
         while is_brief and _RUNNING_ORDER[turn % len(_RUNNING_ORDER)] in ("trackside", "low"):
             turn += 1
         shot = _RUNNING_ORDER[turn % len(_RUNNING_ORDER)]
-        cuts.append(("trackside" if shot == "low" and post.crest_m > _FLAT_M else shot, post))
+        cuts.append(("trackside" if shot == "low" and not post.sees_from_low else shot, post))
         turn += 1
     return cuts
 
 
 def _place_posts(road: Records[RoadStation], origin: Floats) -> list[Post]:
-    """Returns a post on the outside of the middle of each stretch."""
+    """Returns a post by the middle of each stretch: on its outside, or opposite the pits."""
     stops = _stretches_in_sight(road)
     starts = [0, *stops[:-1]]
     picked = (np.array(starts) + stops) // 2
     middles = road[picked]
     turning_left = ends_of(road).smooth(road["curvature_per_m"], 30)[picked] > 0
+    pits_left_m = np.add.reduceat(road["pit_m"].sum(axis=1), starts)
     outside_m = np.where(
-        turning_left, 1 - middles["run_off_m"][:, RIGHT], middles["run_off_m"][:, LEFT] - 1
+        np.where(pits_left_m != 0, pits_left_m > 0, turning_left),
+        1 - middles["run_off_m"][:, RIGHT],
+        middles["run_off_m"][:, LEFT] - 1,
     )
     feet_m = [beside(middles, outside_m) - origin, heights_beside(middles, outside_m)]
     posts = []
     for foot_m, start, stop in zip(np.column_stack(feet_m).tolist(), starts, stops):
-        heights_m, first, last = road["height_m"][start:stop], road[start], road[stop - 1]
-        crest_m = (heights_m - np.linspace(heights_m[0], heights_m[-1], len(heights_m))).max()
+        stretch, first, last = road[start:stop], road[start], road[stop - 1]
         heading_rad = cmath.phase(complex(last.x_m - first.x_m, last.y_m - first.y_m))
-        posts.append(Post(tuple(foot_m), first.distance_m, last.distance_m, crest_m, heading_rad))
+        sees = _sees_all(np.add(foot_m, (*origin, POST_HEIGHTS_M["low"])), stretch)
+        is_in_street = bool(np.median(stretch["run_off_m"] - stretch["edge_m"]) < _STREET_M)
+        span_m = first.distance_m, last.distance_m
+        posts.append(Post(tuple(foot_m), *span_m, heading_rad, sees, is_in_street))
     return posts
+
+
+def _sees_all(eye_m: Floats, stretch: Records[RoadStation]) -> bool:
+    """Says whether every line from the eye to the road passes over crests and within barriers."""
+    stations = stretch[::5]
+    cars_m = np.column_stack([beside(stations), stations["height_m"] + 0.6])
+    points_m = (eye_m + np.linspace(0.05, 1, 12)[:, None, None] * (cars_m - eye_m)).reshape(-1, 3)
+    offsets_m = (points_m[:, :2] @ [1, 1j])[:, None] - cars_m[:, :2] @ [1, 1j]
+    nearest = np.abs(offsets_m).argmin(axis=1)
+    near = stations[nearest]
+    heading = near["cos_heading"] + 1j * near["sin_heading"]
+    left_m = (offsets_m[np.arange(len(near)), nearest] / heading).imag
+    is_within = np.abs(left_m) < np.where(left_m > 0, *near["run_off_m"].T)
+    return bool((is_within & (points_m[:, 2] > heights_beside(near, left_m))).all())
 
 
 def _stretches_in_sight(road: Records[RoadStation]) -> list[int]:

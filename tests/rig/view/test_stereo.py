@@ -1,5 +1,7 @@
 """Two eyes, the head that carries them, and television's cameras."""
 
+import itertools
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -17,6 +19,8 @@ from rig.view.scene.eyes import eye_views, eyes_for
 from rig.view.scene.television import Coverage
 from tests.rig.simulation.driving import held, record, scenario
 from tests.rig.view.stereo import shift_px
+from track.circuit import load_circuit
+from track.path import beside, search_tree
 
 SIZE, MOUNTS = (1600, 900), Mounts((0.0, 0.0, 0.8), (0.0, 0.0, 1.1))
 
@@ -103,3 +107,22 @@ def test_television_cuts_between_cameras_and_holds_each_shot(track):
         cuts_m = [m for m in range(1, len(lap)) if lap[m] != lap[m - 1]]
         assert len({shot for shot, _ in lap}) >= 3
         assert np.diff(cuts_m).min() > 140
+
+
+@pytest.mark.parametrize("theme", ["parkland", "street"])
+def test_no_camera_films_through_the_pit_wall_and_no_low_one_through_a_barrier(theme):
+    road = load_circuit("highmoor", theme).with_pit_lane().road
+    coverage, places_m = Coverage(road, np.zeros(2)), beside(road)
+    nearest, lows = search_tree(places_m).query, 0
+    for lap, at in itertools.product(range(3), range(0, len(road), 40)):
+        shot, post = coverage.shot_at(lap, road[at].distance_m)
+        if shot in ("trackside", "low"):
+            line_m = np.linspace(post.foot_m[:2], places_m[at], 30)
+            near = road[nearest(line_m)[1]]
+            heading = near["cos_heading"] + 1j * near["sin_heading"]
+            left_m = ((line_m - beside(near)) @ [1, 1j] / heading).imag
+            assert left_m[0] * near["pit_m"][0, 0] <= 0
+            barrier_m = np.where(left_m > 0, *near["run_off_m"].T)
+            assert shot != "low" or (np.abs(left_m) < barrier_m + 0.3).all()
+            lows += shot == "low"
+    assert lows
