@@ -47,8 +47,8 @@ class ConditionHud:
             return y - 6
         return bottom
 
-    def weather(self, row: Row, y: float) -> None:
-        canvas, x = self._canvas, self._canvas.width - MARGIN - 180
+    def weather(self, row: Row, x: float, y: float) -> None:
+        canvas = self._canvas
         if max(row.rain, row.wetness_line, row.wetness_off_line) < _NOTICED:
             return
         canvas.box(x, y, 180, 56, PANEL, ROUND)

@@ -23,6 +23,8 @@ from vehicle.units import GRAVITY_MPS2
 _SHIFT_LIGHTS = (GREEN,) * 4 + (RED,) * 4 + (BLUE,) * 4
 _LAST_LAP_SHOWN_S = 5.0
 _GEAR_NAMES = {-1: "R", 0: "N"}
+_CLOSED_BODIES = "saloon", "hatch"
+_ROOM_BESIDE_MIRROR = 1270  # the width of canvas at which the map fits beside the HUD's mirror
 
 
 class Hud:
@@ -72,10 +74,11 @@ class Hud:
             middle_y = self._pits.guidance(row, middle_y, settings.display)
         if is_own and (advice := self._gearbox_advice(row)):
             middle_y = self._advise(advice, middle_y)
+        map_x, map_y = self._map_corner(frame, settings.display)
         if shown.map:
-            self._track(frame)
+            self._track(frame, map_x, map_y)
         if shown.weather and is_own:
-            self._condition.weather(row, MARGIN + 186 if shown.map else MARGIN)
+            self._condition.weather(row, map_x, map_y + 186 if shown.map else map_y)
         right_y = self._canvas.height - MARGIN - 122
         if shown.tyres_and_fuel and is_own:
             right_y = self._condition.car(row, right_y)
@@ -162,15 +165,20 @@ class Hud:
         reach = 52 * min(abs(delta_s), 1.0)
         canvas.box(middle - reach if delta_s > 0 else middle, y + 34, reach, 4, ink)
 
-    def _track(self, frame: FrameState) -> None:
-        canvas, x = self._canvas, self._canvas.width - MARGIN - 180
-        canvas.box(x, MARGIN, 180, 180, PANEL, ROUND)
-        square = x + 14, MARGIN + 14, 152
+    def _map_corner(self, frame: FrameState, display: DisplaySettings) -> tuple[float, float]:
+        """Returns the map's top left. In a cabin it lies over the pillar, clear of the mirror."""
+        width, is_on_panel = self._canvas.width, frame.head or display.stereo == "viewer"
+        if display.camera == "cockpit" and self._car.body in _CLOSED_BODIES and not is_on_panel:
+            return MARGIN + 234, MARGIN if width >= _ROOM_BESIDE_MIRROR else MARGIN + 122
+        return width - MARGIN - 180, MARGIN
+
+    def _track(self, frame: FrameState, x: float, y: float) -> None:
+        canvas = self._canvas
+        canvas.box(x, y, 180, 180, PANEL, ROUND)
+        square = x + 14, y + 14, 152
         self._map.draw(canvas, *square)
         places = np.column_stack([frame.cars["x_m"], frame.cars["y_m"]])
-        dots = np.clip(
-            self._map.fit(places, *square), (x, MARGIN), (x + 180, MARGIN + 180)
-        ).tolist()
+        dots = np.clip(self._map.fit(places, *square), (x, y), (x + 180, y + 180)).tolist()
         for (across, down), ink in zip(dots, CAR_COLOURS):
             canvas.box(across - 3.5, down - 3.5, 7, 7, ink)
         across, down = dots[frame.followed]
