@@ -18,6 +18,7 @@ from rig.view.scene.car_parts import (
     Pattern,
     Point,
     Role,
+    faceted,
     jointed,
     mirrored,
     patterned,
@@ -160,7 +161,7 @@ def racing_wheel(level: Level) -> Part:
 
 def _knob(centre: Point, radius_m: float, height_m: float, finish: Finish) -> Part:
     profile = [(0, height_m), (0.7 * radius_m, height_m), (radius_m, 0.8 * height_m), (radius_m, 0)]
-    return moved(lathe(profile, finish, 12), centre, yaw_rad=np.pi / 2)
+    return moved(faceted(lathe(profile, finish, 12)), centre, yaw_rad=np.pi / 2)
 
 
 def round_wheel(radius_m: float, level: Level, boss_m: float) -> Part:

@@ -229,7 +229,7 @@ def _fittings(style: _Styling, level: Level) -> list[Part]:
         tube([(tail_m + 0.3, 0.42, 0.29), (tail_m - 0.01, 0.42, 0.3)], 0.036, ALLOY, 5 * level),
     ]
     if style.has_boot:
-        x_m, z_m = style.base[-1][0] + 0.2, belt_m + 0.1
+        x_m, z_m = style.top[-1][0] - 0.11, style.roof_m - 0.085
     else:
         x_m, z_m = style.top[-1][0], style.roof_m
         spans = (0, 0.2, 0.0), (0.4, 0.19, 0.01), (0.58, 0.08, 0.05)

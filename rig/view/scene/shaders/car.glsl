@@ -58,6 +58,11 @@ layout(location = 14) in vec4 livery;  // as in liveries.py, but all in metres
 const vec3 COMPOUNDS[6] = vec3[](  // unnamed, soft, medium, hard, intermediate and wet
     vec3(0.8), vec3(0.9, 0.1, 0.1), vec3(0.95, 0.8, 0.1), vec3(0.9), vec3(0.15, 0.7, 0.25), vec3(0.1, 0.4, 0.95));
 const float MOST_HANDS_RAD = 1.9;  // past which the rim slides through them
+#ifdef FINE
+const float BRAKE_LIGHT = 2.6;  // well over red paint in the sun
+#else
+const float BRAKE_LIGHT = 1.0;
+#endif
 
 vec3 p, n;
 
@@ -113,7 +118,7 @@ void articulate(int role) {
 // The colour of a lamp's lens, and in w how brightly it shines.
 vec4 lamp(int kind) {
     float dipped = float(has(HEAD_LAMPS));
-    if (kind == 3) return vec4(1.0, 0.12, 0.07, has(BRAKING) ? 1.0 : 0.18 * dipped);
+    if (kind == 3) return vec4(1.0, 0.12, 0.07, has(BRAKING) ? BRAKE_LIGHT : 0.18 * dipped);
     if (kind == 4) return vec4(1.0, 1.0, 1.0, 3.0 * float(has(REVERSING)));
     if (kind == 5) return vec4(0.95, 0.97, 1.0, 0.25 + 5.0 * dipped);
     return vec4(1.0, 0.1, 0.06, 1.1 * float(has(RAIN_LAMP)));
