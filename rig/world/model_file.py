@@ -18,7 +18,7 @@ EXPORT_AGAIN = "Export it again as glTF 2.0."
 _MOST_ELEMENTS = 40 * MOST_TRIANGLES  # of all its arrays together
 _SIMPLIFY = "Simplify it, as with Blender's Decimate and Join."
 _UNDERSTOOD = re.compile(r"KHR_(materials_.*|texture_transform|lights_punctual)|EXT_texture_webp")
-_TRIANGLE_STRIP = 5
+_TRIANGLE_STRIP, _MOST_LEVELS = 5, 64
 
 
 class ModelFile(NamedTuple):
@@ -113,6 +113,10 @@ def _refuse_huge(tree: dict[str, Any], path: Path) -> None:
     children = [*roots, *(child for node in nodes for child in node.get("children", []))]
     if len(set(children)) < len(children) or min(children, default=0) < 0:
         raise ValueError("its nodes are not a tree")
+    level, levels = roots, 0
+    while level:
+        level, levels = [one for at in level for one in nodes[at].get("children", [])], levels + 1
+    refuse_over(_MOST_LEVELS, levels, "levels of parts within parts")
     if not (placed and roots):
         raise InputError(path, "has nothing to draw", "Export it again with its meshes.")
 

@@ -77,6 +77,14 @@ def test_wheels_are_told_by_their_mesh_too_and_never_by_the_whole_cars_name():
     assert np.bincount(read(rename)[:, ROLE].astype(int)).tolist() == [72, 768, 768]
 
 
+def test_the_floor_of_the_studio_that_a_model_stood_in_is_left_out():
+    def add_floor(tree):
+        tree["nodes"][0]["children"].append(len(tree["nodes"]))
+        tree["nodes"].append({"mesh": 0, "scale": [40, 0.1, 40]})
+
+    assert np.array_equal(read(add_floor), read())
+
+
 def test_a_fine_model_is_made_coarser_for_afar_and_keeps_its_shape():
     trimesh.creation.icosphere(5).export("ball.glb")
     ball = read_model(Path("ball.glb"), CHASSIS, 0).vertices
@@ -119,6 +127,8 @@ def test_nothing_outside_its_folder_is_read(kind, uri):
         (setting("accessors", 1, "count", to=10**12), "values, over the limit"),
         (setting("nodes", to=[{"mesh": 2}] * 4000), "512,000 triangles"),
         (setting("nodes", to=[{}] * 5001), "5,001 parts"),
+        (setting("nodes", to=[*({"children": [n + 1]} for n in range(99)), {}]), "100 levels"),
+        (setting("nodes", 0, "rotation", to=[0.5**0.5, 0, 0, 0.5**0.5]), "taller than it is long"),
         (setting("nodes", 1, "children", to=[0]), "is damaged"),
         (setting("nodes", 0, "scale", to=[0, 0, 0]), "is damaged"),
         (setting("nodes", 1, "translation", to=[0, math.nan, 0]), "is damaged"),

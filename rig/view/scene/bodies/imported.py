@@ -69,11 +69,13 @@ def read_model(path: Path, chassis: ChassisSpec, turn_rad: float) -> CarModel:
                 parts[-1][:, ROLE] = _role(
                     [one for one in (name, *lineage) if one not in whole_car]
                 )
-        vertices = np.concatenate(parts)
+        vertices = np.concatenate(_without_backdrop(parts))
         _fit(vertices, chassis, turn_rad)
         _find_hubs(vertices)
         if not np.isfinite(vertices).all():
             raise ValueError("it has no size, or a number that is none")
+        if np.ptp(vertices[:, 2]) > 1.2 * chassis.length_m:
+            raise InputError(path, "is taller than it is long", "Export the car alone, with +Y up.")
         return CarModel(vertices, materials.skins())
 
 
@@ -106,6 +108,16 @@ def _placed(mesh: Any, matrix: NDArray[np.float64]) -> Part:
     normals = mesh.vertex_normals[corners] @ np.linalg.pinv(axes)
     part[:, NORMAL] = normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-20) + 1e-4
     return part
+
+
+def _without_backdrop(parts: list[Part]) -> list[Part]:
+    """Leaves out a studio's floor: a plain part that is wider than all the rest is long."""
+    parts = sorted(filter(len, parts), key=lambda part: np.ptp(part[:, :2], axis=0).min())
+    *rest, widest = parts
+    if sum(map(len, rest)) <= len(widest):
+        return parts
+    rest_m = np.ptp(np.concatenate([part[:, :2] for part in rest]), axis=0).max()
+    return rest if np.ptp(widest[:, :2], axis=0).min() > rest_m else parts
 
 
 def _lineage(node: str, parents: dict[str, str]) -> list[str]:
