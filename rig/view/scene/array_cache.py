@@ -13,6 +13,8 @@ from rig.base import folders
 from rig.base.errors import InputError
 from rig.base.files import atomic_path
 
+_KEPT_VERSIONS = 2  # so that two installations do not undo each other's work
+
 
 def cached_array(
     kind: str, name: str, sources: Iterable[Path], make: Callable[[], NDArray[Any]]
@@ -27,4 +29,7 @@ def cached_array(
         path.unlink(missing_ok=True)  # or a damaged one would be kept aside
         with atomic_path(path, updates=True) as draft:
             np.save(draft, made)
+        others = set(path.parent.glob(f"{'?' * len(version)}-{name}.npy")) - {path}
+        for old in sorted(others, key=lambda one: -one.stat().st_mtime)[_KEPT_VERSIONS - 1 :]:
+            old.unlink()
     return made

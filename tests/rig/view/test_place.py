@@ -1,11 +1,16 @@
 """What is built round a circuit, before any of it reaches OpenGL."""
 
+import os
+from functools import partial
+
 import numpy as np
 import pytest
 
+from rig.base import folders
 from rig.base.records import zeros
 from rig.simulation.scenario import Scenario
 from rig.view.scene import textures
+from rig.view.scene.array_cache import cached_array
 from rig.view.scene.place.crews import Crews
 from rig.view.scene.place.dressing import dressed
 from rig.view.scene.place.site import Site
@@ -120,7 +125,7 @@ def test_textures_are_painted_once_and_again_if_the_cache_is_damaged(monkeypatch
         return textures.ground.kerb()
 
     monkeypatch.setattr(textures, "TEXTURES", {"kerb": textures.Texture(paint)})
-    monkeypatch.setattr(textures.folders, "cache", lambda: tmp_path)
+    monkeypatch.setattr(folders, "cache", lambda: tmp_path)
     first = textures.paint_all(False)
     assert np.array_equal(first, textures.paint_all(False))
     assert len(painted) == 1
@@ -130,3 +135,14 @@ def test_textures_are_painted_once_and_again_if_the_cache_is_damaged(monkeypatch
         assert np.array_equal(first, textures.paint_all(False))
     assert len(painted) == 3
     assert list(tmp_path.glob("textures/*")) == [path]
+
+
+def test_the_cache_keeps_only_the_last_two_versions_of_an_array(monkeypatch, tmp_path):
+    monkeypatch.setattr(folders, "cache", lambda: tmp_path)
+    source = tmp_path / "code.py"
+    for version, name in enumerate(("very-low", "low", "low", "low", "low")):
+        source.write_text(str(version))
+        cached_array("textures", name, [source], partial(np.array, [version]))
+        for path in tmp_path.glob("textures/*"):
+            os.utime(path, (0, np.load(path)[0]))
+    assert sorted(np.load(path)[0] for path in tmp_path.glob("textures/*")) == [0, 3, 4]
