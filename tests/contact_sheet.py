@@ -31,8 +31,14 @@ TRACKS = {
     "parkland": "highmoor", "forest": "kestrel", "desert": "highmoor", "street": "kestrel",
     "city": "oval", "airfield": "paddock", "motorway": "motorway",
 }  # fmt: skip
+# The car that suits each theme. Any other is drawn in parkland.
+AT_HOME = {
+    "parkland": "f2000", "forest": "f2023", "desert": "f2000", "street": "f2023",
+    "city": "hatch", "airfield": "fs-electric", "motorway": "saloon",
+}  # fmt: skip
 # The rain, and the wetness on the racing line and off it
 WEATHERS = {"dry": (0, 0, 0), "wet": (0.6, 0.7, 0.9), "drying": (0, 0.03, 0.6)}
+TELEVISION_LATER_M = 250  # or it would mostly repeat the trackside camera
 RIVALS_M = (
     (13, 2.2),
     (34, -0.5),
@@ -63,6 +69,7 @@ def posed(scenario, distance_m, weather="dry", speed_mps=45.0, time_s=20.0):
     cars["steer_rad"] = 3 * stations["curvature_per_m"]
     cars["brake"][1:2], cars["wetness"] = 1, WEATHERS[weather][1]
     row = overlay(Row, row_of(cars[0], time_s))[0]
+    row.wheel_speed_front_mps = row.wheel_speed_rear_mps = speed_mps
     row.distance_m = stations["distance_m"][0]
     row.rain, row.wetness_line, row.wetness_off_line = WEATHERS[weather]
     return FrameState(row, cars)
@@ -89,7 +96,7 @@ def main(words):
     if asked.car or asked.theme:
         pairs = itertools.product(asked.theme or ["parkland"], asked.car or ["f2000"])
     else:
-        pairs = zip(TRACKS, itertools.cycle(CARS))
+        pairs = [*AT_HOME.items(), *(("parkland", c) for c in CARS if c not in AT_HOME.values())]
 
     size = asked.width, asked.width * 9 // 16
     window, frames = Window(size, offscreen=True), []
@@ -105,11 +112,12 @@ def main(words):
             asked.quality, asked.at, asked.time_of_day, asked.weather, asked.camera
         ):
             display = {"quality": quality, "time_of_day": time_of_day, "camera": camera}
+            shown_m = at_m + TELEVISION_LATER_M * (camera == "tv")
             settings = Settings(display=display, hud={"mirror": False})
             for time_s in (10.0, 20 - 1 / 60):  # so that cameras settle, and wheels turn
-                before = posed(scenario, at_m, weather, asked.speed_mps, time_s)
+                before = posed(scenario, shown_m, weather, asked.speed_mps, time_s)
                 renderer.scene(quality).update(before, settings.display)
-            renderer.draw_scene(posed(scenario, at_m, weather, asked.speed_mps), settings)
+            renderer.draw_scene(posed(scenario, shown_m, weather, asked.speed_mps), settings)
             renderer.canvas.end()
             frames.append(Image.fromarray(window.pixels()))
             label = f"{car}, {theme}, {camera}, {weather}, {time_of_day}"
