@@ -65,10 +65,8 @@ def scenario_from(
     from rig.simulation.scenario import Scenario
     from track.circuit import load_circuit
 
-    circuit, rivals = (
-        load_circuit(track, theme),
-        tuple(car_from(one, None) for one in rival_cars or ()),
-    )
+    circuit = load_circuit(track, theme)
+    rivals = tuple(car_from(one, None) for one in rival_cars or ())
     scenario = Scenario(
         set_up_car(car, assignments, set_up, circuit.spec.name), circuit, rival_cars=rivals, **rules
     )

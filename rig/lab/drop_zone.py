@@ -40,10 +40,8 @@ def _fields() -> tuple[Floats, Floats]:
 def land(repeat_m: float, opacity: float) -> Triangles:
     """Returns the fields and the airfield's lawn, to be painted in order."""
     (fields, crops), lawn = _fields(), rings([0, _LAWN_M], [0, 0], 7)
-    corners, tints = (
-        np.concatenate([fields, lawn]),
-        np.vstack([crops, np.full((len(lawn), 3), 1.1)]),
-    )
+    corners = np.concatenate([fields, lawn])
+    tints = np.vstack([crops, np.full((len(lawn), 3), 1.1)])
     tints = np.insert(tints, 3, opacity, axis=1)[:, None]
     return quads(corners, corners[..., :2] / repeat_m, "grass", tints, UP)
 
@@ -54,15 +52,10 @@ def beneath() -> Triangles:
     beyond = rings([0.95 * _FIELDS * _FIELD_M, 40_000, 300_000], [0] * 3, 16)
     fields, crops = _fields()
     is_far = np.abs(fields[:, 0]).max(axis=1) > 0.17 * _FIELDS * _FIELD_M
-    far = (
-        4 * fields[is_far],
-        0,
-        "plain",
-        (_GRASS / 2 * (crops + crops.mean(axis=0)))[is_far, None],
-        UP,
-    )
+    tints = _GRASS / 2 * (crops + crops.mean(axis=0))
+    far = quads(4 * fields[is_far], 0, "plain", tints[is_far, None], UP)
     plain = quads(beyond, 0, "plain", (0.41, 0.47, 0.23), UP)
-    return np.concatenate([plain, quads(*far), quads(hedges, 0, "plain", (0.17, 0.25, 0.12), UP)])
+    return np.concatenate([plain, far, quads(hedges, 0, "plain", (0.17, 0.25, 0.12), UP)])
 
 
 def markings() -> Triangles:

@@ -104,10 +104,8 @@ def canopy(opened: float, pulled: Floats, is_fouled: bool) -> tuple[Triangles, T
         across_m = spread * reach_m * np.sin(angles)
         return np.dstack(np.broadcast_arrays(chord_m, across_m, 1.3 + reach_m * np.cos(angles)))
 
-    under, colours = (
-        skin(under_m),
-        np.tile(_CELLS.repeat(2, axis=0), (len(chord_m) - 1, 1))[:, None],
-    )
+    under = skin(under_m)
+    colours = np.tile(_CELLS.repeat(2, axis=0), (len(chord_m) - 1, 1))[:, None]
     ends = under[1::2, ::3].reshape(-1, 3)
     risers = np.column_stack([0 * ends[:, 0], 0.2 * np.sign(ends[:, 1]), 1.5 + 0 * ends[:, 0]])
     rest = (

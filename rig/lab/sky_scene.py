@@ -18,6 +18,8 @@ from rig.world.attitude import to_world
 
 _HALF_HEIGHT = 0.55  # the tangent of half the view
 _EASING = 0.2  # of the way to a new posture, in each frame
+# The camera's pitch, how far off it is, and how far raised
+_UPRIGHT_VIEW, _FALLING_VIEW = np.array([-0.4, 11.5, 2.8]), np.array([-0.95, 3.6, 1])
 _SHADOW_BELOW_M, _TUFTS_BELOW_M, _TREES_BELOW_M = 250.0, 40.0, 1200.0
 
 
@@ -90,9 +92,7 @@ class SkyScene:
         """Returns a view from just above a falling diver, which draws back as they come upright."""
         flat = min(self._posture.pitch_rad / (math.pi / 2), 1) if self._posture else 0.0
         flat *= sight.place_m[2] > 0
-        pitch_rad, away_m, raised_m = (1 - flat) * np.array([-0.4, 11.5, 2.8]) + flat * np.array(
-            [-0.95, 3.6, 1]
-        )
+        pitch_rad, away_m, raised_m = (1 - flat) * _UPRIGHT_VIEW + flat * _FALLING_VIEW
         ahead = to_world(sight.heading_rad, -pitch_rad, 0.0)[:, 0]
         eye = sight.place_m - away_m * (1 if self._posture else 1.6) * ahead + (0, 0, raised_m)
         half_width = _HALF_HEIGHT * size[0] / size[1]

@@ -232,10 +232,8 @@ class RipcordLab(_Dive):
 
     def draw(self, canvas: Canvas, size: tuple[int, int]) -> None:
         game = self.game
-        sight, hands_up = (
-            Sight(np.array([0, 0, max(game.altitude_m, 0)]), 0, sky_bodies.falling(0)),
-            np.zeros(2),
-        )
+        sight = Sight(np.array([0, 0, max(game.altitude_m, 0)]), 0, sky_bodies.falling(0))
+        hands_up = np.zeros(2)
         if game.landed:
             sight = sight._replace(posture=sky_bodies.LANDED["soft" if game.safe else "fatal"])
         elif game.pulled:

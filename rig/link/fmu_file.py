@@ -40,10 +40,8 @@ class _Instance:
     """
 
     def __init__(self, model: Any, folder: Path) -> None:
-        self.version, self._library = (
-            int(model.fmiVersion[0]),
-            ctypes.CDLL(str(_binary(model, folder))),
-        )
+        self.version = int(model.fmiVersion[0])
+        self._library = ctypes.CDLL(str(_binary(model, folder)))
         name, token, resources = b"controller", model.guid.encode(), folder / "resources"
         if self.version == 2:
             make, callbacks = self.function("Instantiate"), ctypes.byref(fmi2.defaultCallbacks)

@@ -61,10 +61,8 @@ def _mend_vertical(found: dict[str, Match], warnings: list[str]) -> None:
         return
     _, north_span, up_span = spans = [np.ptp(_bulk(one)) for one in (east, north, up)]
     if north_span < _FLAT_SHARE * up_span and up_span > 0.1 * max(spans):
-        found["y_m"], found["height_m"] = (
-            up._replace(channel="y_m"),
-            north._replace(channel="height_m"),
-        )
+        found["y_m"] = up._replace(channel="y_m")
+        found["height_m"] = north._replace(channel="height_m")
         flags = " ".join(
             "--channel " + for_shell(f"{channel}{one.column.title}:{one.unit or 'm'}")
             for channel, one in (("y_m=-", up), ("height_m=", north))

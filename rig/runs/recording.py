@@ -71,10 +71,8 @@ class Recording:
         if is_being_recorded(self.folder):
             return RunDamage([], False)
         rivals = {FIELD: self._field[0]} if self.manifest.get("opponents") else {}
-        streams, has_checksums = (
-            {DRIVER: self._driver, **rivals},
-            self.manifest.get("has_checksums"),
-        )
+        streams = {DRIVER: self._driver, **rivals}
+        has_checksums = self.manifest.get("has_checksums")
         return find_damage(self.folder, streams, self._written, bool(has_checksums))
 
     def refuse_empty(self) -> None:

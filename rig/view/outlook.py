@@ -84,9 +84,8 @@ class Outlook:
                 parts = self._scenario.model.consumables
                 then, fitted = (compound_of(parts, one.compound) for one in (ended, now))
                 scale = fitted.wear_m2_per_j / then.wear_m2_per_j if then.wear_m2_per_j else 0.0
-                return (begun.fuel_kg - ended.fuel_kg) / laps, scale * (
-                    ended.wear - begun.wear
-                ) / laps
+                burnt_kg, worn = begun.fuel_kg - ended.fuel_kg, ended.wear - begun.wear
+                return burnt_kg / laps, scale * worn / laps
         return 0.0, 0.0
 
     def _mark(self, row: Row) -> _Mark:

@@ -175,10 +175,8 @@ class Playback:
         audible = self._moving and self._replay.settings.audio.on
         soundscape, followed = self._sound
         if followed:
-            pair, field = (
-                row_of(field[followed], pair[0].time_s),
-                field[np.array(self._heard(followed))],
-            )
+            pair = row_of(field[followed], pair[0].time_s)
+            field = field[np.array(self._heard(followed))]
         elif soundscape.files:
             self._note_ticks()
         post, head_yaw_rad = self._replay.renderer.post, None

@@ -40,7 +40,7 @@ class TimingStrip:
         canvas, cars = self._canvas, frame.cars
         is_race = self._scenario.mode == "race"
         best_s = np.where(cars["best_lap_s"] > 0, cars["best_lap_s"], np.inf)
-        order = np.lexsort((cars["position"], 0 * best_s.clip(0, 1) if is_race else best_s))
+        order = np.lexsort((cars["position"],) if is_race else (cars["position"], best_s))
         gaps_s = np.diff(cars["behind_s"][order], prepend=0.0)
         has_gaps = is_race and frame.row.time_s > self._scenario.green_s + _SETTLED_S
         for place, car in enumerate(order.tolist()):

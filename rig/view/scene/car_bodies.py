@@ -116,10 +116,8 @@ def car_vertices(car: CarSpec, level: Level) -> Part:
     vertices = np.array(cached_array("bodies", name, _SOURCES, partial(_modelled, body, level)))
     is_fixed = vertices[:, ROLE] < Role.STEERING_WHEEL.value
     is_flap = vertices[:, ROLE] == Role.FLAP.value
-    places_m, hinges_m = (
-        fitted.place(vertices[is_fixed, POSITION]),
-        fitted.place(vertices[is_flap, JOINT]),
-    )
+    places_m = fitted.place(vertices[is_fixed, POSITION])
+    hinges_m = fitted.place(vertices[is_flap, JOINT])
     for points_m in (hinges_m, places_m):
         points_m[:, 0] = _fit_overhangs(points_m[:, 0], places_m[:, 0], chassis)
     vertices[is_fixed, POSITION], vertices[is_flap, JOINT] = places_m, hinges_m

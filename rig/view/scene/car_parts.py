@@ -1,4 +1,4 @@
-"""What `shaders/car.glsl` draws: its vertices and instances, and the plainest shapes.
+"""What `shaders/car.glsl` draws: its vertices, and the plainest shapes.
 
 A part is an array of vertices, three to a triangle. Axes are ahead, to the left, and up.
 """
@@ -19,7 +19,6 @@ POSITION, NORMAL, FINISH, JOINT, UV = (
 )
 ROLE, PATTERN, AMOUNT, SHADE = 13, 16, 17, 18
 COLUMNS = sum(WIDTHS)
-INSTANCE_WIDTHS = (4, 4, 4, 4, 2)  # of a thing with no moving parts, such as a cone
 
 # A negative red asks the shader for a colour that each car has of its own.
 PAINT: Finish = (-1, 0, 0, 1)  # with any less gloss, it has no livery

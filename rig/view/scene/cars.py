@@ -10,6 +10,7 @@ from OpenGL import GL
 from rig.base.records import Floats, Records
 from rig.settings import DisplaySettings, TimeOfDay
 from rig.view.frame_state import FrameState
+from rig.view.scene import car_instances as column
 from rig.view.scene import gl
 from rig.view.scene.bodies.shapes import Level
 from rig.view.scene.bodies.signs import signs
@@ -26,28 +27,6 @@ from rig.world.car import CarSpec
 from rig.world.channels import CarSample, Row
 from track.path import beside, search_tree
 from track.stations import RoadStation
-
-# The columns of an instance, as `shaders/car.glsl` takes them
-_INSTANCE_WIDTHS = (4,) * 9
-_YAW, _ROLLOVER, _STEER, _RIM, _OPACITY, _SHOWN, _NUMBER, _COMPOUND, _FLAP = (
-    3,
-    4,
-    5,
-    7,
-    11,
-    15,
-    18,
-    19,
-    27,
-)
-_PLACE, _PAINT, _TRIM, _TILT, _TRAVEL = (
-    np.s_[:3],
-    np.s_[8:11],
-    np.s_[12:15],
-    np.s_[16:18],
-    np.s_[20:24],
-)
-_SPINS, _BLURS, _COLUMN, _LIVERY = np.s_[6:25:18], np.s_[25:27], np.s_[28:32], np.s_[32:36]
 
 _GHOST_LOOK = (0.6, 0.85, 1.0, 0.35, 1, 1, 1, 0)
 _MOST_WHEEL_TURN_RAD = 0.27  # in a frame; any faster and the spokes seem to go backwards
@@ -72,8 +51,11 @@ def shown_from(display: DisplaySettings, shot: str) -> Shown:
 
 
 class _Shell(NamedTuple):
-    """A body at one level of detail. Software pays for every pattern at every pixel that might
-    have one, so at low quality most of the body is `plain`, and has a shader without them."""
+    """A body at one level of detail.
+
+    Software pays for every pattern at every pixel that might have one, so at low quality most of
+    the body is `plain`, and has a shader without them.
+    """
 
     plain: gl.InstancedMesh
     patterned: gl.InstancedMesh
@@ -85,7 +67,7 @@ def _shell(vertices: Part, skins: gl.Sampler, fine: bool) -> _Shell:
     is_glass = vertices[:, PATTERN] == Pattern.WINDOW.value
     is_plain = np.isin(vertices[:, PATTERN], () if fine else _PLAIN)
     plain, patterned, glass = (
-        gl.InstancedMesh(vertices[picked], WIDTHS, _INSTANCE_WIDTHS)
+        gl.InstancedMesh(vertices[picked], WIDTHS, column.CAR_WIDTHS)
         for picked in (is_plain, ~is_plain & ~is_glass, is_glass)
     )
     return _Shell(plain, patterned, glass, skins)
@@ -116,12 +98,12 @@ def _standing_still(car: CarSpec) -> Part:
     """Returns an instance for each livery, with all that never changes."""
     fitted = fitted_body(car)
     waist_m = fitted.body.waist_m * fitted.stretch[2]
-    looks = np.zeros((len(LIVERIES), sum(_INSTANCE_WIDTHS)), np.float32)
-    looks[:, _PAINT], looks[:, _TRIM] = np.swapaxes(LIVERIES, 0, 1)
-    looks[:, _OPACITY], looks[:, _NUMBER] = 1, np.arange(len(looks)) + 1
-    looks[:, _COLUMN] = *fitted.place(fitted.body.hub_m), fitted.body.column_rad
-    looks[:, _LIVERY] = np.resize(DESIGNS, (len(looks), 4))
-    looks[:, _LIVERY] *= 1, 1, waist_m, waist_m / car.chassis.wheelbase_m * 2
+    looks = np.zeros((len(LIVERIES), sum(column.CAR_WIDTHS)), np.float32)
+    looks[:, column.PAINT], looks[:, column.TRIM] = np.swapaxes(LIVERIES, 0, 1)
+    looks[:, column.OPACITY], looks[:, column.NUMBER] = 1, np.arange(len(looks)) + 1
+    looks[:, column.STEERING_COLUMN] = *fitted.place(fitted.body.hub_m), fitted.body.column_rad
+    looks[:, column.LIVERY] = np.resize(DESIGNS, (len(looks), 4))
+    looks[:, column.LIVERY] *= 1, 1, waist_m, waist_m / car.chassis.wheelbase_m * 2
     return looks
 
 
@@ -162,32 +144,35 @@ class Cars:
         instances = self._instances = self._looks[: len(cars)]
         instances[:, 0] = cars["x_m"] - self._origin[0]
         instances[:, 1] = cars["y_m"] - self._origin[1]
-        instances[:, 2], instances[:, _YAW] = cars["height_m"], cars["yaw_rad"]
-        instances[:, _ROLLOVER], instances[:, _STEER] = cars["roll_rad"], cars["steer_rad"]
-        instances[:, _RIM] = cars["steer_rad"] * self._car.chassis.steering_ratio
-        instances[:, _TILT.start], instances[:, _TILT.start + 1] = (
-            cars["pitch_rad"],
-            cars["body_roll_rad"],
+        instances[:, 2], instances[:, column.YAW] = cars["height_m"], cars["yaw_rad"]
+        instances[:, column.ROLLOVER], instances[:, column.STEER] = (
+            cars["roll_rad"],
+            cars["steer_rad"],
         )
-        instances[:, _COMPOUND] = cars["tyre_compound"]
+        instances[:, column.RIM] = cars["steer_rad"] * self._car.chassis.steering_ratio
+        instances[:, column.PITCH] = cars["pitch_rad"]
+        instances[:, column.ROLL] = cars["body_roll_rad"]
+        instances[:, column.COMPOUND] = cars["tyre_compound"]
         self._light_lamps(cars, row, time_of_day in ("evening", "dusk"))
         self._is_own = self._numbers[: len(cars)] == frame.followed
-        instances[self._is_own, _SHOWN] += int(shown)
+        instances[self._is_own, column.SHOWN] += int(shown)
         self._is_aboard = self._is_own & (Shown.ABOARD in shown)
         has_row = self._numbers[0] == frame.followed == 0
         self._turn_wheels(cars, row if has_row else None, elapsed_s)
         self._move_suspension(cars, row if has_row else None)
         if self._car.aero.drs:
             step_rad = _FLAP_RADPS * elapsed_s if 0 <= elapsed_s < 0.5 else np.inf
-            to_go_rad = _FLAP_OPEN_RAD * cars["drs"] - instances[:, _FLAP]
-            instances[:, _FLAP] += to_go_rad.clip(-step_rad, step_rad)
+            to_go_rad = _FLAP_OPEN_RAD * cars["drs"] - instances[:, column.FLAP]
+            instances[:, column.FLAP] += to_go_rad.clip(-step_rad, step_rad)
         self._place_ghost(frame.ghost)
         self._place_shadows(cars)
 
     def draw(self, view: View, in_mirror: bool) -> None:
         """Draws the cars in view, from near to far."""
         instances = self._instances
-        left_m, right_m, ahead_m = view.planes[:, :3] @ instances[:, _PLACE].T + view.planes[:, 3:]
+        left_m, right_m, ahead_m = (
+            view.planes[:, :3] @ instances[:, column.PLACE].T + view.planes[:, 3:]
+        )
         seen = np.minimum(np.minimum(left_m, right_m), ahead_m) > -self._car.chassis.length_m
         seen &= ahead_m < _SEEN_WITHIN_M * view.sight
         if in_mirror:  # which has few pixels, and no glass
@@ -208,14 +193,17 @@ class Cars:
         """Draws the windows of the cars that were last drawn, from far to near."""
         for shell, instances in reversed(self._drawn):
             if not self._fine:  # where clear glass would cost its pixels, and show nothing
-                instances = instances[instances[:, _SHOWN].astype(int) & int(Shown.ABOARD) == 0]
+                instances = instances[
+                    instances[:, column.SHOWN].astype(int) & int(Shown.ABOARD) == 0
+                ]
             if shell.glass.count:
                 shell.glass.draw_instances(instances)
 
     def cast_shadows(self, view: View) -> None:
         """Draws the cars that are on a shadow map, as finely as a map of its size can show."""
         across, per_m = view.matrix[:2], math.hypot(*view.matrix[0, :3])
-        apart = np.abs(across[:, :3] @ self._instances[:, _PLACE].T + across[:, 3:]).max(axis=0)
+        places_m = self._instances[:, column.PLACE].T
+        apart = np.abs(across[:, :3] @ places_m + across[:, 3:]).max(axis=0)
         seen = apart < 1 + self._car.chassis.length_m * per_m
         if per_m * self._within_m[-1] > 1:
             for shell, picked in self._by_shell(seen, Level.CLOSE.value):
@@ -225,7 +213,7 @@ class Cars:
 
     def draw_ghost(self, view: View) -> None:
         """Draws the ghost, unless the camera is inside it."""
-        if len(self._ghost) and np.linalg.norm(self._ghost[0, _PLACE] - view.eye) > 3.5:
+        if len(self._ghost) and np.linalg.norm(self._ghost[0, column.PLACE] - view.eye) > 3.5:
             shell = self._shells[len(self._within_m)]
             gl.bind([shell.skins])
             shell.plain.draw_instances(self._ghost)
@@ -251,7 +239,7 @@ class Cars:
         is_wet = max(row.rain, row.wetness_line) > _LAMPS_FROM_WATER
         shown = Shown.HEAD_LAMPS * (is_wet or is_dark)
         shown += Shown.RAIN_LAMP * (is_wet and row.time_s * _FLASH_HZ % 1 < 0.6)
-        self._instances[:, _SHOWN] = (
+        self._instances[:, column.SHOWN] = (
             int(shown)
             + int(Shown.LOST_PARTS) * cars["broken"].astype(int)
             + int(Shown.BRAKING) * (cars["brake"] > _LAMPS_FROM_BRAKE)
@@ -264,30 +252,28 @@ class Cars:
         if own is not None:
             speeds_mps[0] = own.wheel_speed_front_mps, own.wheel_speed_rear_mps
         spins_radps, instances = speeds_mps / self._car.tyres.rolling_radius_m, self._instances
-        instances[:, _SPINS] += (spins_radps * elapsed_s).clip(
+        instances[:, column.SPINS] += (spins_radps * elapsed_s).clip(
             -_MOST_WHEEL_TURN_RAD, _MOST_WHEEL_TURN_RAD
         )
-        instances[:, _SPINS] %= 2 * np.pi
-        instances[:, _BLURS] = np.abs(spins_radps) * _SHUTTER_S
+        instances[:, column.SPINS] %= 2 * np.pi
+        instances[:, column.BLURS] = np.abs(spins_radps) * _SHUTTER_S
 
     def _move_suspension(self, cars: Records[CarSample], own: Row | None) -> None:
         """Keeps the wheels on the road while the body leans. Only the driver's know each bump."""
         if not self._car.suspension:
             return
-        instances = self._instances
+        tilts_rad, travels_m = self._instances[:, column.TILT], self._instances[:, column.TRAVEL]
         if self._leans and len(cars) > (own is not None):
             places_m = np.column_stack([cars["x_m"], cars["y_m"], cars["height_m"]])
             road_rad = lying_on(self._road[self._stations.query(places_m)[1]], cars["yaw_rad"])
-            instances[:, _TRAVEL] = (
-                instances[:, _TILT] - np.transpose(road_rad)
-            ) @ self._travel_m_per_rad
+            travels_m[:] = (tilts_rad - np.transpose(road_rad)) @ self._travel_m_per_rad
         if own is not None:
             rise_m = (
                 own.compression_front_left_m, own.compression_front_right_m,
                 own.compression_rear_left_m, own.compression_rear_right_m,
             )  # fmt: skip
-            instances[0, _TRAVEL] = np.subtract(rise_m, sum(rise_m) / 4)  # the body is not heaved
-        instances[:, _TRAVEL] = instances[:, _TRAVEL].clip(-_MOST_TRAVEL_M, _MOST_TRAVEL_M)
+            travels_m[0] = np.subtract(rise_m, sum(rise_m) / 4)  # the body is not heaved
+        travels_m[:] = travels_m.clip(-_MOST_TRAVEL_M, _MOST_TRAVEL_M)
 
     def _place_ghost(self, ghost: tuple[float, ...] | None) -> None:
         """Poses it at an x, y, height and yaw."""
@@ -296,16 +282,17 @@ class Cars:
             self._ghost = self._looks[:1].copy()
             station = self._road[self._stations.query(ghost[:3])[1]]
             self._ghost[0, :4] = *(ghost[:2] - self._origin), *ghost[2:]
-            self._ghost[0, [_ROLLOVER, _STEER, _RIM, _FLAP]] = self._ghost[0, _TRAVEL] = 0
-            self._ghost[0, _PAINT.start : _SHOWN + 1] = _GHOST_LOOK
-            self._ghost[0, _TILT] = lying_on(station, np.array(ghost[3]))
+            self._ghost[0, [column.ROLLOVER, column.STEER, column.RIM, column.FLAP]] = 0
+            self._ghost[0, column.TRAVEL] = 0
+            self._ghost[0, column.PAINT.start : column.SHOWN + 1] = _GHOST_LOOK
+            self._ghost[0, column.TILT] = lying_on(station, np.array(ghost[3]))
 
     def _place_shadows(self, cars: Records[CarSample]) -> None:
         shadows, chassis = np.zeros((len(cars), sum(SPRITE_WIDTHS)), np.float32), self._car.chassis
-        shadows[:, :3] = self._instances[:, _PLACE] + (0, 0, 2 * MARK_HEIGHT_M)
+        shadows[:, :3] = self._instances[:, column.PLACE] + (0, 0, 2 * MARK_HEIGHT_M)
         half_size_m = chassis.length_m * 0.6, chassis.width_m * 0.66
         shadows[:, 3:11] = *half_size_m, 0, LAYERS["slab"], *self._shadow_colour
-        shadows[:, 5] = self._instances[:, _YAW]
+        shadows[:, 5] = self._instances[:, column.YAW]
         slope = ground_slope(cars["yaw_rad"], cars["pitch_rad"], cars["body_roll_rad"])
         shadows[:, 11], shadows[:, 13] = slope.real, slope.imag
         self._shadows.vertices.replace(sprite_vertices(shadows))

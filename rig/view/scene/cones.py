@@ -7,6 +7,7 @@ import numpy as np
 
 from rig.base.records import Floats
 from rig.view.cone_falls import Fall
+from rig.view.scene import car_instances as column
 from rig.view.scene import car_parts as parts
 from rig.view.scene.effects import SPRITE_WIDTHS, sprite_vertices
 from rig.view.scene.gl import InstancedMesh, Mesh
@@ -27,23 +28,22 @@ class Cones:
     """A circuit's cones. One mesh serves each size of them."""
 
     def __init__(self, circuit: Circuit, origin: Floats, fine: bool) -> None:
-        cones, self._road, self._origin = (
-            parts_of(cones_among(circuit.scenery)),
-            circuit.road,
-            origin,
-        )
+        cones = parts_of(cones_among(circuit.scenery))
+        self._road = circuit.road
+        self._origin = origin
         self._land = circuit.landscape
         self._sizes_m, self._kinds = np.unique(cones.size_m, axis=0, return_inverse=True)
         self._meshes = [
             InstancedMesh(
-                _cone(size_m[1], size_m[2], 12 if fine else 6), parts.WIDTHS, parts.INSTANCE_WIDTHS
+                _cone(size_m[1], size_m[2], 12 if fine else 6), parts.WIDTHS, column.RIGID_WIDTHS
             )
             for size_m in self._sizes_m
         ]
-        self._standing = np.zeros((len(cones.owner), sum(parts.INSTANCE_WIDTHS)), np.float32)
+        self._standing = np.zeros((len(cones.owner), sum(column.RIGID_WIDTHS)), np.float32)
         self._standing[:, :2], self._standing[:, 2] = cones.centre_m - origin, cones.base_m
-        self._standing[:, 8:11], self._standing[:, 11] = cones.colour, 1
-        self._standing[:, 12:15] = np.where(cones.colour[:, 1:2] > 0.7, 0.05, 0.95)  # its stripe
+        self._standing[:, column.PAINT], self._standing[:, column.OPACITY] = cones.colour, 1
+        stripes = np.where(cones.colour[:, 1:2] > 0.7, 0.05, 0.95)
+        self._standing[:, column.TRIM] = stripes
         self._throws: dict[tuple[int, Fall], tuple[complex, float]] = {}
         self._shown: list[parts.Part] = []
         self._shadows = Mesh(np.zeros(0), SPRITE_WIDTHS)
@@ -91,10 +91,10 @@ class Cones:
         tilt_rad = toppled * (math.pi / 2 + math.atan(0.4 * width_m / height_m))  # on to its tip
         hop_m = 0.15 * abs(thrown_m) * toppled * (1 - toppled)
         up_m = rise_m * slid + hop_m + width_m / 2 * math.sin(tilt_rad)
-        instance[:3] += thrown_m.real * slid, thrown_m.imag * slid, up_m
+        instance[column.PLACE] += thrown_m.real * slid, thrown_m.imag * slid, up_m
         spun_rad = (-1) ** number * (1.4 + math.sin(number) / 2)  # so that each lies its own way
-        instance[3] = np.angle(thrown_m) + slid * spun_rad
-        instance[16] = tilt_rad
+        instance[column.YAW] = np.angle(thrown_m) + slid * spun_rad
+        instance[column.PITCH] = tilt_rad
 
     def _throw(self, instance: Floats, fall: Fall) -> tuple[complex, float]:
         """Returns how far a cone slides, ahead of the car and away from it, and how far up."""

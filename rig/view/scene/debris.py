@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rig.base.records import Floats, Records
+from rig.view.scene import car_instances as column
 from rig.view.scene import car_parts as parts
 from rig.view.scene.bodies.shapes import Level, aerofoil
 from rig.view.scene.bodies.wheels import WheelStyle, wheel
@@ -34,11 +35,12 @@ class Debris:
             ),
             wheel(_LOST_WHEEL, 0.32, 0.3, Level.NEAR),
         )
-        self._meshes = [InstancedMesh(one, parts.WIDTHS, parts.INSTANCE_WIDTHS) for one in shapes]
+        self._meshes = [InstancedMesh(one, parts.WIDTHS, column.RIGID_WIDTHS) for one in shapes]
         self._origin, self._time_s = origin, 0.0
         self._seen: Floats = np.zeros((0, 2), int)
         # A row for each: shape, car, birth, place, velocity, the ground's slope, and three spins
-        self._pieces, self._instances = np.zeros((0, 14)), np.zeros((0, 18), np.float32)
+        self._pieces = np.zeros((0, 14))
+        self._instances = np.zeros((0, sum(column.RIGID_WIDTHS)), np.float32)
 
     def update(self, cars: Records[CarSample], time_s: float) -> None:
         elapsed_s, self._time_s = time_s - self._time_s, time_s
@@ -92,13 +94,13 @@ class Debris:
         moved_m = pieces[:, 6:8] * (_SLIDE_S * slid)[:, None]
         airborne = np.clip(1 - age_s / ((1 + _BOUNCE) * flight_s), 0, 1)
         is_wheel = pieces[:, 0] == _WHEEL
-        instances = np.zeros((len(pieces), 18), np.float32)
+        instances = np.zeros((len(pieces), sum(column.RIGID_WIDTHS)), np.float32)
         instances[:, :2] = pieces[:, 3:5] + moved_m
         instances[:, 2] = pieces[:, 5] + (moved_m * pieces[:, 9:11]).sum(axis=1) + rise_m.clip(0)
         instances[:, 2] += 0.02 + 0.14 * is_wheel
-        instances[:, 3] = pieces[:, 11] * slid
+        instances[:, column.YAW] = pieces[:, 11] * slid
         looks = np.array([(*paint, 1, *trim, 0) for paint, trim in LIVERIES])
-        instances[:, 8:16] = looks[pieces[:, 1].astype(int)]
-        instances[:, 16:] = pieces[:, 12:] * airborne[:, None]
-        instances[:, 17] += math.pi / 2 * is_wheel  # it ends on its side
+        instances[:, column.PAINT.start : column.SHOWN + 1] = looks[pieces[:, 1].astype(int)]
+        instances[:, column.TILT] = pieces[:, 12:] * airborne[:, None]
+        instances[:, column.ROLL] += math.pi / 2 * is_wheel  # it ends on its side
         return instances

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from rig.base.records import Floats
 from rig.view.scene.painting.trackside import BOARD_M
 from rig.view.scene.textures import ADVERTS, LAYERS, TEXTURES
-from rig.view.scene.triangles import COLOUR, NONE, NORMAL, Triangles, rings, vertices
+from rig.view.scene.triangles import COLOUR, NONE, NORMAL, Triangles, halved, rings, vertices
 from track.scenery.kinds import Part
 from track.scenery.objects import Parts, Placed, parts_of
 
@@ -45,7 +45,7 @@ def _unit_shape(name: str) -> Floats:
         "cone": rings([0.5, 0], [0, 1], 8),
         "ball": boulder,
     }[name]
-    triangles = faces[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, 3)
+    triangles = halved(faces)
     return triangles[np.linalg.norm(_normals(triangles), axis=-1) > 1e-9].astype(np.float32)
 
 

@@ -16,11 +16,9 @@ from rig.view.scene.painting import facades, ground, people, plants, trackside
 from rig.view.scene.painting.brushes import SIZE
 
 _PAVED, _SOIL = Finish(SurfaceKind.PAVED, 0.8, relief_m=0.002), Finish(SurfaceKind.SOIL, 0.95)
-_GLAZED, _LEAVES, _CUT_OUT = (
-    Finish(SurfaceKind.GLAZED),
-    Finish(SurfaceKind.LEAVES, 1.0),
-    Finish(SurfaceKind.CUT_OUT),
-)
+_GLAZED = Finish(SurfaceKind.GLAZED)
+_LEAVES = Finish(SurfaceKind.LEAVES, 1.0)
+_CUT_OUT = Finish(SurfaceKind.CUT_OUT)
 _FLOORS_M = 4 * facades.BAY_M
 
 

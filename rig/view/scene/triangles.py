@@ -54,7 +54,12 @@ def quads(
         normal = (face * scale[:, None])[:, None]
     made = vertices(corners, uv, LAYERS[texture], colour, normal, on_line)
     made[towards < 0] = made[towards < 0, ::-1]
-    return made[np.abs(towards) > 1e-6][:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3, sum(WIDTHS))
+    return halved(made[np.abs(towards) > 1e-6])
+
+
+def halved(corners: Floats) -> Floats:
+    """Returns two triangles for each quad of `[..., corner, value]`."""
+    return corners[..., [[0, 1, 2], [0, 2, 3]], :].reshape(-1, 3, corners.shape[-1])
 
 
 def rings(radii: ArrayLike, heights: ArrayLike, sides: int) -> Floats:

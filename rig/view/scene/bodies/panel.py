@@ -47,11 +47,9 @@ class Outline(NamedTuple):
             normals = np.concatenate([normals, corners])
         planes = np.zeros((len(normals) + 1, 4), np.float32)
         first, second = (axis for axis in range(3) if axis != self.axis)
-        planes[1:, first], planes[1:, second], planes[1:, 3] = (
-            normals.real,
-            normals.imag,
-            -offsets_m,
-        )
+        planes[1:, first] = normals.real
+        planes[1:, second] = normals.imag
+        planes[1:, 3] = -offsets_m
         planes[0, self.axis], planes[0, 3] = -self.sign, self.sign * self.from_m
         return planes
 

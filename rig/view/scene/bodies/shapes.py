@@ -190,9 +190,8 @@ def blob(
 @functools.cache
 def _unit_blob(sides: int, round_share: float) -> Part:
     rise = np.linspace(-np.pi / 2, np.pi / 2, max(sides * 2 // 3, 3) + 1)[:, None]
-    turn = np.linspace(0, 2 * np.pi, sides + 1) + (
-        np.pi / sides if sides % 4 == 0 else 0
-    )  # has corners
+    to_corners_rad = np.pi / sides if sides % 4 == 0 else 0
+    turn = np.linspace(0, 2 * np.pi, sides + 1) + to_corners_rad
     ball = np.dstack(
         np.broadcast_arrays(np.cos(rise) * np.cos(turn), np.cos(rise) * np.sin(turn), np.sin(rise))
     ).round(9)

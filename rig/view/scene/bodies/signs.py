@@ -41,10 +41,8 @@ def signs(redline_rpm: float) -> NDArray[np.uint8]:
     for left, most, step in ((0, _TOP_SPEED, 40), (256, top, math.ceil(top / 10))):
         for quarter in range(int(4 * most / step) + 1):
             angle_rad = (quarter * step / 4 / most - 0.5) * _DIAL_SWEEP_RAD
-            centre, out = (
-                np.array([left + 128, 384]),
-                np.array([math.sin(angle_rad), -math.cos(angle_rad)]),
-            )
+            centre = np.array([left + 128, 384])
+            out = np.array([math.sin(angle_rad), -math.cos(angle_rad)])
             inner, width = (110, 3) if quarter % 4 else (102, 6)
             draw.line([*(centre + inner * out), *(centre + 120 * out)], 255, width)
             if not quarter % 4:

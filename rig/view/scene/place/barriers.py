@@ -11,7 +11,7 @@ from rig.view.scene.place.figures import rods
 from rig.view.scene.place.site import FAR_M, MIDDLE_M, NEAR_M, Site
 from rig.view.scene.scenery_mesh import copies, unit
 from rig.view.scene.textures import ADVERTS, LAYERS
-from rig.view.scene.triangles import Triangles, grid_quads, quads, vertices
+from rig.view.scene.triangles import Triangles, grid_quads, halved, quads, vertices
 from track.scenery.kinds import Part
 from track.scenery.objects import Placed
 
@@ -23,7 +23,7 @@ _FENCE = np.array([(0, 0.2, 0.8), (0, 0.2, 3.3), (0, -0.35, 4.0)])  # it leans i
 def build_barriers(site: Site, barriers: Sequence[Placed]) -> None:
     if not barriers:
         return
-    near, left_m, out_m = site.land.beside_road(np.array([one[1:3] for one in barriers]))
+    near, left_m, out_m = site.land.beside_road(np.array([(one.x_m, one.y_m) for one in barriers]))
     runs = (near["distance_m"] // _RUN_M).astype(int) + 53 * (left_m > 0)
     choices = np.random.default_rng(0).choice(
         [*ADVERTS, *ADVERTS[:4], "concrete", "concrete", "armco"], 211
@@ -67,16 +67,15 @@ def _barrier(one: Placed, texture: str, fine: bool) -> list[Part]:
 
 def _spaced(site: Site, walls: Sequence[Placed], every_m: float) -> tuple[Floats, ...]:
     """Cuts walls into pieces of about that length: their feet, yaws, lengths and slopes."""
-    x_m, y_m, yaw_rad, long_m, base_m, slope = np.reshape(
-        [(*one[1:4], one.size_m[0] - 0.1, one.base_m, one.slope) for one in walls], (-1, 6)
-    ).T
+    columns = [(one.yaw_rad, one.size_m[0] - 0.1, one.slope) for one in walls]
+    yaw_rad, long_m, slope = np.reshape(columns, (-1, 3)).T
     counts = np.maximum(np.round(long_m / every_m), 1).astype(int)
     of = np.repeat(np.arange(len(walls)), counts)
     along_m = (
         (np.arange(len(of)) - (counts.cumsum() - counts)[of] + 0.5) / counts[of] - 0.5
     ) * long_m[of]
     way = np.column_stack([np.cos(yaw_rad), np.sin(yaw_rad), slope])[of]
-    feet = np.column_stack([x_m, y_m, base_m])[of] - (*site.origin, 0) + along_m[:, None] * way
+    feet = site.feet(walls)[of] + along_m[:, None] * way
     return feet, yaw_rad[of], (long_m / counts)[of], slope[of]
 
 
@@ -95,7 +94,7 @@ def _stack_tyres(site: Site, walls: Sequence[Placed]) -> None:
         vertices(np.array([ring, ring + (0, 0, 1.12)]), uv, LAYERS["tyres"], WHITE, unit(out))
     )
     lid = quads(ring[None] + (0, 0, 1.12), 0, "plain", (0.1, 0.1, 0.1), (0, 0, 1))
-    stack = np.concatenate([sides[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, *lid.shape[1:]), lid])
+    stack = np.concatenate([halved(sides), lid])
     stacks = copies(stack, feet, yaw_rad, _stretched(long_m))
     stacks[..., 3] += np.repeat(np.arange(len(feet)) // 3 % 4 / 4, len(stack))[:, None]
     site.add(stacks, MIDDLE_M)

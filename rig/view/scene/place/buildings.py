@@ -9,12 +9,10 @@ from rig.view.scene.textures import ADVERTS
 from track.scenery.kinds import KINDS, Colour, Part
 from track.scenery.objects import Placed
 
-WHITE, PALE, STEEL, SLATE = (
-    (1.0, 1.0, 1.0),
-    (0.86, 0.86, 0.85),
-    (0.5, 0.52, 0.55),
-    (0.2, 0.21, 0.24),
-)
+WHITE = (1.0, 1.0, 1.0)
+PALE = (0.86, 0.86, 0.85)
+STEEL = (0.5, 0.52, 0.55)
+SLATE = (0.2, 0.21, 0.24)
 _STUCCO = (
     (1.0, 0.92, 0.76), (0.98, 0.8, 0.68), (1.0, 0.98, 0.93), (0.98, 0.84, 0.58), (0.93, 0.9, 0.86),
     (0.9, 0.68, 0.56),

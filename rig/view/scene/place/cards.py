@@ -30,11 +30,8 @@ def plants(
 ) -> Triangles:
     """Builds plants of crossed cards, each of a width and height, and a shade of its own."""
     yaw_rad, made = rng.uniform(0, 2 * np.pi, len(feet)), []
-    tint = rng.uniform(0.82, 1.1, (len(feet), 1, 1)) + rng.normal(0, 0.06, (len(feet), 1, 1)) * (
-        1.3,
-        0.3,
-        0,
-    )
+    shade, warmth = rng.uniform(0.82, 1.1, len(feet)), rng.normal(0, 0.06, len(feet))
+    tint = (shade[:, None] + np.outer(warmth, (1.3, 0.3, 0)))[:, None]
     layers = np.reshape(species, (-1, 1))
     outline = np.where((layers == LAYERS["spruce"])[..., None], _SPIRE, _CORNERS)
     uv = _MARGIN + (1 - 2 * _MARGIN) * outline

@@ -82,10 +82,8 @@ def _crew(car: int, swing: int, sign: int, sides: int) -> Triangles:
     gun = rods((0.42, 0, 0.5), (0.72, 0, 0.42), (0.06, 0.03), (0.7, 0.7, 0.72), sides, 1)
     hoop = np.exp(1j * np.linspace(0, 2 * np.pi, 11))
     hoop = np.column_stack([0.5 + 0 * hoop.real, 0.22 * hoop.real, 0.7 + 0.22 * hoop.imag])
-    tyre, jack = (
-        rods(hoop[:-1], hoop[1:], 0.12, DARK, 5, 1),
-        rods((0.1, 0, 0.95), (1, 0, 0.1), 0.035, trim, 4),
-    )
+    tyre = rods(hoop[:-1], hoop[1:], 0.12, DARK, 5, 1)
+    jack = rods((0.1, 0, 0.95), (1, 0, 0.1), 0.035, trim, 4)
     gunner = person(CROUCHING) if swing else np.concatenate([person(CROUCHING), gun])
     carrier, jacker = (np.concatenate([person(STANDING), tool]) for tool in (tyre, jack))
     wheels = np.array([(x * _AXLE_M, y * _BESIDE_M, 0) for x in (1, -1) for y in (1, -1)])

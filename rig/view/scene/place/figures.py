@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from rig.base.records import Floats
 from rig.view.scene.scenery_mesh import unit
 from rig.view.scene.textures import LAYERS
-from rig.view.scene.triangles import NONE, Triangles, vertices
+from rig.view.scene.triangles import Triangles, halved, vertices
 from track.scenery.kinds import Colour
 
 DARK = 0.09, 0.09, 0.1
@@ -34,7 +34,7 @@ def rods(
     colours = np.reshape(colours, (-1, 1, 1, 3))
     grid = vertices(tips[:, tip, None] + radii * normals, 0, LAYERS["plain"], colours, normals)
     quads = np.stack([grid[:, :-1, :-1], grid[:, :-1, 1:], grid[:, 1:, 1:], grid[:, 1:, :-1]], 3)
-    return quads[:, :, :, [[0, 1, 2], [0, 2, 3]]].reshape(-1, *NONE.shape[1:])
+    return halved(quads)
 
 
 def pose(*joints: tuple[float, float, float]) -> Floats:

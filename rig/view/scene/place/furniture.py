@@ -29,10 +29,7 @@ def post_marshals(site: Site) -> None:
     at = site.road[90::_POST_EVERY]
     signs = np.where(at["curvature_per_m"] > 0, -1, 1)
     posts = _stood(site, at, signs, 2.2, (3.0, 2.4, 4.0))
-    feet, yaws = (
-        [np.subtract((*one[1:3], one.base_m), (*site.origin, 0)) for one in posts],
-        [one.yaw_rad for one in posts],
-    )
+    feet, yaws = site.feet(posts), [one.yaw_rad for one in posts]
     corners = [Part("pole", (0.1, 0.1, 3.7), STEEL, x, y) for x in (-1.3, 1.3) for y in (-0.9, 0.9)]
     hut = [
         Part("block", (2.8, 2, _DECK_M + 1), PALE, bottom_m=-1, texture="concrete"),
@@ -80,7 +77,7 @@ def raise_lamps(site: Site) -> None:
     is_town = site.theme.walls
     at = site.road[:: _LAMP_EVERY if is_town else 2 * _LAMP_EVERY]
     lamps = _stood(site, at, np.resize(SIGNS, len(at)), 1.3, (0.3, 0.3, 9))
-    feet = [np.subtract((*one[1:3], one.base_m), (*site.origin, 0)) for one in lamps]
+    feet = site.feet(lamps)
     site.add(copies(_lamp(is_town), feet, [one.yaw_rad for one in lamps]), MIDDLE_M)
 
 

@@ -27,17 +27,14 @@ def plant_trees(site: Site, trees: Sequence[Placed]) -> None:
     """Adds the trees that cars can hit."""
     for kind in SPECIES:
         if own := [one for one in trees if one.kind == kind]:
-            feet = np.array([(one.x_m, one.y_m, one.base_m) for one in own]) - (*site.origin, 0)
-            grow(site, kind, feet, np.array([one.size_m[1:] for one in own]))
+            grow(site, kind, site.feet(own), np.array([one.size_m[1:] for one in own]))
 
 
 def grow(site: Site, kind: str, feet: Floats, size_m: Floats, planes: int = 3) -> None:
     names, *shares = zip(*SPECIES[kind])
     which = site.rng.integers(len(names), size=len(feet))
-    layers, size_m = (
-        np.array([LAYERS[name] for name in names])[which],
-        size_m * np.transpose(shares)[which],
-    )
+    layers = np.array([LAYERS[name] for name in names])[which]
+    size_m = size_m * np.transpose(shares)[which]
     triangles = cards.plants(feet, size_m, layers, planes if site.fine else 2, site.rng)
     site.add(triangles, FAR_M if site.fine else 750)
 

@@ -38,10 +38,8 @@ def lawn_triangles(site: Site) -> tuple[Triangles, float]:
     """Returns a disc of level ground, and the steps in which it may move unnoticed."""
     texture, level_m = _open_ground(site), site.road["height_m"].min()
     level_m -= 0.5 if site.theme.paved_m else 0.04
-    lawn, repeat_m = (
-        rings([0, 30, 120, 500, 2000, 8500], [level_m] * 6, 12),
-        TEXTURES[texture].width_m,
-    )
+    lawn = rings([0, 30, 120, 500, 2000, 8500], [level_m] * 6, 12)
+    repeat_m = TEXTURES[texture].width_m
     return quads(lawn, lawn[..., :2] / repeat_m, texture, (_SHADE,) * 3, UP), repeat_m
 
 

@@ -24,7 +24,7 @@ from track.stations import heights_beside
 
 _YELLOW, _BLUE, _GREEN = (0.95, 0.78, 0.1), (0.16, 0.33, 0.62), (0.15, 0.9, 0.3)
 _BOX_M, _LINE_M = (3.4, 1.6), 0.16  # half a box's length and width
-ROOM_M = 7.0  # how deep a garage is open
+_ROOM_M = 7.0  # how deep a garage is open
 _DOOR_M = 3.5
 
 
@@ -149,7 +149,7 @@ def build_garages(site: Site, lane: PitLane, garages: Sequence[Placed]) -> None:
         places = site.rng.uniform(
             (-length / 2, 0.4 - width / 2, height), (length / 2, 1.5 - width / 2, height), (9, 3)
         )
-        feet = turned(places, one.yaw_rad) + (one.x_m, one.y_m, one.base_m) - (*site.origin, 0)
+        feet = turned(places, one.yaw_rad) + site.feet([one])
         site.add(cards.spectators(feet, one.yaw_rad, site.rng), NEAR_M)
 
 
@@ -159,16 +159,16 @@ def _garage(garage: Placed, paint: Colour, fine: bool) -> list[Part]:
     parts.append(Part("box", (length, 0.3, height - _DOOR_M), paint, 0, front_m - 0.1, _DOOR_M))
     if not fine:
         return [*parts, Part("block", garage.size_m, WHITE, texture="garages")]
-    room_m = front_m + ROOM_M / 2
+    room_m = front_m + _ROOM_M / 2
     parts += [
-        Part("block", (length, width - ROOM_M, height), PALE, 0, ROOM_M / 2, 0, "cladding"),
-        Part("face", (length, 0.2, height), WHITE, 0, front_m + ROOM_M, 0, "garages"),
-        Part("box", (length, ROOM_M, 0.6), PALE, 0, room_m, height - 0.6),
-        Part("block", (length, ROOM_M, 1.53), (0.62, 0.63, 0.65), 0, room_m, -1.5),
+        Part("block", (length, width - _ROOM_M, height), PALE, 0, _ROOM_M / 2, 0, "cladding"),
+        Part("face", (length, 0.2, height), WHITE, 0, front_m + _ROOM_M, 0, "garages"),
+        Part("box", (length, _ROOM_M, 0.6), PALE, 0, room_m, height - 0.6),
+        Part("block", (length, _ROOM_M, 1.53), (0.62, 0.63, 0.65), 0, room_m, -1.5),
     ]
     for side in (-1, 1):
         x_m = side * (length / 2 - 0.6)
-        parts.append(Part("block", (1.2, ROOM_M, height - 0.6), PALE, x_m, room_m, 0, "cladding"))
+        parts.append(Part("block", (1.2, _ROOM_M, height - 0.6), PALE, x_m, room_m, 0, "cladding"))
         parts.append(Part("block", (0.7, 3.5, 1.1), paint, x_m - side, room_m))
         for y_m in (0.7, 1.5):
             parts.append(
@@ -179,7 +179,9 @@ def _garage(garage: Placed, paint: Colour, fine: bool) -> list[Part]:
 
 def outside(garages: Sequence[Placed], barriers: list[Placed]) -> list[Placed]:
     """Returns the barriers but for those that run across the garages' doors."""
-    doors, posts = (np.array([complex(*one[1:3]) for one in own]) for own in (garages, barriers))
+    doors, posts = (
+        np.array([complex(one.x_m, one.y_m) for one in own]) for own in (garages, barriers)
+    )
     within = (posts[:, None] - doors) * np.exp(-1j * np.array([one.yaw_rad for one in garages]))
     length, width, _ = garages[0].size_m
     is_inside = (np.abs(within.real) < length / 2 + 0.5) & (np.abs(within.imag) < width / 2 + 1)

@@ -51,9 +51,8 @@ def cut_terraces(site: Site) -> None:
     for sign in SIGNS:
         points = np.array([site.behind(at, sign, depth_m) for depth_m in depths_m])
         is_clear = site.out_m(points.reshape(-1, 2)).reshape(points.shape[:2]) > 0.3
-        last = np.maximum(
-            np.cumprod(is_clear, axis=0).sum(axis=0) - 1, 0
-        )  # short of any other road
+        clear_steps = np.cumprod(is_clear, axis=0).sum(axis=0)  # short of any other road
+        last = np.maximum(clear_steps - 1, 0)
         lines = [
             site.on_ground(points[np.minimum(step, last), np.arange(len(at))])
             for step in np.searchsorted(depths_m, np.subtract(_TERRACES_M, 0.1))

@@ -92,6 +92,11 @@ class Site:
         """Returns points on the ground behind the barriers, in the scene's coordinates."""
         return np.column_stack([points - self.origin, self.land.heights_beyond_m(points)])
 
+    def feet(self, objects: Sequence[Placed]) -> Floats:
+        """Returns where objects stand, in the scene's coordinates."""
+        places = np.reshape([(one.x_m, one.y_m, one.base_m) for one in objects], (-1, 3))
+        return places - (*self.origin, 0)
+
     def behind(self, at: Records[RoadStation], sign: ArrayLike, out_m: ArrayLike) -> Floats:
         """Returns points that far behind the barrier, on the left where `sign` is positive."""
         barrier_m = np.where(np.greater(sign, 0), *at["run_off_m"].T)

@@ -24,8 +24,7 @@ _MOST_SEATED, _KNOTS, _PER_KNOT = 50_000, 8, 20
 def build_stands(site: Site, stands: Sequence[Placed]) -> None:
     site.build(stands, lambda stand: _stand(stand, site.fine))
     seats = sum(one.size_m[0] * one.size_m[1] for one in stands) / (_ROW_M * _SEAT_M)
-    for stand in stands:
-        foot = np.array([stand.x_m, stand.y_m, stand.base_m]) - (*site.origin, 0)
+    for stand, foot in zip(stands, site.feet(stands)):
         if not site.fine:
             fronts, backs = turned(_files(*stand.size_m), stand.yaw_rad) + foot
             site.add(cards.files_of_people(fronts, backs, site.rng), MIDDLE_M)
@@ -138,10 +137,8 @@ def gather_at_corners(site: Site) -> None:
     stations = rng.normal(knots, 4, (_PER_KNOT, len(knots))).astype(int).ravel()
     at = road[site.circuit.ends.index(stations, len(road))]
     signs = np.tile(np.repeat([-np.sign(corner.left_rad) for corner in corners], _KNOTS), _PER_KNOT)
-    points, yaw_rad = (
-        site.behind(at, signs, 2.2 + rng.exponential(2.2, len(at))),
-        facing_rad(at, signs),
-    )
+    points = site.behind(at, signs, 2.2 + rng.exponential(2.2, len(at)))
+    yaw_rad = facing_rad(at, signs)
     is_fenced = np.where(signs > 0, *at["gravel_to_m"].T) > 0
     kept = site.is_free(points, 2) & is_fenced
     site.add(cards.spectators(site.on_ground(points[kept]), yaw_rad[kept], rng), MIDDLE_M)

@@ -124,8 +124,6 @@ def _lay(
             )
         )
     is_within = np.arange(1, len(at)) % len(_ALONG) > 0  # and not from one run to the next
-    corners, colours = (
-        grid_quads(np.array(rails))[is_within],
-        colours.repeat(len(_ALONG) - 1, axis=0),
-    )
+    corners = grid_quads(np.array(rails))[is_within]
+    colours = colours.repeat(len(_ALONG) - 1, axis=0)
     site.marks.append(quads(corners[..., :3], corners[..., 3:], texture, colours[:, None], UP))

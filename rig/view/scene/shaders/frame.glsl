@@ -19,7 +19,6 @@ layout(std140) uniform Frame {
 #define overcast haze_and_overcast.w
 #define is_filmed lens.w  // 1 if `develop.glsl` will finish the picture
 #define rain water.x
-#define wetness water.z
 
 const float PI = 3.14159265;
 const vec3 UP = vec3(0.0, 0.0, 1.0);
