@@ -145,10 +145,8 @@ class Cars:
         instances[:, 0] = cars["x_m"] - self._origin[0]
         instances[:, 1] = cars["y_m"] - self._origin[1]
         instances[:, 2], instances[:, column.YAW] = cars["height_m"], cars["yaw_rad"]
-        instances[:, column.ROLLOVER], instances[:, column.STEER] = (
-            cars["roll_rad"],
-            cars["steer_rad"],
-        )
+        instances[:, column.ROLLOVER] = cars["roll_rad"]
+        instances[:, column.STEER] = cars["steer_rad"]
         instances[:, column.RIM] = cars["steer_rad"] * self._car.chassis.steering_ratio
         instances[:, column.PITCH] = cars["pitch_rad"]
         instances[:, column.ROLL] = cars["body_roll_rad"]
@@ -170,9 +168,8 @@ class Cars:
     def draw(self, view: View, in_mirror: bool) -> None:
         """Draws the cars in view, from near to far."""
         instances = self._instances
-        left_m, right_m, ahead_m = (
-            view.planes[:, :3] @ instances[:, column.PLACE].T + view.planes[:, 3:]
-        )
+        places_m = instances[:, column.PLACE].T
+        left_m, right_m, ahead_m = view.planes[:, :3] @ places_m + view.planes[:, 3:]
         seen = np.minimum(np.minimum(left_m, right_m), ahead_m) > -self._car.chassis.length_m
         seen &= ahead_m < _SEEN_WITHIN_M * view.sight
         if in_mirror:  # which has few pixels, and no glass
@@ -193,9 +190,8 @@ class Cars:
         """Draws the windows of the cars that were last drawn, from far to near."""
         for shell, instances in reversed(self._drawn):
             if not self._fine:  # where clear glass would cost its pixels, and show nothing
-                instances = instances[
-                    instances[:, column.SHOWN].astype(int) & int(Shown.ABOARD) == 0
-                ]
+                shown = instances[:, column.SHOWN].astype(int)
+                instances = instances[shown & int(Shown.ABOARD) == 0]
             if shell.glass.count:
                 shell.glass.draw_instances(instances)
 
