@@ -1,7 +1,6 @@
 """Today's measurements against a profile's, and the log of such checks."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from calibration.binding import NamedProfile
 from calibration.history import CHECKS, append_to_log, timestamp
@@ -16,19 +15,16 @@ _MOST_ROTATION_SHARE = 0.05  # a quarter turn is judged by eye
 _MOST_CENTRE_RAD, _MOST_STICK_SHARE = 0.05, 0.04
 
 
-class DriftCheck(NamedTuple):
+class DriftCheck(Section):
     """One quantity, then and now. `change` and `limit` are shares of the control's travel."""
 
     control: str
     quantity: str
-    profile: float
-    today: float
+    profile: int | float  # an axis has a whole number
+    today: int | float
     change: float
     limit: float
-
-    @property
-    def drifted(self) -> bool:
-        return self.change > self.limit
+    drifted: bool
 
     def cells(self) -> tuple[str, ...]:
         """Returns its row in a table."""
@@ -41,25 +37,13 @@ class DriftCheck(NamedTuple):
         return self.control, self.quantity, *figures, "DRIFTED" if self.drifted else ""
 
 
-class Finding(Section):
-    """A `DriftCheck`, as the log holds it."""
-
-    control: str
-    quantity: str
-    profile: float
-    today: float
-    change: float
-    limit: float
-    drifted: bool
-
-
 class LoggedCheck(Document):
     """A line of the log."""
 
     checked: datetime
     profile: str
     drifted: bool
-    findings: tuple[Finding, ...]
+    findings: tuple[DriftCheck, ...]
 
 
 def compare(named: NamedProfile, today: Measured) -> list[DriftCheck]:
@@ -81,17 +65,31 @@ def compare(named: NamedProfile, today: Measured) -> list[DriftCheck]:
             limits = {"left": _MOST_TRAVEL_SHARE, "centre": centre, "right": _MOST_TRAVEL_SHARE}
         usb_ids = stored.devices[then.device].usb_id.lower(), today.devices[now.device].usb_id
         same_place = usb_ids[0] == usb_ids[1] and then.axis == now.axis
-        findings.append(DriftCheck(name, "axis", then.axis, now.axis, float(not same_place), 0.0))
+        findings.append(_check(name, "axis", then.axis, now.axis, float(not same_place), 0.0))
         for quantity, limit in limits.items():
             old, new = getattr(then, quantity), getattr(now, quantity)
-            findings.append(DriftCheck(name, quantity, old, new, abs(new - old) / span, limit))
+            findings.append(_check(name, quantity, old, new, abs(new - old) / span, limit))
         grown = max(now.noise - then.noise, 0.0) / span
-        findings.append(DriftCheck(name, "noise", then.noise, now.noise, grown, _MOST_NOISE_SHARE))
+        findings.append(_check(name, "noise", then.noise, now.noise, grown, _MOST_NOISE_SHARE))
     then_deg, now_deg = stored.steering.rotation_deg, today.steering.rotation_deg
     if then_deg and now_deg:  # today's is known only where the driver publishes it
         figures = then_deg, now_deg, abs(now_deg / then_deg - 1), _MOST_ROTATION_SHARE
-        findings.append(DriftCheck("steering", "rotation_deg", *figures))
+        findings.append(_check("steering", "rotation_deg", *figures))
     return findings
+
+
+def _check(
+    control: str, quantity: str, profile: float, today: float, change: float, limit: float
+) -> DriftCheck:
+    return DriftCheck(
+        control=control,
+        quantity=quantity,
+        profile=profile,
+        today=today,
+        change=change,
+        limit=limit,
+        drifted=change > limit,
+    )
 
 
 def log_check(named: NamedProfile, findings: list[DriftCheck]) -> dict[str, object]:
@@ -101,7 +99,7 @@ def log_check(named: NamedProfile, findings: list[DriftCheck]) -> dict[str, obje
         "checked": timestamp().isoformat(),
         "profile": named.name,
         "drifted": any(finding.drifted for finding in findings),
-        "findings": [finding._asdict() | {"drifted": finding.drifted} for finding in findings],
+        "findings": [finding.model_dump() for finding in findings],
     }
     append_to_log(CHECKS, entry)
     return entry

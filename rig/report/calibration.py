@@ -10,7 +10,7 @@ import numpy as np
 
 from calibration.bases import KnownBase
 from calibration.binding import NamedProfile
-from calibration.drift import Finding, LoggedCheck
+from calibration.drift import DriftCheck, LoggedCheck
 from calibration.guard import MotorLimits, capped_level
 from calibration.history import CHECKS, MEASUREMENTS, AxisRecord, Measurement, read_log, timestamp
 from calibration.motor_response import FIGURES, MotorResponse
@@ -151,7 +151,7 @@ def _add_checks(page: HtmlPage, named: NamedProfile, checks: Sequence[LoggedChec
     if not checks:
         return
     page.heading("Drift of the axes")
-    series: dict[str, dict[str, list[tuple[datetime, Finding]]]] = {}
+    series: dict[str, dict[str, list[tuple[datetime, DriftCheck]]]] = {}
     for check in checks:
         for one in check.findings:
             if one.quantity != "axis":
@@ -175,7 +175,9 @@ def _add_checks(page: HtmlPage, named: NamedProfile, checks: Sequence[LoggedChec
 
 
 def _drift_chart(
-    control: str, series: dict[str, list[tuple[datetime, Finding]]], axis: Steering | Pedal | None
+    control: str,
+    series: dict[str, list[tuple[datetime, DriftCheck]]],
+    axis: Steering | Pedal | None,
 ) -> Chart:
     traces, (start, end) = [], _ends(axis) if axis else (0, 1)
     for (quantity, points), ink in zip(series.items(), INKS):
