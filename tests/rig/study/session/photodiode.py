@@ -3,8 +3,29 @@
 import contextlib
 import ctypes
 import os
+import time
 
 _ALL_PLANES, _Z_PIXMAP = 0xFFFFFFFF, 2
+
+
+def answer_flashes(display, sitting, answer, delay_s, longer_s, then):
+    """Answers each flash of the patch, a little later each time, until the sitting ends.
+
+    Returns when each was seen, and the times just before and after its answer.
+    """
+    trials = []
+    with Photodiode(display, 562, 402) as pixel:  # the window is 160 by 90, and centred
+        while sitting.popen.poll() is None:
+            time.sleep(0.0003)
+            if pixel() == 0xFFFFFF:
+                seen_s = time.perf_counter()
+                time.sleep(delay_s + longer_s * len(trials))
+                reached_s = time.perf_counter()
+                answer()
+                trials.append((seen_s, reached_s, time.perf_counter()))
+                then()
+    sitting.finish()
+    return trials
 
 
 class Photodiode:

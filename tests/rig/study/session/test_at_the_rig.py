@@ -14,7 +14,7 @@ from rig.study.folder import Study
 from tests.calibration.confirming import plug_confirmed
 from tests.calibration.fake_wheel import G29
 from tests.calibration.simulated_driver import on_logitech
-from tests.rig.study.session.photodiode import Photodiode
+from tests.rig.study.session.photodiode import answer_flashes
 from tests.rig.study.session.test_procedure import ROUNDABOUT, STICKY
 from tests.rig.study.sittings import new_study
 from tests.rig.view.screen import AMBER, PEAK_FIELD, RED, VirtualScreen
@@ -95,18 +95,9 @@ def test_a_planted_reaction_time_is_measured_from_the_frame_to_the_tick_on_the_f
     )
     sitting = start("tests.rig.study.session.participant", folder, "--one-block", env=env, **PYTHON)
     sitting.wait_for(lambda: list(folder.glob("drivers/P1/01-*")))
-    trials = []
-    with Photodiode(display, 562, 402) as pixel:  # the window is 160 by 90, and centred
-        while sitting.popen.poll() is None:
-            time.sleep(0.0003)
-            if pixel() == 0xFFFFFF:
-                seen_s = time.perf_counter()
-                time.sleep(0.25 + 0.037 * len(trials))
-                reached_s = time.perf_counter()
-                wheel.tap(4)
-                trials.append((seen_s, reached_s, time.perf_counter()))
-                time.sleep(1)
-    sitting.finish()
+    trials = answer_flashes(
+        display, sitting, lambda: wheel.tap(4), 0.25, 0.037, lambda: time.sleep(1)
+    )
 
     run = Recording(next(folder.glob("drivers/P1/01-*")))
     with (run.folder / "events.tsv").open() as file:

@@ -8,7 +8,7 @@ import pytest
 from tests.calibration.confirming import plug_confirmed
 from tests.calibration.fake_wheel import G29
 from tests.calibration.simulated_driver import on_logitech
-from tests.rig.study.session.photodiode import Photodiode
+from tests.rig.study.session.photodiode import answer_flashes
 from tests.rig.study.session.test_at_the_rig import FROM_THE_ROOT, PYTHON
 from tests.rig.study.tasks import TWO, first_block, new_task, rows_of
 
@@ -37,19 +37,12 @@ def test_a_take_over_is_timed_from_the_frame_to_the_pedal_and_its_questions_are_
     env = fake_input.environment() | FROM_THE_ROOT | {"DISPLAY": display}
     sitting = start("tests.rig.study.session.participant", folder, "--one-block", env=env, **PYTHON)
     sitting.wait_for(lambda: list(folder.glob("drivers/P1/01-*")))
-    trials = []
-    with Photodiode(display, 562, 402) as pixel:  # the window is 160 by 90, and centred
-        while sitting.popen.poll() is None:
-            time.sleep(0.0003)
-            if pixel() == 0xFFFFFF:
-                seen_s = time.perf_counter()
-                time.sleep(0.4 + 0.137 * len(trials))
-                reached_s = time.perf_counter()
-                brake.at(0.3)
-                trials.append((seen_s, reached_s, time.perf_counter()))
-                time.sleep(0.3)
-                brake.at(0)
-    sitting.finish()
+
+    def let_go():
+        time.sleep(0.3)
+        brake.at(0)
+
+    trials = answer_flashes(display, sitting, lambda: brake.at(0.3), 0.4, 0.137, let_go)
 
     block, run = first_block(folder)
     rig("replay", run.folder, "--verify")
