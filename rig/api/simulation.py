@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rig.api.checks import MOST_WEAR, START_LIMITS, number, whole_number
+from rig.api.checks import START_LIMITS, number, whole_number
 from rig.api.loading import Car, Track, circuit_of, spec_of
 from rig.base.errors import InputError, suggest
 from rig.base.records import layout, overlay, zeros
@@ -20,8 +20,9 @@ from rig.simulation.open_loop import endless_asphalt
 from rig.simulation.scenario import Scenario
 from rig.simulation.tick import unchecked_advance
 from rig.world.channels import CarSample, Row, meanings
-from rig.world.checkpoint import changing_arrays
+from rig.world.checkpoint import changing_arrays, changing_memory, copy_of
 from rig.world.manual_inputs import MANUAL_INPUTS, check_lever, note_neutral
+from rig.world.modes import MOST_WEAR, MOST_WIND_MPS
 from rig.world.ring_buffer import RingBuffer
 from rig.world.start import CarStart, check_distance, roll_car, start_at, start_rolling
 from rig.world.state import Inputs
@@ -179,10 +180,7 @@ class Simulation:
         """An independent one, which shares only what no step changes."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        own: dict[str, Any] = {
-            name: array.copy() for name, array in changing_arrays(self._world).items()
-        }
-        twin._world = self._world._replace(**own)
+        twin._world = copy_of(self._world)
         twin._attach()
         return twin
 
@@ -199,9 +197,7 @@ class Simulation:
 
     def _attach(self) -> None:
         """Makes the buffers that belong to this simulation alone."""
-        self._memory = [
-            array.view(np.uint8).data for array in changing_arrays(self._world).values()
-        ]
+        self._memory = changing_memory(self._world)
         self._controls, self._ring = zeros(Inputs, 1), _ring_of(1)
         self._held: Any = overlay(Inputs, self._controls)[0]
         self._holds_others = False
@@ -282,7 +278,7 @@ def _steady_weather(
 ) -> dict[str, Any]:
     weather = {
         "rain": number("rain", rain, 0, 1),
-        "wind_mps": number("wind_mps", wind_mps, 0, 30),
+        "wind_mps": number("wind_mps", wind_mps, 0, MOST_WIND_MPS),
         "wind_from_deg": number("wind_from_deg", wind_from_deg, 0, 360),
     }
     if track is None and (rain or wind_mps):

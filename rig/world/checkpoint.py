@@ -12,19 +12,27 @@ _NEVER_CHANGED = ("kinds", "line", "planned_mps")  # of a world's own arrays
 
 
 def changing_arrays(world: World) -> dict[str, NDArray[Any]]:
-    return {
-        name: value
-        for name, value in world._asdict().items()
-        if isinstance(value, np.ndarray) and name not in _NEVER_CHANGED
-    }
+    own = {name: value for name, value in world._asdict().items() if name not in _NEVER_CHANGED}
+    arrays: dict[str, Any] = own | {"pit_layout": world.pits.layout}
+    return {name: value for name, value in arrays.items() if isinstance(value, np.ndarray)}
+
+
+def changing_memory(world: World) -> list[memoryview]:
+    return [array.reshape(-1).view(np.uint8).data for array in changing_arrays(world).values()]
+
+
+def copy_of(world: World) -> World:
+    """Returns an independent world, which shares only what no tick changes."""
+    own: dict[str, Any] = {name: array.copy() for name, array in changing_arrays(world).items()}
+    pits = world.pits._replace(layout=own.pop("pit_layout"))
+    return world._replace(**own, pits=pits)
 
 
 class Checkpoints:
     """The maker and restorer of one world's checkpoints. Making one takes some microseconds."""
 
     def __init__(self, world: World) -> None:
-        arrays: list[Any] = [*changing_arrays(world).values(), world.pits.layout]
-        self._memory = [array.reshape(-1).view(np.uint8).data for array in arrays]
+        arrays, self._memory = changing_arrays(world).values(), changing_memory(world)
         shapes = [(array.dtype, array.shape) for array in arrays], len(world.line)
         self._identity = hashlib.sha256(repr(shapes).encode()).digest()
 
