@@ -11,7 +11,6 @@ from rig.base.errors import InputError
 from rig.bench.variants import Range
 
 # The most of either sign, for each field of a `CarStart`
-MOST_WEAR = 50.0
 START_LIMITS = {"distance_m": 1e9, "left_m": 50, "heading_error_rad": math.tau, "speed_mps": 150}
 
 

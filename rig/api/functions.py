@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rig.api.checks import MOST_WEAR, number, ranges_of
+from rig.api.checks import number, ranges_of
 from rig.api.loading import Car, Track, circuit_of, spec_of
 from rig.api.simulation import Channels
 from rig.base.errors import InputError
@@ -18,6 +18,7 @@ from rig.bench.trial import TrialConditions
 from rig.runs.recording import Recording
 from rig.simulation.filling import check_wear
 from rig.world.car import CarSpec
+from rig.world.modes import MOST_WEAR
 from vehicle.curves.magic_formula import magic_formula
 from vehicle.curves.tyre_file import read_tyre_file
 

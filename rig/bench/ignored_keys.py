@@ -121,12 +121,9 @@ def _ignored_rules(car: CarSpec) -> Iterator[_Rule]:
 
 
 def _wear_rules(car: CarSpec) -> Iterator[_Rule]:
-    reason = ONLY_WITH_WEAR
-    yield "fuel.tank_kg fuel.*_per_* tyres.tread.*", reason
-    yield (
-        " ".join(f"tyres.compounds.*.{end}" for end in ("*_grip", "*_c", "life_*", "worn_*")),
-        reason,
-    )
+    yield "fuel.tank_kg fuel.*_per_* tyres.tread.*", ONLY_WITH_WEAR
+    for ending in ("*_grip", "*_c", "life_*", "worn_*"):
+        yield f"tyres.compounds.*.{ending}", ONLY_WITH_WEAR
     for name in set(car.tyres.listed_compounds) - {car.tyres.own_compound}:
         yield f"tyres.compounds.{name}.*", f'tyres.compound is not "{name}"'
 

@@ -15,6 +15,7 @@ from rig.base.ownership import discard_folder, refuse_input
 from rig.cli import flags, loading
 from rig.cli.links import ControllerFlags, controller_from
 from rig.cli.printing import fail_if, json_text, print_table, progress_bar, report, say
+from rig.world.modes import MOST_WEAR
 
 if TYPE_CHECKING:
     from rig.bench.controlled import ControllerBench
@@ -33,7 +34,7 @@ Speed = Annotated[
 ]
 
 Wear = Annotated[
-    float, flags.number(0, 50, "Scales the use of tyres and fuel, in lap and endurance.")
+    float, flags.number(0, MOST_WEAR, "Scales the use of tyres and fuel, in lap and endurance.")
 ]
 Radius = Annotated[float, flags.number(3, 2000, "Of the constant-radius test.")]
 Replaces = Annotated[

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from rig.base.errors import InputError, suggest
-from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, MOST_WEAR, Mode
+from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, MOST_WEAR, MOST_WIND_MPS, Mode
 
 _MOST_PIXELS = 8192 * 8192
 
@@ -66,7 +66,7 @@ Rain = Annotated[float, number(0, 1, "How hard it rains, on a road that is alrea
 Showers = Annotated[
     str | None, option("START:END[:RAIN]", "In seconds, with commas between; or changeable.")
 ]
-WindSpeed = Annotated[float, number(0, 30, "The wind's mean speed.")]
+WindSpeed = Annotated[float, number(0, MOST_WIND_MPS, "The wind's mean speed.")]
 WindFrom = Annotated[float, number(0, 360, "Where the wind comes from: 0 is north, and 90 east.")]
 Gusts = Annotated[float, number(0, 0.5, "The spread of the wind's speed, as a share of its mean.")]
 Plan = Annotated[

@@ -14,6 +14,7 @@ from rig.cli import flags, loading
 from rig.cli.flag_groups import ScenarioFlags
 from rig.cli.links import ControllerFlags, controller_from
 from rig.cli.printing import report_run
+from rig.world.modes import MOST_WEAR
 
 if TYPE_CHECKING:
     from rig.link.lock_step import AnyLoop
@@ -73,7 +74,7 @@ def simulate(
     distance_m: Annotated[
         float | None, flags.number(-1e6, 1e6, "Start so far along the track, and not on its grid.")
     ] = None,
-    wear: Annotated[float, flags.number(0, 50, "Scales the use of tyres and fuel.")] = 0.0,
+    wear: Annotated[float, flags.number(0, MOST_WEAR, "Scales the use of tyres and fuel.")] = 0.0,
     out: flags.Out = None,
     seed: flags.Seed = 0,
     controller: ControllerFlags,

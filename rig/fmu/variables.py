@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from rig.api.checks import MOST_WEAR, START_LIMITS
+from rig.api.checks import START_LIMITS
 from rig.base.records import layout
 from rig.simulation.open_loop import INPUT_RANGES
 from rig.world.channels import Row, meanings, unit_of
+from rig.world.modes import MOST_WEAR
 from rig.world.wheel_inputs import missing_motors
 from vehicle.model import Model
 from vehicle.per_wheel import WHEELS
@@ -86,7 +87,7 @@ def parameters() -> list[Variable]:
             ("start_yaw_rad", 1000, "yaw_rad at the start"),
         )
     ]
-    return [*start, Variable("wear", "parameter", wear, 0.0, 0.0, MOST_WEAR)]
+    return [*start, Variable("wear", "parameter", wear, 0.0, 0.0, float(MOST_WEAR))]
 
 
 def inputs(model: Model) -> list[Variable]:

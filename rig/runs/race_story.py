@@ -7,9 +7,8 @@ import numpy as np
 from rig.base.records import Floats
 from rig.drivers.pit_plan import PlannedStint
 from rig.runs.recording import Recording
-from vehicle.parts.consumables import COMPOUNDS
+from vehicle.parts.consumables import COMPOUND_NAMES
 
-_NAMES = {number: name for name, number in COMPOUNDS.items()}
 _CHANNELS = "tick", "laps_done", "position", "pit_stops", "tyre_compound"
 
 
@@ -48,6 +47,6 @@ def _stints(end_ticks: Floats, stop_ticks: Floats, compounds: Floats) -> list[Pl
     in_laps = [np.abs(np.r_[0, end_ticks] - tick).argmin() for tick in stop_ticks]
     laps = np.diff([0, *in_laps, len(end_ticks)]).tolist()
     return [
-        PlannedStint(_NAMES.get(number, ""), count)
+        PlannedStint(COMPOUND_NAMES.get(number, ""), count)
         for number, count in zip(compounds.tolist(), laps)
     ]

@@ -1,9 +1,8 @@
 """The letter and colour by which the HUD and the results show a compound."""
 
 from rig.view.canvas import AMBER, BLUE, GREEN, GREY, RED, WHITE, Canvas
-from vehicle.parts.consumables import COMPOUNDS
+from vehicle.parts.consumables import COMPOUND_NAMES, COMPOUNDS
 
-COMPOUND_NAMES = {number: name for name, number in COMPOUNDS.items()}
 COMPOUND_COLOURS = dict(zip((0, *COMPOUNDS.values()), (GREY, RED, AMBER, WHITE, GREEN, BLUE)))
 
 

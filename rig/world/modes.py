@@ -6,4 +6,5 @@ Mode = Literal["practice", "time-trial", "race"]
 MOST_OPPONENTS = 19
 GRAND_PRIX_M = 305_000
 MOST_WEAR = 50
+MOST_WIND_MPS = 30
 EASIEST, HARDEST = 70, 100  # difficulties

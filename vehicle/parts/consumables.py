@@ -10,6 +10,7 @@ from vehicle.spec.wear import TreadSpec
 
 SOFT, MEDIUM, HARD, INTERMEDIATE, WET = 1, 2, 3, 4, 5
 COMPOUNDS = {"SOFT": SOFT, "MEDIUM": MEDIUM, "HARD": HARD, "INTERMEDIATE": INTERMEDIATE, "WET": WET}
+COMPOUND_NAMES = {number: name for name, number in COMPOUNDS.items()}
 
 
 class Fuel(NamedTuple):

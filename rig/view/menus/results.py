@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from datetime import datetime
 
+from rig.base.words import plural
 from rig.drivers.rivals import NAMES
 from rig.runs.laps import lap_clock
 from rig.runs.listing import RunSummary, list_runs
@@ -73,7 +74,7 @@ def results_page(app: Context) -> Page:
 def replays_page(app: Context) -> Page:
     def item(run: RunSummary) -> Item:
         best = f", the best in {lap_clock(run.best_lap_s)}" if run.best_lap_s else ""
-        hint = f"{run.car}, {run.laps} {'lap' if run.laps == 1 else 'laps'}{best}. {_REPLAY_HINT}"
+        hint = f"{run.car}, {plural(run.laps, 'lap')}{best}. {_REPLAY_HINT}"
         when = f"{datetime.fromisoformat(run.started):%d %b %H:%M}"
         return Item(run.track[:20], lambda: app.watch(Recording(run.run)), when, hint=hint)
 

@@ -34,7 +34,6 @@ class Raced(NamedTuple):
     median_loss: float  # of a rival's best lap, as a share of its lap alone
     needless_brakes: int  # looks at which a rival in clear air brakes where it does not alone
     finishers: int
-    median_lap_s: float
 
 
 class Passes:
@@ -127,7 +126,6 @@ def race(plan):
         float(np.median(cars["timing"]["best_lap_s"][1:] / alone_s) - 1),
         int((apart_m.min(axis=1) > 25).sum()),
         int((cars["timing"]["finish_s"] > 0).sum()),
-        float(np.median(cars["timing"]["best_lap_s"][1:])),
     )
 
 
