@@ -1,9 +1,9 @@
 """What a car's file does not model, of the keys that someone has changed in it."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from rig.bench.ignored_keys import why_ignored, why_ignored_by_ideal_lap, why_ignored_by_step
-from rig.world.car import CarSpec
+from rig.world.car import CarSpec, doubtful_bars
 from vehicle.model import build_model
 
 _LAPS = {"lap", "ideal-lap"}
@@ -11,7 +11,10 @@ _BY_STEERING_WHEEL = {"sine-with-dwell", "split-braking", "split-launch"}
 
 
 def caveats(
-    car: CarSpec, changed: Collection[str], varied: Iterable[str] = (), tests: Collection[str] = ()
+    car: CarSpec,
+    changed: Collection[str],
+    varied: Collection[str] = (),
+    tests: Collection[str] = (),
 ) -> list[str]:
     """Returns a warning for each key that `tests` ignore, or whose cost the car's file leaves out.
 
@@ -19,6 +22,7 @@ def caveats(
     """
     laps, others = {*tests} & _LAPS, {*tests} - _LAPS - {"endurance"}
     texts = [text for key in varied for text in _missing_costs(car, key)]
+    texts += [doubt for key, doubt in doubtful_bars(car).items() if key in varied]
     for key in map(str.lower, changed):
         if key == "chassis.steering_ratio" and any(map(_goes_by_steering_wheel, tests)):
             continue

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rig.base.errors import InputError, notice, suggest
-from rig.base.ownership import discard_folder, refuse_input
+from rig.base.ownership import discard, discard_folder, refuse_input
 from rig.cli import flags, loading
 from rig.cli.links import ControllerFlags, controller_from
 from rig.cli.printing import fail_if, json_text, print_table, progress_bar, report, say
@@ -48,6 +48,27 @@ Replaces = Annotated[
 ]
 
 
+def _without_old_verdicts(path: Path | None) -> Path | None:
+    """Removes an earlier run's JUnit file, which CI would publish if this run wrote none."""
+    if path and path.is_file():
+        with path.open("rb") as file:
+            is_junit = b"<testsuites" in file.read(100)  # and so is none of the inputs
+        if is_junit:
+            discard(path)
+    return path
+
+
+Junit = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="Write the verdicts here, for CI.",
+        callback=_without_old_verdicts,
+        is_eager=True,  # before any other flag can be refused
+    ),
+]
+
+
 def bench(
     *,
     tests: Annotated[
@@ -60,7 +81,7 @@ def bench(
         list[str] | None, flags.option("KEY=VALUE", "Overlay the car with this changed. Repeats.")
     ] = None,
     limits: Annotated[Path | None, flags.option("FILE", "Exit 1 if a figure breaks these.")] = None,
-    junit: Annotated[Path | None, flags.option("FILE", "Write the verdicts here, for CI.")] = None,
+    junit: Junit = None,
     speed_mps: Speed = None,
     radius_m: Radius = 100.0,
     track: flags.Track = "highmoor",

@@ -78,6 +78,8 @@ def matches(
         elif channel := dialect.names.get(name, channel):
             named = name if name in units_of(channel) else ""  # a column called KPH
             unit = unit or ending or dialect.units.get(name, named)
+            if channel == "brake_pressure_pa" and unit and unit in units_of("brake"):
+                channel = "brake"  # a share of the most pressure
             known = units_of(channel).get(unit, 1.0 if kind_of(channel) == "count" else None)
             match = Match(channel, column, unit, known)
         else:

@@ -1,5 +1,6 @@
 """A car's whole file: the vehicle, and how it looks and sounds."""
 
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,6 +11,7 @@ from audio.spec import SoundSpec
 from rig.base import folders
 from rig.base.documents import AnyCase, Section, read_document, was_recorded
 from rig.base.dotted import with_value
+from rig.base.errors import notice
 from rig.base.folders import expand
 from rig.world.model_file import open_model
 from rig.world.sound_files import find_sound, refuse_unknown_channels
@@ -18,6 +20,8 @@ from vehicle.spec.car import VehicleSpec
 from vehicle.stability import refuse_unstable
 
 DEFAULT_CAR = "f2000"
+_WEAK_BAR_SHARE = 0.04  # of its springs' stiffness in roll: real bars typed in N·m/deg give less
+_notice_once = functools.cache(notice)  # a command may load its car several times
 
 
 class LooksSpec(Section):
@@ -83,6 +87,8 @@ def load_car(
         return data
 
     car = read_document(path, CarSpec, overrides, with_tyre_files)
+    for doubt in doubtful_bars(car).values():
+        _notice_once(doubt)
     if car.looks.model:
         folder = (study or Path()) if {"looks", "looks.model"} & overridden else path.parent
         model = (folder / expand(car.looks.model.replace("\\", "/"))).absolute()
@@ -94,3 +100,27 @@ def load_car(
         folder = (study or Path()) if keys & overridden else path.parent
         sounds.append(find_sound(sound, folder, study))
     return with_value(car, "sound.files", tuple(sounds)) if sounds else car
+
+
+def doubtful_bars(car: CarSpec) -> dict[str, str]:
+    """Returns a warning for each key of a bar that looks to be in N·m/deg.
+
+    It is no error, as the garage or a search may choose a bar so weak.
+    """
+    if not (springs := car.suspension) or not (track_m := car.chassis.track_width_m):
+        return {}
+    front, rear = (
+        rate * track_m**2 / 2
+        for rate in (springs.front_spring_n_per_m, springs.rear_spring_n_per_m)
+    )
+    by_key = {"front_anti_roll_nm_per_rad": front, "rear_anti_roll_nm_per_rad": rear}
+    if springs.anti_roll_nm_per_rad is not None:  # the other two then only share it out
+        by_key = {"anti_roll_nm_per_rad": front + rear}
+    return {
+        f"suspension.{key}": (
+            f"suspension.{key} adds under {_WEAK_BAR_SHARE:.0%} to the springs' stiffness in "
+            "roll, so it is nearly no bar. If it is in N·m/deg, multiply it by 57.3."
+        )
+        for key, springs_nm_per_rad in by_key.items()
+        if 0 < getattr(springs, key) < _WEAK_BAR_SHARE * springs_nm_per_rad
+    }

@@ -1,12 +1,14 @@
 """Single wheels, differentials, motors, geometry and actuators, against closed forms."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 
 from rig.base.errors import InputError
-from rig.world.car import load_car
+from rig.bench.caveats import caveats
+from rig.world.car import _notice_once, load_car
 from tests.vehicle.proving_ground import NO_AIDS, drive, model, steady_corner
 from vehicle.model import build_model
 from vehicle.per_wheel import WHEELS
@@ -309,3 +311,15 @@ def test_a_bicycle_refuses_what_only_four_wheels_can_do(changes):
 def test_a_slip_of_the_pen_is_named(car, changes, message):
     with pytest.raises(InputError, match=message):
         load_car(car, changes)
+
+
+@pytest.mark.parametrize("key", ["front_anti_roll_nm_per_rad", "anti_roll_nm_per_rad"])
+def test_a_bar_that_was_typed_for_each_degree_is_queried(capsys, key):
+    for nm_per_rad in (0, 20_400):
+        load_car("hatch", {f"suspension.{key}": nm_per_rad})
+    assert not capsys.readouterr().err
+    _notice_once.cache_clear()
+    load_car("hatch", {f"suspension.{key}": math.radians(20_400)})
+    assert re.match(f"suspension.{key} .* N·m/deg", capsys.readouterr().err)
+    swept = load_car("hatch", {f"suspension.{key}": 400})
+    assert "N·m/deg" in caveats(swept, [], [f"suspension.{key}"])[0]

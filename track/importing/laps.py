@@ -35,10 +35,10 @@ def one_lap(points: Floats, ends: Ends, source: object) -> Floats:
         problem = f"holds a loop of only {lap_m:,.0f} m, in a path of {at_m[-1]:,.0f} m"
         raise InputError(source, problem, "Cut the file down to whole laps of the circuit.")
     took = "took its first lap" if len(laps) == 1 else f"combined {plural(len(laps), 'lap')}"
-    notice(
-        f"{source}: {took} of {lap_m:,.0f} m, from {at_m[laps[0][0]]:,.0f} m into the file. "
-        f"It left out the other {at_m[-1] - used_m:,.0f} m, which are no whole lap of that length."
-    )
+    text = f"{source}: {took} of {lap_m:,.0f} m, from {at_m[laps[0][0]]:,.0f} m into the file."
+    if left_m := round(at_m[-1] - used_m):
+        text += f" It left out the other {left_m:,} m, which are no whole lap of that length."
+    notice(text)
     return starting_at(without_repeats(lap, LOOP), points[0, :2])
 
 

@@ -94,6 +94,17 @@ def test_the_example_abs_passes_and_an_echo_fails_in_the_report_for_ci(rig):
     assert failed[0].find("*/failure").get("message").startswith("longest_lock_s is 4.")
 
 
+@pytest.mark.parametrize("flags", [("--car", "nothing"), ("--speed-mps", 999)])
+def test_a_refused_command_leaves_no_older_verdicts_for_ci(rig, flags):
+    rig("bench", "gears", "--junit", "ci.xml")
+    assert Path("ci.xml").exists()
+    rig("bench", "gears", *flags, "--junit", "ci.xml", status=2)
+    assert not [*Path().glob("*.xml")]
+    limits = write("limits.toml", "")
+    rig("bench", "gears", *flags, "--limits", limits, "--junit", limits, status=2)
+    assert Path(limits).exists()
+
+
 def test_a_test_that_was_not_the_controllers_doing_does_not_pass(rig):
     def report(text, *arguments):
         flags = "--car", "hatch", "--controller", write("unit.py", text), "--junit", "ci.xml"

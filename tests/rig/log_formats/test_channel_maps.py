@@ -45,3 +45,8 @@ def test_a_log_keeps_its_map_beside_another_log_of_its_name():
     write("a.gpx", "<gpx/>")
     write("a.channels.toml", '[channels]\nthrottle = "gas:%"')
     assert open_log("a.csv").channels["throttle"].max() == 1
+
+
+def test_a_brake_pressure_in_percent_is_the_brake():
+    write("a.csv", f"Time,Speed (m/s),Brake Pressure (%)\n{ROWS}")
+    assert open_log("a.csv").channels["brake"] == pytest.approx([0, 0.5, 1, 1])
