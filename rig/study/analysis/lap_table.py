@@ -34,7 +34,7 @@ def from_table(path: Path, outcome: str = _TIME) -> Dataset:
     """Reads a table whose column `outcome` holds the values to compare."""
     column = column_name(outcome)
     (table, of_summaries), is_time = _without_summaries(_read(path, column)), column == _TIME
-    drivers = _one_spelling(table.cells["driver"])
+    drivers = _one_spelling(table, "driver")
     has_numbers = "lap" in table.cells  # or else a driver's rows are in the order driven
     numbers = table.numbers("lap", 0, 1e6).tolist() if has_numbers else _counted_up(drivers)
     values = _values(table, column)
@@ -119,7 +119,7 @@ def _values(table: Table, column: str) -> list[float]:
 def _group_of(table: Table, drivers: Sequence[str]) -> dict[str, str]:
     """Returns each driver's group, which only one of their rows need give."""
     first_rows: dict[str, int] = {}
-    names = _one_spelling(table.cells.get("group", ()))
+    names = _one_spelling(table, "group") if "group" in table.cells else []
     for row, (driver, name) in enumerate(zip(drivers, names)):
         if driver and name and names[first := first_rows.setdefault(driver, row)] != name:
             problem = f"{driver:.40} is in '{names[first]:.40}' on line {table.lines[first]}"
@@ -176,7 +176,7 @@ def _conditions(table: Table) -> tuple[list[str], dict[str, list[str]], list[Cau
         return [ONLY_CONDITION] * len(table.lines), {}, []
     if "condition" not in table.cells:
         return _on_or_off(table), {}, []
-    names = _one_spelling(table.cells["condition"])
+    names = _one_spelling(table, "condition")
     sounds = _on_or_off(table) if "audio" in table.cells else []
     pairs = {pair for pair in zip(names, sounds) if all(pair)}
     if len({sound for _, sound in pairs}) < 2:
@@ -243,12 +243,19 @@ def _without_summaries(table: Table) -> tuple[Table, list[Caution]]:
     return dataclasses.replace(table, cells=cells, lines=lines), [Caution("missing", text)]
 
 
-def _one_spelling(names: Sequence[str]) -> list[str]:
-    """Returns one spelling of each name, whatever its case or the encoding of its accents."""
+def _one_spelling(table: Table, column: str) -> list[str]:
+    """Returns one spelling of each name, whatever its case, its accents or its decimal zeros."""
+    mark = re.escape(table.decimal_marks[column])
+    # As levels, 1.1 and 1.10 are one. As drivers' codes, they are a first and a tenth.
+    decimal = re.compile(rf"[-+−]?\d+{mark}{'0' if column == 'driver' else '[0-9]'}+")
     spellings: dict[str, str] = {}
-    tidy = (" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in names)
+
+    def key(name: str) -> str:
+        return name.rstrip("0").rstrip(".,") if decimal.fullmatch(name) else name.casefold()
+
+    tidy = (" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in table.cells[column])
     lowered = (name.lower() if name.lower() in ("on", "off") else name for name in tidy)
-    return [spellings.setdefault(name.casefold(), name) for name in lowered]
+    return [spellings.setdefault(key(name), name) for name in lowered]
 
 
 def _truth(cell: str) -> bool | None:
@@ -290,9 +297,11 @@ def _similar_names(
 ) -> Iterator[Caution]:
     alike: dict[str, dict[str, list[StudyLap]]] = {}
     for lap, name in zip(laps, names):
-        letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+        plain = unicodedata.normalize("NFKD", name.casefold())
+        parts = re.split(r"(?<=\d)[.,](?=\d)", plain)  # 1.5 is not 15
+        letters = ".".join("".join(filter(str.isalnum, part)) for part in parts)
         sign = name[0] if name[0] in "+-−" else ""  # of a level, such as -6dB
-        bare = sign + re.sub(r"(?<!\d)0+(?=\d)", "", letters)
+        bare = sign + re.sub(r"(?<![\d.])0+(?=\d)", "", letters)
         alike.setdefault(bare, {}).setdefault(name, []).append(lap)
     for same in (same for same in alike.values() if len(same) > 1):
         listed = " and ".join(f"'{name}' ({lines_of(own)})" for name, own in same.items())

@@ -161,3 +161,16 @@ def test_a_row_for_each_driver_under_a_column_of_conditions_is_pointed_to_groups
     path = write("t.csv", "driver,condition,error\nA,loud,1\nB,loud,2\nC,quiet,4\nD,quiet,3")
     with pytest.raises(InputError, match="name that column `group`"):
         from_table(path, "error")
+
+
+@pytest.mark.parametrize(("between", "mark"), [(",", "."), (";", ",")])
+def test_a_number_is_one_name_however_many_zeros_end_it(between, mark):
+    rows = "driver group error|7 1 1|7.0 1.0 2|8 1.00 4|1.1 1.5 3|1.10 1.50 5|9 15 2|10 15.0 6"
+    text = rows.replace(" ", between).replace(".", mark).replace("|", "\n")
+    data = from_table(write("t.csv", text), "error")
+    assert data.groups == {
+        "1": ["7", "8"],
+        f"1{mark}5": [f"1{mark}1", f"1{mark}10"],
+        "15": ["9", "10"],
+    }
+    assert data.cautions == []
