@@ -102,6 +102,7 @@ class Term:
         if not (spread := self._spread(direction[:, None] / length)):
             return None
         value, error = direction @ self._model.values, length * math.sqrt(spread.covariance.item())
+        value = value if abs(value) > ROUNDING else 0.0
         return EffectEstimate(float(value), error, spread.freedom, spread.is_conservative)
 
     def f_test(self) -> FTest | None:

@@ -129,3 +129,9 @@ def test_conditions_that_no_driver_shares_are_compared_through_a_third():
     orders = ["AC", "CA", "BC", "CB"] * 8
     data = crossover(np.random.default_rng(4), [1, 0, 5], orders=lambda *_: orders)
     assert Analysis(data).primary.contrasts[0].effect.estimate == pytest.approx(1, abs=0.5)
+
+
+def test_drivers_whose_laps_are_all_alike_show_an_effect_of_exactly_nothing():
+    laps = [lap._replace(time_s=27.7 + 0.1 / lap.lap) for lap in ordered(*["ABBA", "BAAB"] * 2)]
+    (contrast,) = Analysis(from_table(table(laps))).headline
+    assert contrast.effect.estimate == 0
