@@ -191,9 +191,21 @@ class Study(Roster):
         if taken := own_names_taken(protocol, self.questionnaires):
             problem = f"'{min(taken)}' is the name of one of the rig's outcomes"
             raise InputError(f"{path}, outcomes", problem, "Choose another.")
+        self._refuse_idle_stop_rules()
         self._refuse_short_road()
         self._refuse_missing_letters()
         warn_of_silent_starts(protocol, self.folder)
+
+    def _refuse_idle_stop_rules(self) -> None:
+        for name, questionnaire in self.questionnaires.items():
+            if not (rule := questionnaire.stop):
+                continue
+            file = f"questionnaires/{name}.toml" if name else self.protocol.participant.ratings
+            highest = questionnaire.highest(rule.score)
+            for key, limit in (("rest_at", rule.rest_at), ("stop_at", rule.stop_at)):
+                if limit is not None and limit > highest:
+                    problem = f"would never be reached, as {rule.score} ends at {highest:g}"
+                    raise InputError(f"{self.folder / file}, stop.{key}", problem, "Lower it.")
 
     def _refuse_missing_letters(self) -> None:
         protocol, files = self.protocol, self.protocol.participant

@@ -104,6 +104,14 @@ class Questionnaire(Document):
                 results[name] = total / len(score.items) if score.method == "mean" else total
         return results
 
+    def highest(self, name: str) -> float:
+        """Returns the most that an item or a score can come to."""
+        ends = (
+            {one.name: one.values[-1 if is_high != one.reversed else 0] for one in self.items}
+            for is_high in (True, False)
+        )
+        return max(self.scored(answers)[name] for answers in ends)
+
     def advice(self, answers: Mapping[str, int]) -> Literal["", "rest", "stop"]:
         rule = self.stop
         if rule is None or (value := self.scored(answers).get(rule.score)) is None:

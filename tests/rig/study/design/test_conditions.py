@@ -108,3 +108,11 @@ def test_rivals_sound_without_rivals_is_refused_and_nothing_is_overwritten(rig):
     own = write("mine/consent.txt", "Ours")
     assert "consent.txt" in rig("study", "new", "./mine", "--track", "oval").err
     assert own.with_name("consent.kept-1.txt").read_text() == "Ours"
+
+
+def test_a_stop_rule_that_no_answer_could_reach_is_refused_before_the_first_driver(rig):
+    folder = new_study(rig, "--template", "cues")
+    path = folder / "questionnaires" / "sickness.toml"
+    write(path, path.read_text().replace("most = 20", "most = 10"))
+    refused = rig("study", "run", folder, *DRY, status=2).err
+    assert "stop.stop_at: would never be reached, as rating ends at 10" in refused
