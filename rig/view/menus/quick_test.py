@@ -162,8 +162,8 @@ class QuickTest:
 
 
 def begin_quick_test(app: Context) -> None:
-    """Opens the test from the menu, with the driver's own car and aids on the short circuit."""
+    """Opens the test from the menu, with the driver's own car and aids on a dry, short circuit."""
     app.show_waiting("Building the circuit…")
     alone = {"track": QUICK_TRACK, "mode": "practice", "opponents": 0, "shower": ""}
-    scenario = scenario_from(app.settings.driving.model_copy(update=alone))
+    scenario = scenario_from(app.settings.driving.model_copy(update=alone)).in_fine_weather()
     app.push(QuickTest(Series(scenario, app.settings.audio)))

@@ -1,5 +1,6 @@
 """Sittings from their recordings to a result, and the test at the rig."""
 
+import json
 import shutil
 import sys
 
@@ -102,7 +103,11 @@ def test_the_sound_changes_at_the_line_with_the_drivers_own_aids(start, home):
 
 def test_from_the_menu_a_sitting_ends_by_itself_and_another_can_be_ended_early(start, home):
     write(home / "tracks" / "paddock.toml", ROUNDABOUT)
-    write(home / "settings.toml", "[driving]\ntrack = 'paddock'\n[audio]\non = false")
+    for_a_race = "track = 'paddock'\nrain = 0.5\nwind_mps = 9"
+    write(home / "settings.toml", f"[driving]\n{for_a_race}\n[audio]\non = false")
     options = {"command": (sys.executable, "-m"), "env": {"PYTHONPATH": str(ROOT)}}
     did = start("tests.rig.study.quick.visitor", **options).finish(patience_s=300)
     assert did == {"laps": [3, 1], "pairs": [1, 1], "sound_afterwards": False}
+    (sitting, _) = (json.loads(path.read_text()) for path in home.glob("quick-tests/*/*/*.json"))
+    weather = Recording(sitting["run"]).manifest
+    assert (weather["rain"], weather["wind_mps"]) == (0, 0)
