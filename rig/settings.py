@@ -22,6 +22,11 @@ DrivingCamera = Literal["cockpit", "chase", "trackside", "airbox"]
 CameraName = Literal[DrivingCamera, "tv"]
 
 
+def is_fine(quality: str, is_software: bool) -> bool:
+    """Tells whether a choice of quality comes to high, on a window that may draw in software."""
+    return quality == "high" or (quality == "auto" and not is_software)
+
+
 class DrivingSettings(Section):
     """What is chosen for driving from the menu. Flags, not these, set up `rig drive`."""
 

@@ -1,7 +1,7 @@
 """A scenario's scene and HUD in a window, for live driving and replays alike."""
 
 from rig.base.errors import InputError, RigError, notice
-from rig.settings import DisplaySettings, Settings
+from rig.settings import DisplaySettings, Settings, is_fine
 from rig.simulation.scenario import Scenario
 from rig.view.frame_state import FrameState
 from rig.view.gl_canvas import GlCanvas
@@ -72,7 +72,7 @@ class Renderer:
     def scene(self, quality: str) -> Scene:
         """Returns the scene, which is built again only when what it shows has changed."""
         software, scene, scenario = self.window.is_software, self._scene, self._scenario
-        fine = quality == "high" or (quality == "auto" and not software)
+        fine = is_fine(quality, software)
         same = (
             scene
             and scene.scenario.circuit is scenario.circuit

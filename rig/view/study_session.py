@@ -16,6 +16,7 @@ from rig.live.clock import now_s
 from rig.live.messages import PlayExcerpt
 from rig.live.run_state import RunState
 from rig.runs.recording import Recording
+from rig.settings import is_fine
 from rig.simulation.scenario import Scenario
 from rig.study.design.questionnaires import Question
 from rig.study.progress import Exposure
@@ -394,17 +395,28 @@ class StudySession:
                 "controls": named.name if named else "keyboard",
                 "force_gain": force and force.gain,
                 "force_cap_nm": force.cap_nm if force and not is_faint else None,
+                "telemetry": " and ".join(settings.telemetry.addresses()) or None,
             }
             | self._view_setup()
         )
 
     def _view_setup(self) -> dict[str, Any]:
+        """Returns each of the owner's settings that shapes the picture."""
         display, window = self._app.settings.display, self._app.window
+        shown_on = "three screens" if display.three_screens else "one screen"
+        view_deg, has_two_eyes = display.vertical_view_deg(window.size), display.stereo != "off"
         if window.headset and window.headset.eyes:
-            eye = window.headset.eyes[0]
+            eye, shown_on, has_two_eyes = window.headset.eyes[0], "a headset", True
             view_deg = math.degrees(math.atan(eye.top) - math.atan(eye.bottom))
-            return {"display": "a headset", "field_of_view_deg": round(view_deg, 1)}
-        found = {"field_of_view_deg": round(display.vertical_view_deg(window.size), 1)}
-        return (
-            found if display.stereo == "off" else found | {"display": f"a stereo {display.stereo}"}
-        )
+        elif has_two_eyes:
+            shown_on = f"a stereo {display.stereo}"
+        return {
+            "display": shown_on,
+            "field_of_view_deg": round(view_deg, 1),
+            "eyes_apart_mm": self._eyes_apart_mm if has_two_eyes else None,
+            "picture_quality": "high" if is_fine(display.quality, window.is_software) else "low",
+            "speed_units": display.units,
+            **display.model_dump(
+                include={"seat_forward_cm", "seat_up_cm", "level_horizon", "hands"}
+            ),
+        }

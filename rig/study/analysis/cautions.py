@@ -68,10 +68,11 @@ def setup_changes(analysis: Analysis) -> list[str]:
     found = []
     for driver in analysis.data.drivers:
         setups = [block.setup for block in driver.blocks if block.number and block.setup]
-        for key in setups[0] if setups else ():
-            values = [value for value, _ in groupby(setup.get(key) for setup in setups)]
+        for key in dict.fromkeys(key for setup in setups for key in setup):
+            values = [value for value, _ in groupby(one[key] for one in setups if key in one)]
             if len(values) > 1:
-                found.append(f"{driver.code}: {key} changed, {' to '.join(map(str, values))}.")
+                steps = " to ".join("none" if one is None else str(one) for one in values)
+                found.append(f"{driver.code}: {key} changed, {steps}.")
     return found
 
 

@@ -29,6 +29,10 @@ def apparatus(data: Dataset, study: Study) -> Iterator[str]:
         yield f"Sound was mixed for {route}."
     if displays := _tally(data, "display"):
         yield f"The picture was shown on {displays}."
+    if qualities := _tally(data, "picture_quality"):
+        yield f"Its quality was {qualities}."
+    if outputs := _tally(data, "telemetry"):
+        yield f"Telemetry for a dashboard or a motion platform was sent as {outputs}."
     if views_deg := [one for own in _setups(data, "field_of_view_deg") for one in own]:
         yield f"The view was from the cockpit, with a vertical field of {_span(views_deg)}°."
     elif not data.simulated:

@@ -91,6 +91,9 @@ def test_the_report_tells_the_apparatus_and_warns_of_false_alarms_and_versions(r
         driver = json.loads((path := folder / "drivers" / code / "driver.json").read_text())
         for block in driver["blocks"]:
             block["setup"] = {"controls": "G29", "headphones": True, "field_of_view_deg": view_deg}
+            block["setup"] |= (
+                {"telemetry": "outsim"} if block["number"] > 1 else {"telemetry": None}
+            )
             outcome = "false alarm" if block["audio"] == "on" else "correct rejection"
             trial = {"event": "slide", "onset_s": 1, "distance_m": 1, "catch": True}
             block["laps"][1]["trials"] = [trial | {"outcome": outcome}]
@@ -98,10 +101,12 @@ def test_the_report_tells_the_apparatus_and_warns_of_false_alarms_and_versions(r
     found = rig("study", "report", folder, "--json").json
     warnings = {one["kind"]: one["text"] for one in found["warnings"]}
     assert "0.2.0 for A; 0.3.0 for B" in warnings["versions"]
+    assert warnings["changed-setup"] == "B: telemetry changed, none to outsim."
     assert "4 of 4 in on" in warnings["false-alarms"]
     methods = (folder / "report" / "methods.txt").read_text("utf-8")
     for words in (
         *("spans 2 versions", "ABS off", "shifted by paddles", "it hid speed and gear"),
         *("G29 (2 drivers)", "mixed for headphones", "40 to 55°", "or a reset, and none as"),
+        "was sent as outsim (2 drivers)",
     ):
         assert words in methods

@@ -26,7 +26,7 @@ STICKY = "--set", "tyres.front.friction=4", "--set", "tyres.rear.friction=4"
 
 
 @pytest.mark.linux
-def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start):
+def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start, home):
     folder = new_study(rig, *STICKY, track=ROUNDABOUT, most_practice_blocks=0)
     command = "study", "run", folder, "--driver", "P1", "--autopilot", *SMALL_VIEW, "--json"
     first = start(*command)
@@ -34,7 +34,8 @@ def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start):
     first.signal_all(signal.SIGKILL)
     first.finish(status=-signal.SIGKILL)
     assert rig("study", "status", folder, "--json").json["drivers"][0]["blocks_done"] == 2
-    assert start(*command).finish()["finished"]
+    write(home / "settings.toml", "[driving]\nrain = 0.5\n[display]\nseat_up_cm = 5")
+    assert start(*command, "--stereo").finish()["finished"]
 
     driver = Study(folder).find("P1")
     assert [(block.number, block.interrupted) for block in driver.blocks] == [
@@ -45,7 +46,9 @@ def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start):
         (4, False),
     ]
     for block in (block for block in driver.blocks if not block.interrupted):
-        heard = Recording(folder / "drivers" / "P1" / block.run).channel("audio_on")
+        run = Recording(folder / "drivers" / "P1" / block.run)
+        heard = run.channel("audio_on")
+        assert run.manifest["rain"] == 0
         assert (
             heard[100:].mean()
             == (block.condition == "on")
@@ -58,6 +61,12 @@ def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start):
     result = rig("study", "report", folder, "--json").json
     assert (result["drivers"], result["simulated"]) == (2, True)
     assert "says nothing about people" in result["conclusion"]
+    assert result["changes"] == [
+        "P1: display changed, one screen to a stereo viewer.",
+        "P1: eyes_apart_mm changed, none to 63.0.",
+        "P1: seat_up_cm changed, 0.0 to 5.0.",
+    ]
+    assert ",\n" not in (folder / "report" / "codebook.csv").read_text("utf-8")
 
 
 def test_a_block_with_sound_is_not_run_without_it(rig, start):
