@@ -28,7 +28,7 @@ from vehicle.model import Model
 PLAIN_METADATA = (
     "mode", "opponents", "laps", "seconds", "seed", "autopilot", "controlled", "difficulty", "grid",
     "stewarded", "distance_m", "speed_mps", "lead_gap_m", "grand_prix", "wear", "rain", "plan",
-    "shower", "wind_mps", "wind_from_deg", "gusts", "tyres",
+    "shower", "wind_mps", "wind_from_deg", "gusts", "tyres", "pace",
 )  # fmt: skip
 
 
@@ -62,6 +62,7 @@ class Scenario:
     gusts: float = USUAL_GUSTS
     plan: str | None = None  # the driver's stints, such as MEDIUM:20,HARD:37
     tyres: str | None = None  # the compound that the driver starts on, where there is no plan
+    pace: float = 1.0  # the autopilot's; under 1 it drives as a rival does, in good form and bad
 
     def __post_init__(self) -> None:
         if self.mode == "race" and self.laps and not self.circuit.ends.is_loop:

@@ -9,7 +9,7 @@ import numpy as np
 from rig.base.records import Floats, Records, packed, zeros
 from rig.drivers.lanes import build_lanes, lanes_alone
 from rig.drivers.pit_route import build_pits
-from rig.drivers.rivals import give_habits
+from rig.drivers.rivals import give_habits, give_pace
 from rig.drivers.speed_plan import planned_mps
 from rig.simulation.crews import give_crews, starting_compounds
 from rig.simulation.filling import ageing_on, fuel_for, lap_fuel_kg, ready_car
@@ -58,7 +58,7 @@ class WorldBuilder:
     def _lanes(self) -> Lanes:
         planner, scenario = self._planner, self._scenario
         if not scenario.opponents:
-            if scenario.grip_may_differ:
+            if scenario.grip_may_differ or scenario.pace < 1:
                 return lanes_alone(planner.models, planner.ground)
             return no_lanes()
         line, ideal_mps, has_cones = planner.line, planner.ideal.speeds_mps, len(planner.cones) > 0
@@ -175,7 +175,8 @@ class WorldBuilder:
         scenario = self._scenario
         green_tick, own = round(scenario.green_s / STEP_S), cars[0]
         may_jump = scenario.has_stewards and not (scenario.autopilot or scenario.controlled)
-        own.pilot.pace = 1.0
+        own.pilot.habits.seed = scenario.seed + 1 if scenario.pace < 1 else 0
+        give_pace(own.pilot, scenario.pace)
         own.standing.release_tick = round(LIGHTS / STEP_S) if may_jump else green_tick
         for car, rival in zip(cars[1:], scenario.field.rivals):
             car.standing.release_tick = green_tick + round(rival.reaction_s / STEP_S)

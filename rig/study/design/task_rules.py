@@ -31,6 +31,8 @@ def _check_length(protocol: "Protocol") -> None:
     if needless := protocol.design.model_fields_set & {"laps_in_block", "practice_laps"}:
         problem = "has no use in blocks that end by time, distance or trials"
         raise ConflictError(f"design.{min(needless)}", problem, "Remove it.")
+    if needless := protocol.simulated.model_fields_set & {"pace", "slower_percent"}:
+        raise ConflictError(f"simulated.{min(needless)}", "is only for laps", "Remove it.")
     if not (protocol.trials or block.seconds or block.metres):
         raise ConflictError("block", "never ends", "Give it seconds or metres, or add [[trials]].")
     of_no_trials = {"seconds", "metres", "parts", "text", "speedometer"}
@@ -62,7 +64,7 @@ def _check_steps(protocol: "Protocol") -> None:
     key, steps = "trials" if protocol.trials else "block.warm_up", protocol.steps
     names = protocol.named_conditions
     _refuse_unknown(key, (name for step in steps for name in step.conditions), names, "condition")
-    for table in ("headway_s", "response_s"):
+    for table in ("headway_s", "response_s", "slower_percent"):
         given = getattr(protocol.simulated, table)
         _refuse_unknown(f"simulated.{table}", given, names, "condition")
     for place, things in ((key, steps), ("events", protocol.events)):

@@ -234,4 +234,6 @@ class Simulated(Section):
     percent_per_db: Annotated[float, Field(ge=0, le=4)] = 0.0  # by which louder feels faster
     headway_s: dict[str, Annotated[float, Field(ge=0.5, le=10)]] = Field(default_factory=dict)
     response_s: dict[str, Annotated[float, Field(ge=0.01, le=60)]] = Field(default_factory=dict)
+    pace: Annotated[float, Field(ge=0.6, le=1)] = 1.0  # in laps; at 1, it is the autopilot's
+    slower_percent: dict[str, Annotated[float, Field(ge=0, le=20)]] = Field(default_factory=dict)
     variation: Annotated[float, Field(ge=0, le=3)] = 1.0  # scales how drivers and trials differ

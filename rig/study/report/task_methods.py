@@ -44,6 +44,7 @@ def planted(protocol: Protocol) -> str:
     plan, parts = protocol.simulated, []
     if plan.percent_per_db:
         parts.append(f"a speed that feels {plan.percent_per_db:g} % faster for each dB")
+    parts += [f"corners {n:g} % slower in {name}" for name, n in plan.slower_percent.items()]
     for name, values in (("headways", plan.headway_s), ("response times", plan.response_s)):
         if values:
             parts.append(f"{name} of " + " and ".join(f"{s:g} s in {c}" for c, s in values.items()))

@@ -35,6 +35,7 @@ def plan_block(
         laps,
         seed=number,
         autopilot=bool(simulated),
+        pace=simulated.pace_in_block(seed) if simulated else 1.0,
         rival_cars=(study.car,) if protocol.opponents and car is not study.car else (),
     )
     events = protocol.events_in(condition)

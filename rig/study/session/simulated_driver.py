@@ -1,4 +1,4 @@
-"""A dry run's driver of tasks, in whom effects are planted so that a study can be tried on them.
+"""A dry run's driver, in whom effects are planted so that a study can be tried on them.
 
 It chooses speeds and answers. The autopilot works the controls for it.
 """
@@ -16,6 +16,7 @@ _USUAL_HEADWAY_S, _USUAL_RESPONSE_S = 2.0, 1.0
 _MOST_HEARD_DB = 15.0  # beyond it, as in silence, loudness is no longer believed
 # As shares, at a `variation` of 1: how drivers differ, and how one driver's answers and speed do
 _DRIVERS_SD, _ANSWERS_SD, _DRIFT_SD, _DRIFT_S = 0.05, 0.08, 0.012, 8.0
+_DRIVERS_PACE_SD, _BLOCKS_PACE_SD = 0.025, 0.01
 _PEDAL, _TURN_RAD = 0.3, math.pi
 
 
@@ -26,6 +27,12 @@ class Traits(NamedTuple):
     headway_s: float
     response_s: float
     variation: float
+    pace: float  # about the share of the autopilot's speed at which it takes a slow corner
+
+    def pace_in_block(self, seed: str) -> float:
+        """Returns its pace in one block of laps. The autopilot's own never varies."""
+        spread = _BLOCKS_PACE_SD * self.variation if self.pace < 1 else 0.0
+        return min(self.pace * random.Random(f"{seed} pace").gauss(1, spread), 1.0)
 
 
 def traits_of(plan: Simulated, condition: str, heard_db: float, seed: str) -> Traits:
@@ -33,11 +40,13 @@ def traits_of(plan: Simulated, condition: str, heard_db: float, seed: str) -> Tr
     dice = random.Random(seed)
     speed, headway, response = (dice.gauss(0, _DRIVERS_SD * plan.variation) for _ in range(3))
     heard_db = min(max(heard_db, -_MOST_HEARD_DB), _MOST_HEARD_DB)
+    pace = plan.pace * dice.gauss(1, _DRIVERS_PACE_SD * plan.variation) if plan.pace < 1 else 1.0
     return Traits(
         (1 + plan.percent_per_db * heard_db / 100) * math.exp(speed / 2),
         plan.headway_s.get(condition, _USUAL_HEADWAY_S) + headway * _USUAL_HEADWAY_S,
         plan.response_s.get(condition, _USUAL_RESPONSE_S) + response * _USUAL_RESPONSE_S,
         plan.variation,
+        min(pace, 1.0) * (1 - plan.slower_percent.get(condition, 0.0) / 100),
     )
 
 

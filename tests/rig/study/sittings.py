@@ -17,7 +17,7 @@ class StoppedError(Exception):
 
 
 def new_study(rig, *flags, track=KART_TRACK, question=None, **edits):
-    """`question` takes the place of the template's conditions and events."""
+    """`question` takes the place of the template's conditions and events. Laps are all alike."""
     given = "--track", write("t.toml", track), "--laps", 1, "--seed", 1, "--json"
     folder = Path(rig("study", "new", "./s", *given, *flags).json["study"])
     if question:
@@ -27,7 +27,7 @@ def new_study(rig, *flags, track=KART_TRACK, question=None, **edits):
             folder / "protocol.toml",
             f"{text[:start]}{question}\n{text[text.index('[analysis]') :]}",
         )
-    edit(folder, **edits)
+    edit(folder, **{"pace": 1} | edits)
     return folder
 
 

@@ -116,3 +116,14 @@ def test_a_stop_rule_that_no_answer_could_reach_is_refused_before_the_first_driv
     write(path, path.read_text().replace("most = 20", "most = 10"))
     refused = rig("study", "run", folder, *DRY, status=2).err
     assert "stop.stop_at: would never be reached, as rating ends at 10" in refused
+
+
+def test_simulated_drivers_of_laps_differ_and_a_planted_effect_is_found(rig):
+    planted = {"pace": 0.9, "slower_percent": "{ off = 5 }", "most_practice_blocks": 0}
+    folder = new_study(rig, **planted)
+    report = rig("study", "rehearse", folder, "--json").json
+    low_s, high_s = report["contrasts"][0]["ci95"]
+    assert low_s + 0.01 < high_s < 0
+    assert "corners 5 % slower in off" in (folder / "rehearsal" / "methods.txt").read_text("utf-8")
+    rig("study", "run", folder, *DRY)
+    rig("replay", next(folder.glob("drivers/*/01-*")), "--verify")
