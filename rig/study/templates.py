@@ -136,6 +136,7 @@ def _blanks(question: str, alone: bool) -> dict[str, Any]:
         "between": "",
         "cues": DRY_CUES,
         "times": True,
+        "pace": 0.7 if question == "rival" else 0.9,  # a rival cannot catch a quick driver
         "ratings": not (alone or asks_more),
         "consent": "" if alone else "consent.txt",
         "debrief": "" if alone else "debrief.txt",
