@@ -120,7 +120,9 @@ def test_a_replay_renders_a_video_with_sound(rig, start):
         "still.png",
     ).finish()
     with av.open("v.mp4") as video:
-        pictures = [frame.to_ndarray(format="rgb24").astype(int) for frame in video.decode(video=0)]
+        # PyAV before 17 heeds the tags only when it changes the range.
+        to_rgb = {"format": "rgb24", "dst_color_range": "JPEG"}
+        pictures = [frame.to_ndarray(**to_rgb).astype(int) for frame in video.decode(video=0)]
         codec = video.streams.video[0].codec_context
         tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
     assert tags == (1, 1, 1, 1)  # BT.709, in the limited range
