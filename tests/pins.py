@@ -75,6 +75,10 @@ OVERRIDES |= {
 LATER_TRAJECTORIES = [
     (car, o, m) for car in CARS for o in [*OVERRIDES][3:] for m in [*MANOEUVRES][:2]
 ]
+# Release 3's cars on four wheels, as it stored them
+FOUR_WHEEL_TRAJECTORIES = [
+    (f"4/cars/my-{car}.toml", "as shipped", "slalom") for car in ("f2023", "hatch", "fs-electric")
+]
 SAMPLES = Path(__file__).parent / "samples"
 
 
@@ -83,7 +87,8 @@ def trajectory(car, overrides, manoeuvre):
     times_s, *controls = np.transpose(rows)
     ticks_s = np.arange(round(times_s[-1] * 1000)) / 1000
     inputs = (np.interp(ticks_s, times_s, control) for control in controls)
-    run = rig.simulate(rig.load_car(car, OVERRIDES[overrides]), *inputs, speed_mps=speed_mps)
+    loaded = rig.load_car(car if car in CARS else SAMPLES / car, OVERRIDES[overrides])
+    run = rig.simulate(loaded, *inputs, speed_mps=speed_mps)
     return {name: [float(f"{x:.9g}") for x in run[name][::EVERY_TICKS]] for name in CHANNELS}
 
 
@@ -138,8 +143,8 @@ def _laps(car, track):
 
 if __name__ == "__main__":
     pins = {"signatures": signatures()}
-    pins |= {", ".join(case): trajectory(*case) for case in LATER_TRAJECTORIES}
-    patterns = "*/runs/*", "*/cars/*", "*/tracks/*", "*/studies/s/car.toml"
+    pins |= {", ".join(case): trajectory(*case) for case in FOUR_WHEEL_TRAJECTORIES}
+    patterns = "4/runs/*", "4/cars/*", "4/tracks/*", "4/studies/*/car.toml"
     names = [path.relative_to(SAMPLES).as_posix() for one in patterns for path in SAMPLES.glob(one)]
     pins["stored"] = {name: stored(name) for name in sorted(names)}
     pins |= {f"{car}, {track}": _laps(car, track) for car in CARS for track in TRACKS}

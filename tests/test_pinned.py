@@ -1,4 +1,4 @@
-"""Results that releases 1 and 2 computed or stored, which later code must reproduce."""
+"""Results that each release computed or stored, which later code must reproduce."""
 
 import json
 from pathlib import Path
@@ -17,7 +17,10 @@ from tests import pins
 from tests.rig.simulation.driving import scenario
 from tests.support import SAMPLES
 
-PINNED, PINNED_2 = (json.loads((SAMPLES / f"pins-{n}.json").read_text()) for n in (1, 2))
+PINNED, PINNED_2, PINNED_3 = (
+    json.loads((SAMPLES / f"pins-{n}.json").read_text()) for n in (1, 2, 3)
+)
+STORED = PINNED_2["stored"] | PINNED_3["stored"]
 LAPS_3 = json.loads((SAMPLES / "laps-3.json").read_text())  # since there has been one planner
 
 
@@ -25,16 +28,20 @@ def close(expected):
     return pytest.approx(expected, rel=1e-6, abs=1e-6)
 
 
-@pytest.mark.parametrize("case", pins.TRAJECTORIES + pins.LATER_TRAJECTORIES, ids=", ".join)
+@pytest.mark.parametrize(
+    "case",
+    pins.TRAJECTORIES + pins.LATER_TRAJECTORIES + pins.FOUR_WHEEL_TRAJECTORIES,
+    ids=", ".join,
+)
 def test_open_loop_trajectories_are_reproduced(case):
     for name, values in pins.trajectory(*case).items():
-        assert values == close((PINNED | PINNED_2)[", ".join(case)][name]), name
+        assert values == close((PINNED | PINNED_2 | PINNED_3)[", ".join(case)][name]), name
 
 
-@pytest.mark.parametrize("name", PINNED_2["stored"])
-def test_stored_runs_cars_and_tracks_open_with_the_values_that_release_2_read(name):
+@pytest.mark.parametrize("name", STORED)
+def test_stored_runs_cars_and_tracks_open_with_the_values_that_their_release_read(name):
     now = pins.stored(name)
-    for key, value in PINNED_2["stored"][name].items():
+    for key, value in STORED[name].items():
         assert now[key] == close(value), key
 
 
@@ -62,9 +69,10 @@ def test_autopilot_laps_are_reproduced(rig, car, track):
         assert corner == before | {"speed_mps": pytest.approx(before["speed_mps"], rel=0.08)}
 
 
-def test_python_signatures_only_gain_optional_parameters_at_the_end():
+@pytest.mark.parametrize("pinned", [PINNED_2, PINNED_3], ids=["2", "3"])
+def test_python_signatures_only_gain_optional_parameters_at_the_end(pinned):
     offered = pins.signatures()
-    for name, promised in PINNED_2["signatures"].items():
+    for name, promised in pinned["signatures"].items():
         if name != "InputError":  # the manual shows how to catch one, and not how to make one
             assert offered[name][: len(promised)] == promised, name
         for _, kind, *default in offered[name][len(promised) :]:

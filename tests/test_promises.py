@@ -102,8 +102,8 @@ def keys(value, prefix=""):
 
 def test_commands_flags_and_python_names_are_kept():
     offered = commands()
-    assert all(set(flags) <= set(offered[name]) for name, flags in PROMISED["flags"].items())
-    assert set(offered) == set(PROMISED["flags"]), "promise the new commands too"
+    promised = {name: sorted(flags) for name, flags in PROMISED["flags"].items()}
+    assert offered == promised, "keep the old commands and flags, and promise the new ones"
     reporting = {name for name, flags in offered.items() if "--json" in flags} - NEED_MORE
     assert not [n for n in reporting if not any(f"{c} ".startswith(f"{n} ") for c in JSON_KEYS)]
     assert set(PROMISED["python"]) == set(api.__all__)
@@ -125,7 +125,8 @@ def test_json_keys_are_kept(rig, start, stored, command):
 
 def test_channels_are_kept(rig):
     rig("lap", "--track", "oval", "--seconds", 0.01, "--out", "run")
-    assert {name for one in RELEASES for name in one["channels"]} <= set(api.read_run("run"))
+    promised = {name for one in RELEASES for name in one["channels"]}
+    assert set(api.read_run("run")) == promised, "keep the old channels, and promise the new ones"
 
 
 @pytest.mark.parametrize("schema", DOCUMENTS, ids=lambda schema: schema.__name__)
@@ -197,13 +198,13 @@ def test_a_stored_car_track_profile_best_settings_and_study_open_whole(rig, stor
     assert rig("study", "run", "s", "--autopilot", "--headless", "--json").json["place"] == 3
 
 
-@pytest.mark.parametrize("release", ["2", "3"])
-def test_what_later_releases_stored_opens_whole(rig, home, release):
-    shutil.copytree(SAMPLES / release, home)
+@pytest.mark.parametrize(("samples", "study"), [("2", "s"), ("3", "s"), ("4", "whole")])
+def test_what_later_releases_stored_opens_whole(rig, home, samples, study):
+    shutil.copytree(SAMPLES / samples, home)
     result = rig("export", "race", "race.csv", "--json").json
     assert (result["rows"], result["damage"]) == (60, [])
     rig("replay", "race", "--wav", "race.wav")
     assert sorted(one.grid for one in Recording("race").final_standings()) == [1, 2]
     assert load_settings().display.units == "mph"
-    assert rig("study", "report", "s", "--json").json["drivers"] == 2
-    assert rig("study", "run", "s", "--autopilot", "--headless", "--json").json["place"] == 3
+    assert rig("study", "report", study, "--json").json["drivers"] == 2
+    assert rig("study", "run", study, "--autopilot", "--headless", "--json").json["place"] == 3
