@@ -129,8 +129,8 @@ def import_file(
         bool, flags.switch("--open", "It has two ends, as a hill climb or a straight does.")
     ] = False,
     start_m: Annotated[
-        float, flags.number(-1e5, 1e5, "Move the start line so far along the lap.")
-    ] = 0.0,
+        float | None, flags.number(-1e5, 1e5, "Move the start line so far along the lap.")
+    ] = None,
     finish_m: Annotated[
         float | None, flags.number(0, 1e6, "End an open road so far along the file's line.")
     ] = None,

@@ -68,6 +68,17 @@ def test_monzas_lane_comes_from_its_map(circuits):
     assert (lane.sign, len(lane.stations)) == (-1, pytest.approx(740, abs=30))
 
 
+def test_a_map_that_marks_no_start_gets_one_by_its_pits(rig, circuits):
+    def lane(*flags):
+        imola = circuits / "osm/imola-raceway.geojson"
+        rig("track", "import", imola, "--name", "imola", "--replace", *flags)
+        return load_circuit("imola").spec.pit_lane
+
+    moved, kept = lane(), lane("--start-m", 0)
+    assert 200 < moved.exit_m < moved.entry_m < 4700
+    assert kept.entry_m < kept.exit_m
+
+
 def test_a_maps_lines_give_the_side_and_the_ends():
     angles = np.linspace(0, math.tau, 400, endpoint=False)
     ring = np.column_stack([np.cos(angles), np.sin(angles)])

@@ -17,7 +17,7 @@ from track.importing.draping import drape
 from track.importing.easing import LEAST_ROOM_M, eased, room_beside_m
 from track.importing.laps import ending_at, one_lap, starting_at, starting_from
 from track.importing.logged import read_log_or_table
-from track.importing.pits import pit_lane_keys
+from track.importing.pits import pit_lane_keys, start_by_the_pits_m
 from track.importing.scale import query_scale, refuse_degrees
 from track.importing.smoothing import (
     heights_without_leaps_m,
@@ -51,7 +51,7 @@ class Choices:
     is_only_a_line: bool = False  # nobody will drive the road, so its width needs no notice
     channels: Mapping[str, str] = field(default_factory=dict)  # of a log, as --channel gives them
     open: bool = False  # it is a road with two ends
-    start_m: float = 0.0  # how far along the lap to move the start
+    start_m: float | None = 0.0  # how far along the lap to move the start; None, to the pits
     finish_m: float | None = None  # and where to cut an open road short
 
     @property
@@ -81,8 +81,8 @@ def import_survey(survey: Survey, path: Path, choices: Choices) -> Imported:
         lap = ends.drawn(lap)[::-1][: len(lap), [0, 1, 3, 2, 4, 5]] * [1, 1, 1, 1, 1, -1]
     if choices.finish_m is not None:
         lap = ending_at(_closely_spaced(lap, ends), ends, choices.finish_m)
-    if choices.start_m:
-        lap = starting_from(_closely_spaced(lap, ends), ends, choices.start_m)
+    if start_m := _start_m(lap, survey, path, choices):
+        lap = starting_from(_closely_spaced(lap, ends), ends, start_m)
     is_coarse = np.median(ends.steps_m(survey.points)) > _COARSE_M
     data: dict[str, Any] = {
         "name": survey.name,
@@ -142,6 +142,16 @@ def _read(path: Path, circuit: str | None, channels: Mapping[str, str], ends: En
     survey = read_log_or_table(path, channels, ends)
     refuse_degrees(survey.points, path)
     return survey
+
+
+def _start_m(lap: Floats, survey: Survey, path: Path, choices: Choices) -> float | None:
+    """Returns how far to move the start. A map that marks none may begin anywhere on the lap."""
+    is_unmarked = choices.start_m is None and survey.start is None
+    if not (is_unmarked and survey.pit_lines and choices.ends.is_loop):
+        return choices.start_m
+    if start_m := start_by_the_pits_m(lap, survey.pit_lines):
+        notice(f"{path}: marks no start line, so it is by the pits, at --start-m {start_m}.")
+    return start_m
 
 
 def _scale(survey: Survey, scale: float) -> None:

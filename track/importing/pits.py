@@ -10,6 +10,7 @@ from track.ends import LOOP
 from track.path import Station, search_tree, stations_along
 
 _BESIDE_M, _LEAST_M, _BRIDGED_M, _STEP_M = 70.0, 200, 25, 3.0
+_GRID_M, _RUN_M, _RAD_PER_M_OFF_THE_MIDDLE = 200, 150, 0.001
 
 
 def pit_lane_keys(lap: Floats, lines: list[Floats]) -> dict[str, Any] | None:
@@ -29,6 +30,23 @@ def pit_lane_keys(lap: Floats, lines: list[Floats]) -> dict[str, Any] | None:
     ends_m = centre["distance_m"][LOOP.index(np.array([first, first + count - 1]), len(centre))]
     side = "left" if np.median(left_m[is_on_it]) > 0 else "right"
     return {"side": side, "entry_m": int(ends_m[0]), "exit_m": int(ends_m[1])}
+
+
+def start_by_the_pits_m(lap: Floats, lines: list[Floats]) -> int:
+    """Returns how far to move a start line that is not beside the pit lane, so that it is.
+
+    It goes where the grid and the run from it are straightest, and then nearest the lane's middle.
+    """
+    keys = pit_lane_keys(lap, lines)
+    if keys is None or not 0 < keys["entry_m"] < keys["exit_m"]:
+        return 0
+    centre = stations_along(evenly(lap, LOOP), Station, LOOP)
+    along_m = centre["distance_m"]
+    beside = np.flatnonzero((along_m >= keys["entry_m"]) & (along_m <= keys["exit_m"]))
+    straight = LOOP.index(beside[:, None] + np.arange(-_GRID_M, _RUN_M), len(centre))
+    cost_rad = np.abs(centre["curvature_per_m"])[straight].sum(axis=1)
+    cost_rad += _RAD_PER_M_OFF_THE_MIDDLE * np.abs(beside - beside.mean())
+    return int(along_m[beside[cost_rad.argmin()]])
 
 
 def _filled_in(line: Floats) -> Floats:

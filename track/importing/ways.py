@@ -17,8 +17,9 @@ from track.importing.network import MapLine, loops_in, roads_in
 from track.importing.survey import Survey, from_globe, points_of
 
 _PIT_LANE = re.compile(
-    r"\bpit[ _-]?(lane|road|entry|entrance|exit|in|out)\b|^pits?$|boxen(gasse|einfahrt|ausfahrt)"
-    r"|voie des stands|corsia (dei )?box|calle de boxes|pitstraat|ピット(レーン|ロード)",
+    r"\bpit[ _-]?(lane|road|entry|entrance|exit|in|out)\b|^pits?$|pitstraat"
+    r"|boxen(gasse|stra(ß|ss)e|einfahrt|ausfahrt)|(voie|entrée|sortie) des stands"
+    r"|corsia (dei )?box|calle de boxes|ピット(レーン|ロード)",
     re.IGNORECASE,
 )
 
@@ -35,6 +36,7 @@ class Layout(NamedTuple):
     places: Floats
     about: str = ""
     is_variant: bool = False  # nearly the same as one before it
+    length_m: float = 0.0  # of one that was joined from pieces
 
 
 def choose_circuit(ways: list[Way], wanted: str | None, path: Path, ends: Ends) -> Survey:
@@ -122,7 +124,7 @@ def _joined(ways: list[Way], path: Path, ends: Ends) -> list[Layout]:
         about = f"{loop.length_m:,.0f} m"
         if ways_own := [one for one in loop.own_names if one != name]:
             about += f", by {', '.join(ways_own[:3])}"
-        layouts.append(Layout([name], loop.places, about, loop.is_variant))
+        layouts.append(Layout([name], loop.places, about, loop.is_variant, loop.length_m))
     if len(layouts) == 1:
         notice(f"{path}: made a lap of {layouts[0].about} from its {len(lines)} lines.")
     return layouts
@@ -142,12 +144,15 @@ def _choose(layouts: list[Layout], wanted: str | None, path: Path) -> Layout:
     if not numbered:
         hint = suggest(str(wanted), (name.lower() for one in layouts for name in one.names))
         raise InputError(path, f"holds no circuit '{wanted}'", hint)
+    # By length, so that a layout's variants stand beside it and not below a site's kart tracks
+    listed = sorted(numbered, key=lambda pair: -pair[1].length_m)[:200]
     choices = "".join(
-        f"\n  {n}: {', '.join(filter(None, [*one.names, one.about]))}" for n, one in numbered[:200]
+        f"\n  {n}: {', '.join(filter(None, [*one.names, one.about]))}" for n, one in listed
     )
     if not all(one.is_variant for _, one in numbered[1:]):
         hint = f"Choose one with `rig track import --circuit`, by number or by name:{choices}"
         raise InputError(path, f"holds {len(numbered)} circuits", hint)
     if len(numbered) > 1:
-        notice(f"{path}: took the most direct of these layouts. --circuit takes another:{choices}")
+        took = f"took the most direct of these layouts, number {numbered[0][0]}"
+        notice(f"{path}: {took}. --circuit takes another:{choices}")
     return numbered[0][1]
