@@ -26,7 +26,7 @@ class BestLap(Document):
 
 
 def best_path(scenario: Scenario) -> Path:
-    """Returns a personal best's file. Other layouts, cars, aids, wear or weather have others."""
+    """Returns a personal best's file. Other layouts, cars, aids, tyres or weather have others."""
     track, car = scenario.circuit.spec, scenario.car
     of_track = {"name", "credit", "scenery", "widths_are_guessed", "pit_lane"}
     of_car = {"name", "body", "sound", "gearbox.gentle_shift_rpm", *car.idle_keys}
@@ -37,8 +37,16 @@ def best_path(scenario: Scenario) -> Path:
     digest = fingerprint((Hashed("track", track, of_track), Hashed("car", car, of_car)), digits=10)
     if scenario.wear:
         digest += f"-wear-{scenario.wear:g}"
+    else:
+        digest += _tyres_of(scenario)
     digest += _weather_of(scenario)
     return folders.home() / "bests" / f"{folders.slug(f'{track.name} {car.name}')}-{digest}.json"
+
+
+def _tyres_of(scenario: Scenario) -> str:
+    chosen = {*filter(None, (scenario.tyres, *(one.compound.lower() for one in scenario.stints)))}
+    is_usual = not scenario.rain and chosen == {scenario.car.tyres.own_compound}
+    return "" if is_usual else "".join(f"-{name}" for name in sorted(chosen))
 
 
 def _weather_of(scenario: Scenario) -> str:

@@ -263,6 +263,8 @@ def test_a_best_lap_is_kept_apart_by_wear_and_by_the_keys_that_then_count():
     assert name(longer) == name()
     assert len({name(), name(wear=1), name(wear=2), name(longer, wear=1)}) == 4
     assert len({name(), name({"fuel.start_kg": 50}), name({"tyres.compound": "hard"})}) == 3
+    assert name(tyres="soft") == name()
+    assert len({name(), name(tyres="hard"), name(rain=0.5), name(rain=0.5, tyres="soft")}) == 4
 
 
 @pytest.mark.parametrize("place", [(), ("--track", "oval")])

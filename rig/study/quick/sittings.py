@@ -75,9 +75,14 @@ class Series:
         if not scenario.circuit.ends.is_loop:
             problem = "has two ends, and the quick test drives on without stopping"
             raise InputError(scenario.circuit.source, problem, "Choose a circuit.")
-        if scenario.shower:
-            problem = "would change the grip between the laps that the quick test compares"
-            raise InputError("--shower", problem, "Use --rain, which is steady.")
+        for flag, is_given, hint in (
+            ("--shower", scenario.shower, "Use --rain, which is steady."),
+            ("--plan", scenario.plan, "Use --tyres."),
+            ("--wear", scenario.wear, "Leave it out."),
+        ):
+            if is_given:
+                problem = "would change the grip between the laps that the quick test compares"
+                raise InputError(flag, problem, hint)
         cues = CUES if scenario.rain else DRY_CUES
         muted = [name for name, cue in audio.cues if name in cues and not (cue.on and cue.level)]
         if not audio.gain or {*cues} <= {*muted, "rivals"}:

@@ -1,5 +1,6 @@
 """The scenario that the menu's settings describe."""
 
+import contextlib
 import functools
 import random
 from dataclasses import replace
@@ -68,9 +69,10 @@ def _wear(driving: DrivingSettings, lap_m: float) -> float:
 @functools.lru_cache(maxsize=2)
 def suggested_difficulty(scenario: Scenario) -> int:
     """Returns the one at which the driver's best lap would be in the middle of the field."""
-    try:
-        best = read_best(best_path(scenario.in_fine_weather()))
-    except InputError:
-        best = None
-    share = scenario.field.good_lap_s / best.time_s if best else _NEWCOMERS_SHARE
+    dry, bests_s = replace(scenario.in_fine_weather(), tyres=None), []
+    for wear in {0.0, scenario.wear}:  # qualifying and time trials have none
+        with contextlib.suppress(InputError):
+            if best := read_best(best_path(replace(dry, wear=wear))):
+                bests_s.append(best.time_s)
+    share = scenario.field.good_lap_s / min(bests_s) if bests_s else _NEWCOMERS_SHARE
     return min(max(round(100 * share), EASIEST), HARDEST)
