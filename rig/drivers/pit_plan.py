@@ -25,6 +25,7 @@ class PlannedStint(NamedTuple):
 def parse_plan(text: str, source: str = "--plan") -> tuple[PlannedStint, ...]:
     """Returns a plan's stints. A stop comes at the end of the last lap of each but the last."""
     tidy = re.sub(r"\s*:\s*", ":", unicodedata.normalize("NFKC", text).upper())
+    tidy = re.sub(r"(?<![\w:])([A-Z]+)\s*(?=\d)", r"\1:", tidy)  # as the results have it: M20 H37
     parts = [part for part in re.split(r"[,;]|(?<=\d)\s+(?=[A-Z]+:)", tidy) if part.strip()]
     if not parts:
         raise InputError(source, "has no stints", _EXAMPLE)

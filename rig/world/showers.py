@@ -30,7 +30,7 @@ def is_changeable(text: str) -> bool:
 
 def read_showers(text: str, name: str = "--shower") -> list[Shower]:
     """Returns the showers that a text lists, in the order of their starts."""
-    parts = text.split(",")
+    parts = text.strip().removesuffix(",").split(",")
     if len(parts) > MOST_SHOWERS:
         raise InputError(name, f"lists {len(parts)} showers", f"Give at most {MOST_SHOWERS}.")
     return sorted(_read_shower(part.strip(), name) for part in parts)

@@ -11,6 +11,8 @@ from rig.drivers.pit_plan import PlannedStint, parse_plan, plan_text
         " medium : 20 , Hard:37, ",
         "medium:20 hard:37",
         "M:20;H:037",
+        "M20 H37",
+        "medium 20, hard 37",
         "MEDIUM\N{FULLWIDTH COLON}20\N{FULLWIDTH COMMA}\N{NO-BREAK SPACE}HARD:37\n",
     ],
 )
