@@ -33,7 +33,9 @@ _FOR_RUNNING_ON_CANVAS = 1.0  # for each life that a tyre is past its end
 _CHEAP_STOP_SHARE = 0.7  # of the usual loss, under a virtual safety car
 _FOR_TRAFFIC_S = 3.0  # that a stop must gain, over what it loses on a clear road
 _FORECAST_S = 200.0
+_TOO_WET_SHARE = 0.08  # of a lap's time
 _LEAST_EVIDENCE_LAPS = 0.4
+_WATER_SPARES = 0.55  # of a lap's wear at a wetness of 1, as on road circuits
 _FUEL_HOPE, _SPARE_FUEL_SHARE, SPARE_FUEL_LAPS = 1.04, 0.03, 0.3
 
 
@@ -42,7 +44,7 @@ class _Outlook(NamedTuple):
 
     laps: int  # that are left after this one, within its horizon
     lap_s: float
-    work_j_per_m2: float  # on its worst tyre, in a lap
+    work_j_per_m2: float  # on its worst tyre, in a dry lap
     tank_laps: float
 
 
@@ -81,6 +83,12 @@ def advise(
 
 
 @inline
+def note_water(car: Entrant, elapsed_s: float) -> None:
+    """Counts the wear that water has spared a set of tyres."""
+    car.pit.spared_m += _WATER_SPARES * car.wetness * car.state.body.vx_mps * elapsed_s
+
+
+@inline
 def _laps_left(cars: Records[Entrant], index: int, rules: Rules, lap_m: float) -> int:
     """Returns the laps after the next chance to stop. A lapped car has fewer."""
     if not rules.laps:
@@ -108,9 +116,9 @@ def _worst_wear(car: Entrant) -> float:
 
 @inline
 def _work(car: Entrant, model: Model, lap_m: float) -> float:
-    """Returns a lap's sliding on the worst tyre. While a set is too new to tell, the last's."""
+    """Returns a dry lap's sliding on the worst tyre. If a set is too new to tell, the last's."""
     pit, fitted = car.pit, compound_of(model.consumables, int(car.condition.compound))
-    laps = (car.timing.progress_m - pit.tyres_fitted_m) / lap_m
+    laps = (car.timing.progress_m - pit.tyres_fitted_m - pit.spared_m) / lap_m
     if laps > _LEAST_EVIDENCE_LAPS and 0 < _worst_wear(car) < 1:
         pit.lap_work_j_per_m2 = _worst_wear(car) / (laps * fitted.wear_m2_per_j)
     return pit.lap_work_j_per_m2 * (1 + pit.crew.wear_error)
@@ -189,10 +197,11 @@ def _plan_onward(car: Entrant, model: Model, layout: PitLayout, outlook: _Outloo
             is_offered = number == own or number >= INTERMEDIATE or outlook.work_j_per_m2 > 0
             if not (has_compound(model, number) and is_offered):
                 continue
-            compound, lost_s = _as_judged(car, model, number), 0.0
+            compound, lost_s, dry_laps = _as_judged(car, model, number), 0.0, 0.0
             lap_wear = outlook.work_j_per_m2 * compound.wear_m2_per_j
             for lap in range(first, first + int(clamp(outlook.tank_laps, 1.0, laps - first))):
-                wear = (lap - first + 0.5) * lap_wear
+                share = 1 - _WATER_SPARES * layout.wetness[lap]
+                wear, dry_laps = (dry_laps + share / 2) * lap_wear, dry_laps + share
                 lost_s += _lap_loss_s(compound, wear, layout.wetness[lap], outlook.lap_s)
                 total_s = lost_s + (stop_s + layout.onward_s[lap + 1] if lap + 1 < laps else 0.0)
                 if total_s < layout.onward_s[first]:
@@ -214,21 +223,33 @@ def _choose(
     lap_wear = outlook.work_j_per_m2 * compound.wear_m2_per_j
     damage_s, mending_s = _damage_s(car, outlook.lap_s), repair_s(car) - pit.crew.tyre_change_s
     stop_s = _stop_s(car, layout)
-    best, best_s, lost_s = laps, math.inf, 0.0
+    best, best_s, lost_s, dry_laps = laps, math.inf, 0.0, 0.0
     for lap in range(int(clamp(fuel_laps, 0.0, laps)) + 1):
         total_s = lost_s
         if lap < laps:
             total_s += stop_s * (_CHEAP_STOP_SHARE if is_cheap and not lap else 1.0)
             total_s += layout.onward_s[lap] + clamp(mending_s, 0.0, damage_s * (laps - lap))
-            wear = _worst_wear(car) + (lap + 0.5) * lap_wear
+            share = 1 - _WATER_SPARES * layout.wetness[lap]
+            wear, dry_laps = _worst_wear(car) + (dry_laps + share / 2) * lap_wear, dry_laps + share
             lost_s += _lap_loss_s(compound, wear, layout.wetness[lap], outlook.lap_s) + damage_s
         if total_s < best_s:
             best, best_s = lap, total_s
+    if best < laps and _is_too_wet(car, model, layout, outlook):
+        best = 0  # a lap's sure loss outweighs a guess at how long the next set must last
     advice.lap = max(pit.next_lap + best, 1) if best < laps else 0
     # For a stop that it does not advise, it has the tyres that would be best at once.
     lap = best if best < laps else 0
     advice.service.compound = layout.onward_compound[lap]
     advice.service.repairs = mending_s <= damage_s * (laps - lap)
+
+
+@inline
+def _is_too_wet(car: Entrant, model: Model, layout: PitLayout, outlook: _Outlook) -> bool:
+    """Says whether a car on slicks would be far quicker on the treaded tyres that are due next."""
+    fitted, due, wetness = int(car.condition.compound), layout.onward_compound[0], layout.wetness[0]
+    gain_s = _lap_loss_s(_as_judged(car, model, fitted), 0.0, wetness, outlook.lap_s)
+    gain_s -= _lap_loss_s(_as_judged(car, model, due), 0.0, wetness, outlook.lap_s)
+    return fitted < INTERMEDIATE <= due and gain_s > _TOO_WET_SHARE * outlook.lap_s
 
 
 @inline

@@ -52,6 +52,8 @@ class Field:
         """Returns a dry world for a rival at that pace. In a race with wear, its tyres heat."""
         world = self._in_race_trim.world()._replace(lanes=self._lanes)
         give_pace(world.cars[0].pilot, pace)
+        if self._alone.car.fuel.start_kg is not None:  # which may not last for these laps
+            world.cars["condition"]["ageing"]["burn_scale"] = 0.0
         return world
 
     def qualifying_laps_s(self) -> list[float]:

@@ -8,12 +8,12 @@ from rig.base.records import zeros
 from rig.drivers.autopilot import is_deciding
 from rig.drivers.car_control import pedals
 from rig.drivers.lane_keeping import DECISION_S
-from rig.drivers.pit_calls import advise
+from rig.drivers.pit_calls import advise, note_water
 from rig.drivers.pit_driving import choose_route, drive_route, is_out_of_traffic, work_limiter
 from rig.world.pit_stops import find_by_lane, get_ready, press_buttons, serve
 from rig.world.safety_car import delta_pull_mps2, keep_delta, run_caution, watch_car
 from rig.world.state import Entrant, Inputs, World, empty_world
-from rig.world.stewards import follows_inputs
+from rig.world.stewards import follows_inputs, note_pit_speed
 from track.path import length_m
 
 _ADVISE_DRIVER_EVERY_TICKS = 2000
@@ -71,6 +71,7 @@ def _make_stop(world: World, index: int) -> None:
     car, layout, rules = world.cars[index], world.pits.layout[0], world.rules[0]
     model, pit, road = world.models[car.model], car.pit, world.terrain.road
     find_by_lane(car, layout, road)
+    note_water(car, DECISION_S)
     is_last_chance = layout.approach_m - 20 < pit.along_m < 0 and pit.advised_for_lap < pit.next_lap
     is_told = index == 0 and rules.tick % _ADVISE_DRIVER_EVERY_TICKS == 0
     is_committed = pit.is_on_route and not pit.to_entry_m > -layout.approach_m
@@ -84,6 +85,7 @@ def _make_stop(world: World, index: int) -> None:
     pit.is_limited = False
     if follows_inputs(car):
         work_limiter(car, model, layout, road[car.station])
+        note_pit_speed(car, rules, road[car.station].pit_limit_mps)
 
 
 @inline

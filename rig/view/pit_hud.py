@@ -14,6 +14,7 @@ from rig.world.pit_stops import BOX_REACH_M
 from rig.world.state import Flag
 
 _ENTRY_SHOWN_M, _BOX_BAR_M, _CHOICE_SHOWN_S = 600.0, 60.0, 6.0
+_LIMIT_SHOWN_M = 100.0  # before the entry, since the limiter alone is too late from full speed
 _LINE = 24
 
 
@@ -59,7 +60,9 @@ class PitHud:
         if not row.in_pit_lane:
             if row.pit_called and row.pit_entry_m < _ENTRY_SHOWN_M:
                 ahead = f"IN {round(row.pit_entry_m, -1):.0f} m" if row.pit_entry_m > 10 else "NOW"
-                return draw_sign(canvas, y, f"PIT ENTRY {ahead}: KEEP {side}", AMBER)
+                y = draw_sign(canvas, y, f"PIT ENTRY {ahead}: KEEP {side}", AMBER)
+                if row.pit_entry_m < _LIMIT_SHOWN_M:
+                    y = draw_sign(canvas, y, f"BRAKE FOR {limit}", WHITE)
             return y
         y = draw_sign(canvas, y, f"PIT LIMIT {limit}", WHITE)
         if row.pit_box_m and row.flag != Flag.CHEQUERED:

@@ -46,6 +46,7 @@ class RaceHud:
             ]
         )
         self._offences, self._news, self._news_s = (0, 0), "", 0.0
+        self._penalty_s, self._was_cautioned = math.inf, False
 
     def positions(self, frame: FrameState, y: float, with_gaps: bool) -> None:
         canvas, behind_s = self._canvas, frame.cars["behind_s"]
@@ -119,7 +120,10 @@ class RaceHud:
                 self._news = "JUMP START: TIME PENALTY"
             elif row.excursions <= WARNINGS:
                 self._news = f"TRACK LIMITS: WARNING {row.excursions} OF {WARNINGS}"
-        self._offences = offences
+        elif row.penalty_s > self._penalty_s and (row.in_pit_lane or self._was_cautioned):
+            offence = "PIT LANE SPEEDING" if row.in_pit_lane else "VIRTUAL SAFETY CAR"
+            self._news, self._news_s = f"{offence}: TIME PENALTY", row.time_s
+        self._offences, self._penalty_s, self._was_cautioned = offences, row.penalty_s, row.vsc > 0
         if self._is_wrong_way(row):
             y = draw_sign(self._canvas, y, "WRONG WAY", RED, 40)
         if row.flag:

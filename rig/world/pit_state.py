@@ -84,13 +84,15 @@ class PitState:
     to_entry_m: float
     was_expected: bool  # as it came in
     is_served: bool  # since it came in
+    has_sped: bool  # and been penalised for it
     service_s: float  # that is left
     held_s: float  # by other cars in the lane
     stops: int
     tyre_changes: int
     tyres_fitted_lap: int
     tyres_fitted_m: float  # its progress then
-    lap_work_j_per_m2: float  # the sliding of its worst tyre, as the crew last measured it
+    spared_m: float  # of the distance since, by which water has made it gentler than dry running
+    lap_work_j_per_m2: float  # of its worst tyre in the dry, as the crew last measured it
     filled_kg: float  # all the fuel that it has been given
     # The limiter, which works the pedals over the driver's feet
     is_limited: bool

@@ -126,6 +126,7 @@ def _finish(car: Entrant, model: Model) -> None:
     if pit.ready.compound != KEEP_TYRES:
         fit_tyres(car.condition, model, pit.ready.compound)
         pit.tyres_fitted_lap, pit.tyres_fitted_m = pit.next_lap, car.timing.progress_m
+        pit.spared_m = 0.0
         pit.tyre_changes += pit.next_lap > 0
     if pit.ready.fuel_kg:
         add_fuel(car, model, pit.ready.fuel_kg)

@@ -1,4 +1,4 @@
-"""A race's rules: the start, track limits, and the order of the field."""
+"""A race's rules: the start, track limits, the pit lane's limit, and the order of the field."""
 
 from rig.base.jit import clamp, inline, subroutine
 from rig.base.records import Floats, Records
@@ -11,6 +11,7 @@ from vehicle.parts.gearbox import NEUTRAL
 PENALTY_S = 5.0
 WARNINGS = 3  # for leaving the track; each further time costs a penalty
 _MOVING_MPS, _RACING_MPS = 0.5, 8.0
+_SPEEDING_SHARE = 1.1  # of the limit, which leaves the limiter room to settle
 _PUSHED_TICKS, _ONE_EXCURSION_TICKS = 2000, 2000
 
 
@@ -50,6 +51,17 @@ def note_off_track(car: Entrant, rules: Rules) -> None:
         if standing.excursions > WARNINGS:
             standing.penalty_s += PENALTY_S
     standing.back_on_track_tick = rules.tick + _ONE_EXCURSION_TICKS
+
+
+@inline
+def note_pit_speed(car: Entrant, rules: Rules, limit_mps: float) -> None:
+    """Penalises a car that came in too fast for its limiter, once. A limit of 0 is none."""
+    pit = car.pit
+    if not pit.is_in_lane:
+        pit.has_sped = False
+    elif 0 < _SPEEDING_SHARE * limit_mps < car.state.body.vx_mps and not pit.has_sped:
+        pit.has_sped = True
+        car.standing.penalty_s += PENALTY_S * rules.has_stewards
 
 
 @subroutine

@@ -116,7 +116,7 @@ def _after(wetness: float, rain: float, dried_share: float) -> float:
 @inline
 def _dried(wetness: float, rain: float, share: float) -> float:
     """Takes away a share of the water, but never more than the rain puts back."""
-    return max(wetness - (wetness - rain + LAST_FILM) * share, min(wetness, rain))
+    return max(wetness - (wetness - rain + LAST_FILM) * share, rain) if wetness > rain else wetness
 
 
 @inline

@@ -15,7 +15,7 @@ from rig.world.pit_stops import FUELLING_KG_PER_S, UNEXPECTED_S
 from rig.world.ring_buffer import readers, ring_buffer_in
 from rig.world.state import Inputs
 from tests.rig.drivers.racing import looks
-from tests.rig.simulation.driving import drive, held, record, scenario, to_the_end
+from tests.rig.simulation.driving import drive, held, place, record, scenario, to_the_end
 from track.pit_lane import fast_lane_m
 from track.surfaces import ASPHALT
 from vehicle.parts.consumables import HARD, INTERMEDIATE, MEDIUM, SOFT
@@ -117,6 +117,19 @@ def test_a_crew_answers_rain_and_then_a_drying_road():
     assert stops[0][1] >= INTERMEDIATE > stops[-1][1]
 
 
+def test_a_crew_does_not_take_gentle_wet_laps_for_dry_ones():
+    def judged(**weather):
+        car = to_the_end(race("highmoor", laps=2, **weather)).cars[0]
+        return car.pit.lap_work_j_per_m2
+
+    assert 0.9 < judged(rain=0.8) / judged() < 1.4
+
+
+def test_rivals_are_timed_even_if_their_fuel_would_not_last():
+    plan = race(changes={"fuel.start_kg": 0.2}, laps=3, opponents=1, difficulty=90)
+    assert plan.field.qualifying_laps_s() == pytest.approx([plan.field.good_lap_s / 0.9], rel=0.03)
+
+
 @pytest.mark.parametrize(("laps", "stops"), [(2, 0), (16, 1)])
 def test_a_lost_wing_is_replaced_if_enough_laps_are_left(laps, stops):
     world = race(laps=laps, wear=0.0).world()
@@ -193,6 +206,20 @@ def test_a_person_is_limited_stopped_in_the_box_and_given_what_they_chose():
 def test_a_wheel_needs_no_button_for_a_stop_and_the_lane_can_be_driven_through():
     assert by_hand(True)["pit_service_s"].max() == pytest.approx(2.5 + UNEXPECTED_S)
     assert by_hand(False)[-1].pit_stops == 0
+
+
+@pytest.mark.parametrize(("speed_mps", "penalty_s"), [(22.0, 0), (60.0, 5)])
+def test_coming_in_too_fast_for_the_limiter_costs_one_penalty(speed_mps, penalty_s):
+    plan = race("highmoor", laps=3, autopilot=False)
+    world, lane = plan.world(), plan.circuit.pit_lane
+    here, car = plan.circuit.road[lane.limited[0] - 15], world.cars[0]
+    world.rules[0].green_tick = car.standing.release_tick = car.standing.is_staged = 0
+    left_m, yaw_rad = fast_lane_m(here), math.atan2(here.sin_heading, here.cos_heading)
+    x_m, y_m = here.x_m - left_m * here.sin_heading, here.y_m + left_m * here.cos_heading
+    place(plan, world, 0, x_m, y_m, yaw_rad, speed_mps)
+    last = drive(world, 4, throttle=1.0)[-1]
+    assert (last.in_pit_lane, last.penalty_s) == (1, penalty_s)
+    assert last.vx_mps == pytest.approx(lane.limit_mps, rel=0.03)
 
 
 def test_a_reset_in_the_lane_stays_in_it():

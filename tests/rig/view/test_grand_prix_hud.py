@@ -7,6 +7,7 @@ import pytest
 from slimgui import imgui
 
 from rig.base.dotted import with_value
+from rig.runs.bests import BestLap, best_path, write_best
 from rig.runs.playhead import Playhead
 from rig.settings import DrivingSettings, Settings, load_settings, save_settings
 from rig.view.canvas import Canvas
@@ -86,6 +87,9 @@ def test_the_hud_follows_a_stop_and_the_results_tell_of_it(monkeypatch):
     assert "km/h|Your box: 30 m" in words(first((box_m > 0) & (box_m < 30)))
     assert "WAIT  1.5" in words(first(run.channel("pit_service_s") > 0) + 1000)
     assert "NO PASSING|−0.4|slow down" in words(tick, vsc=1, vsc_delta_s=-0.4)
+    assert "SAFETY CAR: TIME PENALTY" in words(tick, penalty_s=5)
+    assert "SPEEDING: TIME PENALTY" in words(tick, penalty_s=10, in_pit_lane=1)
+    assert "BRAKE FOR" in words(tick, pit_called=1, pit_entry_m=50)
     assert "RAIN" in words(tick, rain=0.3)
     assert "REPAIR" in words(tick, damage_front_wing=0.6)
 
@@ -118,3 +122,12 @@ def test_the_menu_remembers_scaled_wear_and_the_starting_tyres():
     assert (race.tyres, race.world().cars[0].condition.compound) == ("soft", 1)
     practice = scenario_from(with_value(load_settings().driving, "mode", "practice"))
     assert (practice.wear, practice.tyres) == (0, None)
+
+
+def test_a_races_difficulty_is_suggested_by_a_dry_lap_without_wear():
+    driving = DrivingSettings(track="oval", mode="race", opponents=1, rain=0.5, tyres="hard")
+    alone = scenario_from(DrivingSettings(track="oval", mode="time-trial"))
+    time_s = alone.field.good_lap_s / 0.91
+    best = BestLap(track="", car="", time_s=time_s, sectors_s=(1, 1, 1), trace=((0,) * 6,))
+    write_best(best_path(alone), best)
+    assert scenario_from(driving).difficulty == 91

@@ -55,6 +55,12 @@ def test_each_car_that_passes_clears_the_line_and_steady_rain_keeps_it_wet():
     assert (after(3, rain=0.5)[0].on_line == 0.5).all()
 
 
+def test_cars_do_not_help_the_rain_to_wet_the_road():
+    plan = scenario("paddock", shower="1:100:0.8", seconds=21, wear=9.0, autopilot=True)
+    wetted = 0.8 * (1 - 45 / 20 * (1 - math.exp(-20 / 45)))
+    assert to_the_end(plan).rules[0].weather.on_line == pytest.approx(wetted, abs=3e-4)
+
+
 def test_gusts_have_the_mean_and_the_spread_that_were_asked_for():
     rules, winds = rules_of(wind_mps=10.0, wind_from_deg=90.0, gusts=0.25), []
     for time_s in np.arange(0, 2000, 0.97):
@@ -151,7 +157,7 @@ def test_changeable_weather_is_seeded_and_always_rains_within_the_race():
 
 
 def test_showers_are_read_as_they_are_typed():
-    assert read_showers(" 300 : 400 : 1, 10:20.5") == [Shower(10, 20.5, 0.7), Shower(300, 400, 1)]
+    assert read_showers(" 300 : 400 : 1, 10:20.5,") == [Shower(10, 20.5, 0.7), Shower(300, 400, 1)]
     for text in ("", "soon", "10", "20:10", "-5:10", "1:2:0", "1:2:70", "1:inf", "1:2," * 9):
         with pytest.raises(InputError, match="--shower"):
             read_showers(text)
