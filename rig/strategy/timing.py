@@ -18,7 +18,8 @@ from rig.strategy.tyre_sets import UNKNOWN, Flags, Whole, tyre_sets
 
 SLICKS = ("SOFT", "MEDIUM", "HARD")
 COMPOUNDS = (*SLICKS, "INTERMEDIATE", "WET")
-_MOST_DRIVERS = 60
+_MOST_DRIVERS, _MOST_SETS = 60, 1500
+_MOST_TIME_S = 1e10
 _SLICKS_OF_2018 = ("HYPERSOFT", "ULTRASOFT", "SUPERSOFT", *SLICKS, "SUPERHARD")
 _UNNAMED = ("UNKNOWN", "TEST_UNKNOWN", "TEST-UNKNOWN", "TEST", "NONE")
 _REQUIRED = ("driver", "lapnumber", "laptime", "compound")
@@ -123,6 +124,9 @@ def timing_of(table: Table) -> RaceTiming:
     is_out_lap = np.isfinite(out_s) & (lap > 1)
     stint, age = _counts(table, "stint"), _counts(table, "tyrelife")
     sets = tyre_sets(driver, lap, compound, stint, age, is_out_lap)
+    if (count := sets.stint[-1] + 1) > _MOST_SETS:
+        hint = f"Check Stint, TyreLife and Compound, or keep to {_MOST_SETS:,}."
+        raise InputError(table.path, f"has {count:,} sets of tyres", hint)
     if sets.moved:
         changes = plural(sets.moved, "change")
         warnings.append(f"The table lists {changes} of tyres away from a stop. PitOutTime is used.")
@@ -219,7 +223,7 @@ def _finished_laps(table: Table) -> Table:
     """
     drivers = np.char.upper(table.cells["driver"])
     is_last = np.r_[drivers[1:] != drivers[:-1], True]
-    is_unfinished = is_last & ~np.roll(is_last, 1) & ~(_seconds(table, "laptime") > 0)
+    is_unfinished = is_last & ~np.roll(is_last, 1) & np.isnan(_seconds(table, "laptime"))
     is_unfinished &= np.isnan(_seconds(table, "pitouttime")) & ~_has_status(table, "[4-7]")
     return _rows_of(table, np.flatnonzero(~is_unfinished).tolist())
 
@@ -237,7 +241,6 @@ def _has_status(table: Table, pattern: str) -> Flags:
 def _times_s(table: Table) -> list[Floats]:
     """Returns each lap's time, and the session's clock at its end, its pit entry and its exit."""
     times_s = [_seconds(table, name) for name in ("laptime", "time", "pitintime", "pitouttime")]
-    times_s[0][times_s[0] <= 0] = np.nan
     if np.isnan(times_s[0]).all():
         raise InputError(table.path, "has no lap with a time", "Export the race's laps again.")
     for column_s in times_s:
@@ -256,10 +259,10 @@ def _seconds(table: Table, column: str) -> Floats:
             continue
         mark = table.decimal_marks[column]
         values_s[row] = seconds_in(cell) if ":" in cell else number_in(cell, mark)
-        if not 0 <= values_s[row] < np.inf:
+        if not 0 <= values_s[row] < _MOST_TIME_S:
             hint = "Write seconds, or a time such as 0 days 00:01:28.053."
             raise InputError(table.place(row, column), f"'{cell:.40}' is not a time", hint)
-    return values_s
+    return np.where(values_s > 0, values_s, np.nan)  # some tables fill their blanks with 0
 
 
 def _compounds(table: Table, warnings: list[str]) -> Whole:

@@ -108,6 +108,19 @@ def test_seconds_decimal_commas_and_any_order_give_the_same_plans(plan):
     assert bare["race_s"] == pytest.approx(usual["race_s"], abs=5)
 
 
+def test_blanks_that_were_filled_with_zeros_are_no_stops():
+    rows = race_rows()
+    usual = read_timing(saved(rows))
+    for row in rows:
+        row |= {name: row[name] or 0 for name in ("PitInTime", "PitOutTime")}
+    assert (read_timing(saved(rows)).is_clean == usual.is_clean).all()
+
+
+def test_more_sets_of_tyres_than_can_be_fitted_are_refused(rig):
+    rows = race_rows(lambda _: [("SOFT", 1)] * 130, until=130)
+    assert "1,560 sets of tyres" in rig("strategy", "--timing", saved(rows), status=2).err
+
+
 def test_titles_may_have_spaces():
     path = saved(race_rows(until=3))
     usual = read_timing(path)
@@ -183,6 +196,7 @@ def test_one_race_of_a_season_is_chosen(rig, plan):
     ("cell", "flags", "words"),
     [
         ({"LapTime": "fast"}, (), "line 5, laptime: 'fast' is not a time"),
+        ({"LapTime": "1e308"}, (), "'1e308' is not a time"),
         ({"Compound": "MEDUIM"}, (), "Did you mean 'medium'?"),
         ({"LapNumber": "3.5"}, (), "3.5 is no lap"),
         ({}, ("--driver", "VER"), "Choose from: D00"),
