@@ -11,7 +11,7 @@ from rig.lab import drop_zone, sky_bodies
 from rig.lab.sky_bodies import Posture
 from rig.view.scene.cameras import Camera, View, view_from
 from rig.view.scene.gl import Mesh
-from rig.view.scene.outdoors import Outdoors
+from rig.view.scene.outdoors import Outdoors, Wet
 from rig.view.scene.textures import TEXTURES
 from rig.view.scene.triangles import COLOUR, NONE, WIDTHS, Triangles
 from rig.world.attitude import to_world
@@ -19,7 +19,7 @@ from rig.world.attitude import to_world
 _HALF_HEIGHT = 0.55  # the tangent of half the view
 _EASING = 0.2  # of the way to a new posture, in each frame
 # The camera's pitch, how far off it is, and how far raised
-_UPRIGHT_VIEW, _FALLING_VIEW = np.array([-0.4, 11.5, 2.8]), np.array([-0.95, 3.6, 1])
+_UPRIGHT_VIEW, _FALLING_VIEW = np.array([-0.45, 13, 1.6]), np.array([-0.95, 3.6, 1])
 _SHADOW_BELOW_M, _TUFTS_BELOW_M, _TREES_BELOW_M = 250.0, 40.0, 1200.0
 
 
@@ -36,6 +36,7 @@ class Sight(NamedTuple):
 class SkyScene:
     def __init__(self, ground_wind_mps: complex) -> None:
         self._outdoors = Outdoors(fine=False, anisotropic=False, fog_per_m=1 / 22_000)
+        self._outdoors.set_day("noon", Wet())  # a lower sun can throw the shadow out of view
         # Grass at two scales gives the fields a grain from any height.
         layers = drop_zone.land(260, 1.0), drop_zone.land(TEXTURES["grass"].width_m, 0.6)
         self._ground = Mesh(np.concatenate([drop_zone.beneath(), *layers]), WIDTHS)
