@@ -35,6 +35,11 @@ _BUTTONS = (  # of a racing wheel: each one's y and z, and its colour
     (0.076, 0.006, (0.9, 0.9, 0.9)),
     (-0.076, 0.006, (0.95, 0.45, 0.1)),
 )
+_SWITCHES = (  # each one's y, its colour, and how far it is turned
+    (-0.042, (0.75, 0.2, 0.15), 0.6),
+    (0.0, (0.8, 0.8, 0.8), -0.3),
+    (0.042, (0.2, 0.4, 0.8), -1.0),
+)
 
 
 def _ring(half_width_m: float, half_height_m: float, round_share: float, sides: int) -> Floats:
@@ -138,7 +143,7 @@ def racing_wheel(level: Level) -> Part:
         mirrored(
             tube(
                 curve(
-                    [(0, 0.09, 0.062), (0, 0.13, 0.07), (0, 0.135, -0.06), (0, 0.06, -0.055)],
+                    [(0, 0.108, 0.069), (0, 0.13, 0.07), (0, 0.135, -0.06), (0, 0.06, -0.055)],
                     2 * level,
                 ),
                 0.015,
@@ -153,15 +158,27 @@ def racing_wheel(level: Level) -> Part:
         else:
             parts.append(plate(_ring(0.007, 0.007, 1, 4) + (-0.01, y_m, z_m), (*colour, 0.5)))
     if is_close:
-        knobs = (-0.042, (0.75, 0.2, 0.15, 1.5)), (0, ALLOY), (0.042, (0.2, 0.4, 0.8, 1.5))
-        parts += [_knob((-0.007, y_m, -0.022), 0.013, 0.013, finish) for y_m, finish in knobs]
+        parts += [_rotary_switch((-0.007, y_m, -0.022), *look) for y_m, *look in _SWITCHES]
         parts.append(mirrored(blob((0.04, 0.095, 0), (0.003, 0.028, 0.045), CARBON, small)))
     return on_the_wheel(*parts)
 
 
 def _knob(centre: Point, radius_m: float, height_m: float, finish: Finish) -> Part:
-    profile = [(0, height_m), (0.7 * radius_m, height_m), (radius_m, 0.8 * height_m), (radius_m, 0)]
-    return moved(faceted(lathe(profile, finish, 12)), centre, yaw_rad=np.pi / 2)
+    profile = [(0, height_m), (0.9 * radius_m, height_m), (radius_m, 0.9 * height_m), (radius_m, 0)]
+    return moved(faceted(lathe(profile, finish, 20)), centre, yaw_rad=np.pi / 2)
+
+
+def _rotary_switch(centre: Point, colour: Point, turn_rad: float) -> Part:
+    """Builds a black knob with a pointer, in a ring of coloured marks."""
+    ways = np.exp(1j * np.linspace(-2.4, 2.4, 9))
+    marks = [
+        plate(_ring(0.0013, 0.0013, 1, 6) + (-0.0025, way.imag, way.real), (*colour, 0.2))
+        for way in 0.0155 * ways
+    ]
+    line = np.array([-0.1j, 0.1j, 1 + 0.1j, 1 - 0.1j]) * 0.009 * np.exp(1j * turn_rad)
+    pointer = plate(np.column_stack([np.full(4, -0.0115), line.imag, line.real]), (*colour, 0.2))
+    knob = _knob((0, 0, 0), 0.011, 0.011, PLASTIC)
+    return moved(np.concatenate([knob, pointer, *marks]), centre)
 
 
 def round_wheel(radius_m: float, level: Level, boss_m: float) -> Part:

@@ -23,7 +23,8 @@ from rig.view.scene.car_parts import (
 from rig.world.attitude import to_world
 
 SUIT: Finish = (PAINT[0], 0, 0, 0.02)
-_GLOVE: Finish = (0.3, 0.3, 0.32, 0.1)
+_GLOVE: Finish = (0.62, 0.62, 0.64, 0.02)
+_COLLAR: Finish = (0.3, 0.3, 0.32, 0.1)
 _PATCH: Finish = (TRIM[0], 0, 0, 0.02)
 _VISOR: Finish = (0.12, 0.14, 0.25, 1.9)
 
@@ -72,7 +73,6 @@ def _hand(level: Level) -> Part:
         _finger(np.array(thumb), 0.0125, level),
     ]
     if level == Level.CLOSE:
-        parts.append(blob((-0.022, 0.028, 0.004), (0.042, 0.016, 0.036), _PATCH, level, 0.7, -0.25))
         parts += [
             _finger(np.add(finger, (0, 0, 0.03 - 0.019 * n)), 0.0105, level) for n in range(4)
         ]
@@ -146,5 +146,5 @@ def torso(eye_m: Point, recline_rad: float, level: Level) -> Part:
         belt = [(0.0, 0.08, 0.025), (0.1, 0.08, 0.01), (0.125, 0.07, -0.2), (0.11, 0.02, -0.45)]
         parts.append(mirrored(tube(curve(belt, 3), 0.012, BLACK, 4)))
     trunk = moved(shaded(0.3, *parts), np.add(eye_m, (-0.09, 0, -0.19)), -recline_rad)
-    neck = blob((eye_m[0] - 0.07, eye_m[1], eye_m[2] - 0.15), (0.06, 0.06, 0.06), _GLOVE, small, 1)
+    neck = blob((eye_m[0] - 0.07, eye_m[1], eye_m[2] - 0.15), (0.06, 0.06, 0.06), _COLLAR, small, 1)
     return np.concatenate([trunk, jointed(neck, Role.HEAD)])
