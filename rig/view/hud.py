@@ -15,8 +15,7 @@ from rig.view.lap_board import LapBoard
 from rig.view.pit_hud import PitHud
 from rig.view.race_hud import CAR_COLOURS, MARGIN, ROUND, RaceHud
 from rig.view.track_map import TrackMap
-from rig.world.channels import Row
-from rig.world.cones import CONE_PENALTY_S
+from rig.world.channels import CONE_PENALTY_S, Row
 from vehicle.parts.engine import OPEN_GRIP, clutch_grip
 from vehicle.units import GRAVITY_MPS2
 
@@ -206,10 +205,10 @@ class Hud:
             if fitted:
                 canvas.text(x + across, y + 91, name, 18, AMBER if acting else FAINT)
         if notes := self._car_notes(row):
-            canvas.box(x - 62, notes_y - 28, 290, 28, PANEL, ROUND)
-            canvas.text(
-                x + 214, notes_y - 25, "   ".join(notes), 18, GREEN if row.drs else WHITE, align=1
-            )
+            words = "   ".join(notes)
+            width = canvas.measure(words, 18)[0] + 24  # any wider, and it would dim a mirror
+            canvas.box(x + 228 - width, notes_y - 28, width, 28, PANEL, ROUND)
+            canvas.text(x + 216, notes_y - 25, words, 18, GREEN if row.drs else WHITE, align=1)
 
     def _car_notes(self, row: Row) -> list[str]:
         """Lists what the driver has changed from the wheel, and what acts only now and then."""
