@@ -32,7 +32,7 @@ PAGE_WIDTH = 1100
 INK, RED, BLUE, AMBER = "#1d222b", "#e0332b", "#1f6fd6", "#ffc729"
 # Where each part of the HUD is numbered, in the order of the manual's table
 HUD_PARTS = (
-    (268, 70), (268, 270), (862, 56), (828, 122), (1060, 108), (108, 564), (262, 564), (1120, 564)
+    (268, 70), (268, 270), (862, 56), (828, 122), (1060, 108), (108, 564), (262, 564), (950, 644)
 )  # fmt: skip
 
 
@@ -70,11 +70,11 @@ def save_page(page, name):
 
 
 def race():
-    flags = "--track", "kestrel", "--mode", "race", "--opponents", 15, "--grid", 9
-    run = rig("lap", *flags, "--seconds", 20)["run"]
-    rig("replay", run, "--screenshot", "chase.png", "--at", 18.4, "--camera", "chase")
+    flags = "--track", "kestrel", "--car", "f2023", "--mode", "race", "--opponents", 15, "--grid", 9
+    still = "replay", rig("lap", *flags, "--laps", 3)["run"], "--quality", "high"
+    rig(*still, "--screenshot", "chase.png", "--at", 17.9, "--camera", "chase")
     save(Image.open("chase.png"), "race.jpg", 1000)
-    rig("replay", run, "--screenshot", "cockpit.png", "--at", 11.2)
+    rig(*still, "--screenshot", "cockpit.png", "--at", 11.2)
     image = Image.open("cockpit.png")
     draw = ImageDraw.Draw(image)
     for number, at in enumerate(HUD_PARTS, 1):
@@ -151,11 +151,6 @@ def bench():
         save(Image.open(io.BytesIO(tab.locator(".chart").screenshot())), "yaw-moment.png")
 
 
-def controller():
-    flags = "--car", "hatch", "--controller", ROOT / "examples" / "abs_controller.py"
-    save_page(rig("bench", "split-braking", *flags)["report"], "controller.png")
-
-
 def sweep():
     keys = (
         "chassis.yaw_inertia_kgm2=500:1400:24",
@@ -210,7 +205,7 @@ def labs():
     save_page(rig("lab", "skydive", "--exit-order")["report"], "exit-order.png")
 
 
-ALL = race, wizard, peak, axes, bench, controller, sweep, laps, measured, fit, studies, quick, labs
+ALL = race, wizard, peak, axes, bench, sweep, laps, measured, fit, studies, quick, labs
 
 if __name__ == "__main__" and sys.argv[1:2] == ["--sheet"]:
     contact_sheet.main(sys.argv[2:])
