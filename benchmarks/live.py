@@ -74,7 +74,7 @@ def start():
         took_s.append(time.perf_counter() - began_s)
         drive.finish()
     yield Figure(
-        "A warm start, to the first frame and tick", statistics.median(took_s), "s", most=2.5
+        "A warm start, to the first frame and tick", statistics.median(took_s), "s", most=2
     )
 
 

@@ -26,8 +26,8 @@ from track.ends import Ends
 from track.path import within_m
 from vehicle.units import STEP_S
 
-TRIES = 540  # of each stretch, at least
-_DRIVING_S = 50_000  # a shorter lap gets more tries, up to half as many again, in the same time
+TRIES = 250  # of each stretch, at least
+_DRIVING_S = 22_000  # a shorter lap gets more tries, up to three times as many, in the same time
 _KNOT_EVERY_S, _MOST_KNOTS = 0.7, 12
 _BEFORE_BRAKING_S, _LEAST_STRETCH_S, _LEAST_LEAD_IN_S = 0.7, 2.5, 1.5
 _SPEED_STEP, _AIM_STEP_M, _LEVEL_STEP = 0.005, 0.06, 0.03  # what 1 is, to the search
@@ -88,7 +88,7 @@ class Learner:
         self._most_aim_m = _MOST_AIM_OFF_DRIVEN_LINE_M if is_line_fixed else np.inf
         self._base_mps = _plan_for(self._scenario)
         self._tries = round(
-            TRIES * np.clip(_DRIVING_S / TRIES / scenario.planner.ideal.time_s, 1, 1.5)
+            TRIES * np.clip(_DRIVING_S / TRIES / scenario.planner.ideal.time_s, 1, 3)
         )
         self._patience_s = 8 * scenario.planner.ideal.time_s + 60
         self.stretches = list(_stretches(self._scenario))
