@@ -57,6 +57,7 @@ class Player:
         self._retry_s = self._pumped_s = 0.0
         self.output: Output | None = None
         self.underruns = self.losses = 0
+        self.on_opening: Callable[[], object] = lambda: None  # a device, which begins its threads
 
     @property
     def latency_s(self) -> float:
@@ -121,6 +122,7 @@ class Player:
         except NoSoundError as error:
             self._complain(str(error))
             return None
+        self.on_opening()
         if self._told:
             self._notify(self._BACK)
         self._told = False

@@ -47,8 +47,9 @@ _HINTS = {
     },
     "priority": {
         "linux": (
-            "Install rtkit, or add the line `YOUR_NAME - rtprio 20` to /etc/security/limits.conf "
-            "and log in again. Without it, ticks are punctual only on Linux 6.12 or later."
+            "Install rtkit, which refuses for a while after a suspend or many requests; or add "
+            "the line `YOUR_NAME - rtprio 20` to /etc/security/limits.conf and log in again. "
+            "Without it, ticks are punctual only on Linux 6.12 or later."
         ),
         "win32": (
             "Start the Multimedia Class Scheduler service, choose the High performance "

@@ -10,6 +10,7 @@ import struct
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, Literal
 
 from rig.live.clock import ask_for_real_time, now_s
@@ -30,12 +31,14 @@ class Priority:
         self._priority, self.source = priority, ""
         self._revert: Callable[[], object] = _become_ordinary
         self._thread, self._ask_at_s = threading.get_native_id(), math.inf
-        if ask_for_real_time(priority):
-            self.source = "the kernel"
-        elif sys.platform == "linux":
+        self._older_threads, self._new_threads = _libraries_threads(), set[int]()
+        if sys.platform == "linux":
             # At RealtimeKit's soft limit on running without sleep, losing the grant is the
             # lesser harm: at the hard limit, the kernel kills.
             signal.signal(signal.SIGXCPU, _become_ordinary)
+        if ask_for_real_time(priority):
+            self.source = "the kernel"
+        elif sys.platform == "linux":
             self._ask_realtime_kit()
             if not self.source:
                 _ask_for_a_short_slice()
@@ -51,6 +54,17 @@ class Priority:
             self._ask_at_s = math.inf
             threading.Thread(target=self._ask_realtime_kit, daemon=True).start()  # it may be slow
         return bool(self.source)
+
+    def share(self) -> None:
+        """Extends the claim to threads that libraries have begun since, from the next `check`.
+
+        They inherit the kernel's grant, but not RealtimeKit's. OpenAL spins while its mixer is at
+        work, so a thread that outranks the mixer can spin until the kernel kills it.
+        """
+        self._new_threads = _libraries_threads() - self._older_threads
+        if self.source == "RealtimeKit":
+            self.give_up()
+            self._ask_at_s = -math.inf
 
     def give_up(self) -> None:
         if self.source:
@@ -70,7 +84,8 @@ class Priority:
             _ask_for_a_short_slice()
 
     def _ask_realtime_kit(self) -> None:
-        answer = _realtime_kits_answer(self._thread, self._priority)
+        others = self._new_threads & _libraries_threads()
+        answer = _realtime_kits_answer([*others, self._thread], self._priority)
         self.source = "RealtimeKit" if answer == "granted" else ""
         self._ask_at_s = now_s() + ASK_AGAIN_S if answer == "refused" else math.inf
 
@@ -83,6 +98,12 @@ class Priority:
                 avrt.AvSetMmThreadPriority(ctypes.c_void_p(handle), _MMCSS_CRITICAL)
                 self._revert = lambda: avrt.AvRevertMmThreadCharacteristics(ctypes.c_void_p(handle))
                 self.source = "MMCSS"
+
+
+def _libraries_threads() -> set[int]:
+    """Returns Linux's ids for the threads of this process that Python did not begin."""
+    threads = {int(path.name) for path in Path("/proc/self/task").glob("*")}
+    return threads - {thread.native_id for thread in threading.enumerate()}
 
 
 def _is_real_time() -> bool:
@@ -104,7 +125,10 @@ def _ask_for_a_short_slice() -> None:
         ctypes.CDLL(None).syscall(ctypes.c_long(number), 0, wanted, 0)
 
 
-def _realtime_kits_answer(thread: int, priority: int) -> Literal["granted", "refused", "absent"]:
+def _realtime_kits_answer(
+    threads: list[int], priority: int
+) -> Literal["granted", "refused", "absent"]:
+    """Asks for each thread in turn, until one is refused."""
     import resource
 
     from jeepney import DBusAddress, DBusErrorResponse, Properties, new_method_call
@@ -122,13 +146,17 @@ def _realtime_kits_answer(thread: int, priority: int) -> Literal["granted", "ref
         def call(message: Any) -> Any:
             return unwrap_msg(bus.send_and_get_reply(message, timeout=_ANSWERS_WITHIN_S))
 
-        most_priority, most_us = (
-            call(Properties(kit).get(name))[0][1]
-            for name in ("MaxRealtimePriority", "RTTimeUSecMax")
-        )
+        try:
+            most_priority, most_us = (
+                call(Properties(kit).get(name))[0][1]
+                for name in ("MaxRealtimePriority", "RTTimeUSecMax")
+            )
+        except TimeoutError:  # the bus may still be starting it
+            return "refused"
         is_there = True
         resource.setrlimit(resource.RLIMIT_RTTIME, (most_us // 2, most_us))
-        wanted = thread, min(priority, most_priority)
-        call(new_method_call(kit, "MakeThreadRealtime", "tu", wanted))
+        for thread in threads:
+            wanted = thread, min(priority, most_priority)
+            call(new_method_call(kit, "MakeThreadRealtime", "tu", wanted))
         return "granted"
     return "refused" if is_there else "absent"

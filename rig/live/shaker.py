@@ -56,6 +56,7 @@ def main(link: ParentLink[ToShaker], start: StartShaker) -> None:
     next_block()  # compiles, at ordinary priority
     priority = Priority(PRIORITY)
     with contextlib.closing(shaker_player(shakers, link.notify, priority.check())) as player:
+        player.on_opening = priority.share
         player.configure(start.settings)
         link.send(Started(start.NAME))
         try:

@@ -56,6 +56,7 @@ def main(link: ParentLink[ToSpeaker], start: StartSpeaker) -> None:
     sampler.compile_now()
     priority = Priority(_PRIORITY)
     player = Player(queued_blocks(priority.check()), link.notify)
+    player.on_opening = priority.share
     speaker.next_block_stands_for_s = player.next_block_stands_for_s
     link.send(Started(start.NAME))
     reported = False

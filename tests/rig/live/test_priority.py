@@ -40,6 +40,24 @@ while not held.source:
     held.check()
     time.sleep(0.01)
 """
+SHARED_WITH_THE_MIXER = """
+import json, os, time
+from audio.player import Player
+from audio.spec import AudioSettings
+from rig.live import priority
+priority.ask_for_real_time = lambda _: False
+held, player = priority.Priority(15), Player(0, print)
+player.on_opening = held.share
+player.configure(AudioSettings())
+before = set(os.listdir("/proc/self/task"))
+player.pump(None)
+new, meanwhile = set(os.listdir("/proc/self/task")) - before, held.source
+while not held.source:
+    held.check()
+    time.sleep(0.01)
+print(json.dumps({"meanwhile": meanwhile, "own": os.getpid(), "openal": [*map(int, new)]}))
+player.close()
+"""
 
 
 def serve(bus, grants, asked):
@@ -102,6 +120,14 @@ def test_it_is_asked_again_after_a_refusal_and_after_a_demotion(start, tmp_path)
     assert got == {"at_first": False, "demoted": True}
     assert len(asked) >= 4
     assert len(set(asked)) == 1  # always for the thread that ticks
+
+
+def test_the_sounds_thread_never_outranks_the_mixer_that_it_waits_for(start, tmp_path):
+    got, asked = ask_a_mock(start, tmp_path, lambda _: True, SHARED_WITH_THE_MIXER)
+    assert got["meanwhile"] == ""
+    assert got["openal"]
+    assert sorted(asked[1:-1]) == [("tu", thread, 15) for thread in sorted(got["openal"])]
+    assert asked[-1] == ("tu", got["own"], 15)
 
 
 def test_without_a_bus_the_rig_carries_on(start, tmp_path):
