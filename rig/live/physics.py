@@ -37,6 +37,7 @@ from vehicle.units import STEP_S
 
 STALL_S = 0.25
 _KEYS_EXPIRE_S = 0.3
+_FROZEN_WINDOW_S = 2.0
 _TRIAL_EXPIRES_S = 0.3
 _IDLE_PERIOD_S = 0.004
 _HOUSEKEEPING_S = 0.008
@@ -193,8 +194,6 @@ class Physics:
     def _act(self, action: str) -> None:
         if self._shared.run_state != RunState.RUNNING:
             return
-        if action == "shift_up" and self._row.pit_box_m > 0:  # for a wheel that has only paddles
-            action = "pit_tyres"
         if action == "pause":
             self._change_state(RunEvent.PAUSE)
         elif action == "reset":
@@ -235,9 +234,16 @@ class Physics:
         if self._controllers.binding is not self._binding:
             self._binding, self._blender = self._controllers.binding, None
         for action in self._binding.pressed() if self._binding else ():
-            self._act(action)
+            self._act("pit_tyres" if self._chooses_tyres(action) else action)
             shared.presses[PRESSES.index(action)] += 1
         return driver_input
+
+    def _chooses_tyres(self, action: str) -> bool:
+        """Says whether it is the up paddle on the way to the box, with no button for tyres."""
+        if not (action == "shift_up" and self._binding and self._tick):
+            return False
+        buttons = self._binding.named.profile.measured.buttons
+        return self._row.pit_box_m > 0 and "pit_tyres" not in buttons
 
     def _make_tick(self, driver_input: DriverInput, woke_s: float, late_us: float) -> None:
         shared, inputs, ring = self._shared, self._inputs, self._link.ring
@@ -286,7 +292,7 @@ class Physics:
         elif self._by_hand and self._controllers.awaited:  # that tick recorded the released pedals
             inputs.stalled = True
             self._change_state(RunEvent.UNPLUG)
-        elif inputs.autopilot:  # the rim is then free of the car, so nothing would balance a force
+        elif self._must_be_limp(woke_s):
             self._controllers.feedback.cut()
             inputs.force_nm = 0.0
         elif self._by_hand:
@@ -294,6 +300,11 @@ class Physics:
                 self._controllers.feedback.show_revs(steering_feel.revs(self._row))
             if self._force_share:
                 self._push_force(steering_feel, driver_input, blender.ratio, late_us)
+
+    def _must_be_limp(self, woke_s: float) -> bool:
+        """Says whether the rim is free of the car, the car is on its jacks or the window hangs."""
+        is_unseen = 0 < self._shared.keys_at_s < woke_s - _FROZEN_WINDOW_S
+        return bool(self._inputs.autopilot or self._row.pit_service_s > 0 or is_unseen)
 
     def _release_presses(self) -> None:
         """Clears the inputs that last for one tick."""

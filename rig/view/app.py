@@ -94,7 +94,7 @@ class App:
             self.session.poll()
             self._watchdog.check()
             self._handle(self.window.events())
-            self._wearer.follow()
+            self._follow_headset()
             self._mode.update(self)
             self._follow_physics()
             self._draw()
@@ -111,6 +111,7 @@ class App:
 
     def load(self, scenario: Scenario, out: Path | None = None, **metadata: Any) -> None:
         if self._has_started:
+            self.session.act("pause")  # or the old run would go on unseen, with its force
             self._waiting.begin("Getting ready…")
         world = self._waiting.run(lambda: self.session.prepare(scenario))
         self.session.load(scenario, world, out or self._out, metadata)
@@ -175,8 +176,10 @@ class App:
     def _replay_events(self) -> Events:
         self.session.poll()
         events = self.window.events()
-        commands = self._wheel.from_buttons(self._wheel.pressed()) + self._wheel.from_axes(True)
+        pressed = self._wheel.pressed()
+        commands = self._wheel.from_buttons(pressed) + self._wheel.from_axes(True)
         events.keys += [_REPLAY_KEYS[command] for command in commands]
+        events.keys += ACTIONS["centre"].keys if "centre" in pressed else ()
         if events.closed:
             self.session.ask_to_end()
         events.closed = self.session.ending
@@ -267,6 +270,12 @@ class App:
             self._hud_shown = not self._hud_shown
         elif action == "restart" and self.session.ticks:
             self.restart()
+
+    def _follow_headset(self) -> None:
+        """Holds a start that was waiting for a headset which is now lost, as nobody would see."""
+        is_lost = self._wearer.follow()
+        if is_lost and self._going:
+            self.hold(self._mode.pause_page(self, ""))
 
     def _follow_physics(self) -> None:
         session = self.session

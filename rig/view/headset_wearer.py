@@ -6,7 +6,7 @@ from rig.live.session import Session
 from rig.view.window import Window
 
 _NOT_WORN = "The run waits until the headset is on, tracked, and showing the rig."
-_LOST = "The headset is lost. Press F2 to look for it again, or resume on the screen."
+_LOST = "The headset is lost. F2 or its centring button looks for it; or resume on the screen."
 
 
 class HeadsetWearer:
@@ -20,11 +20,14 @@ class HeadsetWearer:
         headset = self._headset
         return _NOT_WORN if headset and headset.is_connected and not headset.is_worn else ""
 
-    def follow(self) -> None:
-        """Passes the head's pose on to be recorded and heard. Pauses if the driver cannot see."""
+    def follow(self) -> bool:
+        """Passes the head's pose on to be recorded and heard. Pauses if the driver cannot see.
+
+        Returns whether the headset has just been lost.
+        """
         headset, session = self._headset, self._session
         if not headset:
-            return
+            return False
         session.shared.head[:] = headset.head
         is_lost = self._was_connected and not headset.is_connected
         self._was_connected = headset.is_connected
@@ -32,6 +35,7 @@ class HeadsetWearer:
             session.notices.add(_LOST)
         if is_lost or (self.warning and session.run_state == RunState.RUNNING):
             session.act("pause")
+        return is_lost
 
     def centre(self) -> None:
         """Centres the seat on the head or, if the headset is lost, looks for it."""

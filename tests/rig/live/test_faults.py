@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -19,6 +20,26 @@ from tests.calibration.test_motor import force, lean_on_the_stop
 from tests.support import SMALL_VIEW, pulse_server, wait_for
 
 DRIVE = ("drive", *SMALL_VIEW, "--track", "oval", "--out", "run", "--json")
+# A headset that lies on the desk, and is lost while the run is waiting for it to be put on
+LOST_BEFORE_THE_START = """
+from types import SimpleNamespace
+from rig.cli import main
+from rig.view import headset_wearer
+headset, frames = SimpleNamespace(is_connected=True, is_worn=False, head=(0,) * 6), 0
+
+class Wearer(headset_wearer.HeadsetWearer):
+    def __init__(self, window, session):
+        super().__init__(SimpleNamespace(headset=headset), session)
+
+    def follow(self):
+        global frames
+        frames += self._session.ready
+        headset.is_connected, self._session.ending = frames < 5, frames > 30
+        return super().follow()
+
+headset_wearer.HeadsetWearer = Wearer
+main()
+"""
 
 
 def whole(folder):
@@ -81,6 +102,24 @@ def test_frozen_physics_pauses_the_rig_and_drops_the_force(start, fake_input, ri
     assert "stalled" in drive.err
     assert whole("run").channel("stalled").sum() == 1
     assert rig("replay", "run", "--verify", "--json").json["verified"]
+
+
+def test_a_frozen_window_drops_the_force_until_it_draws_again(start, fake_input):
+    wheel = plug_confirmed(fake_input, G29)
+    drive = start(*DRIVE, env=fake_input.environment())
+    drive.wait_for_ticks("run")
+    lean_on_the_stop(wheel)
+    os.kill(drive.helper("window"), signal.SIGSTOP)
+    wait_for(lambda: force(wheel) == 0)
+    os.kill(drive.helper("window"), signal.SIGCONT)
+    lean_on_the_stop(wheel)
+    drive.finish(interrupt=True)
+
+
+def test_losing_the_headset_that_a_run_is_waiting_for_does_not_start_it(start):
+    drive = start(LOST_BEFORE_THE_START, *DRIVE, command=[sys.executable, "-c"])
+    assert drive.finish()["run"] is None
+    assert "The headset is lost" in drive.err
 
 
 def test_a_short_stall_is_caught_up_and_two_rigs_share_a_folder_name(start, home):
