@@ -19,7 +19,7 @@ LEAST_PEAK_NM, MOST_PEAK_NM = 0.5, 50.0
 STRONGEST_PEAK_NM = 35.0  # what a base is taken to have until its peak is confirmed
 SAFE_CAP_NM = 3.0
 LEAST_TRAVEL = 0.05
-LEAST_DEAD_ZONE = 0.002
+_KERNELS_FUZZ = 2 / 256  # Linux hides noise within this, and can leave a reading as far out
 
 
 class Identity(Section):
@@ -52,7 +52,7 @@ class Steering(Section):
     @model_validator(mode="after")
     def _has_travel(self) -> Self:
         if (self.centre - self.left) * (self.right - self.centre) < LEAST_TRAVEL**2:
-            hint = "Run `rig calibrate --only steering`."
+            hint = "Run `rig calibrate` again."
             raise ConflictError("centre", "does not lie between left and right", hint)
         return self
 
@@ -75,7 +75,7 @@ class Pedal(Section):
 
     @property
     def suggested_dead_zone(self) -> float:
-        return min(max(1.5 * self.noise / abs(self.full - self.rest), LEAST_DEAD_ZONE), 0.2)
+        return min(max(1.5 * self.noise, _KERNELS_FUZZ) / abs(self.full - self.rest), 0.2)
 
 
 class Button(Section):

@@ -43,6 +43,14 @@ def test_noise_sets_a_dead_zone_that_keeps_a_resting_pedal_at_zero():
     assert 0.004 < named.profile.measured.throttle.suggested_dead_zone < 0.015
 
 
+def test_a_load_cell_that_the_kernels_filter_leaves_short_of_its_ends_reaches_0_and_1():
+    wheel, fuzz = device("a", 0, -1, -1), 2 * 15 / 4095  # as Linux sets it for 12 bits
+    named = calibrate([wheel], (wheel, 0, -1, 1), (wheel, 1, -1, 1), (wheel, 2, -1, -0.3))
+    for raw, brake in ((-1 + fuzz, 0), (-0.3 - fuzz, 1)):
+        wheel.set_axis(2, raw)
+        assert Binding(named, [wheel]).read().pedals["brake"] == brake
+
+
 def test_combined_pedals_share_an_axis():
     wheel = device("a", 0, 0)
     binding = Binding(
