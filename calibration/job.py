@@ -19,6 +19,7 @@ from calibration.profile_store import (
 from calibration.wizard import USUAL_CONTROLS, Wizard
 from rig.base.errors import InputError
 from rig.base.folders import expand
+from rig.base.shell import for_shell
 
 
 class CalibrationJob:
@@ -26,6 +27,7 @@ class CalibrationJob:
         self, name_or_path: str | None = None, only: Sequence[str] = (), check: bool = False
     ) -> None:
         self._only, self._check = only, check
+        self._profile_flag = f" --profile {for_shell(name_or_path)}" if name_or_path else ""
         self._path: Path | None = None
         self._named: NamedProfile | None = None
         if name_or_path:
@@ -73,7 +75,7 @@ class CalibrationJob:
             self.outcome = log_check(before, self.findings)
             _log_axes(before, wizard)
             drifted = sorted({finding.control for finding in self.findings if finding.drifted})
-            redo = "".join(f" --only {control}" for control in drifted)
+            redo = "".join(f" --only {control}" for control in drifted) + self._profile_flag
             self.verdict = (
                 f"Drifted: run `rig calibrate{redo}`." if drifted else f"No drift from {before}."
             )

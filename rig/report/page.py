@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from rig.base.files import write_atomically
+from rig.base.shell import with_own_command
 from rig.base.version import VERSION
 from rig.report.charts import Chart
 
@@ -29,7 +30,7 @@ class HtmlPage:
 
     def text(self, text: str, style: str = "") -> None:
         """Adds a paragraph. `style` is "verdict", "warning" or "aside"."""
-        self._blocks.append(("text", (text, style)))
+        self._blocks.append(("text", (with_own_command(text), style)))
 
     def table(self, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         """Adds a table. A column whose heading starts with > is aligned to the right."""

@@ -141,11 +141,13 @@ def test_a_check_finds_drift_and_one_control_is_redone_alone(start, fake_input, 
     name = redo.finish()["profile"]
     assert load_profile(name).profile.measured.brake.axis == 3  # kept from the preset
 
-    check = start("calibrate", "--terminal", "--check", "--json", env=env)
+    check = start("calibrate", "--terminal", "--check", "--profile", name, env=env)
     answer(check, [*worn.moves(quarter_turn=False), ("CLUTCH", check.type)])
-    findings = check.finish(status=1)["findings"]
-    assert [(f["control"], f["quantity"]) for f in findings if f["drifted"]] == [("brake", "rest")]
-    assert json.loads((home / "profiles" / "checks.jsonl").read_text())["profile"] == name
+    check.finish(status=1)
+    assert f"`rig calibrate --only brake --profile {name}`" in check.out
+    logged = json.loads((home / "profiles" / "checks.jsonl").read_text())
+    drifted = [(f["control"], f["quantity"]) for f in logged["findings"] if f["drifted"]]
+    assert (logged["profile"], drifted) == (name, [("brake", "rest")])
 
 
 def test_an_extra_action_is_put_on_a_button_when_asked_for(start, fake_input):

@@ -8,6 +8,7 @@ from calibration.presets import other_layouts
 from calibration.profile import Profile
 from calibration.shaping import pedal_shape, steering_shape
 from calibration.wizard import CONTROLS
+from rig.base.shell import with_own_command
 from rig.view.canvas import AMBER, GREY, Canvas
 from rig.view.context import Context
 from rig.view.menu import ASIDE, Item, Page
@@ -51,7 +52,7 @@ def controls_page(app: Context) -> Page:
     def aside(canvas: Canvas) -> None:
         session.request_devices()
         if status := session.status:
-            words = f"{status.controls} {status.force}"
+            words = with_own_command(f"{status.controls} {status.force}")
             wrap = canvas.width - ASIDE - 40
             canvas.text(ASIDE, 40, words, 22, GREY if status.named else AMBER, wrap=wrap)
         if binding := binding_of(app):
