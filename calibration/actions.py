@@ -45,4 +45,5 @@ ACTIONS = {
     )
 }
 BUTTON_ACTIONS = tuple(name for name, action in ACTIONS.items() if action.purpose)
+MENU_ACTIONS = ("centre", *(name for name, action in ACTIONS.items() if action.in_menus))
 KEY_ACTIONS = {key: action for action in ACTIONS.values() for key in action.keys}

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from calibration.actions import MENU_ACTIONS
 from calibration.device import HAT_DIRECTIONS, Device
 from calibration.pedals import GATES, HELD_BUTTONS, NEEDED_AXES, PEDALS, REVERSE_GATE
 from calibration.profile import Base, Button, Identity, Pedal, Profile, Steering
@@ -147,14 +148,21 @@ class Binding:
         return self._down(self._measured.buttons)
 
     def pressed(self) -> list[str]:
-        """Returns the actions, and the hat's directions, pressed since the last call."""
+        """Returns the actions, and the hat's directions, pressed since the last call.
+
+        A direction works the menus, unless its action has a use there too.
+        """
         counts = {
             action: device.presses[at.button]
             for action, at in self._measured.buttons.items()
             if action not in self._held_buttons and (device := self.devices.get(at.device))
         }
         if (wheel := self.wheel) and wheel.hats:
-            taken = {at.button for at in self._measured.buttons.values()}
+            taken = {
+                at.button
+                for action, at in self._measured.buttons.items()
+                if action in MENU_ACTIONS and self.devices.get(at.device) is wheel
+            }
             for button, direction in enumerate(HAT_DIRECTIONS, wheel.buttons):
                 if button not in taken:
                     counts[direction] = wheel.presses[button]

@@ -4,7 +4,7 @@ Each step is a generator that yields once for every reading until it has what it
 """
 
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from calibration.actions import ACTIONS, BUTTON_ACTIONS
@@ -76,7 +76,7 @@ def _step_for(name: str) -> str:
 class Wizard:
     """One calibration. With `before`, the preferences and any step that is left out are kept.
 
-    So is a clutch, a handbrake or a lever whose step is skipped.
+    So is any control whose step is skipped.
     """
 
     def __init__(
@@ -92,7 +92,7 @@ class Wizard:
         self.nudge: Nudge | None = None
         self.measured_base: KnownBase | None = None
         self.remarks: list[str] = []
-        self.skipped: set[str] = set()  # of the steps for what a rig may lack
+        self.skipped: set[str] = set()
         self.result: Profile | None = None
         self.watched: AxisKey | None = None
         # What is known so far. Here `device` holds a device's key; roles are named at the end.
@@ -166,7 +166,7 @@ class Wizard:
     def _step(self, name: str) -> Step[None]:
         if name == "steering":
             self.found[name] = yield from self._steering()
-            self._forget_another_wheels_motor()
+            self._forget_another_wheel()
         elif name == LEVER:
             self._take(name, (yield from self._lever()))
         elif name in PEDALS:
@@ -174,8 +174,9 @@ class Wizard:
             self._take(name, {name: pedal} if pedal else {})
         elif name == "force":
             yield from self._force()
-        elif button := (yield from self._button(name)):
-            self.found[name] = button
+        else:
+            button = yield from self._button(name)
+            self._take(name, {name: button} if button else {})
 
     def _take(self, step: str, controls: dict[str, Any]) -> None:
         """Takes what a step found. A skipped one keeps what it had, if that is still free."""
@@ -191,9 +192,15 @@ class Wizard:
             }
         self.found |= controls
 
-    def _forget_another_wheels_motor(self) -> None:
+    def _forget_another_wheel(self) -> None:
+        """Forgets the former wheel's motor and buttons. Its pedals may serve the new one."""
         device = self._devices[self.found["steering"].device]
         if device.key != self._wheel_key:
+            self._former = {
+                name: at
+                for name, at in self._former.items()
+                if not (name in ACTIONS and at.device == self._wheel_key)
+            }
             self._base, self._wheel_key = Base(), device.key
             if device.motor == "force" and "force" not in self.controls:
                 self.remarks.append("This is another wheel, so redo its force too.")
@@ -235,7 +242,11 @@ class Wizard:
         return None
 
     def _find_axis_or_button(
-        self, free: Callable[[AxisKey], bool], hold_s: float, may_time_out: bool
+        self,
+        free: Callable[[AxisKey], bool],
+        hold_s: float,
+        may_time_out: bool,
+        may_take_from: Collection[str] = (),
     ) -> Step[tuple[AxisKey, Hold] | Button | None]:
         """Returns a moved axis, or a free button that is pressed for `hold_s`; None for a skip.
 
@@ -243,7 +254,11 @@ class Wizard:
         """
         brake, braked, active_s = self.found["brake"], False, self._axes.now_s
         presses = ButtonPresses(self._devices.values())
-        taken = {(at.device, at.button) for at in self.found.values() if isinstance(at, Button)}
+        taken = {
+            (at.device, at.button)
+            for name, at in self.found.items()
+            if isinstance(at, Button) and name not in may_take_from
+        }
         while self._answer is None:
             yield from self._wait(brake.device)
             now_s, pressed = (
@@ -390,12 +405,26 @@ class Wizard:
         return gates
 
     def _button(self, action: str) -> Step[Button | None]:
+        """Finds an action's button. One that is kept for another action must be pressed twice."""
         if not self._has_buttons:
             return None
-        text = f"Press the button for {ACTIONS[action].purpose}"
-        self._ask(action, text, _SKIP_HINT, can_skip=True)
-        found = yield from self._find_axis_or_button(_no_axis, 0.0, may_time_out=False)
-        return found if isinstance(found, Button) else None
+        purpose, doubted = ACTIONS[action].purpose, None
+        kept = [name for name in ACTIONS if name not in self.controls or name in self.skipped]
+        self._ask(action, f"Press the button for {purpose}", _SKIP_HINT, can_skip=True)
+        while True:
+            found = yield from self._find_axis_or_button(_no_axis, 0.0, False, kept)
+            if not isinstance(found, Button):
+                return None
+            owners = [name for name, at in self.found.items() if at == found]
+            if not owners or found == doubted:
+                break
+            text, doubted = f"That button is for {ACTIONS[owners[0]].purpose}", found
+            hint = f"Press it again to use it for {purpose} instead, or press another."
+            self._ask(action, text, hint, can_skip=True)
+        for owner in owners:
+            del self.found[owner]
+            self.remarks.append(f"There is now no button for {ACTIONS[owner].purpose}.")
+        return found
 
     @property
     def _has_buttons(self) -> bool:

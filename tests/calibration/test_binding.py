@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from calibration.binding import Binding, DriverInput
+from calibration.profile import Button, Identity
 from calibration.profile_store import bind_best
 from rig.base.dotted import with_value
 from rig.base.errors import InputError
@@ -73,3 +74,24 @@ def test_a_profile_from_another_system_asks_for_calibration(monkeypatch):
         assert "calibrated on Linux" in complaints[0]
     pad = device("pad", *[0] * 6, usb_id="2dc8:3106", path="XInput#0")
     assert bind_best([], [pad], print).named.profile.measured.brake.axis == 2
+
+
+@pytest.mark.parametrize(
+    ("action", "role", "pressed"),
+    [
+        ("pit_box", "wheel", ["pit_box", "up"]),
+        ("camera", "wheel", ["camera"]),
+        ("centre", "wheel", ["centre"]),
+        ("camera", "box", ["up"]),
+    ],
+)
+def test_a_hat_works_the_menus_unless_its_action_has_a_use_there(action, role, pressed):
+    wheel = device("g29", 0, 1, 1, 1, usb_id="046d:c24f", hats=1, presses=[0] * 29)
+    box, named = device("box", presses=[0] * 32), bind_best([], [wheel], print).named
+    devices = named.profile.measured.devices | {"box": Identity.of(box)}
+    profile = with_value(named.profile, "measured.devices", devices)
+    profile = with_value(profile, "measured.buttons", {action: Button(device=role, button=25)})
+    binding = Binding(named._replace(profile=profile), [wheel, box])
+    binding.pressed()
+    wheel.set_button(25, True, 0)
+    assert binding.pressed() == pressed

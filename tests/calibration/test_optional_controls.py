@@ -145,3 +145,34 @@ def test_with_no_clutch_pedal_a_brake_lets_the_driver_rev_for_a_launch(brake):
 def test_a_clutch_that_has_always_read_as_pressed_does_not_strand_an_automatic():
     controls = GearControls(is_manual=False, has_auto_clutch=False)
     assert [applied(controls, clutch=pedal).clutch for pedal in (1, 0, 1)] == [0, 0, 1]
+
+
+def test_a_skipped_button_stays_unless_it_is_on_a_wheel_that_was_replaced():
+    old, new = g29(), device("new", 0, presses=[0])
+    named, _ = calibrated(["shift_up"], [old], lambda wizard, _: wizard.answer())
+    assert named.profile.measured.buttons["shift_up"].button == 4
+
+    wizard = Wizard(["steering", "shift_up"], bind_best([], [old], print))
+
+    def skip_the_button(_):
+        if wizard.prompt.control == "shift_up":
+            wizard.answer()
+
+    replaced = calibrate(
+        [old, new], (new, 0, -1, 1), None, None, before=skip_the_button, wizard=wizard
+    )
+    assert "shift_up" not in replaced.profile.measured.buttons
+
+
+@pytest.mark.parametrize(("second", "shift_up"), [(4, None), (9, 4)])
+def test_a_button_that_is_in_use_is_named_and_moves_only_if_pressed_again(second, shift_up):
+    wheel, said = g29(), set()
+
+    def press(wizard, now_s):
+        said.add(wizard.prompt.text)
+        hold_only(wheel, *{1: [4], 2: [second]}.get(now_s, ()), now_s=now_s)
+
+    buttons = calibrated(["pit_box"], [wheel], press)[0].profile.measured.buttons
+    assert "That button is for shifting up" in said
+    assert buttons["pit_box"].button == second
+    assert getattr(buttons.get("shift_up"), "button", None) == shift_up

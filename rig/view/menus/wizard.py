@@ -16,6 +16,7 @@ from rig.view.peak_page import draw_peak_question, edit_number
 from rig.view.window import Events
 
 _FOOT_OFF = Prompt("", "Let go of the throttle", "If you have, press Enter.", can_skip=True)
+_WAYS_OUT = "Then press Enter or the pause button; or a paddle, and then the throttle."
 
 
 def offer_page(app: Context, device_name: str) -> Page:
@@ -47,7 +48,8 @@ class WizardPage:
 
     def _items(self) -> list[Item]:
         if self._wizard.result:
-            return [Item("Done", self._leave, hint="Press Enter, or the pause button.")]
+            # The throttle is only being tried on the first row, so the wheel alone needs a second.
+            return [Item("Try it", self._leave, hint=_WAYS_OUT), Item("Done", self._leave)]
         label, hint = "Skip this step" if self._prompt.can_skip else "Follow the prompt", ""
         if self._prompt.peak_of:
             label = f"Confirm {self._typed} N·m" if self._typed else "Not now: keep the force faint"

@@ -180,7 +180,10 @@ def test_the_wizard_redoes_a_pedal_in_the_window(start, screen, fake_input, home
         driver.throttle.glide(0, 1)
     driver.throttle.glide(1, 0)
     wizard.wait_for(lambda: list(home.glob("profiles/*.toml")))
-    screen.keys("Return")
+    wizard.wait_for(lambda: screen.pixels_in(WHITE, FOOTER).any())
+    with screen.until_rewritten(FOOTER):  # a preset has no button but its paddles to leave by
+        driver.steering.device.tap(4)
+    driver.throttle.at(1)
     assert load_profile(wizard.finish()["profile"]).profile.measured.throttle.axis == 1
 
 
