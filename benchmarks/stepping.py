@@ -85,15 +85,15 @@ def fleet():
     """With AVX-512 it measures AVX2 too, in a process that is told to compile for that."""
     yield from _fleet("f2000", build_model(load_car("f2000")), {512: 700, 256: 500})
     yield from _fleet("four wheels", fullest_car(), {512: 250, 256: 250})
-    features = get_host_cpu_features()
-    if "+avx512f" in features and not numba.config.CPU_FEATURES:
+    if "+avx512f" in get_host_cpu_features() and not numba.config.CPU_FEATURES:
         script = "import json, benchmarks.stepping as s; print(json.dumps({'all': [*s.fleet()]}))"
-        env = {
-            "NUMBA_CPU_FEATURES": features.replace("+avx512", "-avx512"),
-            "PYTHONPATH": str(ROOT),
-        }
+        env = _without_avx512() | {"PYTHONPATH": str(ROOT)}
         narrower = Process(command=[sys.executable, "-c", script], env=env).finish(patience_s=600)
         yield from (Figure(*figure) for figure in narrower["all"])
+
+
+def _without_avx512():
+    return {"NUMBA_CPU_FEATURES": get_host_cpu_features().replace("+avx512", "-avx512")}
 
 
 def _fleet(name, car, least_by_bits):
@@ -138,7 +138,7 @@ def sweep():
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)"
     )
 
-    def run(count, workers):
+    def run(count, workers, env=None):
         ranges = (
             "--vary",
             "chassis.mass_kg=550:700:100",
@@ -153,6 +153,7 @@ def sweep():
             workers,
             "--json",
             command=[sys.executable, "-c", watcher],
+            env=env,
         )
         process.finish()
         return json.loads(process.out), int(process.err.split()[-1]) / 1e3
@@ -162,6 +163,15 @@ def sweep():
     yield Figure("The same on two", both["wall_s"], "s")
     yield Figure("Against 10,000 on one core", large["wall_s"] / small["wall_s"], "×", most=12)
     yield Figure("Its peak memory", megabytes, "MB", most=1000)
+
+    def step_ns(env):
+        swept = run(200, 1, env)[0]
+        return swept["wall_s"] / swept["car_steps"] * 1e9
+
+    for words, env in (("", None), (", with AVX2 at most", _without_avx512())):
+        ours, _, ratio = in_pairs(partial(step_ns, env), partial(commonroad_ns, 30_000), pairs=3)
+        yield Figure(f"A car's step in a sweep, all told{words}", ours, "ns")
+        yield Figure("Ratio to CommonRoad's STD", ratio, "×", least=600)
 
 
 ALL = single, fleet, sweep

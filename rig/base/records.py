@@ -61,11 +61,16 @@ def zeros(declaration: type[T], count: int) -> Records[T]:
 
 def all_zero(declaration: type[T]) -> T:
     """Returns a NamedTuple of floats with 0 in every field."""
+    return _all_zero(typing.cast(Any, declaration))
+
+
+@functools.cache
+def _all_zero(declaration: Any) -> Any:
     if declaration is float:
-        return typing.cast(T, 0.0)
+        return 0.0
     if items := typing.get_args(declaration):
-        return typing.cast(T, tuple(map(all_zero, items)))
-    return declaration(*map(all_zero, typing.get_type_hints(declaration).values()))
+        return tuple(map(_all_zero, items))
+    return declaration(*map(_all_zero, typing.get_type_hints(declaration).values()))
 
 
 def packed(*values: T) -> Records[T]:
