@@ -76,6 +76,8 @@ def located(sound: SoundFile, path: Path) -> SoundFile:
             update={"file": str(path.absolute()), "sha256": read_sound(path)[1]}
         )
     peak = float(np.abs(clip_of(sound).samples).max())
+    if not peak:
+        raise InputError(sound.label, "holds only silence", "Save it again, with nothing muted.")
     if peak * 10 ** (sound.gain_db / 20) > _MOST_PEAK:
         most_db = math.floor(20 * math.log10(_MOST_PEAK / peak))
         problem = f"would peak at {20 * math.log10(peak) + sound.gain_db:+.0f} dB re full scale"

@@ -69,6 +69,7 @@ def huge():
         (lambda: cut(saved(), 0.001), "not a WAV or FLAC"),
         (lambda: cut(saved(), 0), "not a WAV or FLAC"),
         (lambda: saved(samples=TONE[:0]), "holds no sound"),
+        (lambda: saved(samples=0 * TONE), "holds only silence"),
         (lambda: saved("a.wav", TONE * np.nan, 8000, "FLOAT"), "damaged"),
         (lambda: saved("a.wav", TONE * 32767, 8000, "FLOAT"), "gain_db of -73 or less"),
         (lambda: saved("a.ogg"), "is OGG"),

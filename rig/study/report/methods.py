@@ -148,7 +148,7 @@ def _dose(analysis: Analysis, study: Study) -> Iterator[str]:
         if block.number and block.exposure and block.exposure.level_db is not None
     ]
     if not heard:
-        yield "Sound levels were not measured."
+        yield "The blocks' own sound levels were not measured."
         return
     is_calibrated = all(block.full_scale_dba is not None for block, _ in heard)
     levels: dict[str, list[float]] = {}
