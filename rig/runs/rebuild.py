@@ -1,9 +1,12 @@
 """The car and the scenario that a run was driven in."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
-from rig.base.documents import check_document
+from pydantic import create_model
+
+from rig.base.documents import Document, check_document
 from rig.base.dotted import with_value
 from rig.base.errors import InputError
 from rig.runs.manifest import CIRCUIT, MANIFEST
@@ -14,9 +17,28 @@ from rig.world.car import CarSpec
 from track.circuit import build_circuit
 from track.spec import TrackSpec
 
+_Table = dict[str, Any]
+
 
 def car_of(run: Recording) -> CarSpec:
-    return _recorded_car(run, run.manifest.get("car", {}))
+    return _recorded_car(run, _checked(run).get("car", {}))
+
+
+@functools.cache
+def _schema() -> type[Document]:
+    """Returns the types of the keys that a scenario is made from. Any may be left out."""
+    types = {name: Scenario.__annotations__[name] for name in PLAIN_METADATA}
+    types |= {"car": _Table, "track": _Table, "rival_cars": list[_Table]}
+    fields: Any = {name: (kind, None) for name, kind in types.items()}
+    return create_model("Driven", __base__=Document, **fields)
+
+
+def _checked(run: Recording) -> _Table:
+    """Returns those keys of a run's manifest, or names the one that has been spoilt."""
+    keys = run.manifest.keys() & _schema().model_fields.keys() - {"format"}
+    given = {key: run.manifest[key] for key in keys}
+    checked = check_document(given, _schema(), run.folder / MANIFEST)
+    return {key: getattr(checked, key) for key in keys}
 
 
 def _recorded_car(run: Recording, data: Any) -> CarSpec:
@@ -29,12 +51,12 @@ def _recorded_car(run: Recording, data: Any) -> CarSpec:
 
 
 def scenario_of(run: Recording) -> Scenario:
-    metadata, source = run.manifest, run.folder / MANIFEST
+    metadata, source = _checked(run), run.folder / MANIFEST
     if "track" not in metadata:
         hint = "Use `rig export`, or `rig replay` with --wav or --verify."
         raise InputError(run.folder, "was driven on endless asphalt, and has no track", hint)
     spec = check_document(metadata["track"], TrackSpec, source, recorded=True)
-    stored = metadata.get("stores_circuit")
+    stored = run.manifest.get("stores_circuit")
     return Scenario(
         car_of(run),
         read_circuit(run.folder / CIRCUIT, spec) if stored else build_circuit(spec, source),

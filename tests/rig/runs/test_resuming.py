@@ -193,3 +193,11 @@ def test_the_recorder_keeps_a_live_races_checkpoint_until_it_finishes_or_is_give
     shared.checkpoint.finished_row = int(ring.written[0])
     tell(EndRun(*ring.written.tolist(), is_given_up=False))
     assert [is_unfinished(one) for one in (left, given_up, finished)] == [True, False, False]
+
+
+def test_a_manifest_with_a_value_of_the_wrong_kind_is_refused_by_its_key(rig, stopped):
+    stopped(1, *RACE, "--out", "run")
+    manifest = read_manifest(Path("run"))
+    for key, value in (("rain", "heavy"), ("shower", [8, 30]), ("car", "f2000")):
+        write_manifest(Path("run"), manifest | {key: value})
+        assert f"run.json, {key}: " in rig("lap", "--resume", "run", status=2).err
