@@ -83,8 +83,9 @@ class Replay:
             for frame in range(frames):
                 self.draw(start_s + frame / VIDEO_HZ)
                 self.renderer.canvas.end()
-                rgb = av.VideoFrame.from_ndarray(window.pixels(), "rgb24")
-                yuv = rgb.reformat(picture.width, picture.height, "yuv420p", **_TO_VIDEO)
+                pixels = window.pixels()[: picture.height, : picture.width]  # scaling would blur
+                rgb = av.VideoFrame.from_ndarray(pixels, "rgb24")
+                yuv = rgb.reformat(format="yuv420p", **_TO_VIDEO)
                 container.mux(picture.encode(yuv))
                 for block in renderer.until(start_s + (frame + 1) / VIDEO_HZ, self.renderer.post):
                     samples = av.AudioFrame.from_ndarray(block.reshape(1, -1), "flt", "stereo")

@@ -120,19 +120,21 @@ def test_a_replay_renders_a_video_with_sound(rig, start):
         "still.png",
     ).finish()
     with av.open("v.mp4") as video:
-        # PyAV before 17 heeds the tags only when it changes the range.
-        to_rgb = {"format": "rgb24", "dst_color_range": "JPEG"}
-        pictures = [frame.to_ndarray(**to_rgb).astype(int) for frame in video.decode(video=0)]
+        frames = list(video.decode(video=0))
         codec = video.streams.video[0].codec_context
         tags = codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range
     assert tags == (1, 1, 1, 1)  # BT.709, in the limited range
     with av.open("v.mp4") as video:
         sound = np.hstack([frame.to_ndarray() for frame in video.decode(audio=0)])
+    pictures = [frame.to_ndarray(format="rgb24").astype(int) for frame in frames]
     assert len(pictures) == 30
-    still = np.array(Image.open("still.png"))
-    for colour in ("grass", "sky"):  # the wrong matrix would move a green by 10 or more
-        where = is_colour(still[:90, :160].astype(int), colour)
-        assert np.median((pictures[0] - still[:90, :160])[where], axis=0) == pytest.approx(0, abs=4)
+    red, green, blue = np.moveaxis(np.array(Image.open("still.png"))[:90, :160] / 255, -1, 0)
+    luma, planes = 0.2126 * red + 0.7152 * green + 0.0722 * blue, frames[0].to_ndarray()
+    assert np.abs(planes[:90] - 16 - 219 * luma).mean() < 3.5
+    # Compression smears colour but keeps its mean. BT.601 would move the sky's by about 1.
+    differences = (blue - luma) / 1.8556, (red - luma) / 1.5748
+    for plane, difference in zip(planes[90:].reshape(2, 45, 80), differences):
+        assert plane[:5].mean() == pytest.approx(128 + 224 * difference[:10].mean(), abs=0.5)
     assert changed(pictures[0], pictures[-1]).mean() > 0.05
     assert (sound.shape[1], sound.std() > 0.01) == (pytest.approx(48_000, abs=2500), True)
 
