@@ -256,7 +256,7 @@ def _unpack(path: Path, folder: Path) -> Any:
         fmpy.extract(path, folder)
         if not (folder / "modelDescription.xml").is_file():
             raise ValueError("it has no modelDescription.xml")
-        model = fmpy.read_model_description(folder, validate=False)
+        model = fmpy.read_model_description(str(folder), validate=False)
     except Exception as error:  # FMPy raises no narrower one
         raise InputError(path, f"is not an FMU ({error!s:.200})", "Export it again.") from None
     if model.fmiVersion[0] not in "23" or not model.coSimulation:
