@@ -147,6 +147,11 @@ def test_a_site_with_two_layouts_lists_them(rig):
     )
 
 
+def test_raceways_with_a_gap_are_not_offered_as_circuits(rig):
+    path = geojson(*((way, {}) for way in pieces()[1:]))
+    assert "5 raceways do not join into a lap" in rig("track", "import", path, status=2).err
+
+
 @pytest.mark.parametrize("has_geometry", [True, False])
 def test_overpass_json(rig, has_geometry):
     nodes, ways = {}, []
@@ -154,7 +159,8 @@ def test_overpass_json(rig, has_geometry):
         places = [tuple(at) for at in degrees(way)]
         shape = {"nodes": [nodes.setdefault(at, len(nodes)) for at in places]}
         shape |= {"geometry": [{"lon": x, "lat": y} for x, y in places]} if has_geometry else {}
-        tags = {"highway": "raceway"} | ({"raceway": "pit_lane"} if number == 6 else {})
+        tags = {"highway": "raceway", "name": ("Ring", None, 1)[number % 3]}
+        tags |= {"raceway": "pit_lane"} if number == 6 else {}
         ways.append({"type": "way", "id": number, "tags": tags, **shape})
     ways += [{"type": "node", "id": n, "lon": x, "lat": y} for (x, y), n in nodes.items()]
     imported(rig, write("overpass.json", json.dumps({"elements": ways})))

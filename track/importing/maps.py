@@ -81,7 +81,7 @@ def _overpass(elements: list[Any], stem: str) -> Iterator[Way]:
 
     members = set()
     for relation in (one for one in elements if one["type"] == "relation"):
-        name = relation.get("tags", {}).get("name", stem)
+        name = str(relation.get("tags", {}).get("name") or stem)
         for member in relation.get("members", ()):
             members.add(key := (member["type"], member.get("ref")))
             whole = known.get(key, {}) | member
@@ -91,7 +91,7 @@ def _overpass(elements: list[Any], stem: str) -> Iterator[Way]:
     for one in elements:
         if one["type"] == "way" and ("way", one.get("id")) not in members:
             tags = one.get("tags", {})
-            yield Way([tags.get("name", stem)], [places(one)], tags)
+            yield Way([str(tags.get("name") or stem)], [places(one)], tags)
 
 
 def _name(element: ElementTree.Element, stem: str) -> list[str]:

@@ -14,7 +14,7 @@ from rig.geometry.laps import along_m
 from track.centre_line import MOST_GAP_SHARE
 from track.ends import Ends
 from track.importing.network import MapLine, loops_in, roads_in
-from track.importing.survey import Survey, from_globe, points_of
+from track.importing.survey import OPEN_HINT, Survey, from_globe, points_of
 
 _PIT_LANE = re.compile(
     r"\bpit[ _-]?(lane|road|entry|entrance|exit|in|out)\b|^pits?$|pitstraat"
@@ -49,6 +49,10 @@ def choose_circuit(ways: list[Way], wanted: str | None, path: Path, ends: Ends) 
         layouts, lost = joined, _count_points(ways) - _count_points(located)
         if lost:
             notice(f"{path}: dropped {plural(lost, 'point')} with an empty or impossible position.")
+    elif wanted is None and ends.is_loop and _are_loose_raceways(located):
+        problem = f"its {len(located)} raceways do not join into a lap"
+        hint = "Export the circuit's whole relation, which also holds any public streets."
+        raise InputError(path, problem, f"{hint} {OPEN_HINT}")
     layout = _choose(layouts, wanted, path)
     points = points_of(layout.places[:, :2], heights_m=layout.places[:, 2])
     start = next((at for at in starts if np.abs(points[:, :2] - at).sum(axis=1).min() < 0.01), None)
@@ -107,6 +111,11 @@ def _is_in_pieces(ways: list[Way]) -> bool:
         if (joints_m > usual_m).any() or (is_open and len(ways) > 1):
             return True
     return False
+
+
+def _are_loose_raceways(ways: list[Way]) -> bool:
+    are_raceways = all(way.tags.get("highway") == "raceway" for way in ways)
+    return len(ways) > 1 and are_raceways and _is_in_pieces(ways)
 
 
 def _joined(ways: list[Way], path: Path, ends: Ends) -> list[Layout]:
