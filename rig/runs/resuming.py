@@ -14,7 +14,7 @@ from rig.base import folders
 from rig.base.errors import InputError, notice
 from rig.base.records import Records, zeros
 from rig.base.version import VERSION
-from rig.runs.checkpoint_file import mark_finished, read_checkpoint
+from rig.runs.checkpoint_file import is_unfinished, mark_finished, read_checkpoint
 from rig.runs.checksums import Batch, Written, read_checksums
 from rig.runs.in_use import is_being_recorded
 from rig.runs.laps import LapCounter
@@ -29,7 +29,7 @@ from rig.simulation.scenario import Scenario
 from rig.world.channels import TICKS_PER_SAMPLE, CarSample, Row
 from rig.world.checkpoint import Checkpoints
 from rig.world.ring_buffer import RING_TICKS
-from rig.world.state import World
+from rig.world.state import Flag, World
 
 LAST = "last"
 _NOTHING_IS_LOST = "It is as it was, and still replays and exports."
@@ -88,10 +88,13 @@ def take_up(run: Recording) -> SavedRace:
     batches = _batches_to_keep(run, written := read_checksums(run.folder))
     ticks = max(batch.last_tick for batch in batches) + 1
     scenario = scenario_of(run)
+    finished = InputError(run.folder, "is a race that has finished", "`rig replay` shows it.")
+    if not is_unfinished(run.folder) and run.rows(ticks - 1, ticks)[0].flag == Flag.CHEQUERED:
+        raise finished  # without driving it all again to find out
     world = _world_after(run, scenario, ticks)
     if world.rules[0].over:
         mark_finished(run.folder)
-        raise InputError(run.folder, "is a race that has finished", "`rig replay` shows it.")
+        raise finished
     history = _history(run, ticks)
     (counter := LapCounter()).add(history)
     field = run.field(ticks - 1, ticks) if scenario.opponents else zeros(CarSample, 0)
