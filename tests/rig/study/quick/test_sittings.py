@@ -84,6 +84,9 @@ def test_what_the_test_cannot_be_driven_with_is_refused(rig):
         assert flags[0] in rig("drive", "--audio", "alternate", *flags, status=2).err
     with pytest.raises(InputError, match="silence with silence"):
         series_of(scenario("paddock"), volume=0)
+    for flag, value in (("wear", 5.0), ("plan", "SOFT:9"), ("shower", "1:9")):
+        with pytest.raises(InputError, match=f"--{flag}: would change the grip"):
+            series_of(scenario("paddock", **{flag: value}))
     road = "open = true\nname = 'Road'\nsegments = [{ straight_m = 500 }]"
     with pytest.raises(InputError, match="two ends"):
         series_of(scenario(write("road.toml", road)))
