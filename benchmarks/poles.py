@@ -36,7 +36,9 @@ def surveyed_poles(laps: Path, surveys: list[Path]) -> LoggedRoads:
     found = []
     for lap in sorted(laps.glob("*.csv")):
         if survey := next((one / lap.name for one in surveys if (one / lap.name).exists()), None):
-            circuit = build_circuit(import_track(survey, Choices(heights=lap)).spec, survey)
+            circuit = build_circuit(
+                import_track(survey, Choices(heights=lap, start_m=None)).spec, survey
+            )
             found.append((open_log(lap), Road(circuit, kerbs=True)))
     return found
 

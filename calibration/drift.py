@@ -1,6 +1,9 @@
 """Today's measurements against a profile's, and the log of such checks."""
 
 from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from calibration.binding import NamedProfile
 from calibration.history import CHECKS, append_to_log, timestamp
@@ -14,14 +17,16 @@ _LOAD_CELL_SHARE = 0.15  # a foot cannot repeat a force as a stop repeats a posi
 _MOST_ROTATION_SHARE = 0.05  # a quarter turn is judged by eye
 _MOST_CENTRE_RAD, _MOST_STICK_SHARE = 0.05, 0.04
 
+_Axis = Annotated[int, Field(ge=0, le=255)]
+
 
 class DriftCheck(Section):
     """One quantity, then and now. `change` and `limit` are shares of the control's travel."""
 
     control: str
     quantity: str
-    profile: int | float  # an axis has a whole number
-    today: int | float
+    profile: _Axis | float
+    today: _Axis | float
     change: float
     limit: float
     drifted: bool

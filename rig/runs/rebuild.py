@@ -2,9 +2,9 @@
 
 import functools
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import create_model
+from pydantic import Field, create_model
 
 from rig.base.documents import Document, check_document
 from rig.base.dotted import with_value
@@ -14,6 +14,7 @@ from rig.runs.recording import Recording
 from rig.runs.stored_circuit import read_circuit
 from rig.simulation.scenario import PLAIN_METADATA, Scenario
 from rig.world.car import CarSpec
+from rig.world.modes import MOST_OPPONENTS
 from track.circuit import build_circuit
 from track.spec import TrackSpec
 
@@ -29,6 +30,7 @@ def _schema() -> type[Document]:
     """Returns the types of the keys that a scenario is made from. Any may be left out."""
     types = {name: Scenario.__annotations__[name] for name in PLAIN_METADATA}
     types |= {"car": _Table, "track": _Table, "rival_cars": list[_Table]}
+    types["opponents"] = Annotated[int, Field(ge=0, le=MOST_OPPONENTS)]
     fields: Any = {name: (kind, None) for name, kind in types.items()}
     return create_model("Driven", __base__=Document, **fields)
 

@@ -184,7 +184,7 @@ def _draped(lap: Floats, log: Survey, path: Path, choices: Choices) -> tuple[Flo
     lap = _closely_spaced(lap, ends)
     draped = drape(lap, _lap_of(log, ends, path), ends, path)
     lap[:, HEIGHT_M] = draped.heights_m
-    if log.start is not None and ends.is_loop and not choices.start_m:
+    if log.start is not None and ends.is_loop and choices.start_m is None:
         notice(f"{path}: gave its start line.")
         lap = starting_at(lap, draped.moved(log.start))
     if log.drs_open is None or not len(log.drs_open) or draped.is_reversed:

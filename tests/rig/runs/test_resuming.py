@@ -198,6 +198,6 @@ def test_the_recorder_keeps_a_live_races_checkpoint_until_it_finishes_or_is_give
 def test_a_manifest_with_a_value_of_the_wrong_kind_is_refused_by_its_key(rig, stopped):
     stopped(1, *RACE, "--out", "run")
     manifest = read_manifest(Path("run"))
-    for key, value in (("rain", "heavy"), ("shower", [8, 30]), ("car", "f2000")):
+    for key, value in (("rain", "heavy"), ("shower", [8, 30]), ("car", "f2000"), ("opponents", -1)):
         write_manifest(Path("run"), manifest | {key: value})
         assert f"run.json, {key}: " in rig("lap", "--resume", "run", status=2).err

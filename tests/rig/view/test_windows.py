@@ -70,7 +70,7 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fa
     while (track := load_settings().driving.track) != "roundabout":
         screen.keys("Left")
         menu.wait_for(lambda track=track: load_settings().driving.track != track)
-    screen.click(400, FIRST_ROW + 5 * ROW)
+    screen.click(400, FIRST_ROW + 7 * ROW)
     menu.wait_for(lambda: not load_settings().driving.abs)
     screen.keys("Escape")  # the first page's Drive takes those choices too
     screen.wait_for_row(1)

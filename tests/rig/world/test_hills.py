@@ -293,5 +293,7 @@ def test_our_hilly_circuit_has_its_climb_crest_and_banking_and_is_lapped(car):
     ],
 )
 def test_real_hills_and_banking_are_lapped(circuits, name, heights, car):
-    spec = import_track(circuits / name, Choices(heights=heights and circuits / heights)).spec
+    spec = import_track(
+        circuits / name, Choices(heights=heights and circuits / heights, start_m=None)
+    ).spec
     assert_laps_cleanly(build_circuit(spec, name), car)
