@@ -62,7 +62,7 @@ class Scenario:
     gusts: float = USUAL_GUSTS
     plan: str | None = None  # the driver's stints, such as MEDIUM:20,HARD:37
     tyres: str | None = None  # the compound that the driver starts on, where there is no plan
-    pace: float = 1.0  # the autopilot's; under 1 it drives as a rival does, in good form and bad
+    pace: float = 1.0  # the autopilot's; under 1, it loses time as a slower rival does
 
     def __post_init__(self) -> None:
         if self.mode == "race" and self.laps and not self.circuit.ends.is_loop:

@@ -175,7 +175,6 @@ class WorldBuilder:
         scenario = self._scenario
         green_tick, own = round(scenario.green_s / STEP_S), cars[0]
         may_jump = scenario.has_stewards and not (scenario.autopilot or scenario.controlled)
-        own.pilot.habits.seed = scenario.seed + 1 if scenario.pace < 1 else 0
         give_pace(own.pilot, scenario.pace)
         own.standing.release_tick = round(LIGHTS / STEP_S) if may_jump else green_tick
         for car, rival in zip(cars[1:], scenario.field.rivals):
