@@ -75,6 +75,8 @@ def test_a_race_with_a_stop_and_a_shower_verifies(start, fake_input):
     assert (own["laps"], own["pit_stops"], own["contacts"]) == (1, 1, 0)
     assert (rows[-1].tyre_compound, rows[0].wetness) == (INTERMEDIATE, 0)
     assert rows[-1].wetness > 0.1
+    assert rows["pit_limiter"].any()
+    assert [stint["compound"] for stint in own["stints"]] == ["SOFT", "INTERMEDIATE"]
     on_jacks = rows["pit_service_s"] > 0
     assert rows["force_nm"].any()
     assert not rows["force_nm"][on_jacks][1:].any()
