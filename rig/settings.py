@@ -11,7 +11,7 @@ from rig.base import folders
 from rig.base.documents import Document, Fraction, Section, read_document, write_document
 from rig.base.upgrades import only_adds_keys
 from rig.link.spec import TelemetrySettings
-from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, MOST_WEAR, Mode
+from rig.world.modes import EASIEST, HARDEST, MOST_OPPONENTS, MOST_WEAR, MOST_WIND_MPS, Mode
 from vehicle.spec.wear import CompoundName
 
 Quality = Literal["auto", "low", "high"]
@@ -41,7 +41,7 @@ class DrivingSettings(Section):
     tyres: Literal["", CompoundName] = ""  # to start a race on; by default, to suit the road
     rain: Fraction = 0.0
     shower: str = ""  # as `--shower` takes it
-    wind_mps: Annotated[float, Field(ge=0, le=30)] = 0.0
+    wind_mps: Annotated[float, Field(ge=0, le=MOST_WIND_MPS)] = 0.0
     wind_from_deg: Annotated[float, Field(ge=0, le=360)] = 270.0
     abs: bool = True
     traction_control: bool = True

@@ -52,6 +52,11 @@ def plan_text(stints: Sequence[PlannedStint]) -> str:
     return ",".join(f"{compound}:{laps}" for compound, laps in stints)
 
 
+def short_plan_text(stints: Sequence[PlannedStint]) -> str:
+    """Returns a plan as a table shows it, such as M20 H37."""
+    return " ".join(f"{compound[:1]}{laps}" for compound, laps in stints)
+
+
 def plan_laps(stints: Sequence[PlannedStint]) -> int:
     return sum(stint.laps for stint in stints)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.base.words import plural
+from rig.drivers.pit_plan import short_plan_text
 from rig.report.charts import GREY, INKS, Chart, Trace, chart, dots, label, line
 from rig.report.page import HtmlPage
 from rig.runs.laps import lap_clock
@@ -40,7 +41,7 @@ def plan_rows(plans: list[RankedPlan]) -> list[tuple[object, ...]]:
     return [
         (
             _letter(number),
-            " ".join(f"{compound[0]}{laps}" for compound, laps in plan.stints),
+            short_plan_text(plan.stints),
             plan.stops,
             race_clock(plan.race_s),
             f"{plan.race_s - best_s:+z.1f}" if number else "",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.base.records import Floats
-from rig.drivers.pit_plan import PlannedStint
+from rig.drivers.pit_plan import PlannedStint, short_plan_text
 from rig.runs.recording import Recording
 from vehicle.parts.consumables import COMPOUND_NAMES
 
@@ -21,7 +21,7 @@ class CarStory(NamedTuple):
 
     @property
     def stints_text(self) -> str:
-        return " ".join(f"{compound[:1]}{laps}" for compound, laps in self.stints)
+        return short_plan_text(self.stints)
 
 
 def race_story(run: Recording) -> list[CarStory]:

@@ -9,6 +9,7 @@ from scipy.interpolate import PchipInterpolator
 
 from rig.base.errors import InputError
 from rig.base.records import Floats
+from rig.drivers.pit_calls import SPARE_FUEL_LAPS
 from rig.simulation.pit_loss import PitLoss, pit_loss
 from rig.simulation.scenario import Scenario
 from rig.strategy.probing import Prober, StintProbe
@@ -18,7 +19,6 @@ from vehicle.parts.consumables import COMPOUNDS, compound_of, grip_on_water
 
 _WORTH_TRYING = 0.9  # of the best compound's grip
 _HOPELESS_S = 5.0  # lost in a lap on worn-out tyres, which no good plan goes on with
-_SPARE_LAPS = 0.3
 
 
 def model_from_car(scenario: Scenario) -> RaceModel:
@@ -86,7 +86,7 @@ def _fuel_kg(laps: int, start_kg: float, lap_kg: float, tank_kg: float) -> tuple
     done = np.arange(laps)
     level_kg = start_kg - lap_kg * done
     if start_kg < lap_kg * laps:
-        level_kg[1:] = np.minimum(lap_kg * (laps - done[1:] + _SPARE_LAPS), tank_kg)
+        level_kg[1:] = np.minimum(lap_kg * (laps - done[1:] + SPARE_FUEL_LAPS), tank_kg)
     loads_kg, added_kg, now_kg = np.zeros((laps, laps)), np.zeros((laps, laps)), level_kg.copy()
     for lap in range(laps):
         is_dry = (done < lap) & (now_kg < lap_kg * (1 + 0.1 * (lap < laps - 1)))

@@ -7,11 +7,12 @@ from rig.view.canvas import AMBER, FAINT, GREEN, GREY, PANEL, RED, WHITE, Canvas
 from rig.view.condition_hud import is_damaged
 from rig.view.outlook import Outlook
 from rig.view.race_hud import MARGIN, ROUND, draw_sign
-from rig.view.tyre_marks import COMPOUND_COLOURS, COMPOUND_NAMES
+from rig.view.tyre_marks import COMPOUND_COLOURS
 from rig.world.channels import Row
 from rig.world.pit_state import KEEP_TYRES, VscPhase
 from rig.world.pit_stops import BOX_REACH_M
 from rig.world.state import Flag
+from vehicle.parts.consumables import COMPOUND_NAMES
 
 _ENTRY_SHOWN_M, _BOX_BAR_M, _CHOICE_SHOWN_S = 600.0, 60.0, 6.0
 _LIMIT_SHOWN_M = 100.0  # before the entry, since the limiter alone is too late from full speed
