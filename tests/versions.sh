@@ -18,7 +18,7 @@ for kind; do
     install() { "$at/env/bin/uv" pip install --quiet --python "$at/env/bin/python" "$@"; }
     install --resolution $resolution --requirements pyproject.toml $(echo ",$extras" | sed 's/,/ --extra /g')
     install "apex-rig[$extras] @ git+file://$root" --group dev --group build
-    cp -r tests examples docs ./*.md pyproject.toml "$at"
+    cp -r tests examples config docs ./*.md pyproject.toml "$at"
     (
         cd "$at" && env/bin/rig doctor
         env/bin/python -m pytest @tests/quick.txt @tests/of_libraries.txt -p no:cacheprovider
