@@ -158,7 +158,7 @@ def racing_wheel(level: Level) -> Part:
         else:
             parts.append(plate(_ring(0.007, 0.007, 1, 4) + (-0.01, y_m, z_m), (*colour, 0.5)))
     if is_close:
-        parts += [_rotary_switch((-0.007, y_m, -0.022), *look) for y_m, *look in _SWITCHES]
+        parts += [_rotary_switch(*switch) for switch in _SWITCHES]
         parts.append(mirrored(blob((0.04, 0.095, 0), (0.003, 0.028, 0.045), CARBON, small)))
     return on_the_wheel(*parts)
 
@@ -168,7 +168,7 @@ def _knob(centre: Point, radius_m: float, height_m: float, finish: Finish) -> Pa
     return moved(faceted(lathe(profile, finish, 20)), centre, yaw_rad=np.pi / 2)
 
 
-def _rotary_switch(centre: Point, colour: Point, turn_rad: float) -> Part:
+def _rotary_switch(y_m: float, colour: Point, turn_rad: float) -> Part:
     """Builds a black knob with a pointer, in a ring of coloured marks."""
     ways = np.exp(1j * np.linspace(-2.4, 2.4, 9))
     marks = [
@@ -178,7 +178,7 @@ def _rotary_switch(centre: Point, colour: Point, turn_rad: float) -> Part:
     line = np.array([-0.1j, 0.1j, 1 + 0.1j, 1 - 0.1j]) * 0.009 * np.exp(1j * turn_rad)
     pointer = plate(np.column_stack([np.full(4, -0.0115), line.imag, line.real]), (*colour, 0.2))
     knob = _knob((0, 0, 0), 0.011, 0.011, PLASTIC)
-    return moved(np.concatenate([knob, pointer, *marks]), centre)
+    return moved(np.concatenate([knob, pointer, *marks]), (-0.007, y_m, -0.022))
 
 
 def round_wheel(radius_m: float, level: Level, boss_m: float) -> Part:

@@ -45,7 +45,7 @@ def arms(grip_m: float, eye_m: Point, hub_m: Point, column_rad: float, level: Le
         (*(shoulder_m - (0.06, 0.02, 0)), 0.055, 0),
         (*(shoulder_m - (0.07, 0.025, 0)), 0.0, 0),
     ]
-    limb, cuff, sides = curve(bones, level.steps), 2 * level.steps - 1, 6 * level
+    limb, cuff, sides = curve(bones, level.steps), level.steps, 6 * level
     suit = np.tile(SUIT, (len(limb) - cuff - 1, sides, 1))
     if level == Level.CLOSE:
         suit[:, [1, 7]] = _PATCH
