@@ -31,7 +31,8 @@ class ConditionHud:
         self._consumables = scenario.model.consumables
         self._wears = bool(scenario.wear and scenario.car.tyres.own_compound)
         self._burns = bool(scenario.wear and scenario.car.burns_fuel)
-        self._has_choice_of_tyres = bool(scenario.rain or scenario.showers or scenario.plan)
+        is_chosen = scenario.plan or scenario.tyres
+        self._has_choice_of_tyres = bool(scenario.rain or scenario.showers or is_chosen)
 
     def car(self, row: Row, bottom: float) -> float:
         """Draws as much of the car and its fuel as is in play, and returns the room above that."""
