@@ -10,7 +10,6 @@ from OpenGL import GL
 from rig.base.records import Records
 from rig.settings import DisplaySettings
 from rig.simulation.scenario import Scenario
-from rig.simulation.world_builder import LIGHTS
 from rig.view.frame_state import FrameState
 from rig.view.scene import gl
 from rig.view.scene.cameras import Camera, Cameras, View, view_from
@@ -20,7 +19,7 @@ from rig.view.scene.cars import Cars, shown_from
 from rig.view.scene.chunks import Chunks
 from rig.view.scene.cones import Cones
 from rig.view.scene.debris import Debris
-from rig.view.scene.effects import SPRITE_WIDTHS, Effects, sprite_vertices
+from rig.view.scene.effects import SPRITE_WIDTHS, Effects
 from rig.view.scene.film import Film
 from rig.view.scene.guide_line import guide_triangles
 from rig.view.scene.liveries import LIVERIES
@@ -28,7 +27,7 @@ from rig.view.scene.outdoors import Outdoors
 from rig.view.scene.place.venue import Venue
 from rig.view.scene.rainfall import Rainfall, wet_at
 from rig.view.scene.shadows import Shadows
-from rig.view.scene.textures import LAYERS
+from rig.view.scene.start_lamps import start_lamps
 from rig.view.scene.triangles import NONE
 from rig.world.channels import Row
 
@@ -59,7 +58,7 @@ class Scene:
         self._films: dict[tuple[int, int], Film] = {}
 
         self._venue = Venue(scenario, origin, self._outdoors, fine)
-        self._lamps = gl.Mesh(self._start_lamps(), SPRITE_WIDTHS)
+        self._lamps = gl.Mesh(start_lamps(scenario.circuit.scenery, origin), SPRITE_WIDTHS)
         kinds = np.array(scenario.spec_numbers)
         # Where all are alike, one scene serves any number of rivals.
         fields = [np.flatnonzero(kinds == kind).tolist() for kind in range(len(scenario.specs))]
@@ -231,20 +230,6 @@ class Scene:
             self._films.pop(next(iter(self._films))).delete()  # the one that was longest unused
         self._films[size] = film
         return film
-
-    def _start_lamps(self) -> np.ndarray:
-        gantry = next((one for one in self.scenario.circuit.scenery if one.kind == "gantry"), None)
-        if gantry is None:
-            return np.zeros(0)
-        heading = complex(math.cos(gantry.yaw_rad), math.sin(gantry.yaw_rad))
-        centre = complex(gantry.x_m, gantry.y_m) - complex(*self.origin)
-        z_m = gantry.base_m + gantry.size_m[2] - 2.2
-        spots = (
-            centre + heading * complex(-gantry.size_m[0] / 2 - 0.3, 2.4 - 1.2 * n)
-            for n in range(LIGHTS)
-        )
-        look = 0.55, 0.55, 0, LAYERS["disc"], 1, 0.1, 0.05, 1, 0, 0, 0, 1
-        return sprite_vertices([(at.real, at.imag, z_m, *look) for at in spots])
 
 
 def _clear(framebuffer: int) -> None:
