@@ -55,7 +55,9 @@ def stopped(rig, monkeypatch):
     return run
 
 
-def test_a_race_that_is_stopped_killed_and_resumed_is_the_same_to_the_byte(rig, stopped, home):
+def test_a_race_that_is_stopped_killed_and_resumed_is_the_same_to_the_byte(
+    rig, stopped, home, monkeypatch
+):
     whole = rig(*RACE, "--out", "whole", "--json").json
     stopped(4, *RACE)
     (folder,) = home.glob("runs/*")
@@ -77,6 +79,7 @@ def test_a_race_that_is_stopped_killed_and_resumed_is_the_same_to_the_byte(rig, 
     assert not is_unfinished(folder)
     assert not is_unfinished(Path("whole"))
     assert rig("replay", folder, "--verify", "--json").json["verified"]
+    monkeypatch.delattr(resuming, "first_difference")  # it need not be driven again to know
     assert "has finished" in rig("lap", "--resume", folder, status=2).err
 
 
