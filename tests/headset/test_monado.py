@@ -82,6 +82,7 @@ def drive(monado, display, start):
 def test_both_eyes_see_the_world_from_the_head_and_the_sound_turns_with_it(drive, lenses, rig):
     sound = {"ALSOFT_DRIVERS": "wave", "ALSOFT_CONF": str(write("alsoft.conf", TO_A_FILE))}
     driving, seen = drive("--seconds", 26, **sound), []
+    driving.wait_for(lambda: is_colour(np.array(lenses.grab()).astype(int), "sky").any())
     while driving.popen.poll() is None:
         seen.append((now_s(), np.array(lenses.grab()).astype(int)))
         time.sleep(1)
@@ -116,15 +117,15 @@ def test_both_eyes_see_the_world_from_the_head_and_the_sound_turns_with_it(drive
 def test_it_can_be_centred_and_a_lost_headset_pauses_the_run(drive, monado, lenses, display):
     driving, desk = drive(), VirtualScreen(display)
 
-    def head(name):
-        return Recording("run").channel(f"head_{name}")
+    def off_centre():
+        run = Recording("run")
+        return np.abs([run.channel("head_yaw_rad"), run.channel("head_y_m")])
 
     desk.do("mousemove", 640, 360)
-    driving.wait_for(lambda: len(yaw_rad := head("yaw_rad")) > 1000 and yaw_rad[-1] > 0.17)
+    driving.wait_for(lambda: off_centre()[0, -1] > 0.1)  # its sway reaches this on one side
+    turned = off_centre().shape[1]
     desk.keys("F2")
-    driving.wait_for(lambda: np.abs(np.diff(head("yaw_rad")[1000:])).max(initial=0) > 0.12)
-    after = 1001 + np.abs(np.diff(head("yaw_rad")[1000:])).argmax()
-    assert [head(name)[after] for name in ("yaw_rad", "y_m")] == pytest.approx([0, 0], abs=0.005)
+    driving.wait_for(lambda: (off_centre()[:, turned:] < 1e-5).all(axis=0).any())
 
     monado.kill()
     driving.wait_to_say("The headset is lost")
