@@ -15,7 +15,7 @@ from rig.base.errors import InputError, notice
 from rig.base.records import Records, zeros
 from rig.base.version import VERSION
 from rig.runs.checkpoint_file import is_unfinished, mark_finished, read_checkpoint
-from rig.runs.checksums import Batch, Written, read_checksums
+from rig.runs.checksums import CHECKSUMS, Batch, Written, read_checksums
 from rig.runs.in_use import is_being_recorded
 from rig.runs.laps import LapCounter
 from rig.runs.listing import unfinished_races
@@ -126,6 +126,10 @@ def _batches_to_keep(run: Recording, written: Written | None) -> list[Batch]:
     if not written or any(batch.last_tick > ends.get(batch.stream, -1) for batch in batches):
         problem = " ".join(run.damage) or "Some of its ticks are missing."
         raise InputError(run.folder, "is damaged", f"{problem} Restore it from a copy.")
+    # Resuming drops the ticks that have no checksum yet, and a kill leaves only a few.
+    if len(run) - max((batch.last_tick for batch in batches), default=0) > RING_TICKS:
+        problem = f"is damaged: its {CHECKSUMS} is cut short"
+        raise InputError(run.folder, problem, f"Restore that from a copy. {_NOTHING_IS_LOST}")
     if len(run) and not run.table.schema.equals(schema_of(Row)):
         raise _from_another_build(run)
     newest, count = {DRIVER: -1, FIELD: -1}, 0

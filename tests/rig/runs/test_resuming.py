@@ -16,7 +16,7 @@ from rig.live.recorder import Recorder
 from rig.live.shared_status import SharedStatus
 from rig.runs import headless, resuming
 from rig.runs.checkpoint_file import CHECKPOINT, is_unfinished, read_checkpoint
-from rig.runs.checksums import read_checksums
+from rig.runs.checksums import CHECKSUMS, read_checksums
 from rig.runs.in_use import recording_in
 from rig.runs.manifest import create_run, read_manifest, write_manifest
 from rig.runs.recording import Recording
@@ -145,6 +145,15 @@ def test_a_race_that_cannot_be_resumed_says_why_and_is_left_alone(rig, stopped):
     os.truncate("run/driver.arrows", Path("run/driver.arrows").stat().st_size - 9)
     assert "is damaged" in refusal("run")
     assert "no unfinished race" in rig("lap", "--resume", "last", status=2).err
+
+
+def test_a_race_whose_checksums_are_cut_short_loses_none_of_its_ticks(rig, stopped):
+    stopped(8, *RACE, "--out", "run")
+    checksums = Path("run", CHECKSUMS)
+    checksums.write_bytes(b"".join(checksums.read_bytes().splitlines(keepends=True)[:2]))
+    before = contents("run")
+    assert "cut short" in rig("lap", "--resume", "run", status=2).err
+    assert contents("run") == before
 
 
 def test_pruning_names_an_unfinished_race_and_keeps_it_unless_it_is_told(rig, stopped, home):
