@@ -20,6 +20,7 @@ from vehicle.units import RADPS_PER_RPM
 
 MAX_GEARS = 8
 Bounded = Annotated[float, Field(ge=-1e6, le=1e6)]
+MOST_POWER_SCALE = 10
 
 
 class EngineSpec(Section):
@@ -29,7 +30,7 @@ class EngineSpec(Section):
         tuple[tuple[NotNegative, NotNegative], ...], Field(max_length=2000)
     ] = ()
     power_limit_kw: Positive | None = None
-    power_scale: Annotated[float, Field(ge=0.1, le=10)] = 1.0
+    power_scale: Annotated[float, Field(ge=0.1, le=MOST_POWER_SCALE)] = 1.0
     braking_nm_per_rps: NotNegative
     braking_fade_throttle: Annotated[float, Field(ge=0.01, le=1)]
     redline_rpm: Annotated[float, Field(gt=0, le=30_000)]

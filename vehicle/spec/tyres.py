@@ -16,7 +16,8 @@ from vehicle.curves.tyre_file import unusable
 from vehicle.curves.tyre_fit import fit_tyre
 from vehicle.spec.wear import CompoundName, CompoundsSpec, TreadSpec
 
-Friction = Annotated[float, Field(ge=0.05, le=4)]
+MOST_FRICTION = 4
+Friction = Annotated[float, Field(ge=0.05, le=MOST_FRICTION)]
 Slope = Annotated[float, Field(ge=-0.5, le=1)]
 CURVE_KEYS = (
     "friction", "load_exponent", "cornering_stiffness_n_per_rad", "peak_slip_ratio", "shape_factor",

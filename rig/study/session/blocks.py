@@ -5,6 +5,8 @@ from pathlib import Path
 
 from rig.base.dotted import with_value
 from rig.base.errors import RigError
+from rig.bench.grip import grip_keys
+from rig.bench.variants import variant
 from rig.runs.headless import run_directed, run_laps
 from rig.simulation.scenario import Scenario
 from rig.study.design.events import FIRST_COUNTED_LAP
@@ -13,13 +15,17 @@ from rig.study.folder import Study
 from rig.study.session.director import Director, EventPlan
 from rig.study.session.simulated_driver import Traits, traits_of
 from rig.study.session.task_runner import TaskPlan
+from rig.world.car import CarSpec
 from rig.world.channels import Row
 from rig.world.state import Inputs
+from vehicle.spec.powertrain import MOST_POWER_SCALE
+from vehicle.spec.tyres import MOST_FRICTION
 from vehicle.units import STEP_S
 
 DRY_RUN = "lap"  # the command in the manifest of a block that was driven with no window
 _PATIENCE = 10  # times as long as a block should take
 _SURVEY_S, _LEAD_SHIFT_S = 90.0, 0.02
+_RIVALS_GRIP, _RIVALS_POWER = 1.8, 2.0  # over the driver's, of a rival that takes orders
 
 
 def plan_block(
@@ -39,6 +45,13 @@ def plan_block(
         rival_cars=(study.car,) if protocol.opponents and car is not study.car else (),
     )
     events = protocol.events_in(condition)
+    if kinds := {one.kind for one in events.values() if one.kind.startswith("rival")}:
+        others = (study.car,) * (protocol.opponents - 1)
+        scenario = dataclasses.replace(
+            scenario,
+            rival_cars=(_outclassing(study.car), *others),
+            grid=1 if "rival-alongside" in kinds else None,  # a follower waits for the driver
+        )
     sounds = {one.name: count for count, one in enumerate(protocol.sounds, 1)}
     plan = EventPlan(events, seed, laps, circuit.length_m, bool(simulated), sounds)
     if not (block := protocol.task):
@@ -56,6 +69,14 @@ def plan_block(
         seamless = with_value(study.car, "gearbox.shift_time_s", _LEAD_SHIFT_S)
         scenario = dataclasses.replace(scenario, lead_gap_m=lead.gap_m, rival_cars=(seamless,))
     return scenario, plan._replace(laps=FIRST_COUNTED_LAP, task=task)
+
+
+def _outclassing(car: CarSpec) -> CarSpec:
+    """Returns a car that can keep any place by a quick driver's. In the same car it could not."""
+    across, along = grip_keys(car)
+    more = {key: min(_RIVALS_GRIP * grip, MOST_FRICTION) for key, grip in (across | along).items()}
+    more["engine.power_scale"] = min(_RIVALS_POWER * car.engine.power_scale, MOST_POWER_SCALE)
+    return variant(car, {key: [value] for key, value in more.items()}, 0)
 
 
 def drive_block(scenario: Scenario, plan: EventPlan, out: Path) -> Path:

@@ -3,6 +3,8 @@
 import csv
 import itertools
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from rig.runs.recording import Recording
 from rig.study.design.events import Event
 from rig.study.folder import Study
 from rig.study.session import measures
+from rig.study.session.blocks import drive_block, plan_block
 from rig.study.session.measures import measure_laps, slide_corrections_s
 from rig.study.session.reversals import count_reversals, reversal_ticks
 from rig.study.session.trials import Frames, find_trials
@@ -108,7 +111,7 @@ kind = "detection"
     ],
 )
 def test_a_rival_is_given_its_orders_in_the_conditions_that_have_the_event(rig, kind, orders):
-    side = "side = 'left'" * (kind == "rival-alongside")
+    side = "side = 'left'\nduration_s = 0.2" * (kind == "rival-alongside")
     question = f"{TWO}[[events]]\nkind = '{kind}'\nat_s = [1]\nconditions = ['on']\n{side}"
     folder = new_study(rig, "--opponents", 1, question=question, most_practice_blocks=0)
     code = rig("study", "run", folder, *DRY).json["driver"]
@@ -117,9 +120,20 @@ def test_a_rival_is_given_its_orders_in_the_conditions_that_have_the_event(rig, 
         assert set(run.channel("rival_order")) == (orders if block.condition == "on" else {0})
         assert [one.catch for one in block.laps[1].trials] == [False] * (block.condition == "on")
         rig("replay", run.folder, "--verify")
-    if kind == "rival-alongside":  # these laps are too short for it to arrive
+    if kind == "rival-alongside":  # its trials are too short for it to arrive
         warnings = rig("study", "report", folder, "--json").json["warnings"]
         assert [warning["kind"] for warning in warnings] == ["lost-trials"]
+
+
+@pytest.mark.parametrize("car", ["f2000", "saloon"])
+def test_a_rival_gets_alongside_even_a_quick_driver(rig, car):
+    rig("study", "new", "rivals", "--template", "rival", "--car", car, "--track", "highmoor")
+    scenario, plan = plan_block(Study("rivals"), "on", 1, 4, "", None)
+    run = Recording(drive_block(replace(scenario, autopilot=True), plan, Path("run")))
+    trials = [one.measured for one in find_trials(run, plan.events, Frames())]
+    arrivals = [one.arrival_s is not None for one in trials if not one.catch]
+    assert len(arrivals) >= 5
+    assert np.mean(arrivals) > 0.7
 
 
 def test_a_rival_alongside_is_timed_from_the_start_of_its_approach():
@@ -157,7 +171,7 @@ def test_a_rival_alongside_is_timed_from_the_start_of_its_approach():
 
 
 def test_a_report_warns_of_rivals_that_an_earlier_version_timed_from_their_arrival(rig):
-    question = f"{TWO}[[events]]\nkind = 'rival-alongside'\nat_s = [1]"
+    question = f"{TWO}[[events]]\nkind = 'rival-alongside'\nat_s = [1]\nduration_s = 0.2"
     folder = new_study(rig, "--opponents", 1, question=question, most_practice_blocks=0)
     code = rig("study", "run", folder, *DRY).json["driver"]
     path = folder / "drivers" / code / "driver.json"
