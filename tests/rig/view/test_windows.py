@@ -72,6 +72,7 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fa
         menu.wait_for(lambda track=track: load_settings().driving.track != track)
     screen.click(400, FIRST_ROW + 7 * ROW)
     menu.wait_for(lambda: not load_settings().driving.abs)
+    screen.wait_for_row(7)
     screen.keys("Escape")  # the first page's Drive takes those choices too
     screen.wait_for_row(1)
     screen.click(100, FIRST_ROW)
