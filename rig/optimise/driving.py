@@ -193,9 +193,10 @@ class Learner:
         for at_m in stretch.splits_m:
             over_m = self._drive_until(at_m, most_ticks + first_tick - self._rules.tick)
             past_m = car.timing.progress_m - at_m
-            if not (past_m > 0 and body.vx_mps > 1 and car.jumps == 0):
+            is_moving = body.vx_mps > 1 or at_m == self._timed_from_m  # a climb starts from rest
+            if not (past_m > 0 and is_moving and car.jumps == 0):
                 return 2 * _FAILED_S + abs(car.timing.progress_m - stretch.end_m)
-            time_s = (self._rules.tick - first_tick) * STEP_S - past_m / body.vx_mps
+            time_s = (self._rules.tick - first_tick) * STEP_S - past_m / max(body.vx_mps, 1)
             splits.append(Split(time_s, body.vx_mps, over_m if at_m > self._timed_from_m else -1))
             hope_s, over_m = forecaster.hope(splits)
             if at_m < stretch.end_m and hope_s + _edge_cost_s(stretch, care, over_m) > to_beat_s:

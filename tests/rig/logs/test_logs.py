@@ -77,7 +77,7 @@ def test_a_standing_start_is_named_and_is_no_fault_of_the_drivers(rig, run):
 
 
 def test_a_long_run_is_read_as_a_log_at_a_lower_rate(rig, run, monkeypatch):
-    monkeypatch.setattr("rig.logs.log.MOST_SAMPLES", len(run) * run.table.num_columns // 9)
+    monkeypatch.setattr("rig.logs.log.MOST_SAMPLES", len(run) * run.table.num_columns / 9.5)
     log = open_log(run.folder)
     assert (len(log.channels["time_s"]) // 100, len(log.laps)) == (len(run) // 1000, len(run.laps))
     assert "read at 100 Hz" in log.warnings[0]
