@@ -88,9 +88,9 @@ class Mixer:
         """Sets up the voices. A rival that `rivals` leaves out sounds like the own car."""
         self.cars, self.listener = zeros(HeardCar, MOST_CARS), zeros(Listener, 1)
         self.samples = np.zeros((CHANNELS, BLOCK), np.float32)
-        self.bearings_rad = np.zeros(CHANNELS)  # 0 is ahead, and positive to the left
-        self.car_bearings_rad = np.zeros(CHANNELS)  # before the head turns
+        self.car_bearings_rad = np.zeros(CHANNELS)  # 0 is ahead, and positive to the left
         self.car_bearings_rad[[ENGINE, REAR, LEFT_EAR, RIGHT_EAR]] = np.radians([180, 180, 80, -80])
+        self.bearings_rad = self.car_bearings_rad.copy()  # from the head, which may turn
         voices, mix = zeros(CarVoice, 1 + DISTANT_VOICES), zeros(MixState, 1)
         voices["car"] = _NOBODY
         rng = np.random.default_rng(0)

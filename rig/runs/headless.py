@@ -176,6 +176,7 @@ def run_open_loop(
             car, circuit, laps=laps, distance_m=distance_m, speed_mps=speed_mps, wear=wear
         )
         world, metadata = scenario.world(), metadata | scenario.metadata()
+        circuit = scenario.circuit  # which wear gives a pit lane
     else:
         world = endless_asphalt(car, speed_mps, wear)
     ring, tick = ticker_for(world, controller, autopilot=False)

@@ -210,8 +210,8 @@ def test_a_run_keeps_its_sounds_when_the_files_and_the_run_have_moved(rig):
 
 def test_a_replay_starts_a_sound_as_it_passes_and_takes_it_up_after_a_jump():
     run = run_with(car_with({"file": tone(seconds=0.3), "when": BY_TRIAL}), [500])
-    settings, renderer = SimpleNamespace(audio=only()), SimpleNamespace(post=None)
-    replay = SimpleNamespace(run=run, settings=settings, renderer=renderer)
+    renderer = SimpleNamespace(post=None, window=SimpleNamespace(headset=None))
+    replay = SimpleNamespace(run=run, settings=SimpleNamespace(audio=only()), renderer=renderer)
     playback = Playback(replay, 0, 1.5, 1, None)
 
     def sounding(start_s, blocks):
