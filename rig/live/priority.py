@@ -21,6 +21,7 @@ ASK_AGAIN_S = 20.0  # RealtimeKit refuses a burst of requests, and everyone afte
 _MMCSS_CRITICAL = 2
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274, "riscv64": 274}
 _SHORT_SLICE_NS = 100_000
+_MAKING_WAY_NICE = 15  # unlike idle priority, it leaves a share beside any busy program
 _SET_TIMER_SLACK, _SLACK_NS = 29, 1000  # an ordinary thread is otherwise woken up to 50 µs late
 
 
@@ -104,6 +105,15 @@ def _libraries_threads() -> set[int]:
     """Returns Linux's ids for the threads of this process that Python did not begin."""
     threads = {int(path.name) for path in Path("/proc/self/task").glob("*")}
     return threads - {thread.native_id for thread in threading.enumerate()}
+
+
+def make_way() -> None:
+    """Lowers each thread of this process, so that the ticks go first even without priority."""
+    if sys.platform == "linux":
+        nice = os.getpriority(os.PRIO_PROCESS, 0) + _MAKING_WAY_NICE
+        for thread in Path("/proc/self/task").iterdir():
+            with contextlib.suppress(OSError):  # it may have ended
+                os.setpriority(os.PRIO_PROCESS, int(thread.name), nice)
 
 
 def _is_real_time() -> bool:

@@ -12,6 +12,7 @@ from rig.base.errors import InputError, RigError, notice
 from rig.link.spec import TelemetrySettings
 from rig.link.telemetry import Telemetry
 from rig.live.clock import freeze_startup_objects, now_s
+from rig.live.priority import make_way
 from rig.live.run_state import PAUSE_REASONS, RunState
 from rig.live.session import Session
 from rig.live.shared_status import late_p99_us
@@ -90,6 +91,8 @@ class App:
         self._waiting.wait_for_helpers()
         self._has_started = True
         freeze_startup_objects()
+        if self.window.is_software and not self.session.shared.realtime_priority:
+            make_way()  # since the rasteriser's threads keep every core busy
         while not self.session.ending:
             self.session.poll()
             self._watchdog.check()

@@ -133,3 +133,14 @@ def test_the_sounds_thread_never_outranks_the_mixer_that_it_waits_for(start, tmp
 def test_without_a_bus_the_rig_carries_on(start, tmp_path):
     for address in ("disabled:", f"unix:path={tmp_path / 'none'}"):
         assert ask(start, address)["sources"] == ["", ""]
+
+
+def test_making_way_lowers_every_thread_and_not_only_the_callers(start):
+    script = """
+import json, os, threading, time
+from rig.live.priority import make_way
+(other := threading.Thread(target=time.sleep, args=[99], daemon=True)).start()
+make_way()
+print(json.dumps({"nice": os.getpriority(os.PRIO_PROCESS, other.native_id)}))
+"""
+    assert start("-c", script, command=[sys.executable]).finish()["nice"] >= 15
