@@ -49,6 +49,7 @@ def main(words: list[str]) -> int:
     match words:
         case ["test", *rest]:
             workers = "-n", "3", "--dist", "worksteal"
+            rest += ["-m", "not slow"] if rest in ([], ["--quick"]) else []
             rest = ["@tests/quick.txt" if word == "--quick" else word for word in rest]
             return subprocess.call([PYTHON, "-m", "pytest", *workers, *rest], cwd=ROOT)
         case ["lint"]:

@@ -35,6 +35,7 @@ def test_a_pages_links_lead_somewhere(page):
         assert not anchor or anchor in anchors_in(target)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_pages_commands_run(rig, start, page):
     text, names = page.read_text("utf-8"), {}

@@ -59,6 +59,7 @@ def test_help_and_headless_work_load_nothing_that_they_do_not_need():
     assert python(f"import rig.view.launch, rig.live.recorder; {loaded}").stdout == "numpy\n"
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_with_no_display_the_bare_command_drives_a_lap_and_saves_a_picture(start, home):
     bare = start()

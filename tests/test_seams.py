@@ -139,6 +139,7 @@ def test_each_car_has_its_own_model_and_such_a_run_verifies():
     assert first_difference(record(plan, held(9))) is None
 
 
+@pytest.mark.slow
 def test_mypy_refuses_a_message_sent_to_the_wrong_process():
     wrong = write(
         "wrong.py",

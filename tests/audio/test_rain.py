@@ -59,6 +59,7 @@ def test_a_head_wind_sounds_as_speed_does():
     assert steady(["wind"], 0.5, east_mps=45, wind_east_mps=-15) == pytest.approx(still)
 
 
+@pytest.mark.slow
 def test_a_recorded_run_is_louder_in_the_spray_of_a_car_ahead():
     def rain_db(**rules):
         plan = scenario("motorway", speed_mps=40, **rules)

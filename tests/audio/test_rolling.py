@@ -53,6 +53,7 @@ def test_a_standing_car_is_silent_and_a_cars_file_may_set_the_level():
     assert level_db(racing) < level_db(steady(["engine"], 0.5, rpm=16_000, throttle=1)) - 20
 
 
+@pytest.mark.slow
 def test_a_cruising_saloon_is_much_louder_at_100_than_at_30():
     def cruise_db(kph):
         plan = scenario("motorway", "saloon", speed_mps=kph / 3.6)

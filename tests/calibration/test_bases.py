@@ -97,6 +97,7 @@ def test_a_file_from_another_machine_or_a_damaged_one_confirms_nothing(
     assert_reaches(shake(), wheel, FAINT)
 
 
+@pytest.mark.slow
 def test_a_confirmation_holds_for_that_base_alone_as_others_are_plugged_in(shake, fake_input):
     wheel = plug_confirmed(fake_input, G29, 2.5)
     process = shake()
@@ -109,6 +110,7 @@ def test_a_confirmation_holds_for_that_base_alone_as_others_are_plugged_in(shake
         assert_reaches(process, wheel, FAINT if difference else 1)
 
 
+@pytest.mark.slow
 def test_a_base_that_turns_out_to_have_a_double_loses_its_confirmation(shake, fake_input):
     real = plug_confirmed(fake_input, G29, 2.5)
     process = shake()
@@ -142,6 +144,7 @@ def test_a_wheels_motor_that_poses_as_a_pads_is_not_rumbled(shake, fake_input):
     assert not pad.force_calls()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("confirmed_nm", [None, 2.5])
 def test_enter_alone_in_the_wizard_accepts_no_figure(start, shake, fake_input, confirmed_nm):
     wheel = plug_confirmed(fake_input, G29, confirmed_nm) if confirmed_nm else fake_input.plug(G29)
@@ -156,6 +159,7 @@ def test_enter_alone_in_the_wizard_accepts_no_figure(start, shake, fake_input, c
     assert_reaches(shake(), wheel, FAINT)
 
 
+@pytest.mark.slow
 def test_a_script_confirms_the_one_base_and_sends_it_nothing(start, fake_input, home):
     assert "no base" in confirm_peak(fake_input, 8, status=2).err
     fake_input.plug(GAMEPAD)

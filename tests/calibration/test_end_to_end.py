@@ -86,6 +86,7 @@ def calibrate(start, fake_input, driver):
     return load_profile(wizard.finish()["file"]).profile
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "plug",
     [
@@ -131,6 +132,7 @@ def test_the_wizard_calibrates_and_the_car_then_follows(start, fake_input, plug)
     assert run.channel("steer_rad").max() == pytest.approx(most_rad, rel=0.005)
 
 
+@pytest.mark.slow
 def test_a_check_finds_drift_and_one_control_is_redone_alone(start, fake_input, home):
     driver, env = on_logitech(fake_input.plug(G29)), fake_input.environment()
     worn = driver._replace(brake=driver.brake._replace(start=240))
@@ -212,6 +214,7 @@ def test_lighting_is_not_taken_for_the_wheel(start, fake_input):
     assert status.startswith(WHEEL_BASE.name)
 
 
+@pytest.mark.slow
 def test_the_drivers_rotation_is_used_and_a_check_sees_it_change(start, fake_input, home):
     stored = (ROOT / "tests" / "calibration" / "g29.toml").read_text()
     write(home / "profiles" / "mine.toml", stored)
@@ -242,6 +245,7 @@ while True:
 """
 
 
+@pytest.mark.slow
 def test_the_head_stays_turned_while_a_wheels_button_is_held(start, fake_input, home):
     stored = (ROOT / "tests" / "calibration" / "g29.toml").read_text()
     write(home / "profiles" / "mine.toml", stored.replace("buttons.reset", "buttons.look_left"))

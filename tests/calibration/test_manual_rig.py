@@ -1,6 +1,7 @@
 """A clutch, a shifter and a handbrake that SDL hides, from the wizard to the road."""
 
 import numpy as np
+import pytest
 
 from calibration.profile_store import load_profile
 from rig import Simulation, load_car
@@ -59,6 +60,7 @@ class Cockpit:
         yield "in reverse", lambda: self.put_lever_in(-1)
 
 
+@pytest.mark.slow
 def test_from_the_wizard_to_a_hill_start_all_gears_a_stall_a_restart_and_a_handbrake_turn(
     start, fake_input
 ):

@@ -70,6 +70,7 @@ def assert_ramped(wheel, since_s):
     assert (np.abs(levels) <= (times_s - since_s) / RAMP_S + 0.02).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGKILL])
 def test_peak_force_expires_within_150_ms_of_a_hang_or_a_kill(drive, fake_input, number):
     wheel = plug_confirmed(fake_input, G29)
@@ -89,6 +90,7 @@ def test_peak_force_expires_within_150_ms_of_a_hang_or_a_kill(drive, fake_input,
         assert Recording("run").channel("stalled").sum() == 1
 
 
+@pytest.mark.slow
 def test_reset_pause_and_quit_cut_the_force_at_once(drive, fake_input):
     wheel = plug_confirmed(fake_input, G29)
     process = drive()
@@ -121,6 +123,7 @@ def test_reset_pause_and_quit_cut_the_force_at_once(drive, fake_input):
     assert Recording("run").channel("reset").sum() == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("left_deg", "invert", "sign"), [(60, "false", -1), (-60, "false", 1), (60, "true", 1)]
 )
@@ -145,6 +148,7 @@ def test_force_holds_through_a_long_corner_without_flooding_the_motor(
     assert names.count("play") <= 39
 
 
+@pytest.mark.slow
 def test_unplugging_releases_the_pedals_and_plugging_in_restores_control_and_force(
     drive, fake_input
 ):
@@ -199,6 +203,7 @@ def test_a_gamepad_rumbles_in_a_slide(drive, fake_input):
     assert all(0 < call.length_ms <= 150 for call in pad.force_calls() if call.call == "upload")
 
 
+@pytest.mark.slow
 def test_after_a_stall_too_short_to_pause_the_force_ramps_again(drive, fake_input):
     wheel = plug_confirmed(fake_input, G29)
     process = drive()
@@ -212,6 +217,7 @@ def test_after_a_stall_too_short_to_pause_the_force_ramps_again(drive, fake_inpu
     process.finish(interrupt=True)
 
 
+@pytest.mark.slow
 def test_a_g920_is_never_flooded_whatever_the_preference_says(drive, fake_input):
     wheel = plug_confirmed(fake_input, G920)
     fast = PROFILE.replace("c24f", "c262") + "[preferences.force]\nrate_hz = 1000"
@@ -254,6 +260,7 @@ def test_an_unconfirmed_base_steers_at_once_with_a_force_that_suits_the_stronges
     assert "peak_torque_nm" not in run.manifest["profiles"][0]["profile"]["measured"]["base"]
 
 
+@pytest.mark.slow
 def test_autocentre_and_fuzz_are_off_while_driving_and_fuzz_is_restored(drive, fake_input):
     wheel = plug_confirmed(fake_input, G29)
     process = drive()

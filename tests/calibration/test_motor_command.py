@@ -29,6 +29,7 @@ def measure(start, fake_input):
     return begin
 
 
+@pytest.mark.slow
 def test_a_wheel_is_measured_and_the_result_stays_with_its_base(measure, home):
     wheel, process = measure(SLOW, "--out", "page")
     found = process.finish(patience_s=300)
@@ -56,6 +57,7 @@ def test_the_force_is_corrected_unless_the_profile_says_not(shake, fake_input, h
     assert_reaches(shake(), wheel, level)
 
 
+@pytest.mark.slow
 def test_a_base_that_is_too_strong_is_named_and_its_force_lowered(measure, shake, fake_input):  # noqa: F811
     wheel, process = measure(Rim(20, 0.05, 0.1, 0.005, 1, 0.005, report_hz=250))
     found = process.finish(status=1)

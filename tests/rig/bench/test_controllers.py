@@ -68,6 +68,7 @@ def test_a_and_the_displacement_agree_with_the_steady_gain_and_the_path():
     assert left[:5] == pytest.approx(right[:5], abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_the_hatch_fails_sine_with_dwell_with_no_control_and_passes_with_the_example(rig):
     flags = "--car", "hatch", "--controller", stability_fmu(), "--json"
@@ -79,6 +80,7 @@ def test_the_hatch_fails_sine_with_dwell_with_no_control_and_passes_with_the_exa
     assert result["controller"]["split-launch"]["traction_control_s"] == 0
 
 
+@pytest.mark.slow
 def test_the_example_abs_passes_and_an_echo_fails_in_the_report_for_ci(rig):
     def report(controller, *tests, status):
         flags = "--car", "hatch", "--controller", controller, "--junit", "ci.xml", "--out", "out"
@@ -105,6 +107,7 @@ def test_a_refused_command_leaves_no_older_verdicts_for_ci(rig, flags):
     assert Path(limits).exists()
 
 
+@pytest.mark.slow
 def test_a_test_that_was_not_the_controllers_doing_does_not_pass(rig):
     def report(text, *arguments):
         flags = "--car", "hatch", "--controller", write("unit.py", text), "--junit", "ci.xml"

@@ -37,6 +37,7 @@ def test_each_cars_figures_agree_with_a_second_route(name):
     )
 
 
+@pytest.mark.slow
 def test_speeds_that_a_car_cannot_reach_give_no_figures(rig):
     weak = {"aero.drag_area_m2": 8}
     assert "from_300_kph_hot_m" not in figures("braking", changes=weak)

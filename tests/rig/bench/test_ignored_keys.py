@@ -167,6 +167,7 @@ def has_effect(measure, before, changed, tries):
     return found
 
 
+@pytest.mark.slow
 def test_each_key_moves_each_car_unless_the_bench_says_that_it_cannot(cars):
     wrong, tried = [], set()
     for car in cars:
@@ -184,6 +185,7 @@ def test_each_key_moves_each_car_unless_the_bench_says_that_it_cannot(cars):
     assert tried == dict(schema_keys()).keys(), "Give the key a value in one of the CARS."
 
 
+@pytest.mark.slow
 def test_each_key_moves_an_ideal_lap_unless_the_bench_says_that_it_cannot(cars):
     """Some car must show each effect, since a limit that a car never meets changes no lap."""
     circuit, wrong, shown, unsaid = load_circuit(write("t.toml", TRACK)), [], set(), set()

@@ -103,6 +103,7 @@ def test_a_key_that_acts_only_with_another_has_an_effect(rig):
     assert not rig("sweep", "aero", "--car", "saloon", *flags, "--json").json["no_effect"]
 
 
+@pytest.mark.slow
 def test_one_core_two_a_resumption_and_a_cluster_that_loses_a_worker_agree(rig, monkeypatch):
     from distributed import LocalCluster
 
@@ -144,6 +145,7 @@ def signal_interrupt():
     raise KeyboardInterrupt
 
 
+@pytest.mark.slow
 def test_random_valid_cars_under_random_controls_never_run_away():
     rng = np.random.default_rng(0)
     cars = random_cars(rng, 128)

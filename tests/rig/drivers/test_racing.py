@@ -26,6 +26,7 @@ def test_twenty_cars_race_cleanly_and_near_their_own_pace(circuits, name):
     assert raced.median_loss < 0.02
 
 
+@pytest.mark.slow
 def test_the_quickest_car_climbs_from_last_into_the_top_five_at_monza(circuits):
     world = to_the_end(grand_prix(circuits / "tum" / "Monza.csv", autopilot=True, laps=10))
     assert world.cars[0].standing.position <= 5

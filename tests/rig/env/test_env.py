@@ -259,6 +259,7 @@ def test_bad_calls_are_named(kart):
             call()
 
 
+@pytest.mark.slow
 def test_the_learning_example_soon_gets_round_a_short_lap(start, kart):
     """The `learning` benchmark runs it in full."""
     script = [sys.executable, ROOT / "examples" / "learn_to_lap.py"]

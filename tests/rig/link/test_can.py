@@ -156,6 +156,7 @@ def test_signals_are_the_recordings_channels_and_change_nothing(rig, start, besi
         assert sent == pytest.approx(run.channel(name)[ticks], abs=0.51 * steps[name]), name
 
 
+@pytest.mark.slow
 def test_another_process_closes_an_abs_loop_axle_by_axle(rig, wire, abs_unit):
     def stop(*flags):
         unit = abs_unit()
@@ -179,6 +180,7 @@ def test_another_process_closes_an_abs_loop_axle_by_axle(rig, wire, abs_unit):
     assert np.array_equal(faulty.channel("state_hash"), again.channel("state_hash"))
 
 
+@pytest.mark.slow
 def test_in_real_time_a_unit_that_dies_brakes_the_car(start, wire, abs_unit):
     unit, track = abs_unit(), write("k.toml", KART_TRACK)
     flags = "--can", f"serial:{wire.ours}", "--can-commands", "--seconds", 4, "--out", "run"

@@ -53,6 +53,7 @@ def test_the_example_abs_beats_locked_wheels_and_degrades_with_delay(rig, start)
     assert prompt < late < later
 
 
+@pytest.mark.slow
 def test_lock_step_repeats_by_seed_under_loss_and_noise_and_replays(rig, start):
     def run(seed):
         faults = "--controller-loss", 0.2, "--controller-noise", 2, "--seed", seed
@@ -83,6 +84,7 @@ def test_the_lane_keeper_in_c_drives_a_valid_lap(rig, start):
     assert rig("replay", result["run"], "--verify", "--json").json["verified"]
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_in_real_time_a_controller_that_falls_silent_brakes_the_car(start):
     peers = []

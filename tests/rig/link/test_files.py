@@ -38,6 +38,7 @@ def stop(loop):
     return Recording(run_open_loop(car, script, 40, None, loop).folder)
 
 
+@pytest.mark.slow
 def test_a_file_meets_the_same_rate_delay_loss_and_noise_as_udp_and_replays(rig, start):
     link = "--controller-hz", 200, "--controller-delay-ms", 8, "--controller-loss", 0.2
     by_file, by_udp = (
@@ -161,6 +162,7 @@ def test_what_is_no_fmu_for_this_system_is_refused():
             program(spec_of(path))
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize(
     ("mishap", "words"),
@@ -184,6 +186,7 @@ def test_answers_that_are_not_finite_bring_the_failsafe_and_printing_spoils_no_j
     assert Recording(result["run"]).channel("brake")[[601, 602]].tolist() == [0, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.parametrize("mishap", [SEGFAULT, ENDLESS_LOOP])
 def test_in_real_time_a_crash_or_a_hang_only_brings_the_failsafe(start, mishap):

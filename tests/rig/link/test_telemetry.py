@@ -31,6 +31,7 @@ def outsim(packet):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["drive", "replay"])
 def test_packets_match_the_recording(start, rig, home, command):
     (gauges, gauge_at), (motions, motion_at) = listener(), listener()
@@ -122,6 +123,7 @@ def then_a_pause(rows, packets=160):
     return [*((row, True) for row in rows), *[(rows[-1], False)] * packets]
 
 
+@pytest.mark.slow
 def test_packets_carry_the_fuel_and_the_tyres_temperatures():
     plan = scenario("kestrel", "f2023", {"fuel.start_kg": 44}, wear=20)
     row = record(plan, held(3, throttle=0.6)).rows()[-1]
@@ -273,6 +275,7 @@ def test_a_spring_is_compressed_by_the_load_that_it_gains():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_a_killed_window_still_leaves_a_platform_at_rest(start):
     link, address = listener()

@@ -54,6 +54,7 @@ def shared_memory_of(process):
     return {int(line.split()[4]) for line in maps.splitlines() if " /dev/shm/" in line}
 
 
+@pytest.mark.slow
 def test_freezing_the_window_speaker_and_recorder_loses_no_tick(start, rig):
     drive = start(*DRIVE, "--autopilot", "--opponents", 3, "--seconds", 4)
     drive.wait_for_ticks("run")
@@ -70,6 +71,7 @@ def test_freezing_the_window_speaker_and_recorder_loses_no_tick(start, rig):
     assert rig("replay", "run", "--verify", "--json").json["verified"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["window", "physics", "speaker", "recorder"])
 def test_the_death_of_any_process_leaves_a_limp_wheel_a_recording_and_nothing_else(
     start, fake_input, name
@@ -89,6 +91,7 @@ def test_the_death_of_any_process_leaves_a_limp_wheel_a_recording_and_nothing_el
     assert not mapped & {entry.inode() for entry in os.scandir("/dev/shm")}
 
 
+@pytest.mark.slow
 def test_frozen_physics_pauses_the_rig_and_drops_the_force(start, fake_input, rig):
     wheel = plug_confirmed(fake_input, G29)
     drive = start(*DRIVE, "--seconds", 2.5, env=fake_input.environment())
@@ -104,6 +107,7 @@ def test_frozen_physics_pauses_the_rig_and_drops_the_force(start, fake_input, ri
     assert rig("replay", "run", "--verify", "--json").json["verified"]
 
 
+@pytest.mark.slow
 def test_a_frozen_window_drops_the_force_until_it_draws_again(start, fake_input):
     wheel = plug_confirmed(fake_input, G29)
     drive = start(*DRIVE, env=fake_input.environment())
@@ -116,12 +120,14 @@ def test_a_frozen_window_drops_the_force_until_it_draws_again(start, fake_input)
     drive.finish(interrupt=True)
 
 
+@pytest.mark.slow
 def test_losing_the_headset_that_a_run_is_waiting_for_does_not_start_it(start):
     drive = start(LOST_BEFORE_THE_START, *DRIVE, command=[sys.executable, "-c"])
     assert drive.finish()["run"] is None
     assert "The headset is lost" in drive.err
 
 
+@pytest.mark.slow
 def test_a_short_stall_is_caught_up_and_two_rigs_share_a_folder_name(start, home):
     drives = [
         start("drive", *SMALL_VIEW, "--track", "oval", "--autopilot", "--seconds", 3, "--json")
@@ -137,6 +143,7 @@ def test_a_short_stall_is_caught_up_and_two_rigs_share_a_folder_name(start, home
     assert np.array_equal(first.channel("state_hash"), second.channel("state_hash"))
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_recording_but_not_the_driving(start):
     drive = start(*DRIVE, "--autopilot", "--seconds", 3)
     drive.wait_for_ticks("run")
@@ -147,6 +154,7 @@ def test_a_full_disk_stops_the_recording_but_not_the_driving(start):
     assert 400 < len(whole("run")) < 1500
 
 
+@pytest.mark.slow
 def test_sound_on_and_off_drive_the_same_bits_and_no_device_is_one_notice(start):
     common = "drive", *SMALL_VIEW, "--track", "oval", "--autopilot", "--seconds", 1, "--json"
     flags = (("on", "null"), ("off", "null"), ("on", "none-such"))
@@ -159,6 +167,7 @@ def test_sound_on_and_off_drive_the_same_bits_and_no_device_is_one_notice(start)
     assert drives[2].err.count("No sound") == 1
 
 
+@pytest.mark.slow
 def test_sound_returns_with_the_audio_server(start, tmp_path):
     server, env = pulse_server(tmp_path, start)
     drive = start(*DRIVE, "--autopilot", env=env)

@@ -4,6 +4,8 @@ import math
 import socket
 import struct
 
+import pytest
+
 from rig.runs.recording import Recording
 from rig.runs.verification import verify
 from tests.calibration.confirming import plug_confirmed
@@ -38,6 +40,7 @@ def newest(dashboard):
     return values[4], -values[6], values[7], math.atan2(-values[16], values[14])
 
 
+@pytest.mark.slow
 def test_a_race_with_a_stop_and_a_shower_verifies(start, fake_input):
     circuit = load_circuit(write("ring.toml", RING)).with_pit_lane()
     road, lane, wheel = circuit.road, circuit.pit_lane, plug_confirmed(fake_input, G29)

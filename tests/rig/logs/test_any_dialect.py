@@ -83,6 +83,7 @@ def lap_marks(rng, rows):
     ][rng.integers(7)]
 
 
+@pytest.mark.slow
 def test_any_log_gives_the_truth_or_names_its_doubt(rig):
     rig("lap", "--track", "highmoor", "--car", "hatch", "--laps", 3, "--out", "run")
     run = Recording("run")

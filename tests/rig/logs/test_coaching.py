@@ -97,6 +97,7 @@ def assert_is_blamed(comparison, corner, part):
     return first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("car", ["f2000", "hatch"])
 def test_each_planted_fault_gets_two_thirds_of_its_corners_loss(car):
     good = drive_with(plan_of(car), lambda _, *pedals: pedals)
@@ -115,6 +116,7 @@ def test_each_planted_fault_gets_two_thirds_of_its_corners_loss(car):
     assert_is_blamed(compare_laps(good, wide, 2, None), hairpin.number, "line")
 
 
+@pytest.mark.slow
 def test_corners_and_braking_points_are_found_with_no_positions_and_no_pedals():
     good = drive_with(plan_of("f2000"), lambda _, *pedals: pedals)
     known = [one for one in compare_laps(good, good, 2, 2).corners if one.a.braking_m]

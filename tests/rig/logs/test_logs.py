@@ -111,6 +111,7 @@ def test_compare_names_a_change_of_set_up_and_a_filter_stops_aliasing(rig, run):
         assert api.read_log("slow.csv")["ay_mps2"][25:-25].std() == pytest.approx(size, abs=0.01)
 
 
+@pytest.mark.slow
 def test_compare_finds_where_the_throttle_was_lifted_and_draws_no_lesson_from_sound(rig, run):
     result, rows = rig("compare", "run", "run", "--json").json, run.rows_of(run.laps[1])
     braked = [corner["a"] for corner in result["corners"] if corner["a"]["braking_m"]]

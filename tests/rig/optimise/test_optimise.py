@@ -21,6 +21,7 @@ from track.ends import LOOP
 from track.path import beside, search_tree
 
 
+@pytest.mark.slow
 def test_an_optimised_lap_is_an_ordinary_run_within_the_edges_that_resumes_and_repeats(rig, home):
     where = "--track", write("kart.toml", KART_TRACK), "--car", "fs-electric", "--json"
     found = rig(
@@ -62,6 +63,7 @@ def hasty(monkeypatch):
     write("kart.toml", KART_TRACK)
 
 
+@pytest.mark.slow
 def test_a_learnt_lap_outlives_a_slower_search_and_an_interrupted_one(
     rig, home, hasty, monkeypatch
 ):
@@ -116,6 +118,7 @@ def test_it_resumes_after_a_full_disk(rig, hasty, most_bytes):
     assert "already holds a run" in rig(*KART_LAP, "--out", "best", status=2).err
 
 
+@pytest.mark.slow
 def test_a_saved_set_up_makes_the_car_that_was_optimised(rig, hasty, monkeypatch):
     write("a.tir", TYRE)
     changes = (

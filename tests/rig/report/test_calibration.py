@@ -45,6 +45,7 @@ def rows_of(tab):
     return [row.split("\t") for row in tab.locator("tr").all_inner_texts()]
 
 
+@pytest.mark.slow
 def test_it_shows_the_axes_the_motor_and_their_drift(rig, home, monkeypatch, menu):  # noqa: F811
     a_labs_records(home, monkeypatch, HOSTILE)
     with log_path(CHECKS).open("a") as log:
@@ -64,6 +65,7 @@ def test_it_shows_the_axes_the_motor_and_their_drift(rig, home, monkeypatch, men
     assert tab.locator(".chart").count() == 7
 
 
+@pytest.mark.slow
 def test_a_check_records_each_axis_and_writes_its_page(start, fake_input, home, menu):  # noqa: F811
     write(home / "profiles" / "lab.toml", PROFILE)
     driver = on_logitech(fake_input.plug(G29))

@@ -41,6 +41,7 @@ def menu(browser):
     assert not problems
 
 
+@pytest.mark.slow
 def test_a_comparison_adds_up_and_zooms_as_one(rig, menu):
     rig("lap", "--laps", 2, "--out", "a")
     rig(

@@ -229,6 +229,7 @@ SURROUND = f"{STEREO},front-center,lfe,rear-left,rear-right"
 DRIVE = "drive", *SMALL_VIEW, "--track", "oval", "--autopilot", "--out", "run", "--json"
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_losing_the_shakers_device_leaves_the_sound_alone_and_they_return(start, tmp_path):
     _, env = pulse_server(tmp_path, start)

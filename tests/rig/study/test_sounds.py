@@ -111,6 +111,7 @@ def test_a_new_study_takes_its_cars_sounds_along_and_a_withdrawal_leaves_them(ri
     assert [path.name for path in folder.rglob("*.flac")] == ["hum.flac"]
 
 
+@pytest.mark.slow
 def test_the_methods_describe_each_sound(rig):
     folder = study_of(rig, QUESTION.replace('quiet = { gain_db = -5, sounds = ["hum"] }', ""))
     assert warnings_of(rig, folder) == []
@@ -157,6 +158,7 @@ def test_with_matched_levels_no_lock_up_or_check_of_sides_is_louder_than_what_wa
     assert plan.mean_db("tyres") - 12 + 5 < fast_max_db(lock_up) < most_db + 0.3
 
 
+@pytest.mark.slow
 def test_at_a_fixed_level_a_cruising_car_cannot_become_much_louder(rig):
     rig("study", "new", "./s", "--template", "speed-keeping")
     edit(Path("s"), seconds=10, parts=1, level_dba=65)

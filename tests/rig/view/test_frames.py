@@ -40,6 +40,7 @@ def changed(one, other):
     return np.abs(one - other).max(axis=-1) > 24
 
 
+@pytest.mark.slow
 def test_the_chase_view_has_sky_grass_textured_road_and_our_red_car(frames):
     frame = frames["chase"]
     assert share(frame[:50, 200:280], "sky") > 0.4

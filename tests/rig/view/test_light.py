@@ -125,6 +125,7 @@ def test_a_wet_road_mirrors_a_wall_as_far_below_as_it_stands_above(frames):
     assert (missing > missing.max() / 2).sum() == pytest.approx(high, abs=3)
 
 
+@pytest.mark.slow
 def test_the_ground_darkens_at_the_foot_of_a_wall(frames):
     red, green, _ = frames["corner"][:, 20:-20].mean(axis=1).T
     ground = green[np.abs(red - green) < 10]

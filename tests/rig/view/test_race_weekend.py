@@ -1,6 +1,7 @@
 """From the menu to a replay, with nothing but the wheel."""
 
 import numpy as np
+import pytest
 
 from rig.runs.recording import Recording
 from tests.calibration.confirming import plug_confirmed
@@ -26,6 +27,7 @@ quality = "low"
 """
 
 
+@pytest.mark.slow
 def test_qualifying_a_race_its_results_coaching_and_a_replay(start, display, fake_input, home):
     write(home / "tracks" / "pan.toml", SKID_PAN)
     write(home / "settings.toml", SETTINGS)

@@ -3,6 +3,7 @@
 import signal
 
 import numpy as np
+import pytest
 
 from rig.runs.checkpoint_file import is_unfinished
 from rig.runs.recording import Recording
@@ -12,6 +13,7 @@ from tests.support import write
 RACE = "--track", "oval", "--mode", "race", "--opponents", 1, "--audio", "off"
 
 
+@pytest.mark.slow
 def test_a_race_is_saved_from_its_pause_page_and_resumed_from_the_menu(start, display, rig, home):
     write(home / "settings.toml", '[driving]\ntrack = "oval"\n[display]\nquality = "low"\n')
     screen = VirtualScreen(display)

@@ -46,6 +46,7 @@ def test_on_a_screen_what_is_as_far_as_it_has_no_parallax_and_the_horizon_has_th
     assert parallax_px(display, 1e7) / 800 * 1.2 == pytest.approx(-0.063)
 
 
+@pytest.mark.slow
 def test_a_stereo_screenshot_has_the_left_eye_on_the_left(rig, start):
     rig("lap", "--track", "oval", "--seconds", 0.1, "--out", "run")
     view = "--camera", "chase", "--quality", "low", "--size", "800x600"
@@ -84,6 +85,7 @@ def test_a_recorded_head_turns_the_sound(side):
     assert near > 2 * far
 
 
+@pytest.mark.slow
 def test_without_a_headset_the_message_says_what_to_do(rig, start, display):
     assert "--stereo" in rig("drive", "--vr", "--offscreen", status=2).err
     driving = start("drive", "--vr", env={"DISPLAY": display, "XR_RUNTIME_JSON": "absent.json"})

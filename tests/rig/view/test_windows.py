@@ -45,6 +45,7 @@ def wait_for_controls_page(menu, screen):
     menu.wait_for(lambda: screen.pixels_in(WHITE, RIM))
 
 
+@pytest.mark.slow
 def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fake_input, home):
     write(home / "tracks" / "roundabout.toml", ROUNDABOUT)
     wheel = plug_confirmed(fake_input, G29)
@@ -118,6 +119,7 @@ def test_a_visit_by_keyboard_mouse_and_wheel_needs_no_terminal(start, screen, fa
     assert len(list(home.glob("runs/*"))) == 2
 
 
+@pytest.mark.slow
 def test_an_unknown_wheel_is_offered_the_wizard_before_the_start(start, screen, fake_input):
     fake_input.plug(WHEEL_BASE)
     drive = start(
@@ -135,6 +137,7 @@ def test_an_unknown_wheel_is_offered_the_wizard_before_the_start(start, screen, 
     assert drive.finish()["steps"] == 300
 
 
+@pytest.mark.slow
 def test_each_new_base_is_asked_for_its_peak_and_only_a_typed_figure_confirms_it(
     start, screen, fake_input
 ):
@@ -171,6 +174,7 @@ def test_each_new_base_is_asked_for_its_peak_and_only_a_typed_figure_confirms_it
     drive.finish(interrupt=True)
 
 
+@pytest.mark.slow
 def test_the_wizard_redoes_a_pedal_in_the_window(start, screen, fake_input, home):
     driver = on_logitech(plug_confirmed(fake_input, G29), throttle="Y")
     wizard = start(
@@ -188,6 +192,7 @@ def test_the_wizard_redoes_a_pedal_in_the_window(start, screen, fake_input, home
     assert load_profile(wizard.finish()["profile"]).profile.measured.throttle.axis == 1
 
 
+@pytest.mark.slow
 def test_the_throttle_that_opens_the_wizard_is_not_taken_for_its_first_answer(
     start, screen, fake_input, home
 ):
@@ -212,6 +217,7 @@ def test_the_throttle_that_opens_the_wizard_is_not_taken_for_its_first_answer(
     assert (throttle.rest, throttle.full) == pytest.approx((1, -1), abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_replay_pauses_and_seeks_and_a_labs_slider_moves(rig, start, screen):
     rig("lap", "--track", "oval", "--out", "run")
     replay = start("replay", "run", env=screen.env)
@@ -234,6 +240,7 @@ def test_a_replay_pauses_and_seeks_and_a_labs_slider_moves(rig, start, screen):
     assert lab.finish()["range_m"] == pytest.approx(100**2 / 9.8, rel=0.025)
 
 
+@pytest.mark.slow
 def test_the_force_page_plays_a_test_force_and_raises_the_cap_only_when_confirmed(
     start, screen, fake_input, home
 ):
@@ -266,6 +273,7 @@ def test_the_force_page_plays_a_test_force_and_raises_the_cap_only_when_confirme
     menu.finish(interrupt=True)
 
 
+@pytest.mark.slow
 def test_on_azerty_the_keys_keep_their_places(start, screen):
     def layout(name):
         subprocess.run(["setxkbmap", name], env=os.environ | screen.env, check=True)
@@ -287,6 +295,7 @@ def test_on_azerty_the_keys_keep_their_places(start, screen):
         layout("us")
 
 
+@pytest.mark.slow
 def test_the_garage_keeps_a_set_up_and_the_keys_move_the_bias(start, screen, home):
     write(home / "settings.toml", '[driving]\ntrack = "oval"')
     damaged = write(home / "setups" / "f2000" / "oval" / "damaged.toml", "changes = [")

@@ -110,6 +110,7 @@ def test_a_car_rolls_down_a_slope_as_galileo_found(grade):
     assert rows["climb_mps"] == pytest.approx(rows["vx_mps"] * math.sin(slope_rad), rel=0.01)
 
 
+@pytest.mark.slow
 def test_energy_is_conserved_over_a_hilly_lap():
     plan = Scenario(load_car("f2000", NO_LOSSES), ring(1600, hills_m=35))
     world, pieces = rolling(plan, 1600, 0, 22, math.pi / 2), []

@@ -92,6 +92,7 @@ def test_what_the_test_cannot_be_driven_with_is_refused(rig):
         series_of(scenario(write("road.toml", road)))
 
 
+@pytest.mark.slow
 def test_the_sound_changes_at_the_line_with_the_drivers_own_aids(start, home):
     write(home / "settings.toml", "[driving]\nabs = false")
     flags = "--track", write("r.toml", ROUNDABOUT), *STICKY, "--laps", 3, "--autopilot", "--json"
@@ -104,6 +105,7 @@ def test_the_sound_changes_at_the_line_with_the_drivers_own_aids(start, home):
     assert (aids["abs"], aids["traction_control"]) == (False, True)
 
 
+@pytest.mark.slow
 def test_from_the_menu_a_sitting_ends_by_itself_and_another_can_be_ended_early(start, home):
     write(home / "tracks" / "paddock.toml", ROUNDABOUT)
     for_a_race = "track = 'paddock'\nrain = 0.5\nwind_mps = 9"

@@ -40,6 +40,7 @@ level = -2
 """
 
 
+@pytest.mark.slow
 def test_a_participant_stops_and_resumes_at_every_kind_of_screen_and_loses_no_answer(
     rig, start, display
 ):
@@ -81,6 +82,7 @@ def test_a_participant_stops_and_resumes_at_every_kind_of_screen_and_loses_no_an
     assert "\tpause\t" in (paused.folder / "events.tsv").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_a_planted_reaction_time_is_measured_from_the_frame_to_the_tick_on_the_fake_wheel(
     rig, start, display, fake_input
@@ -208,6 +210,7 @@ print(json.dumps({
 """
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_markers_and_channels_reach_lab_streaming_layer_with_their_ticks_times(rig, start):
     folder = new_study(rig, "--template", "detection", most_practice_blocks=0)

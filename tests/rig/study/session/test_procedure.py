@@ -25,6 +25,7 @@ ROUNDABOUT = (
 STICKY = "--set", "tyres.front.friction=4", "--set", "tyres.rear.friction=4"
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start, home):
     folder = new_study(rig, *STICKY, track=ROUNDABOUT, most_practice_blocks=0)
@@ -69,6 +70,7 @@ def test_a_study_at_the_rig_is_killed_halfway_resumes_and_reports(rig, start, ho
     assert ",\n" not in (folder / "report" / "codebook.csv").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_block_with_sound_is_not_run_without_it(rig, start):
     folder = new_study(rig, most_practice_blocks=0, off='["wind"]')
     deaf = start(
@@ -79,6 +81,7 @@ def test_a_block_with_sound_is_not_run_without_it(rig, start):
     assert not list(folder.glob("drivers/*/*/run.json"))
 
 
+@pytest.mark.slow
 def test_places_are_balanced_freed_by_withdrawal_and_merged_across_rigs(rig):
     folder = new_study(rig)
     shutil.copytree(folder, "other")
@@ -275,6 +278,7 @@ def test_a_stored_study_keeps_its_hud_and_its_seed(rig, stored):
     assert "seed: has changed" in rig("study", "run", "s", *DRY, status=2).err
 
 
+@pytest.mark.slow
 def test_two_sittings_cannot_share_a_driver_or_a_place(rig, start):
     folder = new_study(rig, most_practice_blocks=0)
     at_once = [start("study", "run", folder, "--driver", code, *DRY) for code in "AB"]

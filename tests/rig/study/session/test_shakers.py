@@ -36,6 +36,7 @@ def test_a_block_has_just_the_shakers_of_its_condition(rig, home):
     assert sizes["full"] > 0.01
 
 
+@pytest.mark.slow
 def test_a_block_waits_for_its_shakers(rig, start, display, home, tmp_path):
     question = QUESTION.replace("still = { cues = [] }", "")
     folder = new_study(rig, question=question, consent='""', before="[]")

@@ -86,6 +86,7 @@ def test_a_weighting_gives_the_standards_table():
     assert gains_db == pytest.approx([-39.4, -19.1, 0, 1.3, -2.5], abs=0.06)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("car", "headphones"), [("f2000", True), ("saloon", False)])
 def test_levels_match_a_block_is_metered_and_the_check_is_at_its_loudest(rig, car, headphones):
     edits = {"order": '"williams"', "most_practice_blocks": 0, "match_levels": "true"}
@@ -140,6 +141,7 @@ noise = { cues = [], masking_db = -6 }
 """
 
 
+@pytest.mark.slow
 def test_the_wav_of_a_dry_run_is_what_its_condition_plays(rig):
     folder = new_study(rig, question=LEVELS, order='"williams"', most_practice_blocks=0)
     rig("study", "run", folder, *DRY)

@@ -63,6 +63,7 @@ SHORT_TAKE_OVERS = (
 )
 
 
+@pytest.mark.slow
 def test_the_take_over_template_finds_the_planted_times_and_its_runs_verify(rig):
     swaps = EXACT, *SHORT_TAKE_OVERS, ("beeps = 1.4", "beeps = 1.234")
     folder = new_task(rig, "take-over", swaps=swaps, road_m=800)

@@ -26,6 +26,7 @@ steps = [
 ]"""
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 def test_a_take_over_is_timed_from_the_frame_to_the_pedal_and_its_questions_are_asked(
     rig, start, display, fake_input
