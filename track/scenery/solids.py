@@ -11,7 +11,7 @@ from rig.base.records import Records, zeros
 from track.scenery.kinds import KINDS
 from track.scenery.objects import Placed, parts_of
 
-_CELL_M = 8.0
+_CELL_M = 6.0
 _BUCKETS = 1 << 16
 
 
@@ -52,18 +52,31 @@ def build_solids(objects: Sequence[Placed], visitor_reach_m: float) -> Solids:
     solids["bottom_m"], solids["top_m"] = bottom_m - rise_m, bottom_m + parts.size_m[:, 2] + rise_m
     solids["material"] = parts.material
 
-    reach_m = (solids["reach_m"] + visitor_reach_m)[:, None]
-    low = np.floor((parts.centre_m - reach_m) / _CELL_M).astype(np.int64)
-    spans = np.floor((parts.centre_m + reach_m) / _CELL_M).astype(np.int64) - low + 1
-    cells = spans.prod(axis=1)
-    member = np.repeat(np.arange(len(solids)), cells)
-    row, column = np.divmod(
-        np.arange(len(member)) - (np.cumsum(cells) - cells)[member], spans[member, 0]
-    )
-    buckets = _bucket(low[member, 0] + column, low[member, 1] + row)
+    member, column, row = _cells_near(solids, visitor_reach_m)
+    buckets = _bucket(column, row)
     order = np.argsort(buckets, kind="stable")
     starts = np.searchsorted(buckets[order], np.arange(_BUCKETS + 1))
     return Solids(solids, starts.astype(np.int32), member[order].astype(np.int32))
+
+
+def _cells_near(solids: Records[Solid], within_m: float) -> tuple[NDArray[np.int64], ...]:
+    """Returns the solid, column and row of each cell that may come this near to a solid."""
+    centre_m = np.column_stack([solids["x_m"], solids["y_m"]])
+    reach_m = (solids["reach_m"] + within_m)[:, None]
+    low = np.floor((centre_m - reach_m) / _CELL_M).astype(np.int64)
+    spans = np.floor((centre_m + reach_m) / _CELL_M).astype(np.int64) - low + 1
+    counts = spans.prod(axis=1)
+    member = np.repeat(np.arange(len(solids)), counts)
+    nth = np.arange(len(member)) - (np.cumsum(counts) - counts)[member]
+    row, column = np.divmod(nth, spans[member, 0]) + low[member].T[::-1]
+    # A barrier is long and thin, so the circle that bounds it would take in the road beside it.
+    solid = solids[member]
+    east_m, north_m = (column + 0.5) * _CELL_M - solid["x_m"], (row + 0.5) * _CELL_M - solid["y_m"]
+    along_m = abs(east_m * solid["cos_yaw"] + north_m * solid["sin_yaw"]) - solid["half_length_m"]
+    across_m = abs(north_m * solid["cos_yaw"] - east_m * solid["sin_yaw"]) - solid["half_width_m"]
+    apart_m = np.hypot(along_m.clip(0), across_m.clip(0)) - solid["rounding_m"]
+    is_near = apart_m <= within_m + _CELL_M / np.sqrt(2)
+    return member[is_near], column[is_near], row[is_near]
 
 
 @inline
