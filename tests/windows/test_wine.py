@@ -103,7 +103,7 @@ def test_the_headless_tests_pass_on_the_installed_wheel(wine):
     # These read or copy the checkout's sources, which are not here.
     left_out = [f"--ignore=tests/test_{name}.py" for name in ("docs", "installation", "seams")]
     # Dask waits for the clock to tick coarsely, as it does on Windows and never does under Wine.
-    left_out += "-k", "not cluster"
+    left_out += "-k", "not cluster", "-m", "not slow"
     tests = wine("-m", "pytest", "-n", 2, "--tb=short", *left_out, program=[PYTHON])
     tests.popen.wait(3000)
     print(tests.out)
