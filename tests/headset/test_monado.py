@@ -92,8 +92,11 @@ def test_both_eyes_see_the_world_from_the_head_and_the_sound_turns_with_it(drive
     clock_s, yaw_rad = run.channel("clock_s"), run.channel("head_yaw_rad")
     assert np.ptp(yaw_rad) > 0.18
 
+    # While shaders compile, Monado turns an old frame with the head, and leaves black beside it.
+    fresh = [(at_s, one) for at_s, one in seen if at_s < clock_s[-1] and one.any(2).mean() > 0.97]
+    assert len(fresh) >= 15
     bearings_rad, aparts_m = [], []
-    for at_s, picture in (one for one in seen if one[0] < clock_s[-1]):
+    for at_s, picture in fresh:
         row = run.rows(tick := int(clock_s.searchsorted(at_s)), tick + 1)[0]
         for eye in np.hsplit(picture, 2):
             assert is_colour(eye[20:200], "sky").mean() > 0.5
