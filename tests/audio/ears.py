@@ -3,6 +3,7 @@
 import contextlib
 
 import numpy as np
+import pytest
 from scipy import signal
 
 from audio.dsp import BLOCK_S, RATE_HZ
@@ -10,6 +11,11 @@ from audio.mixer import CHANNELS, Mixer
 from audio.output import Loopback
 from audio.spec import CUES, AudioSettings
 from rig.world.car import load_car
+from tests.support import WINDOWS
+
+newer_openal = pytest.mark.skipif(
+    WINDOWS, reason="OpenAL Soft 1.18 plays what is behind 3 dB lower, and has a slow limiter"
+)
 
 
 def only(*cues, level=1, **settings):

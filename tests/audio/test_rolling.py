@@ -8,7 +8,7 @@ from audio.rolling import OCTAVES_HZ, PAVINGS
 from audio.spec import CUES, SoundSpec
 from audio.weighting import a_weighted_power, decibels
 from rig.sound.levels import measure_run
-from tests.audio.ears import level_db, only, spectrum, steady
+from tests.audio.ears import level_db, newer_openal, only, spectrum, steady
 from tests.rig.simulation.driving import held, record, scenario
 from track.surfaces import SURFACES
 
@@ -66,6 +66,7 @@ def test_a_cruising_saloon_is_much_louder_at_100_than_at_30():
     assert (np.diff(levels_db) > 2).all()
 
 
+@newer_openal
 @pytest.mark.parametrize("speed_mps", [8, 20, 32])
 def test_the_electric_cars_motor_is_heard_over_its_tyres_at_the_limit(speed_mps):
     state = {"east_mps": speed_mps, "rpm": 605 * speed_mps, "throttle": 0.5}

@@ -2,7 +2,7 @@ import pytest
 
 from audio.spec import CUES
 from rig.settings import load_settings, save_settings
-from tests.audio.ears import level_db, listen
+from tests.audio.ears import level_db, listen, newer_openal
 from tests.support import write
 
 
@@ -10,6 +10,7 @@ def at_full_load(cars, *_):
     cars[0].east_mps, cars[0].rpm, cars[0].throttle = 60, 16_000, 1
 
 
+@newer_openal
 @pytest.mark.parametrize(
     ("stored", "release_2_db"),
     [

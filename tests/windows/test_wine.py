@@ -97,7 +97,7 @@ def pythons():
 
 
 def test_the_headless_tests_pass_on_the_installed_wheel(wine):
-    for name in ("tests", "examples", "config", "docs"):
+    for name in ("tests", "benchmarks", "examples", "config", "docs"):
         shutil.copytree(ROOT / name, name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", ".")
     # These read or copy the checkout's sources, which are not here.

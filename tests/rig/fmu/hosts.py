@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import fmpy
 import numpy as np
+import pytest
 
 from rig.base.records import zeros
 from rig.fmu.archive import write_fmu
@@ -15,6 +16,7 @@ from rig.world.car import load_car
 from rig.world.channels import CarSample, Row, meanings
 from rig.world.ring_buffer import RingBuffer
 from rig.world.state import Inputs
+from tests.support import WINDOWS
 
 FMI_HEADERS = Path(fmpy.__file__).with_name("c-code")
 _FOLDER = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
@@ -22,6 +24,8 @@ _FOLDER = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
 def unpacked(car, fmi=2, manual=False):
     """Returns the folder of a car's FMU, which lies beside it as car.fmu."""
+    if WINDOWS:
+        pytest.skip("the linker cannot open its cache under Wine")
     path = Path(_FOLDER.name, f"{car}-{fmi}-{manual}", "car.fmu")
     if not path.exists():
         write_fmu(path, spec_of(car, manual), fmi, with_binaries=True)

@@ -148,6 +148,7 @@ def test_a_car_starts_where_it_is_told_with_its_weight_on_its_wheels():
         host.set(speed_mps=5)
 
 
+@pytest.mark.linux
 def test_the_command_changes_the_car_and_repeats_to_the_byte(rig):
     words = "fmu", "1 a&b.fmu", "--set", "gearbox.paddles=true", "--set", 'name="<A & B> */"'
     result = rig(*words, "--json").json

@@ -186,7 +186,7 @@ def test_a_recorded_engine_is_heard_from_outside_with_its_doppler_shift():
     assert peak_hz(passing) == pytest.approx(400 * 343.3 / 373.3, abs=1)
 
 
-def test_a_run_keeps_its_sounds_when_the_files_and_the_run_have_moved(rig):
+def test_a_run_keeps_its_sounds_when_the_files_and_the_run_have_moved(rig, start):
     Path("cars").mkdir()
     own = '[[sound.files]]\nfile = "hum.flac"\nloop = true\n'
 
@@ -202,7 +202,9 @@ def test_a_run_keeps_its_sounds_when_the_files_and_the_run_have_moved(rig):
     other = Path(shutil.copytree(moved, "other"))
     copy = next(other.glob("sound-*.flac"))
     tone(500, name=copy)
-    assert "no longer the sound" in rig("replay", other, "--wav", "b.wav", status=2).err
+    # In this process, its traceback would keep the run mapped, and Windows could not delete it.
+    (refused := start("replay", other, "--wav", "b.wav")).finish(status=2)
+    assert "no longer the sound" in refused.err
     for run in (moved, other):
         delete_run(run, changed_files(run))
     assert (moved.exists(), list(other.iterdir())) == (False, [copy])

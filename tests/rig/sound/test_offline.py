@@ -8,9 +8,9 @@ from audio.dsp import RATE_HZ
 from audio.spec import CUES
 from rig.runs.recording import Recording
 from rig.sound.offline import SoundRenderer
-from tests.audio.ears import level_db, only, peak_hz
+from tests.audio.ears import level_db, newer_openal, only, peak_hz
 from tests.rig.simulation.driving import record, scripted
-from tests.support import SAMPLES, inputs_file
+from tests.support import SAMPLES, WINDOWS, inputs_file
 
 
 def read_wav(path):
@@ -48,9 +48,12 @@ def test_a_pile_up_of_twenty_cars_keeps_its_level_at_the_most_and_never_clips(he
             return np.concatenate(list(renderer.until(14, None)))
 
     assert level_db(heard(level=2)) - level_db(heard(level=0.25)) == pytest.approx(18.06, abs=0.3)
-    assert 0.5 < np.abs(heard(level=2, boost=True)).max() < 1 + 1e-6  # float32's rounding
+    assert np.abs(heard(level=2)).max() < 1
+    if not WINDOWS:  # whose OpenAL has a slow limiter
+        assert 0.5 < np.abs(heard(level=2, boost=True)).max() < 1 + 1e-6  # float32's rounding
 
 
+@newer_openal
 def test_a_run_from_before_the_headroom_is_as_loud_as_it_was(rig):
     rig("replay", SAMPLES / "3" / "runs" / "race", "--wav", "old.wav")
     release_2_db = -31.9

@@ -7,6 +7,7 @@ import pytest
 from rig.view.scene.programs import programs_for, source
 from tests.support import ROOT
 
+pytestmark = pytest.mark.linux
 VARIANTS = sorted({*programs_for(True).values(), *programs_for(False).values()})
 
 

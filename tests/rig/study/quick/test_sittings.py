@@ -30,14 +30,18 @@ def series():
 
 
 def test_sittings_add_up_and_show_the_corner_where_time_was_lost(series):
-    runs = [Recording(drive_a_sitting(series, seed, laps=14)) for seed in (1, 2)]
+    runs = [drive_a_sitting(series, seed, laps=14) for seed in (1, 2)]
     result = QuickResult(series.sittings())
     assert (len(result.pairs), result.sittings, result.headline) == (
         12,
         2,
         "Sound makes you quicker",
     )
-    laps = [(has_sound(n, x.lap), x.time_s) for n, run in enumerate(runs, 1) for x in run.laps[1:]]
+    laps = [
+        (has_sound(n, x.lap), x.time_s)
+        for n, run in enumerate(runs, 1)
+        for x in Recording(run).laps[1:]
+    ]
     heard, times_s = np.array(laps).T
     planted_s = times_s[heard == 1].mean() - times_s[heard == 0].mean()
     assert result.as_json()["effect_s"] == pytest.approx(planted_s, rel=0.2)
@@ -49,7 +53,7 @@ def test_sittings_add_up_and_show_the_corner_where_time_was_lost(series):
     assert (coming.pairs, coming.earlier_pairs) == (18, 12)
 
     for run in runs:
-        shutil.rmtree(run.folder)
+        shutil.rmtree(run)
     assert QuickResult(series.sittings()).as_json() == result.as_json()
     assert (
         series_of(scenario("paddock", changes={"aids.abs": False}, autopilot=True)).sittings() == []
