@@ -49,7 +49,7 @@ def main():
             os.environ["RIG_HOME"] = folder
             os.chdir(folder)
             for figure in known[name]():
-                print(f"{name:12}{figure}", flush=True)
+                print(f"{name:14}{figure}", flush=True)
                 missed += not figure.met
             os.chdir("..")
     sys.exit(bool(missed))
