@@ -112,6 +112,7 @@ def race(plan):
         speeds_mps = cars["state"]["body"]["vx_mps"]
         is_clear = ahead_m.min(axis=1) > 25 + _CLEAR_S * np.maximum(speeds_mps, 20)
         is_clear &= (cars["standing"]["flag"] == 0) & (cars["timing"]["lap"] > 0)
+        is_clear &= cars["pilot"]["tactics"]["blunder"] == 0  # a missed apex needs the brakes
         seen += cars["distance_m"][is_clear & (cars["controls"]["brake"] > _BRAKING)].tolist()
     paces = cars["pilot"]["pace"][1:]
     ends = paces.min(), paces.max()
