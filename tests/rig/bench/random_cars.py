@@ -14,6 +14,7 @@ from rig.bench.variants import numeric_keys
 from rig.world.car import CarSpec, load_car
 from tests.vehicle.proving_ground import KART, drive, random_holds
 from vehicle.model import build_model
+from vehicle.parts.gearbox import NEUTRAL, overall_ratio
 
 DIFFERENTIALS = "open", "locked", "limited-slip"
 
@@ -112,8 +113,21 @@ def _survives_by_hand(rng, spec, seconds):
         np.isfinite(trace.states.view(float)).all()
         and np.hypot(trace("vx_mps"), trace("vy_mps")).max() < 1.5 * top_mps
         and engine_radps.min() >= 0
-        and (not car.manual.top_gear or engine_radps.max() < 1.5 * car.engine.redline_radps)
+        and (not car.manual.top_gear or not over_revs_by_itself(car, trace.states))
     )
+
+
+def over_revs_by_itself(car, states):
+    """Too low a gear may drag an engine far past its redline, but only up to the wheels' speed."""
+    radps, axles = states["engine_radps"], (states["front"], states["rear"])
+    spins = [axle[side]["spin_radps"] for axle in axles for side in ("left", "right")]
+    quickest_radps = np.abs(spins).max(axis=0)
+    rising = np.flatnonzero((np.diff(radps) > 0) & (radps[1:] > 1.5 * car.engine.redline_radps))
+    for at, gear in zip(rising, states["gear"][rising + 1]):
+        ratio = 0 if gear == NEUTRAL else abs(overall_ratio(car.gearbox, gear))
+        if radps[at] > 1.01 * ratio * quickest_radps[at : at + 2].max():
+            return True
+    return False
 
 
 def _shake(rng, specs, seconds):
@@ -121,6 +135,9 @@ def _shake(rng, specs, seconds):
     top_mps, bad = top_speed_mps(models), np.zeros(cars, bool)
     fleet = Fleet(models, rng.uniform(-0.2, 0.9, cars) * top_mps)
     arm_m = np.minimum(wheelbase_m(models), 2)  # a short car can spin more quickly
+    # A differential, between sides or axles, lets one wheel turn twice as fast as its shaft.
+    has_differential = [one.chassis.track_width_m or one.gearbox.drive == "all" for one in specs]
+    spin_up = np.where(has_differential, 2, 1)
     restless = rng.choice([0.01, 0.1, 0.8], cars)
     for _ in range(seconds * 20):
         for name, low, high in (("steer_rad", -0.8, 0.8), ("throttle", 0, 1), ("brake", -2, 1)):
@@ -130,10 +147,7 @@ def _shake(rng, specs, seconds):
             fleet[name] = np.where(rng.random(cars) < restless, fresh, fleet[name])
         fleet.advance(0.05)
         treads_mps = (
-            fleet[f"{axle}.{side}.spin_radps"]
-            * models["chassis"]["wheel_radius_m"]
-            # An open differential lets one wheel turn twice as fast as its shaft.
-            / (1 if specs[0].chassis.track_width_m is None else 2)
+            fleet[f"{axle}.{side}.spin_radps"] * models["chassis"]["wheel_radius_m"] / spin_up
             for axle in ("front", "rear")
             for side in ("left", "right")
         )
