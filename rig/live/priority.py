@@ -101,19 +101,23 @@ class Priority:
                 self.source = "MMCSS"
 
 
+def _threads() -> set[int]:
+    """Returns Linux's ids for the threads of this process."""
+    return {int(path.name) for path in Path("/proc/self/task").glob("*")}
+
+
 def _libraries_threads() -> set[int]:
-    """Returns Linux's ids for the threads of this process that Python did not begin."""
-    threads = {int(path.name) for path in Path("/proc/self/task").glob("*")}
-    return threads - {thread.native_id for thread in threading.enumerate()}
+    """Returns the ids of the threads that Python did not begin."""
+    return _threads() - {thread.native_id for thread in threading.enumerate()}
 
 
 def make_way() -> None:
     """Lowers each thread of this process, so that the ticks go first even without priority."""
     if sys.platform == "linux":
         nice = os.getpriority(os.PRIO_PROCESS, 0) + _MAKING_WAY_NICE
-        for thread in Path("/proc/self/task").iterdir():
+        for thread in _threads():
             with contextlib.suppress(OSError):  # it may have ended
-                os.setpriority(os.PRIO_PROCESS, int(thread.name), nice)
+                os.setpriority(os.PRIO_PROCESS, thread, nice)
 
 
 def _is_real_time() -> bool:
